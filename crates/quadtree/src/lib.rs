@@ -1,0 +1,40 @@
+//! Visibility and level of detail: a [`View`] goes in, and a [`PatchList`] comes out.
+//!
+//! [`select`] is the whole algorithm: one front-to-back walk that culls by frustum and horizon, and stops
+//! refining where the error is small enough on screen.
+
+mod frustum;
+mod horizon;
+mod patch;
+mod settings;
+mod view;
+mod walk;
+
+pub use frustum::Visibility;
+pub use patch::{Counters, PATCH_TRIANGLES, Patch, PatchList, PatchVertex, patch_mesh};
+pub use settings::{Optimisation, Optimisations, Settings};
+pub use view::{View, ViewError};
+pub use walk::select;
+
+/// A box, measured from the eye.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The corner toward −X, −Y and −Z.
+    pub min: glam::Vec3,
+    /// The opposite corner.
+    pub max: glam::Vec3,
+}
+
+impl Aabb {
+    /// The distance from the eye to the nearest point of the box.
+    #[inline]
+    pub fn nearest(&self) -> f32 {
+        self.min.max(-self.max).max(glam::Vec3::ZERO).length()
+    }
+
+    /// The distance from the eye to the farthest point of the box.
+    #[inline]
+    pub fn farthest(&self) -> f32 {
+        self.max.max(-self.min).length()
+    }
+}
