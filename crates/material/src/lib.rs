@@ -1,8 +1,25 @@
 //! Terrain layers, the rules that place them, and which shader a patch gets.
+//!
+//! A [`Surface`] is a terrain with its layers. It paints any square of the map at any resolution, as normals, as
+//! average colours, or as the layer weights that the splat shader blends by.
 
+mod ground;
+mod layer;
+mod noise;
+mod overlay;
+mod paint;
+mod surface;
 mod texture;
+mod tier;
 
+pub use ground::Square;
+pub use layer::{Band, Layer, LayerError, Patches};
+pub use noise::Noise;
+pub use overlay::Overlay;
+pub use paint::Swatch;
+pub use surface::Surface;
 pub use texture::{
     Generated, LayerAverage, LayerScales, NormalConvention, TextureArray, TextureError, TextureFiles, TextureFormat,
     TextureSet, TextureSource,
 };
+pub use tier::{Tier, natural_splat_range};

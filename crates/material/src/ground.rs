@@ -1,0 +1,113 @@
+//! The shape of the ground at each texel of a square.
+
+use escarp_tiles::Pyramid;
+use glam::{DVec2, IVec2};
+
+use crate::noise::lerp;
+
+/// Curvature is measured between cells at least this many metres wide, so that it finds gullies and not stones.
+const CURVATURE_SPAN: f64 = 24.0;
+
+/// A square of texels on the map. It may reach past the edge, which then repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Square {
+    /// A texel is `2^level` cells wide. Below 0, there are several texels to a cell.
+    pub level: i32,
+    /// The north-west texel, counted from the map's corner.
+    pub origin: IVec2,
+    /// Texels along a side.
+    pub side: usize,
+}
+
+impl Square {
+    /// A texel's size in metres.
+    pub fn texel(self, cell: DVec2) -> DVec2 {
+        cell * f64::from(self.level).exp2()
+    }
+
+    pub(crate) fn area(self) -> usize {
+        self.side * self.side
+    }
+
+    /// The texels of a `level` no finer than its own that surround the centres of its own.
+    fn coarsened(self, level: i32) -> Self {
+        match level - self.level {
+            0 => self,
+            shift => Self { level, origin: (self.origin >> shift) - 1, side: (self.side >> shift) + 4 },
+        }
+    }
+
+    /// Interpolates `values`, which are given at the texels of `coarse`.
+    fn enlarge(self, coarse: Self, values: Vec<f32>) -> Vec<f32> {
+        if coarse == self {
+            return values;
+        }
+        let shift = coarse.level - self.level;
+        let along = |first: i32, coarse_first: i32| {
+            (first..first + self.side as i32).map(move |texel| {
+                let at = ((texel - (coarse_first << shift)) as f32 + 0.5) / (1 << shift) as f32 - 0.5;
+                (at as usize, at.fract())
+            })
+        };
+        let columns: Vec<_> = along(self.origin.x, coarse.origin.x).collect();
+        let widen = |row: &[f32]| columns.iter().map(|&(x, u)| lerp(row[x], row[x + 1], u)).collect();
+        let wide: Vec<Vec<f32>> = values.chunks(coarse.side).map(widen).collect();
+        let mut enlarged = Vec::with_capacity(self.area());
+        for (z, v) in along(self.origin.y, coarse.origin.y) {
+            enlarged.extend(wide[z].iter().zip(&wide[z + 1]).map(|(&north, &south)| lerp(north, south, v)));
+        }
+        enlarged
+    }
+
+    /// For each texel, `of` the samples at its north-west, north-east, south-west and south-east corners.
+    fn per_cell<T: Copy, U>(self, corners: &[T], of: impl Fn([T; 4]) -> U) -> Vec<U> {
+        let mut values = Vec::with_capacity(self.area());
+        for (north, south) in corners.chunks(self.side + 1).zip(corners.chunks(self.side + 1).skip(1)) {
+            let (north, south) = (&north[..=self.side], &south[..=self.side]);
+            values.extend((0..self.side).map(|x| of([north[x], north[x + 1], south[x], south[x + 1]])));
+        }
+        values
+    }
+
+    fn corner_heights(self, pyramid: &Pyramid) -> Vec<f32> {
+        let mut heights = vec![0.0; (self.side + 1).pow(2)];
+        pyramid.read_heights(self.level as u32, self.origin, self.side + 1, &mut heights);
+        heights
+    }
+
+    /// Heights in metres.
+    pub(crate) fn heights(self, pyramid: &Pyramid) -> Vec<f32> {
+        let cells = self.coarsened(self.level.max(0));
+        self.enlarge(cells, cells.per_cell(&cells.corner_heights(pyramid), |[a, b, c, d]| (a + b + c + d) / 4.0))
+    }
+
+    /// The rise for each metre east, and for each metre south.
+    pub(crate) fn gradients(self, pyramid: &Pyramid) -> [Vec<f32>; 2] {
+        let cells = self.coarsened(self.level.max(0));
+        let (corners, scale) = (cells.corner_heights(pyramid), (0.5 / cells.texel(pyramid.cell())).as_vec2());
+        let east = cells.per_cell(&corners, |[a, b, c, d]| (b - a + d - c) * scale.x);
+        let south = cells.per_cell(&corners, |[a, b, c, d]| (c - a + d - b) * scale.y);
+        [east, south].map(|values| self.enlarge(cells, values))
+    }
+
+    /// How far the neighbouring ground stands above each texel, for each metre that it is away.
+    pub(crate) fn curvatures(self, pyramid: &Pyramid) -> Vec<f32> {
+        let level = (CURVATURE_SPAN / pyramid.cell().max_element()).log2().ceil() as i32;
+        let cells = self.coarsened(level.max(self.level).max(0));
+        let padded = Self { origin: cells.origin - 1, side: cells.side + 2, ..cells };
+        let (heights, scale) = (padded.heights(pyramid), 0.25 / cells.texel(pyramid.cell()).max_element() as f32);
+        let at = |index: usize| {
+            let (i, row) = ((index / cells.side + 1) * padded.side + index % cells.side + 1, padded.side);
+            (heights[i - 1] + heights[i + 1] + heights[i - row] + heights[i + row] - 4.0 * heights[i]) * scale
+        };
+        self.enlarge(cells, (0..cells.area()).map(at).collect())
+    }
+
+    /// 1 over ground and 0 over holes.
+    pub(crate) fn solidity(self, pyramid: &Pyramid) -> Vec<f32> {
+        let cells = self.coarsened(self.level.max(0));
+        let mut holes = vec![false; (cells.side + 1).pow(2)];
+        pyramid.read_holes(cells.level as u32, cells.origin, cells.side + 1, &mut holes);
+        self.enlarge(cells, cells.per_cell(&holes, |[a, b, c, d]| f32::from(!(a | b | c | d))))
+    }
+}

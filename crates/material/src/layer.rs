@@ -1,0 +1,100 @@
+//! A layer and the rules that place it, as a world file says them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::TextureSource;
+
+const DEFAULT_REPEAT: f32 = 4.0;
+
+/// One kind of ground. It covers the layers listed before it wherever all its rules hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Layer {
+    /// Its textures. Without any, it is a flat colour.
+    pub texture: Option<TextureSource>,
+    /// Metres of ground to one repeat of the textures.
+    pub repeat: Option<f32>,
+    /// The sRGB colour that it averages to. Its textures are tinted to match.
+    pub colour: Option<[u8; 3]>,
+    /// The most that it covers, from 0 to 1.
+    pub opacity: Option<f32>,
+    /// Height, in metres.
+    pub height: Option<Band>,
+    /// Height, from 0 at the map's lowest dry land to 1 at its highest point.
+    pub relief: Option<Band>,
+    /// Metres above the water. With no water, everywhere is far above it.
+    pub shore: Option<Band>,
+    /// Degrees from level.
+    pub slope: Option<Band>,
+    /// The change of slope over some tens of metres: about 0.1 in a gully, and −0.1 on a ridge.
+    pub curvature: Option<Band>,
+    /// Random patches.
+    pub noise: Option<Patches>,
+    /// The channel of the splat maps that weights it, from 0. Such a layer shares the ground with the others
+    /// that have a channel, on top of those that have none.
+    pub channel: Option<usize>,
+}
+
+/// A range of some measure of the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    /// The lower limit, if any.
+    pub above: Option<f32>,
+    /// The upper limit, if any.
+    pub below: Option<f32>,
+    /// The width of the blend at each limit. The limit also wanders by about this much, to look natural.
+    #[serde(default)]
+    pub fade: f32,
+}
+
+/// Random patches of ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Patches {
+    /// About how many metres across they are.
+    pub size: f32,
+    /// About what share of the ground they cover.
+    pub cover: f32,
+}
+
+/// A value in a [`Layer`] that makes no sense.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}` {needs}")]
+pub struct LayerError {
+    /// The field at fault.
+    pub key: &'static str,
+    /// What it has to be.
+    pub needs: &'static str,
+}
+
+impl Layer {
+    /// Metres of ground to one repeat of the textures: as given, else their natural size, else 4.
+    pub fn repeat(&self) -> f32 {
+        match (self.repeat, &self.texture) {
+            (Some(repeat), _) => repeat,
+            (None, Some(TextureSource::Generated(kind))) => kind.repeat(),
+            (None, _) => DEFAULT_REPEAT,
+        }
+    }
+
+    /// Checks every value, given how many `channels` the splat maps have.
+    pub fn check(&self, channels: usize) -> Result<(), LayerError> {
+        let need = |holds: bool, key, needs| if holds { Ok(()) } else { Err(LayerError { key, needs }) };
+        let share = |value: f32| (0.0..=1.0).contains(&value);
+        need(self.texture.is_some() || self.colour.is_some(), "texture", "or `colour` is needed")?;
+        need((0.05..=4096.0).contains(&self.repeat()), "repeat", "must be from 0.05 to 4096 metres")?;
+        need(self.opacity.is_none_or(share), "opacity", "must be from 0 to 1")?;
+        need(self.channel.is_none_or(|channel| channel < channels), "channel", "is past the splat maps' last")?;
+        let patchy = |patches: Patches| (0.1..=1e7).contains(&patches.size) && share(patches.cover);
+        need(self.noise.is_none_or(patchy), "noise", "needs a size from 0.1 to 1e7 metres and a cover from 0 to 1")?;
+        let bands = [self.height, self.relief, self.shore, self.slope, self.curvature];
+        for (key, band) in ["height", "relief", "shore", "slope", "curvature"].into_iter().zip(bands) {
+            let Some(Band { above, below, fade }) = band else { continue };
+            let ordered = above.unwrap_or(f32::MIN) < below.unwrap_or(f32::MAX);
+            need(ordered, key, "needs `above` to be less than `below`")?;
+            need((0.0..=1e7).contains(&fade), key, "needs a `fade` from 0 to 1e7")?;
+        }
+        Ok(())
+    }
+}

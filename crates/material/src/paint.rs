@@ -1,0 +1,105 @@
+//! Paints squares of the three maps that the terrain's shaders read. `shaders/surface_maps.wgsl` decodes them.
+
+use fast_srgb8::srgb8_to_f32;
+use glam::{Vec3, Vec4Swizzles};
+
+use crate::{Layer, LayerAverage, Noise, Square, Surface};
+
+/// The size in metres of the regions that shift the layers' textures by different amounts, to hide their repeat.
+const VARIANT_SIZE: f32 = 110.0;
+/// The size in metres of the lighter and darker stretches of textured ground, and how much they differ.
+const MOTTLE_SIZE: f32 = 140.0;
+const MOTTLE: Vec3 = Vec3::new(0.15, 0.11, 0.08);
+const WEIGHT_BITS: u32 = 6;
+
+/// A layer's colour from afar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Swatch {
+    /// Its average colour, in linear light.
+    pub colour: Vec3,
+    /// What its texture is multiplied by, to average to that.
+    pub tint: Vec3,
+    /// Its average roughness.
+    pub roughness: f32,
+}
+
+impl Swatch {
+    /// For a layer whose textures, if it has any, have this `average`.
+    pub fn new(layer: &Layer, average: Option<&LayerAverage>) -> Self {
+        let natural = average.map_or(Vec3::ONE, |average| Vec3::from(average.colour).max(Vec3::splat(1e-3)));
+        let colour = layer.colour.map_or(natural, |colour| Vec3::from(colour.map(srgb8_to_f32)));
+        Self { colour, tint: colour / natural, roughness: average.map_or(1.0, |average| average.roughness) }
+    }
+}
+
+impl Surface {
+    /// For each texel: the normal's X and Z, the texture variant if `varied`, and 0 in holes.
+    pub fn paint_normals(&self, square: Square, varied: bool) -> Vec<[u8; 4]> {
+        let ([east, south], solid) = (square.gradients(&self.pyramid), square.solidity(&self.pyramid));
+        let variant = match varied {
+            true => Noise::shared().field(square, self.pyramid.cell(), VARIANT_SIZE, 50),
+            false => vec![0.0; square.area()],
+        };
+        let texel = |(((east, south), variant), solid): (((f32, f32), f32), f32)| {
+            let scale = -127.0 / 255.0 / (1.0 + east * east + south * south).sqrt();
+            [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, solid].map(to_byte)
+        };
+        east.into_iter().zip(south).zip(variant).zip(solid).map(texel).collect()
+    }
+
+    /// For each texel: the square root of the layers' average colours, blended in linear light, and roughness.
+    /// `swatches` has an entry for each layer.
+    pub fn paint_colours(&self, square: Square, swatches: &[Swatch]) -> Vec<[u8; 4]> {
+        let (cell, extent) = (self.pyramid.cell(), self.pyramid.extent());
+        let mottle = Noise::shared().field(square, cell, MOTTLE_SIZE, 51);
+        let mut colours = vec![glam::Vec4::ZERO; square.area()];
+        for (layer, weights) in self.weights(square) {
+            let Swatch { colour, roughness, .. } = swatches[layer];
+            // Bright ground, such as snow, would look stained.
+            let natural = f32::from(self.layers[layer].texture.is_some()) * (1.0 - colour.max_element());
+            let (plain, change) = (colour.extend(roughness), (colour * MOTTLE * natural).extend(0.0));
+            for ((colour, weight), &mottle) in colours.iter_mut().zip(weights).zip(&mottle) {
+                *colour += (plain + change * mottle) * weight;
+            }
+        }
+        if let Some(map) = &self.colour_map {
+            for (colour, pixel) in colours.iter_mut().zip(map.resample(square, cell, extent)) {
+                let linear = Vec3::from(pixel.xyz().to_array().map(|channel| srgb8_to_f32(to_byte(channel))));
+                *colour = colour.lerp(linear.extend(colour.w), pixel.w);
+            }
+        }
+        colours.iter().map(|colour| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte)).collect()
+    }
+
+    /// For the space between each texel's centre and the three to its east and south: the four strongest
+    /// textured layers, each as its weights at those centres, six bits apiece, under its index.
+    pub fn paint_weights(&self, square: Square) -> Vec<[u32; 4]> {
+        let (side, wide) = (square.side, square.side + 1);
+        let mut strongest = vec![[0; 4]; square.area()];
+        let mut strengths = vec![[0; 4]; square.area()];
+        let weights = self.weights(Square { side: wide, ..square });
+        for (layer, weights) in weights.iter().filter(|(layer, _)| self.layers[*layer].texture.is_some()) {
+            let steps: Vec<u32> = weights.iter().map(|weight| (weight * 63.0 + 0.5) as u32).collect();
+            for (z, x) in (0..side).flat_map(|z| (0..side).map(move |x| (z, x))) {
+                let corners = [0, 1, wide, wide + 1].map(|offset| steps[z * wide + x + offset]);
+                let (strength, strengths) = (corners.iter().sum::<u32>(), &mut strengths[z * side + x]);
+                if strength == 0 {
+                    continue;
+                }
+                let weakest = (1..4).fold(0, |weakest, slot| if strengths[slot] < strengths[weakest] { slot } else { weakest });
+                if strength > strengths[weakest] {
+                    strengths[weakest] = strength;
+                    let packed = corners.iter().rev().fold(*layer as u32, |packed, step| packed << WEIGHT_BITS | step);
+                    strongest[z * side + x][weakest] = packed;
+                }
+            }
+        }
+        strongest
+    }
+}
+
+#[inline]
+fn to_byte(share: f32) -> u8 {
+    // Adding 2^23 leaves the rounded value in the low bits. Unlike a saturating cast, this vectorises.
+    (share.clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() as u8
+}

@@ -1,0 +1,35 @@
+// Smooths edges by blurring along them, after the console form of Lottes's FXAA (2011).
+
+// An edge has at least this contrast, as a share of its brighter side and outright.
+const CONTRAST = vec2f(0.125, 0.04);
+// The farthest along an edge to read, in pixels.
+const REACH = 2.0;
+
+fn smoothed(screen: Screen) -> vec3f {
+    let texel = source_texel();
+    let north_west = sample_source(screen.uv - 0.5 * texel).a;
+    let north_east = sample_source(screen.uv + vec2f(0.5, -0.5) * texel).a;
+    let south_west = sample_source(screen.uv + vec2f(-0.5, 0.5) * texel).a;
+    let south_east = sample_source(screen.uv + 0.5 * texel).a;
+    let brightest = max(max(north_west, north_east), max(south_west, south_east));
+    let darkest = min(min(north_west, north_east), min(south_west, south_east));
+
+    let along = vec2f(south_west + south_east - north_west - north_east, north_west + south_west - north_east - south_east);
+    let is_edge = brightest - darkest > max(CONTRAST.x * brightest, CONTRAST.y);
+    // The nearer an edge is to an axis, the longer its steps, and the farther it is worth reading.
+    let longer = max(abs(along.x), abs(along.y)) + 1e-6;
+    let reach = clamp(0.25 * longer / (min(abs(along.x), abs(along.y)) + 1e-6), 0.5, REACH * 0.75);
+    let step = select(vec2f(0.0), along / longer * reach * texel, is_edge);
+    return 0.5 * (sample_source(screen.uv - step).rgb + sample_source(screen.uv + step).rgb);
+}
+
+@fragment
+fn for_unorm(screen: Screen) -> @location(0) vec4f {
+    return vec4f(smoothed(screen), 1.0);
+}
+
+@fragment
+fn for_srgb(screen: Screen) -> @location(0) vec4f {
+    let encoded = smoothed(screen);
+    return vec4f(select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045)), 1.0);
+}

@@ -1,0 +1,88 @@
+//! Escarp's WGSL.
+//!
+//! Each file has one job, and a program is the files that it needs, joined. The `material_*` files each define
+//! `material`, and the `light_*` files each define `light`, so a terrain program takes one of each.
+
+macro_rules! files {
+    ($($name:literal),+) => { concat!($(include_str!(concat!($name, ".wgsl"))),+) };
+}
+
+/// What gives the terrain its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Material {
+    /// One colour.
+    Plain,
+    /// The layers' average colours.
+    Average,
+    /// The layers' textures.
+    Splat,
+}
+
+/// What lights the terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Light {
+    /// The sun and a flat ambient term.
+    Sun,
+    /// Sun, sky, shadows and haze, in high dynamic range.
+    Full,
+}
+
+/// A vertex shader named `vertex` and its fragment shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Program {
+    /// Patches. Fragment shaders: `solid`, and `cut`, which discards over holes and past the map's edge.
+    Terrain(Material, Light),
+    /// Patches in their debug colours: `tinted` and `wireframe`.
+    Debug,
+    /// Patches, as the bits of their distance along the view axis: `solid` and `cut`.
+    Depth,
+    /// The boxes around patches: `fragment`.
+    Bounds,
+    /// The sky: `fragment`.
+    Sky,
+    /// The water: `fragment`.
+    Water,
+    /// The steps of bloom: `extract`, `blur_across` and `blur_down`.
+    Bloom,
+    /// Bloom and tone mapping: `fragment`.
+    ToneMap,
+    /// Anti-aliasing: `for_srgb`, which writes linear light, and `for_unorm`, which does not.
+    AntiAlias,
+}
+
+impl Program {
+    /// Every program.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let lit = |material| [Light::Sun, Light::Full].map(|light| Self::Terrain(material, light));
+        let terrain = [Material::Plain, Material::Average, Material::Splat].into_iter().flat_map(lit);
+        let scene = [Self::Debug, Self::Depth, Self::Bounds, Self::Sky, Self::Water];
+        terrain.chain(scene).chain([Self::Bloom, Self::ToneMap, Self::AntiAlias])
+    }
+
+    /// The program's WGSL.
+    pub fn source(self) -> String {
+        let patch = files!("frame", "patch", "surface_maps");
+        match self {
+            Self::Terrain(material, light) => {
+                let material = match material {
+                    Material::Plain => files!("material_plain"),
+                    Material::Average => files!("material_average"),
+                    Material::Splat => files!("material_splat"),
+                };
+                let light = match light {
+                    Light::Sun => files!("light_sun"),
+                    Light::Full => files!("atmosphere", "daylight", "light_full"),
+                };
+                [patch, material, light, files!("terrain")].concat()
+            }
+            Self::Debug => [patch, files!("debug")].concat(),
+            Self::Depth => [patch, files!("depth")].concat(),
+            Self::Bounds => files!("frame", "bounds").into(),
+            Self::Sky => files!("frame", "screen", "atmosphere", "daylight", "clouds", "sky").into(),
+            Self::Water => files!("frame", "atmosphere", "daylight", "clouds", "water").into(),
+            Self::Bloom => files!("screen", "post", "bloom").into(),
+            Self::ToneMap => files!("screen", "post", "tone_map").into(),
+            Self::AntiAlias => files!("screen", "post", "anti_alias").into(),
+        }
+    }
+}

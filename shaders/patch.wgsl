@@ -1,0 +1,39 @@
+// Places the vertices of a patch.
+
+@group(1) @binding(0) var heights: texture_2d<f32>;
+
+struct PatchVertex {
+    // Steps along the two legs, then the steps to either of the vertices that it morphs from.
+    @location(0) along_and_parent: vec4i,
+    // The patch's corner in the height atlas, then the step along its first leg.
+    @location(1) corner_and_step: vec4i,
+    // The corner in full-resolution samples from the eye's, then the samples to one texel of its tile.
+    @location(2) from_eye_and_stride: vec3i,
+    @location(3) morph: f32,
+}
+
+// Neighbouring patches get the same bits for a shared vertex, since everything before the last two lines is
+// exact, or the same sum in the other order.
+fn place(vertex: PatchVertex) -> vec3f {
+    let step = vertex.corner_and_step.zw;
+    let turned = vec2i(-step.y, step.x);
+    let offset = step * vertex.along_and_parent.x + turned * vertex.along_and_parent.y;
+    let to_parent = step * vertex.along_and_parent.z + turned * vertex.along_and_parent.w;
+    let texel = vertex.corner_and_step.xy + offset;
+    let own = textureLoad(heights, texel, 0).r;
+    let coarse = 0.5 * (textureLoad(heights, texel - to_parent, 0).r + textureLoad(heights, texel + to_parent, 0).r);
+    let samples = vertex.from_eye_and_stride.xy + offset * vertex.from_eye_and_stride.z;
+
+    let ground = vec2f(samples) * frame.cell - frame.eye_in_cell;
+    return vec3f(ground.x, own + (coarse - own) * (1.0 - vertex.morph) - frame.eye_height, ground.y);
+}
+
+struct Placed {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) relative: vec3f,
+}
+
+fn project(relative: vec3f) -> Placed {
+    return Placed(frame.clip_from_relative * vec4f(relative, 1.0), relative);
+}
+

@@ -1,0 +1,66 @@
+// Reads the maps that `escarp-material` paints.
+//
+// Each is a clipmap (Tanner, Migdal and Jones, 1998): an array of windows around the eye that wrap, each layer
+// covering twice the ground of the one before. The layer follows from distance alone, so shading does not
+// change with the mesh, and a layer's second mip equals the next layer, so it changes smoothly.
+
+@group(1) @binding(1) var map_sampler: sampler;
+@group(1) @binding(2) var normal_map: texture_2d_array<f32>;
+@group(1) @binding(3) var colour_map: texture_2d_array<f32>;
+
+// The last share of a layer's range, over which it blends into the next.
+const LAYER_BLEND = 0.4;
+
+// A point on the ground, and where the maps hold it.
+struct Site {
+    relative: vec3f,
+    distance: f32,
+    uv: vec2f,
+    layer: i32,
+    mip: f32,
+}
+
+struct Shape {
+    normal: vec3f,
+    // Changes slowly and at random across the map.
+    variant: f32,
+    solid: bool,
+}
+
+// What `material` gives to `light`.
+struct Surface {
+    normal: vec3f,
+    albedo: vec3f,
+    roughness: f32,
+    occlusion: f32,
+}
+
+fn locate(relative: vec3f) -> Site {
+    let distance = length(relative);
+    // A float's exponent is the whole part of its logarithm, and its mantissa will do for the rest.
+    let bits = bitcast<i32>(max(distance * frame.per_finest_range, 1.0));
+    let octave = (bits >> 23u) - 127;
+    let blend = saturate((f32(bits & 0x7fffff) / 8388608.0 - (1.0 - LAYER_BLEND)) / LAYER_BLEND);
+    let layer = min(octave, i32(frame.last_layer));
+    let shrink = bitcast<f32>((127 - layer) << 23u);
+    let near_eye = relative.xz * frame.windows_per_metre + frame.eye_in_windows.zw;
+    let uv = near_eye * shrink + fract(frame.eye_in_windows.xy * shrink);
+    return Site(relative, distance, uv, layer, f32(octave - layer) + blend);
+}
+
+fn shape_at(site: Site) -> Shape {
+    let texel = textureSampleLevel(normal_map, map_sampler, site.uv, site.layer, site.mip);
+    let tilt = (texel.xy * 255.0 - 128.0) / 127.0;
+    return Shape(vec3f(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 1e-4)), tilt.y), texel.z, texel.w >= 0.5);
+}
+
+fn average_surface(site: Site, shape: Shape) -> Surface {
+    let texel = textureSampleLevel(colour_map, map_sampler, site.uv, site.layer, site.mip);
+    return Surface(shape.normal, texel.rgb * texel.rgb, texel.a, 1.0);
+}
+
+fn is_ground(site: Site, shape: Shape) -> bool {
+    // The margin keeps rounding from nibbling at patches that end exactly on the edge.
+    return shape.solid && inside_map(site.relative) >= -1e-5 * site.distance;
+}
+
