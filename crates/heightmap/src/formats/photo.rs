@@ -1,0 +1,44 @@
+//! JPEG and WebP, which are decoded whole.
+
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::{Decoder, Format, Input, convert_all};
+use crate::raster::{Channels, Convert, Pixel, Raster, zeroed};
+use crate::source::Source;
+use crate::{Problem, SampleType};
+
+/// JPEG spends at least a bit on 8×8 samples, and may thin its colour out sixteenfold besides.
+const JPEG_RATIO: u64 = 2048;
+
+fn damaged(error: ImageError) -> Problem {
+    match error {
+        ImageError::IoError(error) => error.into(),
+        error => Problem::damaged("image", error),
+    }
+}
+
+fn open<'a>(source: &'a Source, format: Format) -> Result<impl ImageDecoder + 'a, Problem> {
+    let format = if format == Format::Jpeg { ImageFormat::Jpeg } else { ImageFormat::WebP };
+    let mut reader = ImageReader::with_format(source.reader()?, format);
+    reader.no_limits();
+    reader.into_decoder().map_err(damaged)
+}
+
+pub(super) fn read_header(source: &Source, format: Format) -> Result<Raster, Problem> {
+    let decoder = open(source, format)?;
+    let (width, height) = decoder.dimensions();
+    let mut raster = Raster::new(format, [width.into(), height.into()], SampleType::U8, Decoder::Photo)?;
+    raster.channels = Channels::of_image(decoder.color_type().channel_count().into());
+    if format == Format::Jpeg {
+        source.must_hold(raster.bytes(), JPEG_RATIO)?;
+    }
+    Ok(raster)
+}
+
+pub(super) fn decode<P: Pixel>(input: &Input, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
+    let decoder = open(&input.source, input.raster.format)?;
+    let mut image = zeroed(decoder.total_bytes() as usize)?;
+    decoder.read_image(&mut image).map_err(damaged)?;
+    convert_all(&image, rows, convert);
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! TIFF, BigTIFF, GeoTIFF and COG.
+//!
+//! The `tiff` crate reads the tags. Strips and tiles are decoded here: on all cores, straight into the
+//! map, and with the codecs and sparse files that it lacks.
+
+mod chunks;
+mod codec;
+pub(crate) mod geotags;
+mod predictor;
+
+use tiff::TiffError;
+use tiff::decoder::ChunkType;
+use tiff::tags::{ByteOrder, Tag};
+
+use super::{Decoder, Format};
+use crate::raster::{Channels, Raster, checked_size};
+use crate::source::{Reader, Source};
+use crate::{Problem, SampleType};
+pub(crate) use chunks::Chunks;
+use codec::Codec;
+use predictor::Predictor;
+
+type Tags<'a> = tiff::decoder::Decoder<Reader<'a>>;
+
+const MAX_BANDS: usize = 64;
+
+impl From<TiffError> for Problem {
+    fn from(error: TiffError) -> Self {
+        match error {
+            TiffError::IoError(error) => error.into(),
+            TiffError::UnsupportedError(what) => Self::Unsupported(format!("this TIFF is not supported: {what}")),
+            TiffError::FormatError(cause) => Self::damaged("TIFF", cause),
+            error => Self::damaged("TIFF", error),
+        }
+    }
+}
+
+pub(super) fn read_header(source: &Source) -> Result<Raster, Problem> {
+    let mut tags = Tags::new(source.reader()?)?;
+    let (width, height) = tags.dimensions()?;
+    let size = [width.into(), height.into()];
+    checked_size(size)?;
+    let sample = sample_type(&mut tags)?;
+    let codec = Codec::from_tags(&mut tags)?;
+    let channels = channels(&mut tags, &codec)?;
+    let chunks = chunks(&mut tags, codec, sample, channels.count())?;
+    chunks.check_against(source)?;
+
+    let mut raster = Raster { channels, ..Raster::new(Format::Tiff, size, sample, Decoder::Tiff(chunks))? };
+    geotags::read(&mut tags, &mut raster)?;
+    Ok(raster)
+}
+
+/// The first value of a tag that has one for each band.
+fn first_value(tags: &mut Tags, tag: Tag) -> Result<Option<u16>, Problem> {
+    Ok(tags.find_tag_unsigned_vec(tag)?.and_then(|values| values.first().copied()))
+}
+
+fn sample_type(tags: &mut Tags) -> Result<SampleType, Problem> {
+    let bits = first_value(tags, Tag::BitsPerSample)?.unwrap_or(1);
+    Ok(match (first_value(tags, Tag::SampleFormat)?.unwrap_or(1), bits) {
+        (1 | 4, 8) => SampleType::U8,
+        (1 | 4, 16) => SampleType::U16,
+        (1 | 4, 32) => SampleType::U32,
+        (1 | 4, 64) => SampleType::U64,
+        (2, 8) => SampleType::I8,
+        (2, 16) => SampleType::I16,
+        (2, 32) => SampleType::I32,
+        (2, 64) => SampleType::I64,
+        (3, 16) => SampleType::F16,
+        (3, 32) => SampleType::F32,
+        (3, 64) => SampleType::F64,
+        (5 | 6, _) => return Err(Problem::Unsupported("its samples are complex numbers, not heights".into())),
+        _ => return Err(Problem::Unsupported(format!("TIFF with {bits}-bit samples is not supported"))),
+    })
+}
+
+fn channels(tags: &mut Tags, codec: &Codec) -> Result<Channels, Problem> {
+    let count = usize::from(first_value(tags, Tag::SamplesPerPixel)?.unwrap_or(1));
+    let (colour, palette) = match (first_value(tags, Tag::PhotometricInterpretation)?, count) {
+        (_, 0 | MAX_BANDS..) => return Err(Problem::Unsupported(format!("TIFF with {count} bands is not supported"))),
+        (Some(0 | 1), _) => (false, None),
+        (Some(2), 3..) => (true, None),
+        (Some(3), _) => (false, tags.find_tag_unsigned_vec::<u16>(Tag::ColorMap)?),
+        (Some(6), 3) if matches!(codec, Codec::Jpeg { .. }) => (true, None),
+        _ => return Err(Problem::Unsupported("the TIFF's colours are neither grey, RGB nor a palette".into())),
+    };
+    // A colour map lists every red, then every green, then every blue, in 16 bits.
+    let palette = palette.map(|map| {
+        let len = map.len() / 3;
+        let byte = |index: usize| map[index].to_be_bytes()[0];
+        (0..len).map(|entry| [byte(entry), byte(len + entry), byte(2 * len + entry), 255]).collect()
+    });
+    let extras = tags.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    let alpha = extras.iter().rev().zip((1..count).rev()).find(|(kind, _)| matches!(kind, 1 | 2)).map(|(_, band)| band);
+    Ok(Channels { extra: count - 1, colour, alpha, palette })
+}
+
+fn chunks(tags: &mut Tags, codec: Codec, sample: SampleType, bands: usize) -> Result<Chunks, Problem> {
+    let (width, height) = tags.dimensions()?;
+    let (chunk_width, chunk_height) = tags.chunk_dimensions();
+    let is_strip = tags.get_chunk_type() == ChunkType::Strip;
+    let (offsets, lens, chunk_height) = if is_strip {
+        (Tag::StripOffsets, Tag::StripByteCounts, chunk_height.min(height))
+    } else {
+        (Tag::TileOffsets, Tag::TileByteCounts, chunk_height)
+    };
+    let [chunk_width, chunk_height] = checked_size([chunk_width.into(), chunk_height.into()])?;
+    let planes = if first_value(tags, Tag::PlanarConfiguration)? == Some(2) { bands } else { 1 };
+    let mut chunks = Chunks {
+        width: chunk_width,
+        height: chunk_height,
+        across: (width as usize).div_ceil(chunk_width),
+        planes,
+        bands_per_plane: bands / planes,
+        sample,
+        big_endian: tags.byte_order() == ByteOrder::BigEndian,
+        predictor: Predictor::from_tag(first_value(tags, Tag::Predictor)?.filter(|_| codec.takes_predictor())),
+        codec,
+        extents: tags.get_tag_u64_vec(offsets)?.into_iter().zip(tags.get_tag_u64_vec(lens)?).collect(),
+    };
+    if is_strip {
+        chunks.split_plain_strips(height as usize);
+    }
+    Ok(chunks)
+}

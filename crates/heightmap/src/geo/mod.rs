@@ -1,0 +1,129 @@
+//! Where a grid lies on the Earth.
+
+mod crs;
+mod placement;
+pub(crate) mod prj;
+
+pub(crate) use crs::{Crs, Definition, GeoKeys, Units, unit_by_name};
+pub(crate) use placement::Placement;
+
+use crate::{Assumption, Problem};
+
+/// The equatorial radius of WGS 84, which is also the radius of Web Mercator's sphere.
+pub(crate) const EARTH_RADIUS: f64 = 6_378_137.0;
+const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+
+/// Ties world space to a map's own coordinates: easting and northing, or longitude and latitude.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Georeference {
+    /// North up, with its units known.
+    placement: Placement,
+    cell: [f64; 2],
+    /// The cell size was given by the user, and does not follow from the coordinates.
+    resized: bool,
+}
+
+impl Georeference {
+    /// Places a north-up grid of `size` samples. Its cell size is the true one at its middle, unless given.
+    pub(crate) fn new(
+        mut placement: Placement,
+        size: [u32; 2],
+        given_cell: Option<[f64; 2]>,
+        assumptions: &mut Vec<Assumption>,
+    ) -> Result<Self, Problem> {
+        let size = size.map(f64::from);
+        if placement.crs.units.is_none() {
+            let (units, assumption) = placement.guess_units(size);
+            placement.crs.units = Some(units);
+            assumptions.extend(assumption.filter(|_| given_cell.is_none()));
+        }
+        let [_, middle] = placement.locate(size.map(|samples| (samples - 1.0) / 2.0));
+        let metres_per_unit = match placement.crs.units {
+            Some(Units::Degrees) => metres_per_radian(middle.to_radians()).map(f64::to_radians),
+            Some(Units::Mercator) => {
+                let latitude = mercator_latitude(middle);
+                let [east, north] = metres_per_radian(latitude);
+                [east / EARTH_RADIUS, north * latitude.cos() / EARTH_RADIUS]
+            }
+            Some(Units::Length(metres)) => [metres; 2],
+            None => [1.0; 2],
+        };
+        let own_cell = [0, 1].map(|axis| placement.step[axis].abs() * metres_per_unit[axis]);
+        let cell = given_cell.unwrap_or(own_cell);
+        let off_the_globe = placement.crs.units == Some(Units::Degrees) && middle.abs() >= 90.0;
+        if given_cell.is_none() && (off_the_globe || !cell.iter().all(|side| (1e-6..=1e7).contains(side))) {
+            let why = format!("its coordinates make no sense in {}; give --cell-size", placement.crs);
+            return Err(Problem::Ambiguous(why));
+        }
+        Ok(Self { placement, cell, resized: cell != own_cell })
+    }
+
+    /// The map coordinates, east first, at world `[x, z]`.
+    pub fn to_map(&self, [x, z]: [f64; 2]) -> [f64; 2] {
+        self.placement.locate([x / self.cell[0], z / self.cell[1]])
+    }
+
+    /// The world `[x, z]` at map coordinates, east first.
+    pub fn to_world(&self, coordinates: [f64; 2]) -> [f64; 2] {
+        let [column, row] = self.placement.find(coordinates);
+        [column * self.cell[0], row * self.cell[1]]
+    }
+
+    /// The map coordinates at world `[x, z]` for people to read, such as `42.50000°N 1.50000°E` or
+    /// `400120 E 3799850 N`. Web Mercator is shown as latitude and longitude.
+    pub fn describe(&self, world: [f64; 2]) -> String {
+        let [east, north] = self.to_map(world);
+        let [longitude, latitude] = match self.placement.crs.units {
+            Some(Units::Degrees) => [east, north],
+            Some(Units::Mercator) => [east / EARTH_RADIUS, mercator_latitude(north)].map(f64::to_degrees),
+            _ => return format!("{east:.0} E {north:.0} N"),
+        };
+        let longitude = (longitude + 180.0).rem_euclid(360.0) - 180.0;
+        let angle = |degrees: f64, [plus, minus]: [char; 2]| {
+            format!("{:.5}°{}", degrees.abs(), if degrees < 0.0 { minus } else { plus })
+        };
+        format!("{} {}", angle(latitude, ['N', 'S']), angle(longitude, ['E', 'W']))
+    }
+
+    /// The EPSG code of the coordinate system, where the file gives one.
+    pub fn epsg(&self) -> Option<u16> {
+        self.placement.crs.epsg
+    }
+
+    /// The coordinate system in a few words, such as `EPSG:32611 (metres)`.
+    pub fn system(&self) -> String {
+        self.placement.crs.to_string()
+    }
+
+    pub(crate) fn cell(&self) -> [f64; 2] {
+        self.cell
+    }
+
+    pub(crate) fn crs(&self) -> &Crs {
+        &self.placement.crs
+    }
+
+    pub(crate) fn placement(&self) -> &Placement {
+        &self.placement
+    }
+
+    pub(crate) fn is_in_feet(&self) -> bool {
+        self.placement.crs.units.is_some_and(Units::is_feet)
+    }
+
+    /// Whether a reader would work out this `cell` size from the coordinates alone.
+    pub(crate) fn implies(&self, cell: [f64; 2]) -> bool {
+        !self.resized && self.cell == cell
+    }
+}
+
+fn mercator_latitude(northing: f64) -> f64 {
+    (northing / EARTH_RADIUS).sinh().atan()
+}
+
+/// The length on the ellipsoid of a radian of longitude, and of latitude.
+fn metres_per_radian(latitude: f64) -> [f64; 2] {
+    let squash = 1.0 - ECCENTRICITY_SQUARED * latitude.sin().powi(2);
+    let normal_radius = EARTH_RADIUS / squash.sqrt();
+    [normal_radius * latitude.cos(), normal_radius * (1.0 - ECCENTRICITY_SQUARED) / squash]
+}

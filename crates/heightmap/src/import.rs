@@ -1,0 +1,157 @@
+//! From files to one heightmap in metres.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::formats::{self, Format, Input, Purpose};
+use crate::raster::{Grid, Raster};
+use crate::source::{self, Source};
+use crate::{
+    Assumption, Error, Georeference, Heightmap, ImportOptions, Problem, SampleType, Voids, mosaic, repair, scale,
+};
+
+/// No height comes near this, while the nodata values that get rounded or go undeclared lie beyond it.
+const ABSURD: f32 = 1e30;
+
+/// A heightmap, and what was learnt on the way to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    /// The terrain, ready to draw.
+    pub map: Heightmap,
+    /// Where it lies, if the files say.
+    pub georeference: Option<Georeference>,
+    /// What the files left unsaid. Show these to the user.
+    pub assumptions: Vec<Assumption>,
+    /// What the files held.
+    pub found: Found,
+}
+
+/// What the files behind an [`Import`] held.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    /// The rasters that were read.
+    pub files: Vec<PathBuf>,
+    /// The format of the first of them.
+    pub format: Format,
+    /// The sample type of the first of them.
+    pub sample: SampleType,
+    /// How many samples were void.
+    pub voids: usize,
+    /// How many of those have been filled.
+    pub filled: usize,
+}
+
+/// Reads one terrain from files, or folders of them, in any order.
+///
+/// # Errors
+///
+/// If a file is missing, broken, ambiguous or past the size limits, or the files do not fit together.
+pub fn open(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Import, Error> {
+    import(source::from_disk(paths)?, options)
+}
+
+/// Like [`open`], from pairs of a file's name and its contents. Names matter as they do on disk, and
+/// a `.hdr`, `.prj` or world file is found among the pairs. Nothing is read from disk.
+///
+/// ```
+/// # use escarp_heightmap::{ImportOptions, open_bytes};
+/// let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 30\n1 2\n3 4\n";
+/// let import = open_bytes(&[("hill.asc", grid)], &ImportOptions::default())?;
+/// assert_eq!(import.map.heights, [1.0, 2.0, 3.0, 4.0]);
+/// # Ok::<(), escarp_heightmap::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`open`].
+pub fn open_bytes(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], options: &ImportOptions) -> Result<Import, Error> {
+    import(source::from_memory(files)?, options)
+}
+
+fn import(sources: Vec<Source>, options: &ImportOptions) -> Result<Import, Error> {
+    options.check()?;
+    let mut assumptions = Vec::new();
+    let inputs = formats::read_headers(sources, Purpose::Heights, options, &mut assumptions)?;
+    scale::check_alike(&inputs, options)?;
+    let (grid, placement) = mosaic::join(&inputs, options, &mut assumptions, &|input| read_heights(input, options))?;
+
+    let Input { source, raster } = &inputs[0];
+    if grid.width.min(grid.height) < 2 {
+        let why = format!("{}x{} samples is no surface: it takes at least 2x2", grid.width, grid.height);
+        return Err(Problem::Unsupported(why).in_file(&source.path));
+    }
+    let mut map =
+        Heightmap { width: grid.width as u32, height: grid.height as u32, cell: [1.0; 2], heights: grid.pixels };
+    let (range, voids) = map.survey();
+    let range = range.ok_or_else(|| Problem::NoHeights.in_file(&source.path))?;
+    let (georeference, guessed_scale) = scale::settle(&mut map, range, raster, placement, options, &mut assumptions)
+        .map_err(|problem| problem.in_file(&source.path))?;
+
+    if !options.keep_terraces && options.encoding.is_none() && inputs.iter().all(|it| it.raster.sample.bytes() == 1) {
+        let [level, _] = scale::to_metres(raster, options);
+        repair::remove_terraces(&mut map, (level * guessed_scale).abs() as f32);
+    }
+    let filled = match options.voids {
+        Some(Voids::Fill) if voids > 0 => repair::fill_all_voids(&mut map),
+        None if voids > 0 => repair::fill_enclosed_voids(&mut map),
+        _ => 0,
+    };
+    let files = inputs.iter().map(|input| input.source.path.clone()).collect();
+    let found = Found { files, format: raster.format, sample: raster.sample, voids, filled };
+    Ok(Import { map, georeference, assumptions, found })
+}
+
+/// One file's heights: in metres where it or the options give a scale, else as stored.
+fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Problem> {
+    let raster = &input.raster;
+    let count = raster.channels.count();
+    let packed = options.encoding.is_some();
+    if packed && !(raster.channels.colour && raster.sample == SampleType::U8 && raster.format != Format::Jpeg) {
+        return Err(Problem::Unsupported("--encoding needs a lossless 8-bit colour image".into()));
+    }
+    let [scale, offset] = scale::to_metres(raster, options);
+    let nodata = raster.nodata.map_or(f32::NAN, |value| value as f32);
+    // Paint programs leave alpha in any state, so it marks voids only in survey data.
+    let mask = raster.channels.alpha.filter(|_| packed || raster.format == Format::Tiff && raster.placement.is_some());
+    let coloured = AtomicBool::new(false);
+
+    let grid = input.decode(&|stored, heights: &mut [f32]| {
+        if packed {
+            for (height, rgb) in heights.iter_mut().zip(stored.chunks_exact(count)) {
+                *height = u32::from_be_bytes([0, rgb[0], rgb[1], rgb[2]]) as f32;
+            }
+        } else {
+            raster.sample.zip_channel(stored, (0, count), heights, |height, value| {
+                *height = if value != nodata && value.abs() < ABSURD { value } else { f32::NAN };
+            });
+            if raster.channels.colour && !raster.sample.is_float() && !is_grey(raster, stored, heights) {
+                coloured.store(true, Ordering::Relaxed);
+            }
+        }
+        if let Some(alpha) = mask {
+            let hide = |height: &mut f32, alpha| *height = if alpha == 0.0 { f32::NAN } else { *height };
+            raster.sample.zip_channel(stored, (alpha, count), heights, hide);
+        }
+        if [scale, offset] != [1.0, 0.0] {
+            heights.iter_mut().for_each(|height| *height = (f64::from(*height) * scale + offset) as f32);
+        }
+    })?;
+    if coloured.into_inner() {
+        let why = "this is a colour image; if its colours are packed heights, \
+                   give --encoding terrain-rgb or --encoding terrarium";
+        return Err(Problem::Ambiguous(why.into()));
+    }
+    Ok(grid)
+}
+
+/// Whether green and blue each repeat the `reds`, give or take dithering, or are unused.
+fn is_grey(raster: &Raster, stored: &[u8], reds: &mut [f32]) -> bool {
+    let dither = raster.sample.range()[1] as f32 / 100.0;
+    let mut coloured = false;
+    for channel in [1, 2] {
+        raster.sample.zip_channel(stored, (channel, raster.channels.count()), reds, |red, value| {
+            coloured |= (value != 0.0) & ((value - *red).abs() > dither);
+        });
+    }
+    !coloured
+}

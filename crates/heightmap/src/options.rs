@@ -1,0 +1,135 @@
+//! What the user can say about a file.
+
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Settles what files leave unsaid, or overrides what they say. The default takes them as they are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ImportOptions {
+    /// Metres on the ground between samples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_size: Option<CellSize>,
+    /// Metres per stored unit, in place of the file's own scale and offset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_scale: Option<f64>,
+    /// The heights of the least and greatest value of the sample type; of 0 and 1 for floats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_range: Option<[f64; 2]>,
+    /// The unit of the file's heights, or of `height_scale` or `height_range` where one is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_unit: Option<HeightUnit>,
+    /// The width and height of a file with no header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_size: Option<[u32; 2]>,
+    /// A file that states no byte order has its most significant byte first.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub big_endian: bool,
+    /// How heights are packed into a colour image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
+    /// What becomes of voids. By default they are filled, except those that reach the map's edge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub voids: Option<Voids>,
+    /// The y in tiles' names counts from south to north.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub flip_y: bool,
+    /// How many rows and columns tiles named with x and y share. By default 0 or 1, as their edges show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile_overlap: Option<u32>,
+    /// Gives an 8-bit map's stored values, terraces and all.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub keep_terraces: bool,
+}
+
+impl ImportOptions {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let length = |metres: f64| (1e-6..=1e7).contains(&metres);
+        let height = |metres: f64| metres.abs() <= 1e9;
+        let complaint = if self.cell_size.is_some_and(|cell| !cell.metres().into_iter().all(length)) {
+            "--cell-size must be between 0.000001 and 10000000 metres"
+        } else if self.height_scale.is_some_and(|scale| scale == 0.0 || !height(scale)) {
+            "--height-scale must be a number within ±1e9, other than zero"
+        } else if self.height_range.is_some_and(|[min, max]| min == max || !height(min) || !height(max)) {
+            "--height-range must be two different numbers within ±1e9"
+        } else if self.height_scale.is_some() && self.height_range.is_some() {
+            "give --height-scale or --height-range, not both"
+        } else if self.encoding.is_some() && self.height_range.is_some() {
+            "--encoding gives heights in metres, so --height-range does not apply"
+        } else if self.raw_size.is_some_and(|size| size.contains(&0)) {
+            "--raw-size cannot be zero"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Arguments(complaint))
+    }
+}
+
+/// Metres between samples. Serialises as one number or a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected metres, as one number or as [x, z]")]
+pub enum CellSize {
+    /// The same both ways.
+    Square(f64),
+    /// Between columns, and between rows.
+    Oblong([f64; 2]),
+}
+
+impl CellSize {
+    /// Metres between columns, and between rows.
+    pub fn metres(self) -> [f64; 2] {
+        match self {
+            Self::Square(side) => [side; 2],
+            Self::Oblong(sides) => sides,
+        }
+    }
+}
+
+/// A unit of height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeightUnit {
+    /// The metre.
+    #[serde(alias = "m", alias = "meters")]
+    Metres,
+    /// The international foot.
+    #[serde(alias = "ft")]
+    Feet,
+    /// The US survey foot.
+    #[serde(alias = "us-ft")]
+    UsFeet,
+}
+
+impl HeightUnit {
+    /// The unit's length in metres.
+    pub const fn metres(self) -> f64 {
+        match self {
+            Self::Metres => 1.0,
+            Self::Feet => 0.3048,
+            Self::UsFeet => 1200.0 / 3937.0,
+        }
+    }
+}
+
+/// A way to pack heights into the red, green and blue of an 8-bit image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoding {
+    /// Mapbox's: steps of 0.1 m from −10,000 m.
+    TerrainRgb,
+    /// Mapzen's: steps of 1/256 m from −32,768 m.
+    Terrarium,
+}
+
+/// What becomes of every void.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Voids {
+    /// Filled smoothly from the heights around it.
+    Fill,
+    /// Left open, as NaN.
+    Hole,
+}
