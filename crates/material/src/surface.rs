@@ -124,6 +124,12 @@ impl Surface {
     }
 }
 
+impl AsRef<Self> for Surface {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Band {
     fn scaled(self, zero: f32, unit: f32) -> Self {
         let place = |limit: Option<f32>| limit.map(|limit| zero + limit * unit);

@@ -1,0 +1,152 @@
+//! Turns a patch list into instances of one mesh, in a few runs that each take one draw.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use escarp_material::Tier;
+use escarp_quadtree::{Patch, Visibility, patch_mesh};
+use escarp_tiles::TILE_CELLS;
+use glam::{IVec2, IVec3, Vec3};
+use wgpu::util::DeviceExt;
+use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
+
+use crate::height_atlas::HeightAtlas;
+use crate::{DebugView, pipeline};
+
+/// The per-instance part of `PatchVertex` in `shaders/patch.wgsl`, then what the debug views need.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Instance {
+    corner_and_step: [i16; 4],
+    from_eye_and_stride: IVec3,
+    morph: f32,
+    debug_colour: [u8; 4],
+    bounds: [Vec3; 2],
+}
+
+pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Instance>() as u64,
+        step_mode: VertexStepMode::Instance,
+        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x3, 3 => Float32, 4 => Unorm8x4],
+    }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<[i32; 4]>() as u64,
+        step_mode: VertexStepMode::Vertex,
+        attributes: &vertex_attr_array![0 => Sint32x4],
+    }),
+];
+
+pub(crate) const BOUNDS_BUFFERS: [Option<VertexBufferLayout>; 1] = [Some(VertexBufferLayout {
+    array_stride: size_of::<Instance>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &[corner_attribute(0), corner_attribute(1)],
+})];
+
+const fn corner_attribute(corner: usize) -> wgpu::VertexAttribute {
+    let offset = (std::mem::offset_of!(Instance, bounds) + corner * size_of::<Vec3>()) as u64;
+    wgpu::VertexAttribute { format: wgpu::VertexFormat::Float32x3, offset, shader_location: corner as u32 }
+}
+
+/// Patches that share a pipeline.
+#[derive(Clone, Debug)]
+pub(crate) struct Batch {
+    pub tier: Tier,
+    pub cut: bool,
+    pub instances: Range<u32>,
+}
+
+/// What instances depend on, besides their patches.
+pub(crate) struct Context<'a> {
+    pub atlas: &'a HeightAtlas,
+    pub anchor: IVec2,
+    pub splat_range: f32,
+    pub debug_view: Option<DebugView>,
+}
+
+pub(crate) struct Batches {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    instances: wgpu::Buffer,
+    /// Near before far, so that the depth test has the most to work with.
+    sorted: [(Tier, bool, Vec<Instance>); 4],
+}
+
+impl Batches {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let (vertices, triangles) = patch_mesh();
+        let vertices: Vec<_> = vertices.iter().map(|vertex| [vertex.along, vertex.to_parent]).collect();
+        let fill = |contents, usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("escarp patch"), contents, usage })
+        };
+        Self {
+            vertices: fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
+            indices: fill(bytemuck::cast_slice(&triangles), BufferUsages::INDEX),
+            instances: instance_buffer(device, 1024),
+            sorted: [(Tier::Splat, false), (Tier::Splat, true), (Tier::Average, false), (Tier::Average, true)]
+                .map(|(tier, cut)| (tier, cut, Vec::new())),
+        }
+    }
+
+    /// Keeps the patches' order within each batch, and leaves out empty batches.
+    pub fn fill(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, patches: &[Patch], context: &Context) -> Vec<Batch> {
+        self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
+        for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
+            let tile = run[0].tile();
+            let to_atlas = context.atlas.origin(tile).as_ivec2() - (tile.at * TILE_CELLS).as_ivec2();
+            for patch in run {
+                let (corner, tier) = (patch.corner.as_ivec2(), Tier::at(patch.aabb.nearest(), context.splat_range));
+                let in_atlas = corner + to_atlas;
+                self.sorted[tier as usize * 2 + usize::from(patch.cut)].2.push(Instance {
+                    corner_and_step: [in_atlas.x, in_atlas.y, patch.step.x, patch.step.y].map(|value| value as i16),
+                    from_eye_and_stride: ((corner << patch.level) - context.anchor).extend(1 << patch.level),
+                    morph: patch.morph,
+                    debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, patch, tier)),
+                    bounds: [patch.aabb.min, patch.aabb.max],
+                });
+            }
+        }
+        if self.instances.size() < (patches.len() * size_of::<Instance>()) as u64 {
+            self.instances = instance_buffer(device, patches.len() * 3 / 2);
+        }
+        let mut end = 0;
+        let upload = |(tier, cut, instances): &(Tier, bool, Vec<Instance>)| {
+            let start = end;
+            end += instances.len() as u32;
+            let offset = u64::from(start) * size_of::<Instance>() as u64;
+            queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(instances));
+            Batch { tier: *tier, cut: *cut, instances: start..end }
+        };
+        self.sorted.iter().filter(|(.., instances)| !instances.is_empty()).map(upload).collect()
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_vertex_buffer(0, self.instances.slice(..));
+        pass.set_vertex_buffer(1, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+    }
+}
+
+fn instance_buffer(device: &wgpu::Device, capacity: usize) -> wgpu::Buffer {
+    pipeline::buffer(device, "escarp patch instances", capacity * size_of::<Instance>(), BufferUsages::VERTEX)
+}
+
+fn debug_colour(view: DebugView, patch: &Patch, tier: Tier) -> [u8; 4] {
+    const RED: [u8; 4] = [235, 90, 80, 0];
+    const AMBER: [u8; 4] = [245, 180, 60, 0];
+    const GREEN: [u8; 4] = [100, 205, 100, 0];
+    const BLUE: [u8; 4] = [95, 140, 240, 0];
+    const LEVELS: [[u8; 4]; 6] = [RED, AMBER, GREEN, [80, 210, 215, 0], BLUE, [200, 110, 225, 0]];
+    match view {
+        DebugView::Wireframe | DebugView::Bounds => [225; 4],
+        DebugView::Lod => {
+            // Darker for the half step between two levels.
+            let is_half_step = patch.step.element_product() != 0;
+            LEVELS[patch.level as usize % LEVELS.len()].map(|value| value - value / 5 * u8::from(is_half_step))
+        }
+        DebugView::Visibility if patch.visibility == Visibility::Inside => GREEN,
+        DebugView::Visibility => AMBER,
+        DebugView::Material if tier == Tier::Splat => RED,
+        DebugView::Material => BLUE,
+    }
+}

@@ -1,0 +1,39 @@
+//! What can go wrong in drawing.
+
+use escarp_material::TextureError;
+use glam::UVec2;
+
+/// Why something could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no GPU and no software rasteriser.
+    #[error(
+        "no graphics adapter was found: install your GPU's driver or, to draw on the CPU, Mesa's \
+         (Debian and Ubuntu: apt install mesa-vulkan-drivers libvulkan1)"
+    )]
+    NoAdapter,
+    /// The adapter refused to start.
+    #[error("the graphics adapter could not be opened: {0}")]
+    Device(String),
+    /// The GPU stopped answering.
+    #[error("the graphics adapter failed: {0}")]
+    Lost(String),
+    /// A picture has no pixels, or more than the adapter allows.
+    #[error("a picture must be from 1 to {limit} pixels a side on this adapter, not {}x{}", size.x, size.y)]
+    Size {
+        /// What was asked for.
+        size: UVec2,
+        /// The adapter's limit.
+        limit: u32,
+    },
+    /// One view has more full-resolution ground in it than the GPU can hold.
+    #[error("the view needs {0} tiles of heights, more than this adapter holds: allow a larger pixel error")]
+    TooManyTiles(usize),
+    /// The patch list has never been through selection.
+    #[error("the patch list has not been selected for any view")]
+    NotSelected,
+    /// A layer's textures could not be loaded.
+    #[error(transparent)]
+    Texture(#[from] TextureError),
+}

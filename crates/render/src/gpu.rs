@@ -1,0 +1,55 @@
+//! Opens a device, for programs that have none of their own.
+
+use glam::UVec2;
+
+use crate::Error;
+
+/// An open adapter.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The hardware or software that draws.
+    pub adapter: wgpu::Adapter,
+    /// Its device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the best adapter with no window. `WGPU_BACKEND` and wgpu's other variables apply.
+    pub fn headless() -> Result<Self, Error> {
+        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    /// Opens the best adapter that can draw to `window`, with its own limits, and BC textures if it has them.
+    pub fn open(instance: &wgpu::Instance, window: Option<&wgpu::Surface>) -> Result<Self, Error> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: window,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let (features, limits) = (adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC, adapter.limits());
+        Self::with(adapter, features, limits)
+    }
+
+    /// Opens `adapter` with exactly these features and limits. Escarp needs no feature, and wgpu's downlevel limits.
+    pub fn with(adapter: wgpu::Adapter, features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
+        let wanted =
+            wgpu::DeviceDescriptor { required_features: features, required_limits: limits, ..Default::default() };
+        let opened = pollster::block_on(adapter.request_device(&wanted));
+        let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    /// Checks that a picture of `size` can be drawn.
+    pub fn check_size(&self, size: UVec2) -> Result<(), Error> {
+        let limit = self.device.limits().max_texture_dimension_2d;
+        if size.min_element() == 0 || size.max_element() > limit { Err(Error::Size { size, limit }) } else { Ok(()) }
+    }
+
+    /// Blocks until everything submitted has been drawn.
+    pub fn finish(&self) -> Result<(), Error> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Lost(error.to_string()))
+    }
+}

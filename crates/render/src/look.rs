@@ -1,0 +1,105 @@
+//! What a caller can choose about the picture.
+
+use crate::Sun;
+
+/// How much goes into each pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// One colour, lit by the sun.
+    Plain,
+    /// The layers, lit by the sun.
+    Splat,
+    /// The layers under sun and sky, with shadows and haze, in high dynamic range. A
+    /// [`Compositor`](crate::Compositor) adds the sky, water and post-processing.
+    #[default]
+    Full,
+}
+
+impl Shading {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Splat, Self::Full];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["plain", "splat", "full"][self as usize]
+    }
+}
+
+/// A picture of how the terrain is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugView {
+    /// Every triangle's edges.
+    Wireframe,
+    /// A colour for each level of detail.
+    Lod,
+    /// Green where a patch's node was wholly inside the frustum, and amber where it crossed a plane.
+    Visibility,
+    /// Red for the splat shader, and blue for the average-colour one.
+    Material,
+    /// The usual picture, with a box around each patch.
+    Bounds,
+}
+
+impl DebugView {
+    /// Every view.
+    pub const ALL: [Self; 5] = [Self::Wireframe, Self::Lod, Self::Visibility, Self::Material, Self::Bounds];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["wireframe", "lod", "visibility", "material", "bounds"][self as usize]
+    }
+}
+
+/// How the terrain is shaded and lit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// How much goes into each pixel.
+    pub shading: Shading,
+    /// Metres to where layer textures have faded into their averages. `None` puts it where their detail stops
+    /// being visible.
+    pub splat_range: Option<f32>,
+    /// The most samples of anisotropic filtering for layer textures, from 1 to 16. `None` is 8 for
+    /// [`Shading::Full`] and otherwise 1.
+    pub anisotropy: Option<u16>,
+    /// Where the sun is.
+    pub sun: Sun,
+    /// How hazy the air is. 1 is a clear day.
+    pub haze: f32,
+    /// The share of the sky under cloud, from 0 to 1.
+    pub clouds: f32,
+    /// Whether land fades into mist at the map's edge.
+    pub edge_mist: bool,
+    /// Shows how the terrain is drawn instead.
+    pub debug_view: Option<DebugView>,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            shading: Shading::default(),
+            splat_range: None,
+            anisotropy: None,
+            sun: Sun::default(),
+            haze: 1.0,
+            clouds: 0.4,
+            edge_mist: true,
+            debug_view: None,
+        }
+    }
+}
+
+impl Look {
+    /// Whether patches are drawn in flat debug colours.
+    pub(crate) fn is_tinted(&self) -> bool {
+        self.debug_view.is_some_and(|view| view != DebugView::Bounds)
+    }
+
+    pub(crate) fn has_layers(&self) -> bool {
+        self.shading != Shading::Plain && !self.is_tinted()
+    }
+
+    /// Whether the picture is in high dynamic range, and so needs tone mapping.
+    pub fn is_hdr(&self) -> bool {
+        self.shading == Shading::Full && !self.is_tinted()
+    }
+}

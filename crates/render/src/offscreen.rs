@@ -1,0 +1,92 @@
+//! Draws frames with no window, and reads them back.
+
+use bytemuck::Pod;
+use escarp_material::Surface;
+use escarp_quadtree::{PatchList, View};
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::{Compositor, Draw, DrawCounters, Error, Gpu, Look, Targets, pipeline, texture};
+
+const READABLE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::COPY_SRC);
+/// Pictures come back in bands of at most this many bytes, well under any adapter's largest buffer.
+const BAND_BYTES: u32 = 1 << 26;
+
+/// A picture in GPU memory, and what draws it.
+pub struct Offscreen {
+    /// Draws the frames.
+    pub compositor: Compositor,
+    target: wgpu::TextureView,
+    last: Option<Draw>,
+}
+
+impl Offscreen {
+    /// For pictures of `size` pixels.
+    pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, size: UVec2, look: Look) -> Result<Self, Error> {
+        gpu.check_size(size)?;
+        let format = TextureFormat::Rgba8UnormSrgb;
+        let target = texture::flat(&gpu.device, "escarp picture", size, format, READABLE);
+        Ok(Self { compositor: Compositor::new(gpu, terrain, format, look)?, target, last: None })
+    }
+
+    /// Draws a frame, and waits until the GPU has finished it.
+    pub fn draw(&mut self, patches: &PatchList, view: &View) -> Result<DrawCounters, Error> {
+        let mut encoder = self.compositor.gpu.device.create_command_encoder(&Default::default());
+        let draw = self.compositor.draw(&mut encoder, patches, view, &self.target)?;
+        self.compositor.gpu.queue.submit([encoder.finish()]);
+        self.compositor.gpu.finish()?;
+        Ok(self.last.insert(draw).counters)
+    }
+
+    /// The last frame in sRGB with alpha, top row first.
+    pub fn pixels(&self) -> Result<Vec<[u8; 4]>, Error> {
+        self.compositor.gpu.read(self.target.texture())
+    }
+
+    /// The last frame's terrain in metres along the view axis, top row first; infinite where there is none.
+    pub fn depths(&mut self) -> Result<Vec<f32>, Error> {
+        let Compositor { gpu, renderer, .. } = &mut self.compositor;
+        let draw = renderer.as_depth(&gpu.device, self.last.as_ref().ok_or(Error::NotSelected)?);
+        let (size, targets) = (texture::size(&self.target), Targets::new(TextureFormat::R32Uint));
+        let distances = texture::flat(&gpu.device, "escarp distances", size, targets.colour, READABLE);
+        let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let cleared = (&distances, wgpu::Color::TRANSPARENT);
+        renderer.render(&mut pipeline::begin_pass(&mut encoder, "escarp distances", cleared, Some(&depth)), &draw);
+        gpu.queue.submit([encoder.finish()]);
+        let distances: Vec<f32> = gpu.read(distances.texture())?;
+        Ok(distances.into_iter().map(|distance| if distance == 0.0 { f32::INFINITY } else { distance }).collect())
+    }
+}
+
+impl Gpu {
+    /// Waits for a texture whose texels are `T`, and returns them top row first. It needs `COPY_SRC`.
+    pub fn read<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, Error> {
+        let (width, height) = (texture.width(), texture.height());
+        let pitch = (width * size_of::<T>() as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let band = (BAND_BYTES / pitch).min(height);
+        let buffer = pipeline::buffer(&self.device, "escarp read-back", (pitch * band) as usize, wgpu::BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
+        let mut texels = Vec::with_capacity(width as usize * height as usize);
+        for y in (0..height).step_by(band as usize) {
+            let rows = band.min(height - y);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
+                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                texture::extent(UVec2::new(width, rows)),
+            );
+            self.queue.submit([encoder.finish()]);
+            // A failure to map shows below, as a buffer that is not mapped.
+            buffer.map_async(wgpu::MapMode::Read, .., drop);
+            self.finish()?;
+            let bytes = buffer.get_mapped_range(..).map_err(|error| Error::Lost(error.to_string()))?;
+            for row in bytes.chunks(pitch as usize).take(rows as usize) {
+                texels.extend(row.chunks_exact(size_of::<T>()).take(width as usize).map(bytemuck::pod_read_unaligned::<T>));
+            }
+            drop(bytes);
+            buffer.unmap();
+        }
+        Ok(texels)
+    }
+}

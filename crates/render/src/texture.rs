@@ -1,0 +1,115 @@
+//! Shorthand for making and filling textures.
+
+use bytemuck::Pod;
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+/// A texture that the CPU fills and shaders read.
+pub(crate) const SAMPLED: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::COPY_DST);
+
+pub(crate) fn describe(
+    label: &'static str,
+    size: UVec2,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: extent(size),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+pub(crate) fn flat(
+    device: &wgpu::Device,
+    label: &'static str,
+    size: UVec2,
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureView {
+    device.create_texture(&describe(label, size, format, usage)).create_view(&Default::default())
+}
+
+/// A square array of at least `layers`.
+pub(crate) fn array(
+    device: &wgpu::Device,
+    label: &'static str,
+    format: TextureFormat,
+    side: u32,
+    [layers, mips]: [u32; 2],
+) -> wgpu::TextureView {
+    let mut descriptor = describe(label, UVec2::splat(side), format, SAMPLED);
+    // OpenGL would take one layer for a plain texture, and a multiple of six for cube maps.
+    let is_gl = device.adapter_info().backend == wgpu::Backend::Gl;
+    descriptor.size.depth_or_array_layers = layers + u32::from(is_gl && (layers == 1 || layers % 6 == 0));
+    descriptor.mip_level_count = mips;
+    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    device.create_texture(&descriptor).create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+/// Where in a texture some texels go.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Region {
+    pub origin: UVec2,
+    pub size: UVec2,
+    pub layer: u32,
+    pub mip: u32,
+}
+
+impl Region {
+    pub fn whole(size: UVec2) -> Self {
+        Self { size, ..Self::default() }
+    }
+}
+
+pub(crate) fn write(queue: &wgpu::Queue, view: &wgpu::TextureView, region: Region, texels: &[impl Pod]) {
+    let (texture, bytes) = (view.texture(), bytemuck::cast_slice::<_, u8>(texels));
+    let size = extent(region.size).physical_size(texture.format());
+    let rows = size.height / texture.format().block_dimensions().1;
+    let origin = wgpu::Origin3d { x: region.origin.x, y: region.origin.y, z: region.layer };
+    queue.write_texture(
+        wgpu::TexelCopyTextureInfo { texture, mip_level: region.mip, origin, aspect: wgpu::TextureAspect::All },
+        bytes,
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes.len() as u32 / rows), rows_per_image: None },
+        size,
+    );
+}
+
+/// What the texture takes on the GPU, padding aside.
+pub(crate) fn bytes(view: &wgpu::TextureView) -> u64 {
+    let texture = view.texture();
+    let mip = |level| texture.size().mip_level_size(level, texture.dimension());
+    (0..texture.mip_level_count()).map(|level| texture.format().theoretical_memory_footprint(mip(level))).sum()
+}
+
+pub(crate) fn size(view: &wgpu::TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
+pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+/// Bilinear within the edges, for textures with no mips.
+pub(crate) fn clamping_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    let linear = wgpu::FilterMode::Linear;
+    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() })
+}
+
+/// Trilinear and wrapping.
+pub(crate) fn tiling_sampler(device: &wgpu::Device, anisotropy: u16) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: wgpu::AddressMode::Repeat,
+        address_mode_v: wgpu::AddressMode::Repeat,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        anisotropy_clamp: anisotropy.clamp(1, 16),
+        ..Default::default()
+    })
+}
