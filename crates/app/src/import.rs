@@ -1,0 +1,105 @@
+//! The options of every command that reads a heightmap.
+
+use std::str::FromStr;
+
+use escarp::heightmap::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
+
+/// Says what heightmap files leave unsaid.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Heightmap")]
+pub struct ImportArgs {
+    /// Metres between samples: one number, or XxZ for cells that are not square
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = cell_size)]
+    cell_size: Option<CellSize>,
+    /// Metres per stored unit
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true, conflicts_with = "height_range")]
+    height_scale: Option<f64>,
+    /// The heights of the sample type's least and greatest value (of 0 and 1, for floats)
+    #[arg(long, value_name = "MIN:MAX", allow_hyphen_values = true, value_parser = height_range)]
+    height_range: Option<[f64; 2]>,
+    /// The unit of the stored heights: metres, feet or us-feet
+    #[arg(long, value_name = "UNIT", value_parser = height_unit)]
+    height_unit: Option<HeightUnit>,
+    /// The size of a RAW, R16 or R32 file that is not square
+    #[arg(long, value_name = "WxH", value_parser = raw_size)]
+    raw_size: Option<[u32; 2]>,
+    /// A RAW, R16 or R32 file has its high byte first ("Mac" byte order)
+    #[arg(long)]
+    big_endian: bool,
+    /// How a colour image packs its heights: terrain-rgb or terrarium
+    #[arg(long, value_parser = encoding)]
+    encoding: Option<Encoding>,
+    /// Fill every void, or leave every one a hole [default: fill those that do not reach the edge]
+    #[arg(long, value_name = "fill|hole", value_parser = voids)]
+    voids: Option<Voids>,
+    /// The y in tiles' names counts from south to north
+    #[arg(long)]
+    flip_y: bool,
+    /// The rows and columns that neighbouring tiles share [default: 0 or 1, as their edges show]
+    #[arg(long, value_name = "SAMPLES")]
+    tile_overlap: Option<u32>,
+}
+
+impl ImportArgs {
+    /// The same, for the library.
+    pub fn options(&self) -> ImportOptions {
+        ImportOptions {
+            cell_size: self.cell_size,
+            height_scale: self.height_scale,
+            height_range: self.height_range,
+            height_unit: self.height_unit,
+            raw_size: self.raw_size,
+            big_endian: self.big_endian,
+            encoding: self.encoding,
+            voids: self.voids,
+            flip_y: self.flip_y,
+            tile_overlap: self.tile_overlap,
+            keep_terraces: false,
+        }
+    }
+}
+
+fn pair<T: FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separators)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+const BY: &[char] = &['x', 'X', '×'];
+
+fn cell_size(text: &str) -> Result<CellSize, &'static str> {
+    let square = text.parse().ok().map(CellSize::Square);
+    square.or_else(|| pair(text, BY).map(CellSize::Oblong)).ok_or("expected metres, such as 2.5 or 20x30")
+}
+
+fn height_range(text: &str) -> Result<[f64; 2], &'static str> {
+    pair(text, &[':']).ok_or("expected MIN:MAX in metres, such as -50:1950")
+}
+
+fn raw_size(text: &str) -> Result<[u32; 2], &'static str> {
+    pair(text, BY).ok_or("expected a width and a height, such as 1024x512")
+}
+
+fn height_unit(text: &str) -> Result<HeightUnit, &'static str> {
+    match text.to_lowercase().as_str() {
+        "m" | "metre" | "metres" | "meter" | "meters" => Ok(HeightUnit::Metres),
+        "ft" | "foot" | "feet" => Ok(HeightUnit::Feet),
+        "us-ft" | "us-foot" | "us-feet" => Ok(HeightUnit::UsFeet),
+        _ => Err("expected metres, feet or us-feet"),
+    }
+}
+
+fn encoding(text: &str) -> Result<Encoding, &'static str> {
+    match text.to_lowercase().as_str() {
+        "terrain-rgb" => Ok(Encoding::TerrainRgb),
+        "terrarium" => Ok(Encoding::Terrarium),
+        _ => Err("expected terrain-rgb or terrarium"),
+    }
+}
+
+fn voids(text: &str) -> Result<Voids, &'static str> {
+    match text.to_lowercase().as_str() {
+        "fill" => Ok(Voids::Fill),
+        "hole" => Ok(Voids::Hole),
+        _ => Err("expected fill or hole"),
+    }
+}
