@@ -110,7 +110,7 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
         return Err(Problem::Unsupported("--encoding needs a lossless 8-bit colour image".into()));
     }
     let [scale, offset] = scale::to_metres(raster, options);
-    let nodata = raster.nodata.map_or(f32::NAN, |value| value as f32);
+    let nodata = raster.nodata.map_or(f32::NAN, |value| raster.sample.as_stored(value));
     // Paint programs leave alpha in any state, so it marks voids only in survey data.
     let mask = raster.channels.alpha.filter(|_| packed || raster.format == Format::Tiff && raster.placement.is_some());
     let coloured = AtomicBool::new(false);

@@ -121,6 +121,19 @@ impl Pixel for f32 {
     }
 }
 
+/// Eight bits of a mask.
+impl Pixel for u8 {
+    const VOID: Self = 0;
+
+    fn is_void(self) -> bool {
+        self == Self::VOID
+    }
+
+    fn distance(self, other: Self) -> f32 {
+        self.abs_diff(other).into()
+    }
+}
+
 impl Pixel for [u8; 4] {
     const VOID: Self = [0; 4];
 
@@ -129,7 +142,7 @@ impl Pixel for [u8; 4] {
     }
 
     fn distance(self, other: Self) -> f32 {
-        self.iter().zip(other).map(|(a, b)| f32::from(a.abs_diff(b))).sum()
+        self.iter().zip(other).map(|(a, b)| a.distance(b)).sum()
     }
 }
 

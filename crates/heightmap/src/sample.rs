@@ -46,6 +46,11 @@ impl SampleType {
         }
     }
 
+    /// What a declared `value` comes to once it has been stored and read back.
+    pub(crate) fn as_stored(self, value: f64) -> f32 {
+        if self == Self::F16 { f16::from_f64(value).to_f32() } else { value as f32 }
+    }
+
     /// Puts stored samples into this machine's byte order.
     pub(crate) fn make_native(self, samples: &mut [u8], big_endian: bool) {
         macro_rules! swap {

@@ -138,7 +138,7 @@ pub(crate) enum Purpose {
 
 /// How to get at a raster's pixels.
 pub(crate) enum Decoder {
-    Tiff(tiff::Chunks),
+    Tiff(Box<tiff::Image>),
     Png,
     Photo,
     Exr(exr::Selection),
@@ -165,7 +165,7 @@ impl Input<'_> {
             rows.reverse();
         }
         match &raster.decoder {
-            Decoder::Tiff(chunks) => chunks.decode(self, &mut rows, convert)?,
+            Decoder::Tiff(image) => image.decode(source, &mut rows, convert)?,
             Decoder::Png => png::decode(self, &mut rows, convert)?,
             Decoder::Photo => photo::decode(self, &mut rows, convert)?,
             Decoder::Exr(selection) => selection.decode(source, &mut rows, convert)?,

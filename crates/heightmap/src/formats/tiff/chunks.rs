@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::codec::{Codec, Decompressor};
 use super::predictor::Predictor;
-use crate::formats::Input;
 use crate::raster::{Convert, Pixel, SAMPLES_PER_TASK, zeroed};
 use crate::source::{Reader, Source};
 use crate::{Problem, SampleType};
@@ -15,19 +14,21 @@ use crate::{Problem, SampleType};
 const SPARSE_RATIO: u64 = 1 << 17;
 
 /// The strips or tiles of an image, west to east, then north to south, then plane by plane.
-pub(crate) struct Chunks {
-    pub(super) width: usize,
-    pub(super) height: usize,
-    pub(super) across: usize,
+pub(super) struct Chunks {
+    pub width: usize,
+    pub height: usize,
+    pub across: usize,
     /// One, or as many as there are bands where each is stored apart.
-    pub(super) planes: usize,
-    pub(super) bands_per_plane: usize,
-    pub(super) sample: SampleType,
-    pub(super) big_endian: bool,
-    pub(super) codec: Codec,
-    pub(super) predictor: Predictor,
+    pub planes: usize,
+    pub bands_per_plane: usize,
+    pub sample: SampleType,
+    pub big_endian: bool,
+    pub codec: Codec,
+    pub predictor: Predictor,
     /// The offset and length of each. A sparse file gives no length to those that hold nothing.
-    pub(super) extents: Vec<(u64, u64)>,
+    pub extents: Vec<(u64, u64)>,
+    /// Those are void if the file has a nodata value, and else zero.
+    pub sparse_is_void: bool,
 }
 
 /// What a thread keeps from one chunk to the next.
@@ -44,12 +45,12 @@ struct Worker<'a> {
 }
 
 impl Chunks {
-    pub(super) fn row_bytes(&self) -> usize {
+    pub fn row_bytes(&self) -> usize {
         self.width * self.bands_per_plane * self.sample.bytes()
     }
 
     /// Makes each row of uncompressed strips a chunk, as some writers put a whole image in one strip.
-    pub(super) fn split_plain_strips(&mut self, image_height: usize) {
+    pub fn split_plain_strips(&mut self, image_height: usize) {
         if matches!(self.codec, Codec::None) && self.planes == 1 && self.width * self.height > SAMPLES_PER_TASK {
             let row_bytes = self.row_bytes() as u64;
             let row = |row: usize| {
@@ -63,7 +64,7 @@ impl Chunks {
     }
 
     /// Refuses a file that is cut off, or too short for what it claims, before anything is allocated for it.
-    pub(super) fn check_against(&self, source: &Source) -> Result<(), Problem> {
+    pub fn check_against(&self, source: &Source) -> Result<(), Problem> {
         for &(offset, len) in &self.extents {
             source.must_hold(offset.saturating_add(len), 1)?;
         }
@@ -78,35 +79,41 @@ impl Chunks {
         source.must_hold(chunk_bytes.saturating_mul(self.extents.len() as u64), SPARSE_RATIO)
     }
 
-    pub fn decode<P: Pixel>(&self, input: &Input, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
-        let bands_per_task = SAMPLES_PER_TASK.div_ceil(self.height * input.raster.width);
-        let pixel_bytes = input.raster.pixel_bytes();
+    pub fn decode<P: Pixel>(&self, source: &Source, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
+        let bands_per_task = SAMPLES_PER_TASK.div_ceil(self.height * self.width * self.across);
         let bands = rows.par_chunks_mut(self.height).enumerate().with_min_len(bands_per_task);
-        bands.try_for_each_init(
-            || None,
-            |worker, (band, rows)| {
-                let worker = match worker {
-                    Some(worker) => worker,
-                    None => worker.insert(self.worker(&input.source)?),
-                };
-                for column in 0..self.across {
-                    let index = band * self.across + column;
-                    let span = column * self.width..((column + 1) * self.width).min(input.raster.width);
-                    if self.extents[index].1 == 0 && input.raster.nodata.is_some() {
-                        rows.iter_mut().for_each(|row| row[span.clone()].fill(P::VOID));
-                        continue;
-                    }
-                    self.read_pixels(worker, index, rows.len())?;
-                    let pixels = if self.planes == 1 { &worker.plane } else { &worker.pixels };
-                    for (y, (stored, row)) in pixels.chunks(self.width * pixel_bytes).zip(&mut *rows).enumerate() {
-                        let row = &mut row[span.clone()];
-                        convert(&stored[..row.len() * pixel_bytes], row);
-                        worker.decompressor.hide_masked(y * self.width, row);
-                    }
-                }
-                Ok(())
-            },
-        )
+        bands.try_for_each_init(Option::default, |worker, (band, rows)| {
+            let worker = match worker {
+                Some(worker) => worker,
+                None => worker.insert(self.worker(source)?),
+            };
+            (0..self.across).try_for_each(|column| self.decode_chunk(worker, [column, band], rows, convert))
+        })
+    }
+
+    /// Fills one chunk's share of the `rows` that it crosses.
+    fn decode_chunk<P: Pixel>(
+        &self,
+        worker: &mut Worker,
+        [column, band]: [usize; 2],
+        rows: &mut [&mut [P]],
+        convert: Convert<P>,
+    ) -> Result<(), Problem> {
+        let index = band * self.across + column;
+        let span = column * self.width..((column + 1) * self.width).min(rows[0].len());
+        if self.extents[index].1 == 0 && self.sparse_is_void {
+            rows.iter_mut().for_each(|row| row[span.clone()].fill(P::VOID));
+            return Ok(());
+        }
+        self.read_pixels(worker, index, rows.len())?;
+        let pixels = if self.planes == 1 { &worker.plane } else { &worker.pixels };
+        let pixel_bytes = self.planes * self.bands_per_plane * self.sample.bytes();
+        for (y, (stored, row)) in pixels.chunks(self.width * pixel_bytes).zip(rows).enumerate() {
+            let row = &mut row[span.clone()];
+            convert(&stored[..row.len() * pixel_bytes], row);
+            worker.decompressor.hide_masked(y * self.width, row);
+        }
+        Ok(())
     }
 
     fn worker<'a>(&self, source: &'a Source) -> Result<Worker<'a>, Problem> {

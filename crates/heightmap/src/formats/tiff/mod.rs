@@ -13,16 +13,45 @@ use tiff::decoder::ChunkType;
 use tiff::tags::{ByteOrder, Tag};
 
 use super::{Decoder, Format};
-use crate::raster::{Channels, Raster, checked_size};
+use crate::raster::{Channels, Convert, Pixel, Raster, checked_size, zeroed};
 use crate::source::{Reader, Source};
 use crate::{Problem, SampleType};
-pub(crate) use chunks::Chunks;
+use chunks::Chunks;
 use codec::Codec;
 use predictor::Predictor;
 
 type Tags<'a> = tiff::decoder::Decoder<Reader<'a>>;
 
 const MAX_BANDS: usize = 64;
+/// The subfile type of a mask at full resolution.
+const MASK: u16 = 4;
+/// A mask follows its image, or that image's overviews.
+const MAX_IMAGES_BEFORE_MASK: usize = 32;
+
+/// The first image of a file.
+pub(crate) struct Image {
+    samples: Chunks,
+    /// One bit for each pixel, clear where it is void, read as bytes.
+    mask: Option<Chunks>,
+}
+
+impl Image {
+    pub fn decode<P: Pixel>(&self, source: &Source, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
+        self.samples.decode(source, rows, convert)?;
+        let Some(mask) = &self.mask else { return Ok(()) };
+        let row_bytes = rows[0].len().div_ceil(8);
+        let mut bits = zeroed::<u8>(row_bytes * rows.len())?;
+        let mut bit_rows: Vec<_> = bits.chunks_exact_mut(row_bytes).collect();
+        mask.decode(source, &mut bit_rows, &|stored, bits| bits.copy_from_slice(stored))?;
+        for (row, bits) in rows.iter_mut().zip(bit_rows) {
+            for (pixels, &byte) in row.chunks_mut(8).zip(&*bits).filter(|(_, byte)| **byte != 0xff) {
+                let clear = pixels.iter_mut().enumerate().filter(|(bit, _)| byte << bit < 0x80);
+                clear.for_each(|(_, pixel)| *pixel = P::VOID);
+            }
+        }
+        Ok(())
+    }
+}
 
 impl From<TiffError> for Problem {
     fn from(error: TiffError) -> Self {
@@ -43,12 +72,29 @@ pub(super) fn read_header(source: &Source) -> Result<Raster, Problem> {
     let sample = sample_type(&mut tags)?;
     let codec = Codec::from_tags(&mut tags)?;
     let channels = channels(&mut tags, &codec)?;
-    let chunks = chunks(&mut tags, codec, sample, channels.count())?;
-    chunks.check_against(source)?;
+    let samples = chunks(source, &mut tags, codec, sample, channels.count(), 1)?;
 
-    let mut raster = Raster { channels, ..Raster::new(Format::Tiff, size, sample, Decoder::Tiff(chunks))? };
+    let mask = if tags.more_images() { mask(source)? } else { None };
+    let decoder = Decoder::Tiff(Box::new(Image { samples, mask }));
+    let mut raster = Raster { channels, ..Raster::new(Format::Tiff, size, sample, decoder)? };
     geotags::read(&mut tags, &mut raster)?;
     Ok(raster)
+}
+
+fn mask(source: &Source) -> Result<Option<Chunks>, Problem> {
+    let tags = &mut Tags::new(source.reader()?)?;
+    let size = tags.dimensions()?;
+    for _ in 0..MAX_IMAGES_BEFORE_MASK {
+        // Thumbnails and overviews are not needed, so a fault in one does no harm.
+        if !tags.more_images() || tags.next_image().is_err() {
+            break;
+        }
+        if first_value(tags, Tag::NewSubfileType)? == Some(MASK) && tags.dimensions()? == size {
+            let codec = Codec::from_tags(tags)?;
+            return chunks(source, tags, codec, SampleType::U8, 1, 8).map(Some);
+        }
+    }
+    Ok(None)
 }
 
 /// The first value of a tag that has one for each band.
@@ -96,7 +142,15 @@ fn channels(tags: &mut Tags, codec: &Codec) -> Result<Channels, Problem> {
     Ok(Channels { extra: count - 1, colour, alpha, palette })
 }
 
-fn chunks(tags: &mut Tags, codec: Codec, sample: SampleType, bands: usize) -> Result<Chunks, Problem> {
+/// The current image's chunks, taking `packed` pixels of a row at a time as one sample.
+fn chunks(
+    source: &Source,
+    tags: &mut Tags,
+    codec: Codec,
+    sample: SampleType,
+    bands: usize,
+    packed: usize,
+) -> Result<Chunks, Problem> {
     let (width, height) = tags.dimensions()?;
     let (chunk_width, chunk_height) = tags.chunk_dimensions();
     let is_strip = tags.get_chunk_type() == ChunkType::Strip;
@@ -108,7 +162,7 @@ fn chunks(tags: &mut Tags, codec: Codec, sample: SampleType, bands: usize) -> Re
     let [chunk_width, chunk_height] = checked_size([chunk_width.into(), chunk_height.into()])?;
     let planes = if first_value(tags, Tag::PlanarConfiguration)? == Some(2) { bands } else { 1 };
     let mut chunks = Chunks {
-        width: chunk_width,
+        width: chunk_width.div_ceil(packed),
         height: chunk_height,
         across: (width as usize).div_ceil(chunk_width),
         planes,
@@ -117,10 +171,14 @@ fn chunks(tags: &mut Tags, codec: Codec, sample: SampleType, bands: usize) -> Re
         big_endian: tags.byte_order() == ByteOrder::BigEndian,
         predictor: Predictor::from_tag(first_value(tags, Tag::Predictor)?.filter(|_| codec.takes_predictor())),
         codec,
+        sparse_is_void: tags.image_ifd().find_entry(Tag::GdalNodata).is_some(),
         extents: tags.get_tag_u64_vec(offsets)?.into_iter().zip(tags.get_tag_u64_vec(lens)?).collect(),
     };
     if is_strip {
         chunks.split_plain_strips(height as usize);
+    } else if !chunk_width.is_multiple_of(packed) {
+        return Err(Problem::damaged("TIFF", "the tiles of its mask do not end on whole bytes"));
     }
+    chunks.check_against(source)?;
     Ok(chunks)
 }
