@@ -67,13 +67,14 @@ impl Canvas {
     pub fn lump(&mut self, rng: &mut Rng, centre: Vec2, radius: f32, rise: f32, base: Spot) {
         let long = direction(rng) / radius;
         let short = long.perp() * between(rng, 1.0, 1.6);
-        let faces: [Vec2; 4] = std::array::from_fn(|_| Vec2::new(between(rng, -1.3, 1.3), between(rng, -1.3, 1.3)));
+        let mut slant = || Vec4::from(std::array::from_fn(|_| between(rng, -1.6, 1.6)));
+        let faces = [slant(), slant()];
         let (low, high) = ((centre - radius).as_ivec2(), (centre + radius + 1.0).as_ivec2());
         for y in low.y..=high.y {
             for x in low.x..=high.x {
                 let offset = Vec2::new(x as f32, y as f32) - centre;
                 let local = Vec2::new(offset.dot(long), offset.dot(short));
-                let inside = 1.0 - faces.iter().fold(local.length(), |most, face| most.max(face.dot(local)));
+                let inside = 1.0 - (faces[0] * local.x + faces[1] * local.y).max_element().max(local.length());
                 if inside > 0.0 {
                     let dome = (inside * (2.0 - inside)).sqrt();
                     let colour = base.colour * (0.5 + 0.5 * dome) * between(rng, 0.88, 1.12);

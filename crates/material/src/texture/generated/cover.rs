@@ -15,10 +15,10 @@ fn scatter(rng: &mut Rng, cells: usize) -> Vec<Vec2> {
 }
 
 pub(super) fn grass(rng: &mut Rng) -> Canvas {
-    const LUSH: Vec3 = vec3(0.085, 0.175, 0.032);
-    const DRY: Vec3 = vec3(0.2, 0.235, 0.05);
+    const LUSH: Vec3 = vec3(0.085, 0.16, 0.032);
+    const DRY: Vec3 = vec3(0.165, 0.2, 0.048);
     const STRAW: Vec3 = vec3(0.36, 0.3, 0.13);
-    let patches = Field::new(rng, [16, 16], 0.8);
+    let patches = Field::new(rng, [32, 32], 0.7);
     let mut canvas = Canvas::new(|texel, _| Spot {
         colour: vec3(0.04, 0.046, 0.017) * (1.0 + 0.15 * patches[texel]),
         height: 0.0,
@@ -28,21 +28,21 @@ pub(super) fn grass(rng: &mut Rng) -> Canvas {
         let texel = tuft.y as usize % SIDE * SIDE + tuft.x as usize % SIDE;
         let wind = 0.35 * Vec2::new(patches.shifted(texel, 1), patches.shifted(texel, 2));
         let vigour = (0.75 + 0.1 * patches.at(tuft) + 0.9 * rng.f32().powi(5)).max(0.4);
-        let green = LUSH.lerp(DRY, ease(-2.5, 2.5, patches.shifted(texel, 3) + between(rng, -1.2, 1.2)));
+        let green = LUSH.lerp(DRY, ease(-2.5, 2.5, 0.6 * patches.shifted(texel, 3) + between(rng, -1.8, 1.8)));
         for _ in 0..(16.0 * vigour) as usize {
             let outward = direction(rng);
             let dead = rng.f32() < 0.09;
             let colour = if dead { STRAW } else { green } * between(rng, 0.7, 1.3);
             let top = vigour * between(rng, 0.03, if dead { 0.06 } else { 0.09 });
-            let reach = (outward + wind) * vigour * between(rng, 10.0, 26.0);
+            let reach = (outward + wind) * vigour * between(rng, 9.0, 22.0);
             let root = Spot { colour: colour * 0.5, height: 0.25 * top, roughness: 0.7 };
             let tip = Spot { colour: colour * (0.85 + 5.0 * top), height: top, ..root };
             let start = tuft + outward * between(rng, -2.0, 5.0);
             canvas.stroke(start, reach, reach.perp() * between(rng, -0.35, 0.35), 1.6, [root, tip]);
         }
     }
-    for clover in scatter(rng, 70).into_iter().filter(|&place| patches.at(place) < -0.7) {
-        let colour = vec3(0.08, 0.17, 0.05) * between(rng, 0.8, 1.3);
+    for clover in scatter(rng, 56).into_iter().filter(|&place| patches.at(place) < -0.7) {
+        let colour = vec3(0.09, 0.165, 0.04) * between(rng, 0.8, 1.3);
         let leaf = Spot { colour, height: between(rng, 0.03, 0.06), roughness: 0.6 };
         let stalk = direction(rng) * 2.8;
         for turn in [0.0, 2.1, 4.2] {
@@ -56,7 +56,8 @@ pub(super) fn dirt(rng: &mut Rng) -> Canvas {
     let (swells, crumbs) = (Field::new(rng, [16, 16], 0.6), Field::new(rng, [128, 128], 0.9));
     let mut canvas = Canvas::new(|texel, _| {
         let clods = crumbs[texel] * (0.9 + 0.3 * swells.shifted(texel, 1));
-        let earth = vec3(0.135, 0.092, 0.058).lerp(vec3(0.19, 0.14, 0.092), ease(-3.0, 3.0, swells[texel] + clods));
+        let earth =
+            vec3(0.135, 0.092, 0.058).lerp(vec3(0.19, 0.14, 0.092), ease(-3.0, 3.0, 0.4 * swells[texel] + clods));
         Spot {
             colour: earth * (1.0 + 0.08 * clods + between(&mut Rng::with_seed(texel as u64), -0.12, 0.12)),
             height: 0.005 * swells[texel] + 0.0016 * clods,
@@ -91,23 +92,21 @@ pub(super) fn forest(rng: &mut Rng) -> Canvas {
         height: 0.5 + 0.1 * brush[texel],
         roughness: 0.95,
     });
-    for (cells, smallest, largest) in [(11, 42.0, 72.0), (24, 16.0, 34.0)] {
+    for (cells, smallest, largest) in [(11, 44.0, 70.0), (19, 16.0, 34.0)] {
         for trunk in scatter(rng, cells) {
             let spread = between(rng, smallest, largest);
-            let top = spread * between(rng, 0.055, 0.07);
-            let green =
-                vec3(0.034, 0.075, 0.028).lerp(vec3(0.075, 0.115, 0.028), rng.f32().powi(2)) * between(rng, 0.85, 1.15);
-            for _ in 0..(spread * 0.55) as usize {
-                let out = rng.f32().sqrt();
-                let bough = trunk + direction(rng) * out * spread * 0.85;
-                let level = top * (1.0 - 0.5 * out * out) + between(rng, -0.15, 0.15);
-                for _ in 0..7 {
-                    let (out, radius) = (rng.f32().sqrt(), between(rng, 3.0, 5.5));
-                    let height = level - 0.3 * out * out;
-                    let colour = green * (0.3 + 0.65 * height / top + 0.06 * height) * between(rng, 0.75, 1.25);
-                    let place = bough + direction(rng) * out * 11.0;
-                    canvas.lump(rng, place, radius, 0.1, Spot { colour, height, roughness: 0.85 });
-                }
+            let top = spread * between(rng, 0.06, 0.068);
+            let green = vec3(0.04, 0.082, 0.028).lerp(vec3(0.075, 0.115, 0.028), rng.f32().powi(2));
+            // Sprays of needles, from the treetop out: each ring of boughs hangs lower and in deeper shade.
+            for _ in 0..(0.2 * spread * spread) as usize {
+                let (out, outward) = (rng.f32().sqrt(), direction(rng));
+                let bough = 0.85 + 0.15 * brush.at(trunk + 40.0 * outward + 64.0).clamp(-1.5, 1.5);
+                let height = top * (1.0 - 0.6 * out) + between(rng, -0.1, 0.1);
+                let colour = green * (1.15 - 0.8 * out * out + 0.05 * height) * between(rng, 0.7, 1.3);
+                let root = Spot { colour: 0.7 * colour, height, roughness: 0.85 };
+                let tip = Spot { colour, height: height - 0.15, ..root };
+                let reach = (outward + 0.6 * direction(rng)) * 8.0;
+                canvas.stroke(trunk + outward * (out * spread * bough - 3.0), reach, Vec2::ZERO, 3.0, [root, tip]);
             }
         }
     }

@@ -42,14 +42,14 @@ pub(super) fn sand(rng: &mut Rng) -> Canvas {
         let colour = vec3(0.44, 0.33, 0.2).lerp(vec3(0.5, 0.39, 0.245), 0.5 + 0.4 * ripple + 0.08 * swells[texel]);
         Spot {
             colour: colour * (1.0 + 0.06 * grains[texel] - 0.35 * dark_grain),
-            height: 0.0042 * ripple + 0.003 * swells[texel] + 0.00025 * grains[texel],
+            height: 0.0042 * ripple + 0.003 * swells[texel] + 0.0004 * grains[texel],
             roughness: 0.88,
         }
     })
 }
 
 pub(super) fn snow(rng: &mut Rng) -> Canvas {
-    let (drifts, scour) = (Field::new(rng, [8, 16], 0.36), Field::new(rng, [8, 32], 0.5));
+    let (drifts, scour) = (Field::new(rng, [16, 16], 0.36), Field::new(rng, [16, 32], 0.5));
     let crystals = Field::new(rng, [128, 128], 1.1);
     Canvas::new(|texel, _| {
         // The wind strips the crust layer by layer, leaving low shelves.
@@ -58,7 +58,7 @@ pub(super) fn snow(rng: &mut Rng) -> Canvas {
         let crust = shelves * ease(-1.5, 1.0, drifts.shifted(texel, 1));
         Spot {
             colour: vec3(0.8, 0.83, 0.87) * (0.985 + 0.012 * crust + 0.012 * crystals[texel]),
-            height: 0.009 * drifts[texel] + 0.0035 * crust + 0.0015 * wear + 0.00045 * crystals[texel],
+            height: 0.008 * drifts[texel] + 0.0035 * crust + 0.0015 * wear + 0.0006 * crystals[texel],
             roughness: 0.62 - 0.3 * ease(1.5, 2.5, crystals.shifted(texel, 1)),
         }
     })
