@@ -14,6 +14,7 @@ use crate::Heightmap;
 use curve::{ease, mix};
 use detail::Detail;
 use erosion::{Region, SEA_DEPTH};
+use glam::UVec2;
 use random::Random;
 use rayon::prelude::*;
 use std::{fmt, ops::RangeInclusive};
@@ -40,7 +41,7 @@ pub enum LandscapeError {
 
 /// Generated terrain, in metres, with the water level at 0.
 ///
-/// A world 16 km wide or more has peaks of about 2000 m; a smaller one is lower in proportion.
+/// A world 16 km wide or more has peaks of about 1750 m; a smaller one is lower in proportion.
 ///
 /// ```
 /// let landscape = escarp_heightmap::Landscape::new(7, [257, 257], 8.0)?;
@@ -94,8 +95,8 @@ impl Landscape {
 
         let random = Random::new(seed);
         let shares = (island && !repeats).then(|| size.map(|side| f64::from(side - 1) / period));
-        let room = shares.map_or(1.0, |[x, y]| (0.7 * x.min(y) * span / RANGE_SPAN).min(1.0)) as f32;
-        let summit = room * mix(1700.0, 1850.0, random.unit(0, 0));
+        let room = shares.map_or(1.0, |[x, y]| (0.75 * x.min(y) * span / RANGE_SPAN).min(1.0)) as f32;
+        let summit = room * mix(1680.0, 1780.0, random.unit(0, 0));
         let nodes_per_sample = side as f64 / period;
         Ok(Self {
             size,
@@ -148,18 +149,17 @@ impl Landscape {
 
     #[inline]
     fn height(&self, sample: [u32; 2]) -> f32 {
-        let mut place = sample.map(|index| f64::from(index) * self.nodes_per_sample);
+        let mut place = (UVec2::from(sample).as_dvec2() * self.nodes_per_sample).to_array();
         let mut relief = if self.island { self.coast(sample) } else { 1.0 };
         if self.repeats {
             let side = self.ground.side as f64;
             let region = |label, width: f64| self.random.fork(label).smooth(place.map(|nodes| nodes / (width * side)));
-            relief *= mix(0.3, 1.05, ease(-0.6, 0.3, region(0, 1.7)));
-            place = [0, 1].map(|axis| place[axis] + 0.3 * side * f64::from(region(1 + axis, 1.3)));
+            relief *= mix(0.25, 1.05, ease(-0.7, 0.2, region(0, 1.7)));
+            place = [0, 1].map(|axis| place[axis] + 0.3 * side * f64::from(region(1 + axis, 3.1)));
         }
         let (ground, gradient) = self.ground.cubic(place);
-        let gradient = gradient.map(|rise| rise / self.spacing);
         let bareness = ease(100.0, 1100.0, ground);
-        let height = ground + self.spacing * self.detail.at(place, gradient, bareness);
+        let height = ground + self.spacing * self.detail.at(place, gradient / self.spacing, bareness);
         mix(-SEA_DEPTH, height, relief) * self.scale
     }
 

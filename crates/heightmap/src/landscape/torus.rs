@@ -1,10 +1,8 @@
 //! A square grid whose opposite edges meet, so that it can cover a world of any size.
 
-use super::curve::{mix, split};
+use super::curve::{mix, split, sum};
+use glam::{Vec2, Vec4};
 use rayon::prelude::*;
-
-/// Steps to a node's neighbours: west, east, north, south, then the diagonals.
-const STEPS: [[isize; 2]; 8] = [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
 
 /// One value for each of `side * side` nodes. `side` is a power of two.
 #[derive(Clone)]
@@ -26,6 +24,11 @@ impl Torus {
         Self { side, values }
     }
 
+    /// A grid of the same size, from each node's index and value.
+    pub fn map(&self, value: impl Fn(usize, f32) -> f32 + Sync) -> Self {
+        Self::from_fn(self.side, |node, _| value(node, self.values[node]))
+    }
+
     #[inline]
     fn at(&self, x: i64, y: i64) -> f32 {
         let mask = self.side - 1;
@@ -36,9 +39,9 @@ impl Torus {
     #[inline]
     pub fn neighbours(&self, node: usize) -> [usize; 8] {
         let (columns, rows) = (self.side - 1, (self.side - 1) * self.side);
-        STEPS.map(|[x, y]| {
-            (node.wrapping_add_signed(x) & columns) | (node.wrapping_add_signed(y * self.side as isize) & rows)
-        })
+        let (west, column, east) = (node.wrapping_sub(1) & columns, node & columns, (node + 1) & columns);
+        let (north, row, south) = (node.wrapping_sub(self.side) & rows, node & rows, (node + self.side) & rows);
+        [row | west, row | east, north | column, south | column, north | west, north | east, south | west, south | east]
     }
 
     pub fn max(&self) -> f32 {
@@ -58,45 +61,45 @@ impl Torus {
     /// The bilinear value at a place measured in whole turns of the torus.
     #[inline]
     pub fn linear(&self, place: [f64; 2]) -> f32 {
-        let [(x, across), (y, down)] = place.map(|turns| split(turns * self.side as f64));
+        let ((x, across), (y, down)) = (split(place[0] * self.side as f64), split(place[1] * self.side as f64));
         let row = |y| mix(self.at(x, y), self.at(x + 1, y), across);
         mix(row(y), row(y + 1), down)
     }
 
     /// The Catmull-Rom value at a place measured in nodes, and the gradient per node of the B-spline through the
     /// same values, which turns more smoothly.
-    #[inline]
-    pub fn cubic(&self, place: [f64; 2]) -> (f32, [f32; 2]) {
-        let [(x, across), (y, down)] = place.map(split);
-        let rows = [-1, 0, 1, 2].map(|row| [-1, 0, 1, 2].map(|column| self.at(x + column, y + row)));
-        let weigh = |across: [f32; 4], down: [f32; 4]| {
-            let [a, b, c, d] = std::array::from_fn(|i| {
-                across[i] * (rows[0][i] * down[0] + rows[1][i] * down[1] + rows[2][i] * down[2] + rows[3][i] * down[3])
-            });
-            (a + c) + (b + d)
+    #[inline(always)]
+    pub fn cubic(&self, place: [f64; 2]) -> (f32, Vec2) {
+        let ((x, across), (y, down)) = (split(place[0]), split(place[1]));
+        let mut rows = [Vec4::ZERO; 4];
+        for (row, y) in rows.iter_mut().zip(y - 1..) {
+            *row = Vec4::new(self.at(x - 1, y), self.at(x, y), self.at(x + 1, y), self.at(x + 2, y));
+        }
+        let weigh = |across: Vec4, down: Vec4| {
+            sum(across * (rows[0] * down.x + rows[1] * down.y + rows[2] * down.z + rows[3] * down.w))
         };
-        let [across, down] = [across, down].map(Weights::new);
-        (weigh(across.value, down.value), [weigh(across.slope, down.smooth), weigh(across.smooth, down.slope)])
+        let (across, down) = (Weights::new(across), Weights::new(down));
+        let gradient = Vec2::new(weigh(across.slope, down.smooth), weigh(across.smooth, down.slope));
+        (weigh(across.value, down.value), gradient)
     }
 }
 
 /// What four nodes in a line contribute to a point between the middle two.
 struct Weights {
-    value: [f32; 4],
-    smooth: [f32; 4],
-    slope: [f32; 4],
+    value: Vec4,
+    smooth: Vec4,
+    slope: Vec4,
 }
 
 impl Weights {
-    #[inline]
+    #[inline(always)]
     fn new(t: f32) -> Self {
-        let cubic = |terms: [[f32; 4]; 4], scale: f32| {
-            std::array::from_fn(|i| (((terms[0][i] * t + terms[1][i]) * t + terms[2][i]) * t + terms[3][i]) * scale)
-        };
+        let cubic =
+            |[a, b, c, d]: [[f32; 4]; 4]| ((Vec4::from(a) * t + Vec4::from(b)) * t + Vec4::from(c)) * t + Vec4::from(d);
         Self {
-            value: cubic([[-1., 3., -3., 1.], [2., -5., 4., -1.], [-1., 0., 1., 0.], [0., 2., 0., 0.]], 0.5),
-            smooth: cubic([[-1., 3., -3., 1.], [3., -6., 3., 0.], [-3., 0., 3., 0.], [1., 4., 1., 0.]], 1.0 / 6.0),
-            slope: cubic([[0.; 4], [-1., 3., -3., 1.], [2., -4., 2., 0.], [-1., 0., 1., 0.]], 0.5),
+            value: cubic([[-1., 3., -3., 1.], [2., -5., 4., -1.], [-1., 0., 1., 0.], [0., 2., 0., 0.]]) / 2.0,
+            smooth: cubic([[-1., 3., -3., 1.], [3., -6., 3., 0.], [-3., 0., 3., 0.], [1., 4., 1., 0.]]) / 6.0,
+            slope: cubic([[0.; 4], [-1., 3., -3., 1.], [2., -4., 2., 0.], [-1., 0., 1., 0.]]) / 2.0,
         }
     }
 }
