@@ -34,6 +34,9 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     if export.format != ExportFormat::GeoTiff {
         println!("The file holds no scale; open it with {}", options_to_reopen(map, &export));
     }
+    if import.georeference.is_some() && !export.georeferenced {
+        eprintln!("escarp: the map's coordinates are not kept; that takes a .tif, and no --cell-size");
+    }
     if export.format.has_levels() && export.holes > 0 {
         let holes = export.holes;
         eprintln!("escarp: 16 bits cannot mark voids, so {holes} are at the lowest height; --voids fill fills them");

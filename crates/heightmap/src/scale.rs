@@ -11,6 +11,8 @@ use crate::{Assumption, Encoding, Error, Georeference, HeightUnit, Heightmap, Im
 const PLAUSIBLE_RELIEF: f64 = 1.0 / 8.0;
 /// Past some width, a wider map holds more mountains rather than higher ones.
 const MAX_ASSUMED_RELIEF: f64 = 3000.0;
+/// How tall an SRTM tile is, even when its name no longer says where it lies.
+const METRES_PER_DEGREE: f64 = 111_200.0;
 
 /// The scale and offset from a file's stored values to metres; 1 and 0 where nothing gives them.
 pub(crate) fn to_metres(raster: &Raster, options: &ImportOptions) -> [f64; 2] {
@@ -81,7 +83,11 @@ pub(crate) fn settle(
     map.cell = georeference.as_ref().map(Georeference::cell).or(given_cell).unwrap_or_else(|| {
         // Real mountains on one-metre cells would be a bed of nails.
         let too_steep = !mere_levels && !user_gives_heights(options) && span > cells_across / 2.0;
-        let cell = if too_steep { two_digits(span / PLAUSIBLE_RELIEF / cells_across) } else { 1.0 };
+        let cell = match raster.format {
+            Format::Hgt => two_digits(METRES_PER_DEGREE / (raster.height - 1) as f64),
+            _ if too_steep => two_digits(span / PLAUSIBLE_RELIEF / cells_across),
+            _ => 1.0,
+        };
         assumptions.push(Assumption::CellSize(cell));
         [cell; 2]
     });

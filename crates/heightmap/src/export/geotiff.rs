@@ -8,7 +8,7 @@ use tiff::tags::Tag;
 
 use super::wrong_count;
 use crate::formats::tiff::geotags::GDAL_METADATA;
-use crate::geo::GeoKeys;
+use crate::geo::{Crs, GeoKeys, Units};
 use crate::{Georeference, Problem};
 
 const STRIP_BYTES: u64 = 1 << 18;
@@ -101,7 +101,8 @@ fn write_place<K: TiffKind>(
     let [west, north] = placement.map_or([0.0; 2], |placement| placement.locate([-0.5; 2]));
     directory.write_tag(Tag::ModelPixelScaleTag, &[dx, dy, 0.0][..])?;
     directory.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
-    if let Some(keys) = placement.and_then(|placement| GeoKeys::describing(&placement.crs)) {
+    let metres = Crs { units: Some(Units::METRES), ..Crs::default() };
+    if let Some(keys) = GeoKeys::describing(placement.map_or(&metres, |placement| &placement.crs), dx) {
         directory.write_tag(Tag::GeoKeyDirectoryTag, keys.directory().as_slice())?;
         if !keys.doubles.is_empty() {
             directory.write_tag(Tag::GeoDoubleParamsTag, keys.doubles.as_slice())?;

@@ -32,6 +32,8 @@ pub struct Export {
     pub range: [f32; 2],
     /// How many samples are holes. 16 bits cannot mark them, so there they are level 0.
     pub holes: usize,
+    /// Whether the file keeps the georeference. Only a GeoTIFF with the cell size that its coordinates give does.
+    pub georeferenced: bool,
 }
 
 impl ExportFormat {
@@ -82,7 +84,8 @@ impl ExportFormat {
             Self::R16 => write_samples(&mut out, map, |height| level(height).to_le_bytes())?,
             Self::Png => write_png(out, map, level).map_err(io::Error::from)?,
         }
-        Ok(Export { format: self, range: [low, high], holes })
+        let georeferenced = self == Self::GeoTiff && georeference.is_some_and(|it| it.implies(map.cell));
+        Ok(Export { format: self, range: [low, high], holes, georeferenced })
     }
 }
 

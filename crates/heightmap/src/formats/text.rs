@@ -23,7 +23,7 @@ pub(crate) fn number<T: fast_float2::FastFloat>(word: &[u8]) -> Option<T> {
 
 /// A height, or NaN for the words that spreadsheets and GIS software write in place of one.
 pub(super) fn height(word: &[u8]) -> Option<f32> {
-    let missing = ["", "*", "null", "na", "n/a", "#n/a", "nodata", "1.#qnan", "-1.#ind", "-nan(ind)"];
+    let missing = ["", "*", "null", "na", "n/a", "#n/a", "1.#qnan", "-1.#ind", "-nan(ind)"];
     number(word).or_else(|| missing.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(word)).then_some(f32::NAN))
 }
 

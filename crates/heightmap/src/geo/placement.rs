@@ -15,6 +15,9 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    /// Cells at least this large are never taken for degrees unless the file says so.
+    pub const MAX_UNDECLARED_DEGREES: f64 = 0.1;
+
     pub fn new(origin: [f64; 2], step: [f64; 2], crs: Crs) -> Result<Self, Problem> {
         if !origin.iter().all(|it| it.is_finite()) || !step.iter().all(|it| it.is_normal()) {
             let ([x, y], [dx, dy]) = (origin, step.map(f64::abs));
@@ -70,7 +73,7 @@ impl Placement {
         if at_zero(0) && at_zero(1) && !(on_the_globe && self.step[0] < 0.001) {
             // A grid that starts from zero is a model with no place on the Earth.
             (Units::METRES, None)
-        } else if on_the_globe && self.step[0] < 0.1 {
+        } else if on_the_globe && self.step[0] < Self::MAX_UNDECLARED_DEGREES {
             (Units::Degrees, Some(Assumption::Degrees))
         } else {
             (Units::METRES, Some(Assumption::Metres))

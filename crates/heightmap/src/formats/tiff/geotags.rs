@@ -163,8 +163,9 @@ impl GeoKeys {
         (crs, height_unit)
     }
 
-    /// The keys that describe `crs`, for tie points at the corners of pixels.
-    pub(crate) fn describing(crs: &Crs) -> Option<Self> {
+    /// The keys that describe `crs`, for tie points at the corners of pixels. Bare metres need none,
+    /// unless the `step` is small enough to pass for degrees.
+    pub(crate) fn describing(crs: &Crs, step: f64) -> Option<Self> {
         let mut keys = Self::default();
         let short = |key, value| (key, [0, 1, value]);
         match (&crs.definition, crs.epsg, crs.units?) {
@@ -180,7 +181,7 @@ impl GeoKeys {
                 keys.entries.extend([short(MODEL_TYPE, USER_DEFINED), (PROJECTED_CITATION, citation)]);
             }
             (None, None, Units::Degrees) => keys.entries.extend([short(MODEL_TYPE, GEOGRAPHIC)]),
-            (None, None, Units::Length(metres)) if metres != 1.0 => {
+            (None, None, Units::Length(metres)) if metres != 1.0 || step < Placement::MAX_UNDECLARED_DEGREES => {
                 keys.doubles.push(metres);
                 let size = [Tag::GeoDoubleParamsTag.to_u16(), 1, 0];
                 keys.entries.extend([short(LINEAR_UNITS, USER_DEFINED), (LINEAR_UNIT_SIZE, size)]);
