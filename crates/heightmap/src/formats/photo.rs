@@ -1,5 +1,7 @@
 //! JPEG and WebP, which are decoded whole.
 
+use std::io::Read;
+
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{Decoder, Format, Input, convert_all};
@@ -31,8 +33,23 @@ pub(super) fn read_header(source: &Source, format: Format) -> Result<Raster, Pro
     raster.channels = Channels::of_image(decoder.color_type().channel_count().into());
     if format == Format::Jpeg {
         source.must_hold(raster.bytes(), JPEG_RATIO)?;
+        let mut jpeg = Vec::new();
+        source.reader()?.read_to_end(&mut jpeg)?;
+        if !has_end(&jpeg) {
+            return Err(Problem::CutOff);
+        }
     }
     Ok(raster)
+}
+
+/// Whether an end marker follows the first scan. The decoder would paint the rest of a cut-off file grey.
+fn has_end(jpeg: &[u8]) -> bool {
+    // Segments are skipped whole, as one may hold a thumbnail with an end of its own.
+    let mut rest = jpeg.get(2..).unwrap_or_default();
+    while let [0xff, 0xc0..=0xd9 | 0xdb..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
 pub(super) fn decode<P: Pixel>(input: &Input, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {

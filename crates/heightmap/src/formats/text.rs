@@ -27,6 +27,40 @@ pub(super) fn height(word: &[u8]) -> Option<f32> {
     number(word).or_else(|| missing.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(word)).then_some(f32::NAN))
 }
 
+/// Tells heights with a decimal comma from those with a thousands separator, where a block allows it.
+#[derive(Default)]
+pub(super) struct Commas<'a> {
+    /// A word such as `1,234`, which could be either.
+    doubtful: Option<&'a [u8]>,
+    /// Some comma was plainly a decimal mark.
+    decimal: bool,
+}
+
+impl<'a> Commas<'a> {
+    /// Like [`height`], noting how the word uses a comma.
+    pub fn height(&mut self, word: &'a [u8]) -> Option<f32> {
+        fast_float2::parse(word).ok().or_else(|| {
+            match word.strip_prefix(b"-").unwrap_or(word) {
+                [b'1'..=b'9', b',', _, _, _] | [b'1'..=b'9', _, b',', _, _, _] => {
+                    self.doubtful = self.doubtful.or(Some(word))
+                }
+                other => self.decimal |= other.contains(&b','),
+            }
+            height(word)
+        })
+    }
+
+    /// Refuses `1,234` among `heights` such as 987, where a spreadsheet has most likely grouped the digits.
+    pub fn check(self, block: &[u8], mut heights: impl Iterator<Item = f32>) -> Result<(), Mistake> {
+        match self.doubtful {
+            Some(word) if !self.decimal && heights.any(|height| (100.0..1000.0).contains(&height.abs())) => {
+                Err(Mistake::new(block, word, "may have a thousands separator; save the numbers without any"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 /// Something wrong at a byte of a block.
 pub(super) struct Mistake {
     offset: usize,

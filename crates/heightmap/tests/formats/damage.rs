@@ -11,7 +11,11 @@ fn samples() -> Vec<Files> {
     let tiff = |compression| {
         file("a.tif", Tiff { compression, predictor: 1, tile_width: Some(16), ..placed.clone() }.write(&hills))
     };
+    let mut jpeg = Vec::new();
+    let grey = hills.bytes(|height| [(height / 8.0) as u8]);
+    image::codecs::jpeg::JpegEncoder::new(&mut jpeg).encode(&grey, 19, 19, image::ExtendedColorType::L8).unwrap();
     let mut samples = vec![
+        file("a.jpg", jpeg),
         file("a.png", hills.png16()),
         file("a.exr", hills.exr(&[("Y", 1.0)], true, exr::prelude::Encoding::SMALL_LOSSLESS)),
         file("a.zip", samples::zip(&[("N42E001.hgt", &hills.hgt())])),

@@ -78,6 +78,17 @@ fn text_longer_than_a_batch_keeps_its_order_and_its_line_numbers() {
 }
 
 #[test]
+fn a_mistake_in_any_point_is_reported_with_its_line() {
+    let lines: Vec<String> = Surface::hills(3, 3).xyz().lines().map(|line| line.replace(' ', ",")).collect();
+    for (line, field) in (0..lines.len()).flat_map(|line| [0, 1, 2].map(|field| (line, field))) {
+        let mut fields: Vec<&str> = lines[line].split(',').collect();
+        fields[field] = "oops";
+        let text = [&["x,y,z".into()], &lines[..line], &[fields.join(",")], &lines[line + 1..]].concat().join("\n");
+        assert_refused(&file("a.csv", text), &untouched(), &[&format!("line {}:", line + 2)]);
+    }
+}
+
+#[test]
 fn voids_in_text() {
     let grid =
         |nodata: &str, void: &str| file("a.asc", format!("ncols 2\nnrows 2\ncellsize 5\n{nodata}\n{void} 2\n3 4\n"));
@@ -123,6 +134,8 @@ fn text_that_is_no_grid_is_refused_with_the_cause() {
         ("a.asc", grid.clone() + "12m", "line 11"),
         ("a.xyz", scattered, "regular grid"),
         ("a.xyz", "0 0 1\n1 0 1\n0 1 1\n1 1 1\n1 1 2\n".into(), "two heights"),
+        ("a.asc", "ncols 2\nnrows 2\n987 999\n998 1,002".into(), "line 4: \"1,002\" may have a thousands"),
+        ("a.xyz", "0;0;987\n1;0;999\n0;1;1,002\n1;1;998".into(), "line 3: \"1,002\" may have a thousands"),
         ("a.txt", "Dear reader,\n".into(), "x, y and z"),
         ("a.laz", "LASF".into(), "pdal"),
     ] {

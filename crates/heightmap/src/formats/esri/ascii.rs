@@ -1,7 +1,7 @@
 //! ESRI ASCII grids: a header, then the heights row by row, with line breaks anywhere.
 
 use super::{DEFAULT_NODATA, Header};
-use crate::formats::text::{self, Mistake};
+use crate::formats::text::{self, Commas, Mistake};
 use crate::formats::{Decoder, Format, Input};
 use crate::raster::{Convert, Pixel, Raster};
 use crate::source::Source;
@@ -45,6 +45,7 @@ impl Body {
 
 fn parse_heights(block: &[u8]) -> Result<Vec<f32>, Mistake> {
     let mut heights = Vec::with_capacity(block.len() / 4);
+    let mut commas = Commas::default();
     let mut rest = block.trim_ascii_start();
     // DOS tools end a file with Ctrl-Z.
     while !matches!(rest, [] | [0x1a, ..]) {
@@ -52,11 +53,12 @@ fn parse_heights(block: &[u8]) -> Result<Vec<f32>, Mistake> {
             Ok((height, len)) if rest.get(len).is_none_or(u8::is_ascii_whitespace) => (height, len),
             _ => {
                 let word = rest.split(u8::is_ascii_whitespace).next().unwrap_or(rest);
-                (text::height(word).ok_or_else(|| Mistake::new(block, word, "is not a height"))?, word.len())
+                (commas.height(word).ok_or_else(|| Mistake::new(block, word, "is not a height"))?, word.len())
             }
         };
         heights.push(height);
         rest = rest[len..].trim_ascii_start();
     }
+    commas.check(block, heights.iter().copied())?;
     Ok(heights)
 }

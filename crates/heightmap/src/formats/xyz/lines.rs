@@ -1,7 +1,7 @@
 //! Splits lines of XYZ text into points, however the columns are separated, ordered or quoted.
 
 use crate::Problem;
-use crate::formats::text::{self, Mistake, is_line_end};
+use crate::formats::text::{self, Commas, Mistake, is_line_end};
 
 /// The names that a header may give to each coordinate.
 const COLUMN_NAMES: [&[&str]; 3] = [
@@ -29,22 +29,40 @@ pub(super) struct Dialect {
 impl Dialect {
     /// Finds the first line of numbers, and reads the names of the columns from the line above it.
     pub fn detect(start: &[u8]) -> Result<Self, Problem> {
-        let (mut header_len, mut above) = (0, &start[..0]);
-        for line in start.split_inclusive(is_line_end) {
-            // A comma comes last, since it may be a decimal mark among any of the others.
-            for separator in *b";|\t ," {
-                let mut dialect = Self { separator, columns: [0, 1, 2], header_len };
-                let named = dialect.columns_named_in(above);
-                dialect.columns = named.unwrap_or(dialect.columns);
-                let list = separator == b' ' && dialect.fields(line).any(|field| field.ends_with(b","));
-                if !list && !is_blank(line) && dialect.point(line).is_some() {
-                    return Ok(dialect);
-                }
-            }
-            header_len += line.len();
-            above = if is_blank(line) && !line.starts_with(b"#") { above } else { line };
+        let lines: Vec<&[u8]> = start.split_inclusive(is_line_end).collect();
+        // A comma comes last, since it may be a decimal mark among any of the others.
+        let candidates = (0..lines.len()).flat_map(|index| b";|\t ,".map(|separator| (index, separator)));
+        let (sound, mut dialect) = candidates
+            .map(|(index, separator)| (index, Self { separator, columns: [0, 1, 2], header_len: 0 }))
+            .find(|(index, dialect)| dialect.splits_into_point(lines[*index]))
+            .ok_or_else(|| {
+                let why = "found neither a grid's header nor a line of x, y and z (with no thousands separators)";
+                Problem::Broken(why.into())
+            })?;
+        // A mistake in the first point must be reported, and not pass for a title.
+        let fields = dialect.fields(lines[sound]).count();
+        let is_title = |line: &&[u8]| {
+            line.starts_with(b"#")
+                || !is_blank(line) && (dialect.numbers(line) < 2 || dialect.fields(line).count() != fields)
+        };
+        if let Some(last) = lines[..sound].iter().rposition(is_title) {
+            dialect.header_len = lines[..=last].iter().map(|line| line.len()).sum();
+            let named = lines[..=last].iter().rev().find_map(|line| dialect.columns_named_in(line));
+            dialect.columns = named.filter(|it| it.iter().all(|&column| column < fields)).unwrap_or(dialect.columns);
         }
-        Err(Problem::Broken("found neither a grid's header nor a line of x, y and z".into()))
+        Ok(dialect)
+    }
+
+    fn numbers(&self, line: &[u8]) -> usize {
+        self.fields(line).filter_map(text::number::<f64>).count()
+    }
+
+    fn splits_into_point(&self, line: &[u8]) -> bool {
+        let is_list = self.separator != b',' && self.fields(line).any(|field| field.ends_with(b","));
+        !is_list
+            && !is_blank(line)
+            && self.numbers(line) >= 2
+            && self.fields(line).filter_map(text::height).count() >= 3
     }
 
     fn columns_named_in(&self, header: &[u8]) -> Option<[usize; 3]> {
@@ -61,18 +79,20 @@ impl Dialect {
 
     pub fn parse(&self, block: &[u8]) -> Result<Vec<Point>, Mistake> {
         let mut points = Vec::with_capacity(block.len() / 16);
+        let mut commas = Commas::default();
         for line in block.split(is_line_end) {
-            match self.point(line) {
+            match self.point(line, &mut commas) {
                 Some(point) => points.push(point),
                 None if is_blank(line) => {}
                 None => return Err(Mistake::new(block, line, "is not a point's x, y and z")),
             }
         }
+        commas.check(block, points.iter().map(|point| point.height))?;
         points.shrink_to_fit();
         Ok(points)
     }
 
-    fn point(&self, line: &[u8]) -> Option<Point> {
+    fn point<'a>(&self, line: &'a [u8], commas: &mut Commas<'a>) -> Option<Point> {
         let mut found = [None; 3];
         for (index, field) in self.fields(line).enumerate() {
             if let Some(coordinate) = self.columns.iter().position(|&column| column == index) {
@@ -80,7 +100,7 @@ impl Dialect {
             }
         }
         let coordinate = |field| text::number(field).filter(|value: &f64| value.is_finite());
-        Some(Point { position: [coordinate(found[0]?)?, coordinate(found[1]?)?], height: text::height(found[2]?)? })
+        Some(Point { position: [coordinate(found[0]?)?, coordinate(found[1]?)?], height: commas.height(found[2]?)? })
     }
 
     fn fields<'a>(&self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
