@@ -1,12 +1,17 @@
 //! DDS and KTX2 files: mip levels as a GPU stores them.
 
-use super::{TextureFormat, error::Cause, texels::Texels};
+use super::{
+    TextureFormat,
+    error::{CUT_OFF, Cause},
+    map::LARGEST_SIDE,
+    texels::Texels,
+};
 use dds::{ColorFormat, Format, ImageViewMut, PixelInfo, Size, header::ParseOptions};
-use ktx2::SupercompressionScheme;
+use ktx2::{LevelIndex, SupercompressionScheme};
 use std::io::Read;
 
 const NOT_FLAT: &str = "it is an array, cube map or volume, not a single image";
-const CUT_OFF: &str = "the file is cut off";
+const MOST_LEVELS: u32 = LARGEST_SIDE.ilog2() + 1;
 
 /// One image and whatever mips came with it.
 pub(super) struct Container {
@@ -33,9 +38,10 @@ impl Container {
         Ok(Self { size: texture.main().size(), format, levels })
     }
 
+    /// Reads only the header and the level index: `ktx2::Reader` can panic on a damaged format descriptor.
     pub fn ktx2(bytes: &[u8]) -> Result<Self, Cause> {
-        let reader = ktx2::Reader::new(bytes)?;
-        let header = reader.header();
+        let (header, index) = bytes.split_first_chunk().ok_or(CUT_OFF)?;
+        let header = ktx2::Header::from_bytes(header)?;
         if header.layer_count > 1 || header.face_count > 1 || header.pixel_depth > 1 {
             return Err(NOT_FLAT.into());
         }
@@ -46,7 +52,12 @@ impl Container {
             Some(SupercompressionScheme::Zstandard) => StoredLevel::Zstandard,
             Some(other) => return Err(format!("{other:?} supercompression is not supported: use Zstandard").into()),
         };
-        let levels = reader.levels().take(32).map(|level| stored(level.data.to_vec())).collect();
+        let index = index.as_chunks().0.get(..header.level_count.clamp(1, MOST_LEVELS) as usize).ok_or(CUT_OFF)?;
+        let level = |entry| {
+            let LevelIndex { byte_offset, byte_length, .. } = LevelIndex::from_bytes(entry);
+            Some(stored(bytes.get(byte_offset.try_into().ok()?..)?.get(..byte_length.try_into().ok()?)?.to_vec()))
+        };
+        let levels = index.iter().map(level).collect::<Option<_>>().ok_or(CUT_OFF)?;
         Ok(Self { size: Size::new(header.pixel_width, header.pixel_height), format, levels })
     }
 

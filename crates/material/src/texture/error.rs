@@ -6,6 +6,8 @@ use std::path::PathBuf;
 /// Why a file cannot be read, from whichever decoder gave up.
 pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
+pub(super) const CUT_OFF: &str = "the file is cut off";
+
 /// Why a [`TextureSet`] cannot be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -19,6 +19,9 @@ const NAMES: [(&str, &[&str]); 5] = [
     ("occlusion", &["ambientocclusion", "occlusion", "ao", "arm", "orm"]),
 ];
 
+/// Words that may follow a map's name. `k` is what is left of `4k`.
+const QUALIFIERS: [&str; 9] = ["k", "gl", "ogl", "opengl", "dx", "directx", "map", "png", "jpg"];
+
 /// `files` with what it leaves out taken from its folder, which is then no longer named.
 pub(super) fn complete(files: &TextureFiles) -> Result<TextureFiles, TextureError> {
     let mut files = files.clone();
@@ -53,8 +56,7 @@ pub(super) fn complete(files: &TextureFiles) -> Result<TextureFiles, TextureErro
 }
 
 pub(super) fn convention_in_name(path: &Path) -> NormalConvention {
-    let words = words(path);
-    if [" dx ", " normaldx ", " directx "].iter().any(|word| words.contains(word)) {
+    if words(path).iter().any(|word| ["dx", "normaldx", "directx"].contains(&word.as_str())) {
         NormalConvention::DirectX
     } else {
         NormalConvention::OpenGl
@@ -75,16 +77,16 @@ fn images_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The last of [`NAMES`] in a file's name: `rough_wall_diff_1k` is a colour map.
+/// The longest of [`NAMES`] that ends a file's name: `rough_wall_diff_1k` is a colour map.
 fn map_name(path: &Path) -> Option<&'static str> {
-    let words = words(path);
-    let end = |name: &str| Some(words.rfind(&format!(" {name} "))? + name.len());
-    let names = NAMES.iter().flat_map(|(_, names)| names.iter().copied());
-    names.filter_map(|name| Some((end(name)?, name.len(), name))).max().map(|(.., name)| name)
+    let mut words = words(path);
+    while words.pop_if(|word| QUALIFIERS.contains(&word.as_str())).is_some() {}
+    let ends_with = |name: &&str| name.rsplit(' ').eq(words.iter().rev().take(name.split(' ').count()));
+    NAMES.iter().flat_map(|(_, names)| names.iter().copied()).filter(ends_with).max_by_key(|name| name.len())
 }
 
-/// A file's stem in lower case, with a space on each side of every word.
-fn words(path: &Path) -> String {
+/// The runs of letters in a file's stem, in lower case.
+fn words(path: &Path) -> Vec<String> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    format!(" {} ", stem.replace(|letter: char| !letter.is_alphabetic(), " "))
+    stem.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(Into::into).collect()
 }

@@ -3,13 +3,13 @@
 use super::{
     TextureError, TextureFormat,
     container::Container,
-    error::Cause,
+    error::{CUT_OFF, Cause},
     texels::{Encoding, Texels},
 };
 use image::{ImageFormat, ImageReader};
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Cursor},
     path::{Path, PathBuf},
 };
 
@@ -73,9 +73,23 @@ fn identify(path: &Path) -> Result<([u32; 2], Option<Container>), Cause> {
 }
 
 fn decode_image(path: &Path) -> Result<Texels, Cause> {
-    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    let bytes = fs::read(path)?;
+    let mut reader = ImageReader::new(Cursor::new(&bytes)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(&bytes) {
+        return Err(CUT_OFF.into());
+    }
     // The size has been checked, and an 8K 16-bit map is past the default limit.
     reader.no_limits();
     let image = reader.decode()?.into_rgba8();
     Ok(Texels { size: [image.width() as usize, image.height() as usize], rgba: image.as_chunks().0.to_vec() })
+}
+
+/// Whether an end-of-image marker follows the headers. The decoder would paint what is missing grey.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    // A header may hold a thumbnail, with an end marker of its own.
+    let mut rest = &bytes[2..];
+    while let [0xff, 0xc0..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|marker| marker == [0xff, 0xd9])
 }

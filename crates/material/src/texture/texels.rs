@@ -12,7 +12,7 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    #[inline]
+    #[inline(always)]
     fn decode(self, texel: [u8; 4]) -> Vec4 {
         let [r, g, b, a] = texel;
         match self {
@@ -21,7 +21,7 @@ impl Encoding {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn encode(self, value: Vec4) -> [u8; 4] {
         // Adding 2²³ leaves the rounded value in a float's lowest bits, four channels at a time.
         let rounded = value.clamp(Vec4::ZERO, Vec4::ONE) * 255.0 + (1 << 23) as f32;

@@ -21,7 +21,7 @@ pub enum Generated {
     Grass,
     /// Brown earth with pebbles.
     Dirt,
-    /// Grey, fractured rock. Its beds run across the image.
+    /// Grey, fractured rock.
     Rock,
     /// Wind-packed snow.
     Snow,
