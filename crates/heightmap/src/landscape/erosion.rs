@@ -71,6 +71,7 @@ impl Region {
                 0.8 - radius + 0.42 * random.repeating(place, 2 * cells, 4) - 0.6 * ease(0.75, 1.0, radius)
             }
             None => {
+                // Raising the middle puts the main range there, and the sea toward the corners.
                 let [x, y] = place.map(|turns| ease(0.5, 0.0, (turns as f32 - 0.5).abs()));
                 0.3 * (x + y)
                     + 0.45 * random.repeating(place, cells, 1)
