@@ -23,7 +23,8 @@ pub struct ConvertArgs {
 pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     // A mistyped name is refused before the wait for a large input.
     ExportFormat::of(&args.out)?;
-    let import = heightmap::open(&args.inputs, &ImportOptions { keep_terraces: true, ..args.import.options() })?;
+    let (files, options) = args.import.heightmaps(&args.inputs)?;
+    let import = heightmap::open(&files, &ImportOptions { keep_terraces: true, ..options })?;
     for assumption in &import.assumptions {
         eprintln!("escarp: {assumption}");
     }

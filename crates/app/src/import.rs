@@ -1,7 +1,10 @@
 //! The options of every command that reads a heightmap.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
+use anyhow::Context;
+use escarp::World;
 use escarp::heightmap::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 
 /// Says what heightmap files leave unsaid.
@@ -21,7 +24,7 @@ pub struct ImportArgs {
     #[arg(long, value_name = "UNIT", value_parser = height_unit)]
     height_unit: Option<HeightUnit>,
     /// The size of a RAW, R16 or R32 file that is not square
-    #[arg(long, value_name = "WxH", value_parser = raw_size)]
+    #[arg(long, value_name = "WxH", value_parser = dimensions)]
     raw_size: Option<[u32; 2]>,
     /// A RAW, R16 or R32 file has its high byte first ("Mac" byte order)
     #[arg(long)]
@@ -41,21 +44,28 @@ pub struct ImportArgs {
 }
 
 impl ImportArgs {
-    /// The same, for the library.
-    pub fn options(&self) -> ImportOptions {
-        ImportOptions {
-            cell_size: self.cell_size,
-            height_scale: self.height_scale,
-            height_range: self.height_range,
-            height_unit: self.height_unit,
-            raw_size: self.raw_size,
-            big_endian: self.big_endian,
-            encoding: self.encoding,
-            voids: self.voids,
-            flip_y: self.flip_y,
-            tile_overlap: self.tile_overlap,
-            keep_terraces: false,
+    /// Puts the options that were given in place of those in `options`.
+    pub fn apply_to(&self, options: &mut ImportOptions) {
+        if self.height_scale.is_some() || self.height_range.is_some() {
+            (options.height_scale, options.height_range) = (self.height_scale, self.height_range);
         }
+        options.cell_size = self.cell_size.or(options.cell_size);
+        options.height_unit = self.height_unit.or(options.height_unit);
+        options.raw_size = self.raw_size.or(options.raw_size);
+        options.big_endian |= self.big_endian;
+        options.encoding = self.encoding.or(options.encoding);
+        options.voids = self.voids.or(options.voids);
+        options.flip_y |= self.flip_y;
+        options.tile_overlap = self.tile_overlap.or(options.tile_overlap);
+    }
+
+    /// The heightmaps that `inputs` are or, as a world file, name; and the options to read them with.
+    pub fn heightmaps(&self, inputs: &[PathBuf]) -> anyhow::Result<(Vec<PathBuf>, ImportOptions)> {
+        let mut world = World::from_inputs(inputs)?;
+        self.apply_to(&mut world.import);
+        let files =
+            world.heightmap.context("the world file names no heightmap; `escarp generate` writes landscapes")?;
+        Ok((files.0, world.import))
     }
 }
 
@@ -75,7 +85,7 @@ fn height_range(text: &str) -> Result<[f64; 2], &'static str> {
     pair(text, &[':']).ok_or("expected MIN:MAX in metres, such as -50:1950")
 }
 
-fn raw_size(text: &str) -> Result<[u32; 2], &'static str> {
+pub fn dimensions(text: &str) -> Result<[u32; 2], &'static str> {
     pair(text, BY).ok_or("expected a width and a height, such as 1024x512")
 }
 

@@ -23,7 +23,8 @@ pub struct InfoArgs {
 
 /// Runs the command.
 pub fn run(args: InfoArgs) -> anyhow::Result<()> {
-    let import = heightmap::open(&args.inputs, &ImportOptions { keep_terraces: true, ..args.import.options() })?;
+    let (files, options) = args.import.heightmaps(&args.inputs)?;
+    let import = heightmap::open(&files, &ImportOptions { keep_terraces: true, ..options })?;
     let report = if args.json { format!("{:#}", as_json(&import)) } else { as_text(&import) };
     match writeln!(io::stdout(), "{report}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

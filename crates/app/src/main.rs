@@ -1,2 +1,65 @@
-//! x
-fn main(){}
+//! The `escarp` command.
+
+mod convert;
+mod files;
+mod generate;
+mod import;
+mod info;
+mod render;
+mod scene;
+mod video;
+mod window;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::error::ErrorKind;
+
+/// Flies over terrain. With no command, opens a window on INPUT, or on the built-in landscape.
+#[derive(Parser)]
+#[command(name = "escarp", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::WindowArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Draws pictures or a video, with no window
+    Render(Box<render::RenderArgs>),
+    /// Says what heightmaps hold, and what had to be assumed
+    Info(info::InfoArgs),
+    /// Writes heightmaps as one GeoTIFF, 16-bit PNG, R16 or R32
+    Convert(convert::ConvertArgs),
+    /// Writes an eroded landscape as a GeoTIFF
+    Generate(generate::GenerateArgs),
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => error.exit(),
+        Err(error) => {
+            // The first paragraph names the cause; the rest is usage.
+            let cause = error.to_string().split("\n\n").next().unwrap_or_default().replacen("error: ", "", 1);
+            eprintln!("escarp: {} (see --help)", cause.split_whitespace().collect::<Vec<_>>().join(" "));
+            return ExitCode::from(2);
+        }
+    };
+    let outcome = match cli.command {
+        None => window::run(cli.window),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Info(args)) => info::run(args),
+        Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Generate(args)) => generate::run(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("escarp: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

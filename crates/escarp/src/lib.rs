@@ -1,1 +1,59 @@
-//! x
+//! A terrain rendering engine on wgpu.
+//!
+//! A [`Terrain`] is a heightmap with its layers. Each frame, it selects the patches for a [`View`], and a
+//! [`Renderer`] draws them into a pass that the caller owns:
+//!
+//! ```
+//! use escarp::glam::{DVec3, UVec2};
+//! use escarp::{Look, PatchList, Renderer, Shading, Targets, Terrain, View, wgpu};
+//!
+//! fn play(
+//!     (device, queue): (&wgpu::Device, &wgpu::Queue),
+//!     pass: &mut wgpu::RenderPass,
+//! ) -> Result<(), Box<dyn std::error::Error>> {
+//!     let terrain = Terrain::open("alps.tif")?;
+//!     let targets = Targets::new(wgpu::TextureFormat::Bgra8UnormSrgb);
+//!     let look = Look { shading: Shading::Splat, ..Look::default() };
+//!     let mut renderer = Renderer::new(device, queue, &terrain, targets, look)?;
+//!     let mut patches = PatchList::default();
+//!
+//!     // Each frame:
+//!     let ground = terrain.height_at(500.0, 500.0).unwrap_or(0.0);
+//!     let eye = DVec3::new(500.0, f64::from(ground) + 1.8, 500.0);
+//!     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::new(1280, 720))?;
+//!     terrain.select(&view, &mut patches);
+//!     let draw = renderer.prepare(device, queue, &patches, &view)?;
+//!     renderer.render(pass, &draw);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! Depth is reversed, so clear it to 0. [`Sky`], [`Water`] and [`Post`] are optional passes; [`Compositor`] joins
+//! them all into a frame, and [`Offscreen`] draws that with no window. A [`World`] is the description that a
+//! terrain is loaded from, and can be kept in a TOML file.
+//!
+//! The world is right-handed and in metres, with Y up and north at −Z. The sample in column `c` and row `r`
+//! stands at `x = c × cell`, `z = r × cell`.
+
+mod camera_path;
+mod error;
+mod flight;
+mod terrain;
+mod tour;
+mod world;
+
+pub use camera_path::{CameraPath, Pose};
+pub use error::Error;
+pub use escarp_heightmap as heightmap;
+pub use escarp_material as material;
+pub use escarp_quadtree::{
+    Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, ViewError, Visibility,
+};
+pub use escarp_render::{
+    Compositor, DebugView, Draw, DrawCounters, Error as RenderError, Gpu, LightMap, Look, Offscreen, Post, Renderer,
+    Shading, Sky, Sun, Targets, Water,
+};
+pub use flight::Flight;
+pub use terrain::Terrain;
+pub use world::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel, World};
+pub use {glam, wgpu};

@@ -43,9 +43,11 @@ pub struct Band {
     pub above: Option<f32>,
     /// The upper limit, if any.
     pub below: Option<f32>,
-    /// The width of the blend at each limit. The limit also wanders by about this much, to look natural.
+    /// The width of the blend at each limit.
     #[serde(default)]
     pub fade: f32,
+    /// How far each limit strays from place to place, to look natural. By default, about half of `fade`.
+    pub wander: Option<f32>,
 }
 
 /// Random patches of ground.
@@ -78,6 +80,13 @@ impl Layer {
         }
     }
 
+    /// The same layer for a map whose heights have been multiplied by `factor`.
+    #[must_use]
+    pub fn exaggerated(&self, factor: f32) -> Self {
+        let scale = |band: Band| band.scaled(0.0, factor);
+        Self { height: self.height.map(scale), shore: self.shore.map(scale), ..self.clone() }
+    }
+
     /// Checks every value, given how many `channels` the splat maps have.
     pub fn check(&self, channels: usize) -> Result<(), LayerError> {
         let need = |holds: bool, key, needs| if holds { Ok(()) } else { Err(LayerError { key, needs }) };
@@ -90,10 +99,11 @@ impl Layer {
         need(self.noise.is_none_or(patchy), "noise", "needs a size from 0.1 to 1e7 metres and a cover from 0 to 1")?;
         let bands = [self.height, self.relief, self.shore, self.slope, self.curvature];
         for (key, band) in ["height", "relief", "shore", "slope", "curvature"].into_iter().zip(bands) {
-            let Some(Band { above, below, fade }) = band else { continue };
+            let Some(Band { above, below, fade, wander }) = band else { continue };
             let ordered = above.unwrap_or(f32::MIN) < below.unwrap_or(f32::MAX);
             need(ordered, key, "needs `above` to be less than `below`")?;
-            need((0.0..=1e7).contains(&fade), key, "needs a `fade` from 0 to 1e7")?;
+            let sane = [fade, wander.unwrap_or(0.0)].iter().all(|width| (0.0..=1e7).contains(width));
+            need(sane, key, "needs `fade` and `wander` to be from 0 to 1e7")?;
         }
         Ok(())
     }

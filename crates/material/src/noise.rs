@@ -36,7 +36,8 @@ impl Noise {
         let mut random = fastrand::Rng::with_seed(1);
         let mut values = vec![0.0; SIDE * SIDE];
         // Each octave comes twice, along the axes and along the diagonals, so that no grid shows.
-        for (wavelength, shear) in [LARGEST, 16, 8, 4, 2].into_iter().flat_map(|length| [(length, 0), (length * 2, 1)]) {
+        for (wavelength, shear) in [LARGEST, 16, 8, 4, 2].into_iter().flat_map(|length| [(length, 0), (length * 2, 1)])
+        {
             let knots = SIDE / wavelength;
             let lattice: Vec<f32> = (0..knots * knots).map(|_| random.f32() - 0.5).collect();
             let (shift, amplitude) = (random.usize(..SIDE), ((wavelength >> shear) as f32).sqrt());
@@ -49,7 +50,8 @@ impl Noise {
             }
         }
         let mean = values.iter().sum::<f32>() / values.len() as f32;
-        let spread = (values.iter().map(|value| (value - mean) * (value - mean)).sum::<f32>() / values.len() as f32).sqrt();
+        let spread =
+            (values.iter().map(|value| (value - mean) * (value - mean)).sum::<f32>() / values.len() as f32).sqrt();
         Self { values: values.iter().map(|value| (value - mean) / spread).collect() }
     }
 

@@ -68,7 +68,10 @@ impl Surface {
                 *colour = colour.lerp(linear.extend(colour.w), pixel.w);
             }
         }
-        colours.iter().map(|colour| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte)).collect()
+        colours
+            .iter()
+            .map(|colour| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte))
+            .collect()
     }
 
     /// For the space between each texel's centre and the three to its east and south: the four strongest
@@ -86,7 +89,8 @@ impl Surface {
                 if strength == 0 {
                     continue;
                 }
-                let weakest = (1..4).fold(0, |weakest, slot| if strengths[slot] < strengths[weakest] { slot } else { weakest });
+                let weakest =
+                    (1..4).fold(0, |weakest, slot| if strengths[slot] < strengths[weakest] { slot } else { weakest });
                 if strength > strengths[weakest] {
                     strengths[weakest] = strength;
                     let packed = corners.iter().rev().fold(*layer as u32, |packed, step| packed << WEIGHT_BITS | step);

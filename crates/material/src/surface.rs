@@ -131,16 +131,22 @@ impl AsRef<Self> for Surface {
 }
 
 impl Band {
-    fn scaled(self, zero: f32, unit: f32) -> Self {
+    pub(crate) fn scaled(self, zero: f32, unit: f32) -> Self {
         let place = |limit: Option<f32>| limit.map(|limit| zero + limit * unit);
-        Self { above: place(self.above), below: place(self.below), fade: self.fade * unit }
+        Self {
+            above: place(self.above),
+            below: place(self.below),
+            fade: self.fade * unit,
+            wander: self.wander.map(|wander| wander * unit),
+        }
     }
 
     fn apply(self, values: &[f32], wander: &[f32], cover: &mut [f32]) {
+        let stray = self.wander.unwrap_or(0.45 * self.fade);
         for (limit, inward) in [(self.above, 1.0), (self.below, -1.0)] {
             let (Some(limit), per_unit) = (limit, inward / self.fade.max(1e-6)) else { continue };
             for ((cover, value), wander) in cover.iter_mut().zip(values).zip(wander) {
-                *cover *= smooth((value - limit) * per_unit + 0.5 + 0.45 * inward * wander);
+                *cover *= smooth((value - limit + stray * wander) * per_unit + 0.5);
             }
         }
     }
@@ -150,7 +156,7 @@ impl Patches {
     /// The band of unit normal noise that holds this share of it, by the logistic approximation.
     fn band(self) -> Band {
         let cover = self.cover.clamp(1e-6, 1.0 - 1e-6);
-        Band { above: Some(((1.0 - cover) / cover).ln() / 1.7), below: None, fade: 0.5 }
+        Band { above: Some(((1.0 - cover) / cover).ln() / 1.7), fade: 0.4, ..Band::default() }
     }
 }
 

@@ -37,7 +37,9 @@ impl Folder {
     }
 
     fn source(&self, value: &str) -> TextureSource {
-        parse(value).unwrap().texture.resolved(self.0.path())
+        let mut source = parse(value).unwrap().texture;
+        source.paths_mut().into_iter().for_each(|path| *path = self.0.path().join(&path));
+        source
     }
 
     fn load(&self, value: &str) -> Result<TextureSet, TextureError> {

@@ -77,7 +77,11 @@ impl Batches {
         let (vertices, triangles) = patch_mesh();
         let vertices: Vec<_> = vertices.iter().map(|vertex| [vertex.along, vertex.to_parent]).collect();
         let fill = |contents, usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("escarp patch"), contents, usage })
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("escarp patch"),
+                contents,
+                usage,
+            })
         };
         Self {
             vertices: fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
@@ -89,7 +93,13 @@ impl Batches {
     }
 
     /// Keeps the patches' order within each batch, and leaves out empty batches.
-    pub fn fill(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, patches: &[Patch], context: &Context) -> Vec<Batch> {
+    pub fn fill(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        patches: &[Patch],
+        context: &Context,
+    ) -> Vec<Batch> {
         self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
         for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
             let tile = run[0].tile();

@@ -94,8 +94,15 @@ pub(crate) struct Clipmap {
 
 impl Clipmap {
     /// Has only the first `layers` of the shape. Integer formats are not filtered, and so get no mips.
-    pub fn new(device: &wgpu::Device, label: &'static str, format: wgpu::TextureFormat, shape: Shape, layers: u32) -> Self {
-        let mips = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { LAST_LAYER_MIPS };
+    pub fn new(
+        device: &wgpu::Device,
+        label: &'static str,
+        format: wgpu::TextureFormat,
+        shape: Shape,
+        layers: u32,
+    ) -> Self {
+        let mips =
+            if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { LAST_LAYER_MIPS };
         let side = if layers == 0 { 1 << mips } else { shape.window };
         let view = texture::array(device, label, format, side, [layers.max(1), mips]);
         Self { view, shape, layers, held: vec![None; (layers * (shape.window / PAGE).pow(2)) as usize] }

@@ -69,7 +69,10 @@ impl Compositor {
         };
         let depth = sized(&mut self.depth, "escarp depth", targets.depth, TextureUsages::empty());
         if !self.look.is_hdr() {
-            self.renderer.render(&mut pipeline::begin_pass(encoder, "escarp terrain", (target, BACKGROUND), Some(&depth)), &draw);
+            self.renderer.render(
+                &mut pipeline::begin_pass(encoder, "escarp terrain", (target, BACKGROUND), Some(&depth)),
+                &draw,
+            );
             return Ok(draw);
         }
 

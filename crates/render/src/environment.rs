@@ -34,8 +34,13 @@ impl Environment {
         let uniform = pipeline::buffer(device, "escarp frame", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM);
         let (clamping, tiling) = (texture::clamping_sampler(device), texture::tiling_sampler(device, 1));
         let noise = noise_texture(device, queue);
-        let bound =
-            [uniform.as_entire_binding(), Sampler(&clamping), TextureView(&light_texture), Sampler(&tiling), TextureView(&noise)];
+        let bound = [
+            uniform.as_entire_binding(),
+            Sampler(&clamping),
+            TextureView(&light_texture),
+            Sampler(&tiling),
+            TextureView(&noise),
+        ];
         let group = pipeline::bind(device, &Self::layout(device), bound);
         let light = sun.map(|sun| (LightMap::new(surface, sun, largest), sun));
         if let Some((map, _)) = &light {
@@ -61,7 +66,8 @@ impl Environment {
 /// The noise's slopes in red and green and its value in blue, with mips.
 fn noise_texture(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
     let (noise, side) = (Noise::shared(), Noise::SIDE);
-    let mut descriptor = texture::describe("escarp noise", UVec2::splat(side as u32), TextureFormat::Rgba8Unorm, texture::SAMPLED);
+    let mut descriptor =
+        texture::describe("escarp noise", UVec2::splat(side as u32), TextureFormat::Rgba8Unorm, texture::SAMPLED);
     descriptor.mip_level_count = side.ilog2() + 1;
     let view = device.create_texture(&descriptor).create_view(&Default::default());
     let at = |x, z| {
@@ -74,7 +80,8 @@ fn noise_texture(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureVie
             let (x, z) = (index % blocks * block, index / blocks * block);
             (0..block * block).map(|i| at(x + i % block, z + i / block)).sum::<Vec3>() / (block * block) as f32
         };
-        let texels: Vec<_> = (0..blocks * blocks).map(|index| (mean(index) * 255.0 + 128.5).extend(0.0).as_u8vec4()).collect();
+        let texels: Vec<_> =
+            (0..blocks * blocks).map(|index| (mean(index) * 255.0 + 128.5).extend(0.0).as_u8vec4()).collect();
         texture::write(queue, &view, Region { mip, ..Region::whole(UVec2::splat(blocks as u32)) }, &texels);
     }
     view

@@ -76,7 +76,8 @@ impl Frame<'_> {
         let misty = look.edge_mist && !ocean;
         FrameUniform {
             clip_from_relative: view.clip_from_relative() * Mat4::from_translation((eye - view.eye).as_vec3()),
-            ray_from_screen: (Mat3::from_quat(view.rotation) * Mat3::from_diagonal(view.half_extent().extend(-1.0))).into(),
+            ray_from_screen: (Mat3::from_quat(view.rotation) * Mat3::from_diagonal(view.half_extent().extend(-1.0)))
+                .into(),
             forward: view.forward(),
             eye_height: eye.y as f32,
             eye_in_period: eye.rem_euclid(DVec3::splat(TEXTURE_PERIOD.into())).as_vec3(),

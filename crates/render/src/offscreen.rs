@@ -65,7 +65,8 @@ impl Gpu {
         let (width, height) = (texture.width(), texture.height());
         let pitch = (width * size_of::<T>() as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let band = (BAND_BYTES / pitch).min(height);
-        let buffer = pipeline::buffer(&self.device, "escarp read-back", (pitch * band) as usize, wgpu::BufferUsages::MAP_READ);
+        let buffer =
+            pipeline::buffer(&self.device, "escarp read-back", (pitch * band) as usize, wgpu::BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
         let mut texels = Vec::with_capacity(width as usize * height as usize);
         for y in (0..height).step_by(band as usize) {
@@ -82,7 +83,9 @@ impl Gpu {
             self.finish()?;
             let bytes = buffer.get_mapped_range(..).map_err(|error| Error::Lost(error.to_string()))?;
             for row in bytes.chunks(pitch as usize).take(rows as usize) {
-                texels.extend(row.chunks_exact(size_of::<T>()).take(width as usize).map(bytemuck::pod_read_unaligned::<T>));
+                texels.extend(
+                    row.chunks_exact(size_of::<T>()).take(width as usize).map(bytemuck::pod_read_unaligned::<T>),
+                );
             }
             drop(bytes);
             buffer.unmap();

@@ -89,7 +89,8 @@ pub(crate) enum Slot {
 /// A layout whose bindings count up from 0.
 pub(crate) fn layout(device: &wgpu::Device, slots: &[Slot]) -> wgpu::BindGroupLayout {
     use wgpu::{BindingType, TextureSampleType as Sample, TextureViewDimension as Dimension};
-    let texture = |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let texture =
+        |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
     let entry = |(binding, slot): (u32, &Slot)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,

@@ -24,7 +24,8 @@ pub struct Post {
 impl Post {
     /// A format for the picture that goes in.
     pub const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-    const SCRATCH: [TextureFormat; 4] = [Self::HDR_FORMAT, Self::HDR_FORMAT, TextureFormat::Rgba8Unorm, TextureFormat::Rgba8Unorm];
+    const SCRATCH: [TextureFormat; 4] =
+        [Self::HDR_FORMAT, Self::HDR_FORMAT, TextureFormat::Rgba8Unorm, TextureFormat::Rgba8Unorm];
 
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
@@ -37,7 +38,12 @@ impl Post {
             step("escarp bloom across", Program::Bloom, "blur_across", Self::SCRATCH[1]),
             step("escarp bloom down", Program::Bloom, "blur_down", Self::SCRATCH[2]),
             step("escarp tone mapping", Program::ToneMap, "fragment", Self::SCRATCH[3]),
-            step("escarp anti-aliasing", Program::AntiAlias, if output.is_srgb() { "for_srgb" } else { "for_unorm" }, output),
+            step(
+                "escarp anti-aliasing",
+                Program::AntiAlias,
+                if output.is_srgb() { "for_srgb" } else { "for_unorm" },
+                output,
+            ),
         ];
         Self { layout, sampler: texture::clamping_sampler(device), steps, scratch: None }
     }
@@ -53,9 +59,19 @@ impl Post {
         let size = texture::size(hdr);
         self.scratch.take_if(|scratch| texture::size(&scratch[3]) != size);
         let [bright, streaked, bloom, mapped] = &*self.scratch.get_or_insert_with(|| scratch(device, size));
-        let flows = [(hdr, hdr, bright), (bright, hdr, streaked), (streaked, hdr, bloom), (hdr, bloom, mapped), (mapped, hdr, output)];
+        let flows = [
+            (hdr, hdr, bright),
+            (bright, hdr, streaked),
+            (streaked, hdr, bloom),
+            (hdr, bloom, mapped),
+            (mapped, hdr, output),
+        ];
         for ((label, pipeline), (source, second, target)) in self.steps.iter().zip(flows) {
-            let group = pipeline::bind(device, &self.layout, [Sampler(&self.sampler), TextureView(source), TextureView(second)]);
+            let group = pipeline::bind(
+                device,
+                &self.layout,
+                [Sampler(&self.sampler), TextureView(source), TextureView(second)],
+            );
             let mut pass = pipeline::begin_pass(encoder, label, (target, wgpu::Color::BLACK), None);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &[]);
@@ -68,5 +84,7 @@ impl Post {
 fn scratch(device: &wgpu::Device, size: UVec2) -> [wgpu::TextureView; 4] {
     let small = size.map(|side| side.div_ceil(BLOOM_SHRINK));
     let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-    std::array::from_fn(|step| texture::flat(device, "escarp post", [small, small, small, size][step], Post::SCRATCH[step], usage))
+    std::array::from_fn(|step| {
+        texture::flat(device, "escarp post", [small, small, small, size][step], Post::SCRATCH[step], usage)
+    })
 }

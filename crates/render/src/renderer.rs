@@ -139,23 +139,32 @@ impl Renderer {
         };
         let finest = if look.has_layers() { surface.finest_level() } else { 0 };
         let placement = &Placement::new(&surface.pyramid, finest, selected.eye.xz(), focal_length);
-        let frame = Frame { surface, look: &look, eye: selected.eye, view, placement, splat_range, seconds: self.seconds };
+        let frame =
+            Frame { surface, look: &look, eye: selected.eye, view, placement, splat_range, seconds: self.seconds };
 
         self.environment.update(queue, &frame);
         self.heights.load(device, queue, &surface.pyramid, patches)?;
         let palette = look.has_layers().then_some(Palette { swatches: &self.layers.swatches, splat_range });
         let pages_painted = self.maps.update((device, queue), surface, placement, patches, palette);
-        let context = batch::Context { atlas: &self.heights, anchor: frame.anchor(), splat_range, debug_view: look.debug_view };
+        let context =
+            batch::Context { atlas: &self.heights, anchor: frame.anchor(), splat_range, debug_view: look.debug_view };
         let batches = self.batches.fill(device, queue, patches, &context);
 
-        let bounds = (look.debug_view == Some(DebugView::Bounds)).then(|| self.pipeline(device, Program::Bounds, "fragment"));
+        let bounds =
+            (look.debug_view == Some(DebugView::Bounds)).then(|| self.pipeline(device, Program::Bounds, "fragment"));
         let counters = DrawCounters { pages_painted, ..self.count(&batches, bounds.is_some()) };
         let with_pipeline = |batch: Batch| {
             let (program, fragment) = shader_for(&look, &batch);
             (batch, self.pipeline(device, program, fragment))
         };
         let batches = batches.into_iter().map(with_pipeline).collect();
-        Ok(Draw { counters, environment: self.environment.group.clone(), maps: self.bind_maps(device), batches, bounds })
+        Ok(Draw {
+            counters,
+            environment: self.environment.group.clone(),
+            maps: self.bind_maps(device),
+            batches,
+            bounds,
+        })
     }
 
     /// Draws the terrain.
@@ -175,7 +184,8 @@ impl Renderer {
 
     /// The same frame, drawn as distances along the view axis into an `R32Uint` target.
     pub(crate) fn as_depth(&mut self, device: &wgpu::Device, draw: &Draw) -> Draw {
-        let with_pipeline = |(batch, _): &(Batch, _)| (batch.clone(), self.pipeline(device, Program::Depth, fragment_for(batch)));
+        let with_pipeline =
+            |(batch, _): &(Batch, _)| (batch.clone(), self.pipeline(device, Program::Depth, fragment_for(batch)));
         Draw { batches: draw.batches.iter().map(with_pipeline).collect(), bounds: None, ..draw.clone() }
     }
 
@@ -184,11 +194,15 @@ impl Renderer {
             let groups = self.layouts.each_ref();
             let mut recipe = Recipe { writes_depth: Some(true), ..Recipe::new(program, fragment, &groups) };
             if program == Program::Bounds {
-                (recipe.buffers, recipe.primitive.topology) = (&batch::BOUNDS_BUFFERS, wgpu::PrimitiveTopology::LineList);
+                (recipe.buffers, recipe.primitive.topology) =
+                    (&batch::BOUNDS_BUFFERS, wgpu::PrimitiveTopology::LineList);
             } else {
                 (recipe.buffers, recipe.primitive.cull_mode) = (&batch::PATCH_BUFFERS, Some(wgpu::Face::Back));
             }
-            recipe.build(device, if program == Program::Depth { Targets::new(wgpu::TextureFormat::R32Uint) } else { self.targets })
+            recipe.build(
+                device,
+                if program == Program::Depth { Targets::new(wgpu::TextureFormat::R32Uint) } else { self.targets },
+            )
         };
         self.pipelines.entry((program, fragment)).or_insert_with(build).clone()
     }
@@ -211,7 +225,8 @@ impl Renderer {
 
     fn count(&self, batches: &[Batch], with_bounds: bool) -> DrawCounters {
         let splat = batches.iter().filter(|batch| batch.tier == Tier::Splat);
-        let maps = self.maps.maps.iter().map(|map| &map.view).chain([&self.heights.view, &self.environment.light_texture]);
+        let maps =
+            self.maps.maps.iter().map(|map| &map.view).chain([&self.heights.view, &self.environment.light_texture]);
         DrawCounters {
             draw_calls: batches.len() as u32 + u32::from(with_bounds && !batches.is_empty()),
             splat_patches: splat.map(|batch| batch.instances.len() as u32).sum(),

@@ -30,12 +30,19 @@ impl Relief {
         let (samples_per_metre, rise) = (-over_ground / self.cell, to_light.y / to_light.xz().length().max(1e-4));
         let sweep = |heights: &[f32], width: u32, sideways: f32, onward: f32| {
             let step = onward.abs().recip();
-            Sweep { shear: sideways * step, step, drop: rise * step, softness }.run(heights, width as usize, onward < 0.0)
+            Sweep { shear: sideways * step, step, drop: rise * step, softness }.run(
+                heights,
+                width as usize,
+                onward < 0.0,
+            )
         };
         if samples_per_metre.y.abs() >= samples_per_metre.x.abs() {
             sweep(&self.rows, self.size.x, samples_per_metre.x, samples_per_metre.y)
         } else {
-            transposed(&sweep(&self.columns, self.size.y, samples_per_metre.y, samples_per_metre.x), self.size.y as usize)
+            transposed(
+                &sweep(&self.columns, self.size.y, samples_per_metre.y, samples_per_metre.x),
+                self.size.y as usize,
+            )
         }
     }
 }

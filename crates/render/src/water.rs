@@ -28,13 +28,19 @@ pub struct Water {
 
 impl Water {
     /// `None` if the terrain has no water level.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, terrain: &impl AsRef<Surface>, targets: Targets) -> Option<Self> {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        terrain: &impl AsRef<Surface>,
+        targets: Targets,
+    ) -> Option<Self> {
         let surface = terrain.as_ref();
         let lattice = Lattice::for_light(&surface.pyramid, device.limits().max_texture_dimension_2d);
         let depths = depths(surface, surface.water_level?, lattice);
         let mut halves = vec![f16::ZERO; depths.len()];
         halves.convert_from_f32_slice(&depths);
-        let view = texture::flat(device, "escarp water depths", lattice.size, wgpu::TextureFormat::R16Float, texture::SAMPLED);
+        let view =
+            texture::flat(device, "escarp water depths", lattice.size, wgpu::TextureFormat::R16Float, texture::SAMPLED);
         texture::write(queue, &view, Region::whole(lattice.size), &halves);
 
         let groups = [&Environment::layout(device), &pipeline::layout(device, &[Slot::Texture])];

@@ -148,7 +148,8 @@ impl Pyramid {
         }
         let [nw, ne, sw, se] = corners.map(|corner| tile.heights[corner]);
         // Mirrored if need be, so that the diagonal runs from `a` to `d`.
-        let (a, b, c, d, u) = if falls_east(cell) { (nw, ne, sw, se, share.x) } else { (ne, nw, se, sw, 1.0 - share.x) };
+        let (a, b, c, d, u) =
+            if falls_east(cell) { (nw, ne, sw, se, share.x) } else { (ne, nw, se, sw, 1.0 - share.x) };
         let v = share.y;
         Some(if u > v { a + (b - a) * u + (d - b) * v } else { a + (c - a) * v + (d - c) * u })
     }

@@ -129,7 +129,10 @@ fn wrong_count([width, height]: [u32; 2], count: u64) -> Problem {
 }
 
 /// Writes beside `path`, and renames on success. On failure the partial file is removed.
-fn replace<T>(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<T, Problem>) -> Result<T, Problem> {
+pub fn replace<T, E: From<io::Error>>(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> Result<T, E>,
+) -> Result<T, E> {
     // Through a link, it is the target that gets replaced.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);

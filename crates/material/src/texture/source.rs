@@ -5,10 +5,7 @@ use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
 };
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-};
+use std::{fmt, path::PathBuf};
 
 /// A layer's textures. In TOML: `"grass"`, `{ folder = "Rock023" }` or `{ albedo = "a.png", normal = "n.png" }`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -51,20 +48,12 @@ pub enum NormalConvention {
 }
 
 impl TextureSource {
-    /// This source with its relative paths taken from `base`.
-    #[must_use]
-    pub fn resolved(&self, base: &Path) -> Self {
-        let Self::Files(files) = self else { return self.clone() };
-        let join = |path: &Option<PathBuf>| path.as_ref().map(|path| base.join(path));
-        Self::Files(TextureFiles {
-            folder: join(&files.folder),
-            albedo: join(&files.albedo),
-            normal: join(&files.normal),
-            height: join(&files.height),
-            roughness: join(&files.roughness),
-            occlusion: join(&files.occlusion),
-            normal_convention: files.normal_convention,
-        })
+    /// Every path in it, to move them to another folder.
+    pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
+        let Self::Files(TextureFiles { folder, albedo, normal, height, roughness, occlusion, .. }) = self else {
+            return Vec::new();
+        };
+        [folder, albedo, normal, height, roughness, occlusion].into_iter().flatten().collect()
     }
 
     /// The files that loading reads, to watch for changes. A folder whose maps cannot be told is listed itself.

@@ -1,0 +1,37 @@
+//! Writes pictures and reports, each whole or not at all.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use escarp::glam::UVec2;
+use image::ImageEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+
+pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    escarp::heightmap::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `pixels` are sRGB, top row first. Their alpha is dropped.
+pub fn write_png(path: &Path, size: UVec2, pixels: &[[u8; 4]]) -> Result<()> {
+    let colours: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    write(path, |file| {
+        let encoder = PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive);
+        Ok(encoder.write_image(colours.as_flattened(), size.x, size.y, image::ExtendedColorType::Rgb8)?)
+    })
+}
+
+/// A greyscale portable float map. `values` are top row first, though the format stores the bottom first.
+pub fn write_pfm(path: &Path, size: UVec2, values: &[f32]) -> Result<()> {
+    write(path, |file| {
+        // The sign of the scale gives the byte order.
+        write!(file, "Pf\n{} {}\n{}\n", size.x, size.y, if cfg!(target_endian = "little") { "-1.0" } else { "1.0" })?;
+        Ok(values.chunks(size.x as usize).rev().try_for_each(|row| file.write_all(bytemuck::cast_slice(row)))?)
+    })
+}
+
+/// A bar on the terminal, if there is one.
+pub fn progress(steps: usize) -> indicatif::ProgressBar {
+    let style = indicatif::ProgressStyle::with_template("{wide_bar} {percent}% {eta}").expect("the template is valid");
+    indicatif::ProgressBar::new(steps as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}

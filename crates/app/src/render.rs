@@ -1,0 +1,164 @@
+//! `escarp render`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View};
+use indicatif::ProgressIterator;
+
+use crate::files;
+use crate::scene::{SceneArgs, within};
+use crate::video::Video;
+
+pub const DEFAULT_FOLDER: &str = "escarp-tour";
+const VIDEO_FPS: f32 = 30.0;
+const MOST_FRAMES: f64 = 1e6;
+
+#[derive(Debug, clap::Args)]
+pub struct RenderArgs {
+    /// The folder for NNNN.png and frames.json [default: escarp-tour, or none with --video]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// A JSON list of poses [default: a tour of the terrain]
+    #[arg(long, value_name = "FILE")]
+    camera_path: Option<PathBuf>,
+    /// Also writes NNNN.pfm: metres along the view axis, infinite where there is no terrain
+    #[arg(long)]
+    depth: bool,
+    /// Once each picture's tiles are loaded, draws it this many times more, and reports the fastest
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    repeat: Option<u32>,
+    /// Flies smoothly through the poses, and draws this many pictures a second
+    #[arg(long, value_name = "N", value_parser = within(0.001, 1000.0))]
+    fps: Option<f32>,
+    /// Encodes the flight with ffmpeg, at 30 pictures a second unless --fps is given
+    #[arg(long, value_name = "FILE.mp4")]
+    video: Option<PathBuf>,
+    /// The flight's length, at 30 pictures a second unless --fps is given [default: the path's own]
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.001, 86_400.0))]
+    duration: Option<f32>,
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+impl From<SceneArgs> for RenderArgs {
+    fn from(scene: SceneArgs) -> Self {
+        Self { out: None, camera_path: None, depth: false, repeat: None, fps: None, video: None, duration: None, scene }
+    }
+}
+
+/// An entry of frames.json.
+#[derive(serde::Serialize)]
+struct Report {
+    frame_ms: f64,
+    select_ms: f64,
+    patches: usize,
+    triangles: u64,
+    draw_calls: u32,
+    frustum_tests: u32,
+    nodes: u32,
+    occluded_nodes: u32,
+    splat_patches: u32,
+    layer_bytes: u64,
+    map_bytes: u64,
+}
+
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let (scene, size, world) = (&args.scene, args.scene.size, args.scene.world()?);
+    let path = args.camera_path.as_ref().map(CameraPath::open).transpose()?;
+    let fps = args.fps.or((args.video.is_some() || args.duration.is_some()).then_some(VIDEO_FPS));
+    let mut video = args.video.as_ref().zip(fps).map(|(file, fps)| Video::start(file, size, fps)).transpose()?;
+    let folder = args.out.as_deref().or((video.is_none() || args.depth).then_some(Path::new(DEFAULT_FOLDER)));
+
+    let (terrain, gpu) = rayon::join(|| scene.terrain(&world), Gpu::headless);
+    let (terrain, gpu) = (terrain?, gpu?);
+    let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
+    let (fov, poses) = poses(path, &terrain, fps, args.duration)?;
+    if let Some(folder) = folder {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    }
+
+    let (mut patches, mut reports) = (PatchList::default(), Vec::new());
+    for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
+        let view = terrain.with_fitted_near_plane(pose.view(fov, size)?);
+        offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
+        reports.push(draw(&terrain, &view, &mut patches, &mut offscreen, args.repeat)?);
+        let pixels = offscreen.pixels()?;
+        video.as_mut().map(|video| video.add(&pixels)).transpose()?;
+        let Some(file) = folder.map(|folder| folder.join(format!("{index:04}.png"))) else { continue };
+        files::write_png(&file, size, &pixels)?;
+        if args.depth {
+            files::write_pfm(&file.with_extension("pfm"), size, &offscreen.depths()?)?;
+        }
+    }
+
+    if let Some(folder) = folder {
+        files::write(&folder.join("frames.json"), |file| Ok(serde_json::to_writer_pretty(file, &reports)?))?;
+    }
+    video.map(Video::finish).transpose()?;
+    let places: Vec<_> =
+        folder.into_iter().chain(args.video.as_deref()).map(|place| place.display().to_string()).collect();
+    let (count, adapter) = (poses.len(), gpu.adapter.get_info().name);
+    println!(
+        "Wrote {count} picture{} to {}, drawn by {adapter}",
+        if count == 1 { "" } else { "s" },
+        places.join(" and ")
+    );
+    Ok(())
+}
+
+/// The field of view, and a pose for each picture.
+fn poses(
+    path: Option<CameraPath>,
+    terrain: &Terrain,
+    fps: Option<f32>,
+    duration: Option<f32>,
+) -> Result<(f32, Vec<Pose>)> {
+    let is_tour = path.is_none();
+    let mut path = path.unwrap_or_else(|| CameraPath::tour(terrain));
+    let Some(fps) = fps.map(f64::from) else {
+        // The tour ends where it began.
+        path.poses.truncate(path.poses.len() - usize::from(is_tour));
+        return Ok((path.fov_y_deg, path.poses));
+    };
+    let flight = Flight::new(&path, terrain, duration.map(f64::from))?;
+    let frames = (flight.duration() * fps).round().max(1.0);
+    ensure!(frames <= MOST_FRAMES, "the flight has {frames} pictures, and the limit is {MOST_FRAMES}");
+    Ok((path.fov_y_deg, (0..frames as u32).map(|frame| flight.pose_at(f64::from(frame) / fps)).collect()))
+}
+
+/// Selects and draws a frame, timed until the GPU has finished. With `repeat`, the first only loads.
+fn draw(
+    terrain: &Terrain,
+    view: &View,
+    patches: &mut PatchList,
+    offscreen: &mut Offscreen,
+    repeat: Option<u32>,
+) -> Result<Report> {
+    let mut frame = || -> Result<_> {
+        let start = Instant::now();
+        terrain.select(view, patches);
+        let select = start.elapsed();
+        let counters = offscreen.draw(patches, view)?;
+        Ok((start.elapsed(), select, counters))
+    };
+    let (mut whole, mut select, drawn) = frame()?;
+    for turn in 0..repeat.unwrap_or(0) {
+        let again = frame()?;
+        (whole, select) = if turn == 0 { (again.0, again.1) } else { (whole.min(again.0), select.min(again.1)) };
+    }
+    Ok(Report {
+        frame_ms: whole.as_secs_f64() * 1e3,
+        select_ms: select.as_secs_f64() * 1e3,
+        patches: patches.patches.len(),
+        triangles: patches.triangles(),
+        draw_calls: drawn.draw_calls,
+        frustum_tests: patches.counters.frustum_tests,
+        nodes: patches.counters.nodes,
+        occluded_nodes: patches.counters.occluded,
+        splat_patches: drawn.splat_patches,
+        layer_bytes: drawn.layer_bytes,
+        map_bytes: drawn.map_bytes,
+    })
+}

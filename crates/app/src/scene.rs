@@ -1,0 +1,133 @@
+//! The options that say what to draw and how, shared by the window and `render`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use escarp::glam::UVec2;
+use escarp::heightmap::ImportOptions;
+use escarp::{
+    DebugView, Look, Optimisation, Optimisations, Paths, Preset, Settings, Shading, SunSection, Terrain, WaterLevel,
+    World,
+};
+
+use crate::import::{ImportArgs, dimensions};
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct SceneArgs {
+    /// Heightmaps, a folder of them, or one world file [default: the built-in landscape]
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The picture's width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub size: UVec2,
+    /// The most pixels by which a drawn point may miss the true surface
+    #[arg(long, value_name = "PIXELS", default_value_t = 2.0, allow_negative_numbers = true, value_parser = within(0.0, 1e4))]
+    pixel_error: f32,
+    /// Plain is one colour, splat adds the layers, and full adds shadows, sky, water and post-processing
+    #[arg(long, default_value = "full", value_parser = one_of(Shading::ALL, Shading::name))]
+    shading: Shading,
+    /// How far layer textures reach [default: as far as their detail shows]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = within(0.0, 1e9))]
+    splat_range: Option<f32>,
+    /// Anisotropic filtering of layer textures [default: 8 with full shading, else 1]
+    #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u16).range(1..=16))]
+    anisotropy: Option<u16>,
+    /// Shows how the terrain is drawn
+    #[arg(long, value_name = "VIEW", value_parser = one_of(DebugView::ALL, DebugView::name))]
+    debug_view: Option<DebugView>,
+    /// Switches optimisations off
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = one_of(Optimisation::ALL, Optimisation::name))]
+    disable: Vec<Optimisation>,
+
+    /// The layers, sun, sky and water [default: alpine]
+    #[arg(long, help_heading = "World", value_parser = one_of(Preset::ALL, Preset::name))]
+    preset: Option<Preset>,
+    /// Multiplies all heights
+    #[arg(long, help_heading = "World", value_name = "FACTOR", allow_negative_numbers = true, value_parser = within(1e-3, 1e3))]
+    exaggeration: Option<f32>,
+    /// A colour map or aerial photo to lay over the terrain
+    #[arg(long, help_heading = "World", value_name = "FILE", alias = "color-map")]
+    colour_map: Option<PathBuf>,
+    /// The time of day, such as 7.5 or 18:15
+    #[arg(long, help_heading = "World", value_name = "HOUR", value_parser = hour)]
+    time: Option<f32>,
+    /// Metres, a percentage of the map's relief, none, or auto for sea level where there is a sea
+    #[arg(long, help_heading = "World", value_name = "LEVEL", allow_hyphen_values = true)]
+    water_level: Option<WaterLevel>,
+    /// Generates another landscape than the built-in one
+    #[arg(long, help_heading = "World", value_name = "N")]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    import: ImportArgs,
+}
+
+impl SceneArgs {
+    /// The world that the inputs describe, as the options change it.
+    pub fn world(&self) -> Result<World> {
+        let mut world = World::from_inputs(&self.inputs)?;
+        self.import.apply_to(&mut world.import);
+        if self.preset.is_some() {
+            (world.preset, world.layers, world.splat_maps) = (self.preset, Vec::new(), Vec::new());
+        }
+        world.exaggeration = self.exaggeration.or(world.exaggeration);
+        world.water_level = self.water_level.or(world.water_level);
+        world.colour_map = self.colour_map.clone().map(|path| Paths(vec![path])).or(world.colour_map);
+        if self.time.is_some() {
+            world.sun = SunSection { time: self.time, ..SunSection::default() };
+        }
+        if let Some(seed) = self.seed {
+            anyhow::ensure!(
+                world.heightmap.is_none(),
+                "--seed picks a generated landscape, so it cannot go with a heightmap"
+            );
+            world.landscape.get_or_insert_default().seed = seed;
+        }
+        let scaled = world.heightmap.is_some() || world.import == ImportOptions::default();
+        anyhow::ensure!(scaled, "options such as --cell-size apply to a heightmap, and none was given");
+        Ok(world)
+    }
+
+    pub fn look(&self, world: &World) -> Look {
+        let Self { shading, splat_range, anisotropy, debug_view, .. } = *self;
+        Look { shading, splat_range, anisotropy, debug_view, ..world.look() }
+    }
+
+    pub fn settings(&self) -> Settings {
+        let optimisations = self.disable.iter().fold(Optimisations::default(), |all, &off| all.with(off, false));
+        Settings { pixel_error: self.pixel_error, optimisations }
+    }
+
+    /// Loads `world`, and says what had to be assumed.
+    pub fn terrain(&self, world: &World) -> Result<Terrain> {
+        let mut terrain = Terrain::load(world)?;
+        terrain.settings = self.settings();
+        terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
+        Ok(terrain)
+    }
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name))
+        .try_map(move |word| all.into_iter().find(|&one| name(one) == word).ok_or("unknown"))
+}
+
+pub fn within(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone + Send + Sync {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("expected a number from {least} to {most}"))
+    }
+}
+
+fn picture_size(text: &str) -> Result<UVec2, &'static str> {
+    Some(dimensions(text)?.into()).filter(|size: &UVec2| size.min_element() > 0).ok_or("neither side can be zero")
+}
+
+fn hour(text: &str) -> Result<f32, String> {
+    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
+    Ok(within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0)
+}

@@ -1,0 +1,59 @@
+//! Why something could not be loaded or saved.
+
+use std::path::{Path, PathBuf};
+
+/// A failure to load or save. It displays as one line that names the file and the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A world file or a camera path has a mistake in it.
+    #[error("{}{}: {mistake}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1, if the mistake is on one.
+        line: Option<usize>,
+        /// What is wrong, and with which key.
+        mistake: String,
+    },
+    /// A [`World`](crate::World) or a [`CameraPath`](crate::CameraPath) has a value that makes no sense.
+    #[error("{0}")]
+    Value(String),
+    /// A heightmap or a picture could not be read.
+    #[error(transparent)]
+    Heightmap(#[from] escarp_heightmap::Error),
+    /// A landscape could not be generated.
+    #[error(transparent)]
+    Landscape(#[from] escarp_heightmap::LandscapeError),
+    /// The heights cannot be a terrain.
+    #[error(transparent)]
+    Heights(#[from] escarp_tiles::Error),
+}
+
+/// Neither kind of text file has a use for more.
+const LONGEST_TEXT: u64 = 256 << 20;
+
+/// Reads UTF-8, or whatever a byte order mark says.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::Io { path: path.into(), cause })? as u64 > LONGEST_TEXT {
+        return Err(Error::File { path: path.into(), line: None, mistake: "it is over the limit of 256 MB".into() });
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Replaces any file at `path` only once the new one is whole.
+pub(crate) fn write_text(path: &Path, text: &str) -> Result<(), Error> {
+    let written = escarp_heightmap::replace(path, |file| std::io::Write::write_all(file, text.as_bytes()));
+    written.map_err(|cause| Error::Io { path: path.into(), cause })
+}

@@ -1,0 +1,51 @@
+//! A camera path that shows off any terrain.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::{CameraPath, Pose, Terrain};
+
+const SECONDS_A_STOP: f64 = 10.0;
+/// Once round the summit, from the south so that the afternoon sun comes from the side. For each stop: its
+/// distance from the summit and its height over the ground nearby, both as shares of the tour's size.
+const STOPS: [(f64, f64); 8] = [
+    (0.30, 0.022),
+    (0.22, 0.008),
+    (0.14, 0.006),
+    (0.13, 0.02),
+    (0.24, 0.07),
+    (0.36, 0.16),
+    (0.36, 0.09),
+    (0.32, 0.035),
+];
+/// On larger maps the tour keeps to this many metres around the summit, so as not to rush.
+const LARGEST: f64 = 30_000.0;
+
+impl CameraPath {
+    /// A loop around the terrain's most central summit, from close to the ground to high above it. The last pose
+    /// is the first again.
+    pub fn tour(terrain: &Terrain) -> Self {
+        let (survey, extent, [low, _]) = (terrain.survey(), terrain.extent(), terrain.height_range());
+        let prominence = |&(at, height): &(DVec2, f32)| {
+            f64::from(height - low + 1e-3) * (1.0 - (at / extent - 0.5).length_squared() * 3.0)
+        };
+        let best = survey.iter().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
+        let (centre, peak) = best.copied().unwrap_or((extent / 2.0, low));
+        let summit = DVec3::new(centre.x, peak.into(), centre.y);
+        let size = extent.element_product().sqrt().min(LARGEST).max(f64::from(peak - low) * 3.0);
+
+        let stop = |index: usize| {
+            let (distance, clearance) = STOPS[index % STOPS.len()];
+            let bearing = 1.25 + std::f64::consts::TAU * (index % STOPS.len()) as f64 / STOPS.len() as f64;
+            let at = centre + DVec2::from_angle(bearing) * distance * size;
+            let nearby = survey.iter().filter(|(other, _)| other.distance(at) < 0.025 * size);
+            let ground = nearby.map(|&(_, height)| f64::from(height)).fold(terrain.floor_at(at), f64::max);
+            let eye = DVec3::new(at.x, ground + (clearance * size).max(2.0), at.y);
+            // A little ahead of the summit and under it, so that it sits high and to one side.
+            let ahead = (at - centre).perp() * 0.25;
+            let drop = 0.16 * eye.xz().distance(centre);
+            let target = DVec3::new(summit.x + ahead.x, summit.y - drop, summit.z + ahead.y);
+            Pose { eye, target, time: Some(index as f64 * SECONDS_A_STOP) }
+        };
+        Self { fov_y_deg: Self::DEFAULT_FOV, poses: (0..=STOPS.len()).map(stop).collect() }
+    }
+}

@@ -1,0 +1,118 @@
+//! Reads and writes world files.
+
+use std::ops::Range;
+use std::path::Path;
+
+use toml::de::{DeTable, DeValue, Deserializer};
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::World;
+use crate::Error;
+use crate::error::{read_text, write_text};
+
+const VERSION: &str = "1";
+
+impl World {
+    /// Reads a world file. Its paths are relative to it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::parse(&read_text(path.as_ref())?, path.as_ref())
+    }
+
+    /// Reads the text of a world file, as if it were at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        let line_of = |span: Range<usize>| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
+        let at =
+            |span: Option<Range<usize>>, mistake| Error::File { path: path.into(), line: span.map(line_of), mistake };
+
+        let mut table = DeTable::parse(text).map_err(|error| {
+            let line = error.span().and_then(|span| text.lines().nth(line_of(span) - 1)).unwrap_or_default();
+            let start: String = line.trim().chars().take(40).flat_map(char::escape_debug).collect();
+            at(error.span(), format!("{}, in `{}`", error.message(), start.replace("\\\"", "\"").replace("\\\\", "\\")))
+        })?;
+        match table.get_mut().remove("version") {
+            Some(version) if version.get_ref().as_integer().is_some_and(|version| version.as_str() == VERSION) => {}
+            Some(other) => return Err(at(Some(other.span()), format!("this Escarp reads only `version = {VERSION}`"))),
+            None => return Err(at(None, format!("a world file begins with `version = {VERSION}`"))),
+        }
+        let root = DeValue::Table(table.get_ref().clone());
+        let mut world: Self = serde_path_to_error::deserialize(Deserializer::from(table))
+            .map_err(|error| at(error.inner().span(), format!("`{}`: {}", error.path(), error.inner().message())))?;
+        world.find_mistake().map_err(|mistake| at(span_of(&root, &mistake.keys), mistake.to_string()))?;
+        let folder = path.parent().unwrap_or(path);
+        world.paths_mut().for_each(|relative| *relative = folder.join(&relative));
+        Ok(world)
+    }
+
+    /// Writes a world file, with paths relative to it. Of a file that is already there, only the values that
+    /// differ are changed, so its comments stay; one that cannot be read is left alone, and is an error.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        self.check()?;
+        let mut document = self.to_document(path)?;
+        if path.exists() {
+            let text = read_text(path)?;
+            let (old, new) = (Self::parse(&text, path)?.to_document(path)?, document);
+            document = text.parse().map_err(unwritable)?;
+            apply_changes(old.as_table(), new.as_table(), document.as_table_mut());
+        }
+        write_text(path, &document.to_string())
+    }
+
+    fn to_document(&self, path: &Path) -> Result<DocumentMut, Error> {
+        let absolute = |path: &Path| std::path::absolute(path).map_err(|cause| Error::Io { path: path.into(), cause });
+        let (mut world, file) = (self.clone(), absolute(path)?);
+        // With links resolved, `..` in a relative path leads where it seems to.
+        let folder =
+            file.parent().map(|folder| folder.canonicalize().unwrap_or_else(|_| folder.into())).unwrap_or_default();
+        for path in world.paths_mut() {
+            let whole = path.canonicalize().or_else(|_| absolute(path))?;
+            *path = pathdiff::diff_paths(&whole, &folder).unwrap_or(whole);
+        }
+        format!("version = {VERSION}\n{}", toml::to_string(&world).map_err(unwritable)?).parse().map_err(unwritable)
+    }
+}
+
+fn unwritable(cause: impl std::fmt::Display) -> Error {
+    Error::Value(format!("the world cannot be written as TOML: {cause}"))
+}
+
+/// The span of the value that `keys` lead to, or of the nearest one around it.
+fn span_of(value: &DeValue, keys: &[String]) -> Option<Range<usize>> {
+    let (key, deeper) = keys.split_first()?;
+    let inner = key.parse::<usize>().map_or_else(|_| value.get(key.as_str()), |index| value.get(index))?;
+    span_of(inner.get_ref(), deeper).or(Some(inner.span()))
+}
+
+/// Does to `document` whatever turned `old` into `new`.
+fn apply_changes(old: &dyn TableLike, new: &dyn TableLike, document: &mut dyn TableLike) {
+    for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
+        document.remove(key);
+    }
+    for (key, item) in new.iter() {
+        let tables = old.get(key).and_then(Item::as_table_like).zip(item.as_table_like());
+        match (tables, document.get_mut(key)) {
+            (Some((old, new)), Some(kept)) if kept.is_table_like() => {
+                kept.as_table_like_mut().into_iter().for_each(|kept| apply_changes(old, new, kept));
+            }
+            _ if old.get(key).is_some_and(|old| flattened(old) == flattened(item)) => {}
+            (_, Some(Item::Value(kept))) if item.is_value() => {
+                let comments = kept.decor().clone();
+                *kept = item.as_value().cloned().unwrap_or_else(|| kept.clone());
+                *kept.decor_mut() = comments;
+            }
+            _ => drop(document.insert(key, unplaced(item))),
+        }
+    }
+}
+
+/// All that an item holds, on one line.
+fn flattened(item: &Item) -> Option<String> {
+    item.clone().into_value().ok().map(|value| value.to_string())
+}
+
+/// A copy that has forgotten where it stood in its own document, and so goes after what comes before it.
+fn unplaced(item: &Item) -> Item {
+    let Ok(value) = item.clone().into_value() else { return Item::None };
+    let item = Item::Value(value).into_table().map_or_else(|item| item, Item::Table);
+    item.into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables)
+}

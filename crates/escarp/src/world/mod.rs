@@ -1,0 +1,189 @@
+//! The description of a world. `docs/worlds.md` is its reference.
+
+mod file;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use escarp_heightmap::ImportOptions;
+use escarp_material::{Layer, TextureSet};
+use escarp_render::{Look, Sun};
+use serde::{Deserialize, Serialize};
+pub use values::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel};
+
+use crate::Error;
+
+/// Everything that a terrain is loaded from. Whatever is left out comes from the preset; the default is the
+/// built-in landscape.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct World {
+    /// The heightmap's files or folders. Without any, the landscape is generated.
+    pub heightmap: Option<Paths>,
+    /// The layers, sun, sky and water to start from. Alpine by default.
+    pub preset: Option<Preset>,
+    /// Scales all heights, those of the water and the rules too.
+    pub exaggeration: Option<f32>,
+    /// The height of the water.
+    pub water_level: Option<WaterLevel>,
+    /// A colour map or aerial photo.
+    pub colour_map: Option<Paths>,
+    /// Splat maps and masks, whose channels the layers refer to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub splat_maps: Vec<Paths>,
+    /// What the heightmap's files leave unsaid.
+    #[serde(skip_serializing_if = "is_default")]
+    pub import: ImportOptions,
+    /// The landscape to generate, if there is no heightmap.
+    pub landscape: Option<LandscapeSection>,
+    /// Where the sun is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sun: SunSection,
+    /// The air and the clouds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sky: SkySection,
+    /// From the bottom up. Any at all replace the preset's.
+    #[serde(rename = "layer", skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Layer>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A value that makes no sense, and the keys that lead to it.
+struct Mistake {
+    keys: Vec<String>,
+    needs: &'static str,
+}
+
+impl std::fmt::Display for Mistake {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let name = |key: &String| if key.parse::<usize>().is_ok() { format!("[{key}]") } else { format!(".{key}") };
+        write!(f, "`{}` {}", &self.keys.iter().map(name).collect::<String>()[1..], self.needs)
+    }
+}
+
+impl From<Mistake> for Error {
+    fn from(mistake: Mistake) -> Self {
+        Self::Value(mistake.to_string())
+    }
+}
+
+fn need(holds: bool, key: &str, needs: &'static str) -> Result<(), Mistake> {
+    if holds { Ok(()) } else { Err(Mistake { keys: key.split('.').map(String::from).collect(), needs }) }
+}
+
+impl World {
+    /// Whether `path` is named as a world file is.
+    pub fn is_world_file(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    }
+
+    /// From one world file, or any number of heightmaps. With none, it is the built-in landscape.
+    pub fn from_inputs(inputs: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        let paths: Vec<PathBuf> = inputs.iter().map(|input| input.as_ref().into()).collect();
+        match paths.iter().find(|path| Self::is_world_file(path)) {
+            Some(path) if paths.len() == 1 => Self::open(path),
+            Some(path) => Err(Error::Value(format!("{} is a world file, so give it alone", path.display()))),
+            None => Ok(Self { heightmap: (!paths.is_empty()).then_some(Paths(paths)), ..Self::default() }),
+        }
+    }
+
+    /// The sun and the sky, with defaults for everything else.
+    pub fn look(&self) -> Look {
+        let (Self { sun, sky, .. }, look) = (self.with_preset(), Look::default());
+        let by_clock = Sun::at_hour(sun.time.unwrap_or(Sun::DEFAULT_HOUR));
+        Look {
+            sun: Sun {
+                azimuth: sun.azimuth.unwrap_or(by_clock.azimuth),
+                elevation: sun.elevation.unwrap_or(by_clock.elevation),
+            },
+            haze: sky.haze.unwrap_or(look.haze),
+            clouds: sky.clouds.unwrap_or(look.clouds),
+            edge_mist: sky.edge_mist.unwrap_or(look.edge_mist),
+            ..look
+        }
+    }
+
+    /// Whether the two differ at most in their [`look`](Self::look), so that one terrain serves both.
+    pub fn has_same_terrain(&self, other: &Self) -> bool {
+        *self == Self { sun: self.sun, sky: self.sky, ..other.clone() }
+    }
+
+    /// The same, with what it leaves out taken from its preset.
+    pub(crate) fn with_preset(&self) -> Self {
+        let preset = self.preset.unwrap_or_default().world();
+        Self {
+            water_level: self.water_level.or(preset.water_level),
+            sun: if is_default(&self.sun) { preset.sun } else { self.sun },
+            sky: SkySection {
+                haze: self.sky.haze.or(preset.sky.haze),
+                clouds: self.sky.clouds.or(preset.sky.clouds),
+                edge_mist: self.sky.edge_mist.or(preset.sky.edge_mist),
+            },
+            layers: if self.layers.is_empty() { preset.layers } else { self.layers.clone() },
+            ..self.clone()
+        }
+    }
+
+    /// Checks every value that can be checked without reading a file.
+    pub fn check(&self) -> Result<(), Error> {
+        Ok(self.find_mistake()?)
+    }
+
+    pub(crate) fn check_layers(&self, channels: usize) -> Result<(), Error> {
+        Ok(self.find_layer_mistake(channels)?)
+    }
+
+    fn find_mistake(&self) -> Result<(), Mistake> {
+        let within = |value: Option<f32>, least, most| value.is_none_or(|value| (least..=most).contains(&value));
+        let lists = self.heightmap.iter().map(|paths| ("heightmap", paths));
+        let lists = lists.chain(self.colour_map.iter().map(|paths| ("colour-map", paths)));
+        for (key, paths) in lists.chain(self.splat_maps.iter().map(|paths| ("splat-maps", paths))) {
+            need(!paths.0.is_empty(), key, "names no file")?;
+        }
+        need(self.heightmap.is_none() || self.landscape.is_none(), "landscape", "cannot go with a heightmap")?;
+        need(self.heightmap.is_some() || is_default(&self.import), "import", "options need a heightmap to apply to")?;
+        if let Some(LandscapeSection { size, cell_size, .. }) = self.landscape {
+            need((2..=LandscapeSection::LARGEST).contains(&size), "landscape.size", "must be from 2 to 16385")?;
+            need((0.01..=1e4).contains(&cell_size), "landscape.cell-size", "must be from 0.01 to 10000 metres")?;
+        }
+        need(within(self.exaggeration, 1e-3, 1e3), "exaggeration", "must be from 0.001 to 1000")?;
+        match self.water_level {
+            Some(WaterLevel::Metres(level)) => need(level.abs() <= 1e7, "water-level", "must be within ±1e7 metres")?,
+            Some(WaterLevel::Percent(share)) => {
+                need(within(Some(share), 0.0, 100.0), "water-level", "must be from 0% to 100%")?
+            }
+            _ => {}
+        }
+        need(within(self.sun.time, 0.0, 24.0), "sun.time", "must be an hour from 0 to 24")?;
+        need(within(self.sun.azimuth, -360.0, 360.0), "sun.azimuth", "must be from -360 to 360 degrees")?;
+        need(within(self.sun.elevation, -90.0, 90.0), "sun.elevation", "must be from -90 to 90 degrees")?;
+        need(within(self.sky.haze, 0.0, 100.0), "sky.haze", "must be from 0 to 100")?;
+        need(within(self.sky.clouds, 0.0, 1.0), "sky.clouds", "must be from 0 to 1")?;
+        need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
+        let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
+        need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
+        self.find_layer_mistake(4 * self.splat_maps.len())
+    }
+
+    fn find_layer_mistake(&self, channels: usize) -> Result<(), Mistake> {
+        self.layers.iter().enumerate().try_for_each(|(index, layer)| {
+            layer.check(channels).or_else(|error| need(false, &format!("layer.{index}.{}", error.key), error.needs))
+        })
+    }
+
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let lists = self.heightmap.iter_mut().chain(&mut self.colour_map).chain(&mut self.splat_maps);
+        let textures = self.layers.iter_mut().filter_map(|layer| layer.texture.as_mut());
+        lists.flat_map(|paths| &mut paths.0).chain(textures.flat_map(|texture| texture.paths_mut()))
+    }
+
+    /// The files and folders that loading it reads, to watch for changes.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let in_folders =
+            self.layers.iter().filter_map(|layer| layer.texture.as_ref()).flat_map(|texture| texture.files());
+        self.clone().paths_mut().map(std::mem::take).chain(in_folders).collect()
+    }
+}

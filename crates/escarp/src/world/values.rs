@@ -1,0 +1,173 @@
+//! The sections and values of a world file.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::World;
+
+/// The files or folders that make up one map. In TOML, a string or a list of them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "OneOrMany", into = "OneOrMany")]
+pub struct Paths(pub Vec<PathBuf>);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a path or a list of paths")]
+enum OneOrMany {
+    One(PathBuf),
+    Many(Vec<PathBuf>),
+}
+
+impl From<OneOrMany> for Paths {
+    fn from(written: OneOrMany) -> Self {
+        match written {
+            OneOrMany::One(path) => Self(vec![path]),
+            OneOrMany::Many(paths) => Self(paths),
+        }
+    }
+}
+
+impl From<Paths> for OneOrMany {
+    fn from(Paths(paths): Paths) -> Self {
+        <[_; 1]>::try_from(paths).map_or_else(Self::Many, |[path]| Self::One(path))
+    }
+}
+
+/// A ready-made set of layers, with its sun, sky and water.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// Meadow, forest, rock and snow.
+    #[default]
+    Alpine,
+    /// Sand and sandstone.
+    Desert,
+    /// Beaches and lush forest in a sea.
+    Island,
+    /// Hillshade and height tint, for survey data.
+    Relief,
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: [Self; 4] = [Self::Alpine, Self::Desert, Self::Island, Self::Relief];
+
+    /// Its name in files and on the command line.
+    pub fn name(self) -> &'static str {
+        ["alpine", "desert", "island", "relief"][self as usize]
+    }
+
+    /// What it stands for.
+    pub fn world(self) -> World {
+        use escarp_assets::{ALPINE, DESERT, ISLAND, RELIEF};
+        let text = [ALPINE, DESERT, ISLAND, RELIEF][self as usize];
+        World::parse(text, self.name().as_ref()).expect("a test loads every preset")
+    }
+}
+
+/// The height of the water. In TOML, metres, `"auto"`, `"none"` or a percentage such as `"15%"`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "NumberOrWord", into = "NumberOrWord")]
+pub enum WaterLevel {
+    /// Sea level, if the map seems to have a sea.
+    Auto,
+    /// No water.
+    None,
+    /// This height, before exaggeration.
+    Metres(f32),
+    /// Sea level if the map seems to have a sea, and otherwise this far from its lowest point to its highest.
+    Percent(f32),
+}
+
+impl FromStr for WaterLevel {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let level = match (text, text.strip_suffix('%')) {
+            ("auto", _) => Ok(Self::Auto),
+            ("none", _) => Ok(Self::None),
+            (_, Some(percent)) => percent.trim().parse().map(Self::Percent),
+            (_, None) => text.parse().map(Self::Metres),
+        };
+        level.map_err(|_| "expected metres, auto, none, or a percentage such as 15%")
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected metres, \"auto\", \"none\", or a percentage such as \"15%\"")]
+enum NumberOrWord {
+    Number(f32),
+    Word(String),
+}
+
+impl TryFrom<NumberOrWord> for WaterLevel {
+    type Error = &'static str;
+
+    fn try_from(written: NumberOrWord) -> Result<Self, Self::Error> {
+        match written {
+            NumberOrWord::Number(metres) => Ok(Self::Metres(metres)),
+            NumberOrWord::Word(word) => word.parse(),
+        }
+    }
+}
+
+impl From<WaterLevel> for NumberOrWord {
+    fn from(level: WaterLevel) -> Self {
+        match level {
+            WaterLevel::Auto => Self::Word("auto".into()),
+            WaterLevel::None => Self::Word("none".into()),
+            WaterLevel::Metres(metres) => Self::Number(metres),
+            WaterLevel::Percent(percent) => Self::Word(format!("{percent}%")),
+        }
+    }
+}
+
+/// A generated landscape. The default is the built-in one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct LandscapeSection {
+    /// Each gives another landscape, which is the same on every machine.
+    pub seed: u64,
+    /// Samples along a side.
+    pub size: u32,
+    /// Metres between samples.
+    pub cell_size: f64,
+    /// Whether the sea goes all round it.
+    pub island: bool,
+}
+
+impl LandscapeSection {
+    /// The largest that is generated straight into memory.
+    pub(super) const LARGEST: u32 = 16_385;
+}
+
+impl Default for LandscapeSection {
+    fn default() -> Self {
+        Self { seed: 7, size: 2049, cell_size: 8.0, island: false }
+    }
+}
+
+/// Where the sun is. If any of these is given, none comes from the preset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SunSection {
+    /// The hour of the day, from 0 to 24.
+    pub time: Option<f32>,
+    /// Degrees clockwise from north, in place of the time's.
+    pub azimuth: Option<f32>,
+    /// Degrees above the horizon, in place of the time's.
+    pub elevation: Option<f32>,
+}
+
+/// The air and the clouds. Each is the field of [`Look`](crate::Look) with its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SkySection {
+    /// How hazy the air is. 1 is a clear day.
+    pub haze: Option<f32>,
+    /// The share of the sky under cloud.
+    pub clouds: Option<f32>,
+    /// Whether land fades into mist at the map's edge.
+    pub edge_mist: Option<bool>,
+}
