@@ -18,7 +18,12 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the best adapter with no window. `WGPU_BACKEND` and wgpu's other variables apply.
     pub fn headless() -> Result<Self, Error> {
-        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        let open = |backends| {
+            let wanted = wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+            Self::open(&wgpu::Instance::new(wanted.with_env()), None)
+        };
+        // Merely starting OpenGL costs time and memory, so it waits until the others have failed.
+        open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))
     }
 
     /// Opens the best adapter that can draw to `window`, with its own limits, and BC textures if it has them.
