@@ -1,7 +1,7 @@
 //! Writes pictures and reports, each whole or not at all.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use escarp::glam::UVec2;
@@ -28,6 +28,12 @@ pub fn write_pfm(path: &Path, size: UVec2, values: &[f32]) -> Result<()> {
         write!(file, "Pf\n{} {}\n{}\n", size.x, size.y, if cfg!(target_endian = "little") { "-1.0" } else { "1.0" })?;
         Ok(values.chunks(size.x as usize).rev().try_for_each(|row| file.write_all(bytemuck::cast_slice(row)))?)
     })
+}
+
+/// The first of `stem-1.extension`, `stem-2.extension`... that the working folder does not hold.
+pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
+    let mut names = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
+    names.find(|name| !name.exists()).unwrap_or_default()
 }
 
 /// A bar on the terminal, if there is one.

@@ -22,7 +22,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    window: window::WindowArgs,
+    scene: scene::SceneArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -49,7 +49,7 @@ fn main() -> ExitCode {
         }
     };
     let outcome = match cli.command {
-        None => window::run(cli.window),
+        None => window::run(cli.scene),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),

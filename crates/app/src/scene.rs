@@ -21,24 +21,8 @@ pub struct SceneArgs {
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
     pub size: UVec2,
-    /// The most pixels by which a drawn point may miss the true surface
-    #[arg(long, value_name = "PIXELS", default_value_t = 2.0, allow_negative_numbers = true, value_parser = within(0.0, 1e4))]
-    pixel_error: f32,
-    /// Plain is one colour, splat adds the layers, and full adds shadows, sky, water and post-processing
-    #[arg(long, default_value = "full", value_parser = one_of(Shading::ALL, Shading::name))]
-    shading: Shading,
-    /// How far layer textures reach [default: as far as their detail shows]
-    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = within(0.0, 1e9))]
-    splat_range: Option<f32>,
-    /// Anisotropic filtering of layer textures [default: 8 with full shading, else 1]
-    #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u16).range(1..=16))]
-    anisotropy: Option<u16>,
-    /// Shows how the terrain is drawn
-    #[arg(long, value_name = "VIEW", value_parser = one_of(DebugView::ALL, DebugView::name))]
-    debug_view: Option<DebugView>,
-    /// Switches optimisations off
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = one_of(Optimisation::ALL, Optimisation::name))]
-    disable: Vec<Optimisation>,
+    #[command(flatten)]
+    pub drawing: DrawingArgs,
 
     /// The layers, sun, sky and water [default: alpine]
     #[arg(long, help_heading = "World", value_parser = one_of(Preset::ALL, Preset::name))]
@@ -63,7 +47,54 @@ pub struct SceneArgs {
     import: ImportArgs,
 }
 
+/// The options that say how to draw, whatever the terrain.
+#[derive(Clone, Debug, clap::Args)]
+pub struct DrawingArgs {
+    /// The most pixels by which a drawn point may miss the true surface
+    #[arg(long, value_name = "PIXELS", default_value_t = 2.0, allow_negative_numbers = true, value_parser = within(0.0, 1e4))]
+    pub pixel_error: f32,
+    /// Plain is one colour, splat adds the layers, and full adds shadows, sky, water and post-processing
+    #[arg(long, default_value = "full", value_parser = one_of(Shading::ALL, Shading::name))]
+    pub shading: Shading,
+    /// How far layer textures reach [default: as far as their detail shows]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = within(0.0, 1e9))]
+    pub splat_range: Option<f32>,
+    /// Anisotropic filtering of layer textures [default: 8 with full shading, else 1]
+    #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u16).range(1..=16))]
+    pub anisotropy: Option<u16>,
+    /// Shows how the terrain is drawn
+    #[arg(long, value_name = "VIEW", value_parser = one_of(DebugView::ALL, DebugView::name))]
+    pub debug_view: Option<DebugView>,
+    /// Switches optimisations off
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = one_of(Optimisation::ALL, Optimisation::name))]
+    pub disable: Vec<Optimisation>,
+}
+
+impl DrawingArgs {
+    pub fn settings(&self) -> Settings {
+        let optimisations = self.disable.iter().fold(Optimisations::default(), |all, &off| all.with(off, false));
+        Settings { pixel_error: self.pixel_error, optimisations }
+    }
+}
+
 impl SceneArgs {
+    /// The same way of drawing, for other files. What was said about the old ones no longer holds.
+    pub fn for_inputs(&self, inputs: Vec<PathBuf>) -> Self {
+        let (size, drawing, import) = (self.size, self.drawing.clone(), ImportArgs::default());
+        Self {
+            inputs,
+            size,
+            drawing,
+            import,
+            preset: None,
+            exaggeration: None,
+            colour_map: None,
+            time: None,
+            water_level: None,
+            seed: None,
+        }
+    }
+
     /// The world that the inputs describe, as the options change it.
     pub fn world(&self) -> Result<World> {
         let mut world = World::from_inputs(&self.inputs)?;
@@ -90,19 +121,14 @@ impl SceneArgs {
     }
 
     pub fn look(&self, world: &World) -> Look {
-        let Self { shading, splat_range, anisotropy, debug_view, .. } = *self;
+        let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
         Look { shading, splat_range, anisotropy, debug_view, ..world.look() }
-    }
-
-    pub fn settings(&self) -> Settings {
-        let optimisations = self.disable.iter().fold(Optimisations::default(), |all, &off| all.with(off, false));
-        Settings { pixel_error: self.pixel_error, optimisations }
     }
 
     /// Loads `world`, and says what had to be assumed.
     pub fn terrain(&self, world: &World) -> Result<Terrain> {
         let mut terrain = Terrain::load(world)?;
-        terrain.settings = self.settings();
+        terrain.settings = self.drawing.settings();
         terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
         Ok(terrain)
     }

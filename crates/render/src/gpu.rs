@@ -19,7 +19,8 @@ impl Gpu {
     /// Opens the best adapter with no window. `WGPU_BACKEND` and wgpu's other variables apply.
     pub fn headless() -> Result<Self, Error> {
         let open = |backends| {
-            let wanted = wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+            let wanted =
+                wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
             Self::open(&wgpu::Instance::new(wanted.with_env()), None)
         };
         // Merely starting OpenGL costs time and memory, so it waits until the others have failed.

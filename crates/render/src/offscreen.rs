@@ -8,7 +8,6 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{Compositor, Draw, DrawCounters, Error, Gpu, Look, Targets, pipeline, texture};
 
-const READABLE: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::COPY_SRC);
 /// Pictures come back in bands of at most this many bytes, well under any adapter's largest buffer.
 const BAND_BYTES: u32 = 1 << 26;
 
@@ -25,7 +24,7 @@ impl Offscreen {
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, size: UVec2, look: Look) -> Result<Self, Error> {
         gpu.check_size(size)?;
         let format = TextureFormat::Rgba8UnormSrgb;
-        let target = texture::flat(&gpu.device, "escarp picture", size, format, READABLE);
+        let target = gpu.readable_target(size, format);
         Ok(Self { compositor: Compositor::new(gpu, terrain, format, look)?, target, last: None })
     }
 
@@ -48,7 +47,7 @@ impl Offscreen {
         let Compositor { gpu, renderer, .. } = &mut self.compositor;
         let draw = renderer.as_depth(&gpu.device, self.last.as_ref().ok_or(Error::NotSelected)?);
         let (size, targets) = (texture::size(&self.target), Targets::new(TextureFormat::R32Uint));
-        let distances = texture::flat(&gpu.device, "escarp distances", size, targets.colour, READABLE);
+        let distances = gpu.readable_target(size, targets.colour);
         let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let cleared = (&distances, wgpu::Color::TRANSPARENT);
@@ -60,6 +59,12 @@ impl Offscreen {
 }
 
 impl Gpu {
+    /// A texture to draw into and then [`read`](Self::read).
+    pub fn readable_target(&self, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        texture::flat(&self.device, "escarp picture", size, format, usage)
+    }
+
     /// Waits for a texture whose texels are `T`, and returns them top row first. It needs `COPY_SRC`.
     pub fn read<T: Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, Error> {
         let (width, height) = (texture.width(), texture.height());

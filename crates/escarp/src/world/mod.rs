@@ -122,7 +122,7 @@ impl World {
                 clouds: self.sky.clouds.or(preset.sky.clouds),
                 edge_mist: self.sky.edge_mist.or(preset.sky.edge_mist),
             },
-            layers: if self.layers.is_empty() { preset.layers } else { self.layers.clone() },
+            layers: if self.layers.is_empty() { &preset.layers } else { &self.layers }.clone(),
             ..self.clone()
         }
     }

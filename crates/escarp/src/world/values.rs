@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -59,10 +60,13 @@ impl Preset {
     }
 
     /// What it stands for.
-    pub fn world(self) -> World {
+    pub fn world(self) -> &'static World {
         use escarp_assets::{ALPINE, DESERT, ISLAND, RELIEF};
-        let text = [ALPINE, DESERT, ISLAND, RELIEF][self as usize];
-        World::parse(text, self.name().as_ref()).expect("a test loads every preset")
+        static WORLDS: LazyLock<[World; 4]> = LazyLock::new(|| {
+            [ALPINE, DESERT, ISLAND, RELIEF]
+                .map(|text| World::parse(text, "preset".as_ref()).expect("presets are tested"))
+        });
+        &WORLDS[self as usize]
     }
 }
 

@@ -1,0 +1,77 @@
+//! The window and its swap chain.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use escarp::glam::UVec2;
+use escarp::{Gpu, RenderError, wgpu};
+use wgpu::CurrentSurfaceTexture;
+use winit::dpi::PhysicalSize;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+pub struct Display {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    pub format: wgpu::TextureFormat,
+    instance: wgpu::Instance,
+    /// `None` once it has been lost, until another is made.
+    surface: Option<wgpu::Surface<'static>>,
+    /// The size that the swap chain is good for.
+    configured: Option<UVec2>,
+}
+
+impl Display {
+    pub fn open(event_loop: &ActiveEventLoop, size: UVec2) -> Result<Self> {
+        // X11 has 16 bits for a side, and no screen is near that.
+        let wanted = size.min(UVec2::splat(u16::MAX.into()) / 2);
+        let attributes =
+            Window::default_attributes().with_title("Escarp").with_inner_size(PhysicalSize::new(wanted.x, wanted.y));
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let handle = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
+        let surface = instance.create_surface(window.clone()).map_err(|_| RenderError::NoAdapter)?;
+        let gpu = Gpu::open(&instance, Some(&surface))?;
+        gpu.check_size(size)?;
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let format =
+            formats.into_iter().find(wgpu::TextureFormat::is_srgb).context("the window offers no sRGB format")?;
+        Ok(Self { window, gpu, format, instance, surface: Some(surface), configured: None })
+    }
+
+    /// The texture to draw the next frame in, or `None` if there is nothing to draw in just now.
+    pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let size = UVec2::from(<(u32, u32)>::from(self.window.inner_size()));
+        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+            return Ok(None);
+        }
+        let size = size.min(UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d));
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(self.instance.create_surface(self.window.clone())?),
+        };
+        if self.configured.replace(size) != Some(size) {
+            let defaults = surface.get_default_config(&self.gpu.adapter, size.x, size.y);
+            let defaults = defaults.context("the adapter can no longer draw to the window")?;
+            let (format, present_mode) = (self.format, wgpu::PresentMode::AutoVsync);
+            surface.configure(&self.gpu.device, &wgpu::SurfaceConfiguration { format, present_mode, ..defaults });
+        }
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.configured = None;
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated => self.configured = None,
+            CurrentSurfaceTexture::Lost => (self.surface, self.configured) = (None, None),
+            CurrentSurfaceTexture::Validation => bail!("the window's swap chain is not usable"),
+        }
+        Ok(None)
+    }
+
+    pub fn present(&self, texture: wgpu::SurfaceTexture) {
+        self.window.pre_present_notify();
+        self.gpu.queue.present(texture);
+    }
+}

@@ -1,0 +1,190 @@
+//! The panel of counters and settings.
+
+use std::collections::VecDeque;
+
+use egui::{ComboBox, Slider, Ui};
+use escarp::glam::Vec3Swizzles;
+use escarp::{DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, Sun, SunSection, WaterLevel, World};
+
+use super::pilot::{Mode, Pilot};
+use super::stage::Stage;
+use super::viewer::Action;
+use crate::scene::DrawingArgs;
+
+const FRAMES_PLOTTED: usize = 240;
+const KEYS: &str = "Drag to look. W A S D move, E and Q rise and sink, Shift sprints, and the wheel sets the speed.\n\
+    F walk or fly, T tour, V debug view, G freeze culling, P screenshot, R record a path, Ctrl+S save the world, \
+    H hide this, Esc quit.\nDrop a file on the window to open it.";
+
+/// What the last frame cost.
+pub struct Frame<'a> {
+    pub patches: &'a PatchList,
+    pub drawn: DrawCounters,
+    pub select_ms: f64,
+    pub frozen: bool,
+    pub recording: bool,
+}
+
+#[derive(Default)]
+pub struct Panel {
+    pub hidden: bool,
+    /// The latest news, and whether it is bad.
+    pub message: (String, bool),
+    frame_ms: VecDeque<f64>,
+    /// Changes to the world that are still being dragged or loaded.
+    draft: Option<World>,
+}
+
+impl Panel {
+    pub fn plot(&mut self, frame_ms: f64) {
+        self.frame_ms.truncate(FRAMES_PLOTTED - 1);
+        self.frame_ms.push_front(frame_ms);
+    }
+
+    /// Lays out the panel, and returns what its buttons ask for.
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        frame: &Frame,
+        stage: &mut Stage,
+        pilot: &mut Pilot,
+    ) -> Option<Action> {
+        let mut action = None;
+        let window = egui::Window::new("Escarp").default_pos([8.0, 8.0]).default_width(250.0).resizable(false);
+        window.open(&mut !self.hidden).title_bar(false).show(context, |ui| {
+            egui::ScrollArea::vertical().max_height(context.content_rect().height() - 32.0).show(ui, |ui| {
+                self.counters(ui, frame);
+                camera(ui, stage, pilot);
+                ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
+                ui.collapsing("World", |ui| self.world(ui, stage));
+                ui.collapsing("Keys", |ui| ui.label(KEYS));
+                action = ui.horizontal_wrapped(|ui| buttons(ui, frame)).inner;
+                match &self.message {
+                    _ if stage.is_loading() => drop(ui.label("Loading…")),
+                    (message, true) => drop(ui.colored_label(ui.visuals().error_fg_color, message)),
+                    (message, false) => drop(ui.label(message)),
+                }
+            });
+        });
+        action
+    }
+
+    fn counters(&self, ui: &mut Ui, Frame { patches, drawn, select_ms, .. }: &Frame) {
+        let recent = self.frame_ms.iter().take(20);
+        let mean = recent.clone().sum::<f64>() / recent.count().max(1) as f64;
+        ui.label(format!("{mean:.1} ms a frame, {select_ms:.2} ms of it selecting"));
+        let points: Vec<_> = (0..).zip(&self.frame_ms).map(|(age, &ms)| [-f64::from(age), ms]).collect();
+        let plot = egui_plot::Plot::new("frame time").height(56.0).show_axes([false, true]).sense(egui::Sense::hover());
+        plot.include_x(-(FRAMES_PLOTTED as f64)).include_y(0.0).allow_scroll(false).show(ui, |plot| {
+            plot.line(egui_plot::Line::new("ms", points).color(egui::Color32::LIGHT_GREEN));
+        });
+        let (counters, megabytes) = (patches.counters, |bytes: u64| bytes >> 20);
+        ui.label(format!("{} triangles in {} draws", patches.triangles(), drawn.draw_calls));
+        ui.label(format!("{} patches, {} of them splatted", patches.patches.len(), drawn.splat_patches));
+        ui.label(format!(
+            "{} nodes: {} tested, {} occluded",
+            counters.nodes, counters.frustum_tests, counters.occluded
+        ));
+        ui.label(format!("{} MB of maps, {} MB of layers", megabytes(drawn.map_bytes), megabytes(drawn.layer_bytes)));
+        ui.separator();
+    }
+
+    fn world(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        let before = self.draft.clone().unwrap_or_else(|| stage.scene.world.clone());
+        let (mut world, look, terrain) = (before.clone(), before.look(), &stage.scene.terrain);
+        let presets = Preset::ALL.map(|preset| (preset, preset.name()));
+        // A preset has no say over a world's own layers.
+        ui.add_enabled_ui(world.layers.is_empty(), |ui| {
+            world.preset = choose(ui, "preset", world.preset.unwrap_or_default(), presets).or(world.preset);
+        });
+        if let Some(time) = slide(ui, "time of day", world.sun.time.unwrap_or(Sun::DEFAULT_HOUR), 4.0..=20.0) {
+            world.sun = SunSection { time: Some(time), ..SunSection::default() };
+        }
+        world.sky.haze = slide(ui, "haze", look.haze, 0.0..=8.0).or(world.sky.haze);
+        world.sky.clouds = slide(ui, "clouds", look.clouds, 0.0..=1.0).or(world.sky.clouds);
+        world.exaggeration =
+            slide(ui, "exaggeration", world.exaggeration.unwrap_or(1.0), 0.25..=5.0).or(world.exaggeration);
+        let unscaled = |height: f32| height / stage.scene.world.exaggeration.unwrap_or(1.0);
+        let [low, high] = terrain.height_range().map(unscaled);
+        let level = match world.water_level {
+            Some(WaterLevel::Metres(level)) => level,
+            _ => terrain.water_level().map_or(low, unscaled),
+        };
+        if let Some(level) = slide(ui, "water level", level, low..=high) {
+            world.water_level = Some(if level > low { WaterLevel::Metres(level) } else { WaterLevel::None });
+        }
+
+        // What takes a reload waits until the slider is let go.
+        let dragging = ui.input(|input| input.pointer.any_down());
+        let waited = self.draft.is_some() && !stage.is_loading();
+        if dragging && !world.has_same_terrain(&stage.scene.world) {
+            self.draft = Some(world);
+        } else if world != before || waited {
+            self.draft = None;
+            stage.change(world);
+        }
+    }
+}
+
+fn camera(ui: &mut Ui, stage: &Stage, pilot: &mut Pilot) {
+    ui.horizontal(|ui| {
+        Mode::ALL.into_iter().for_each(|mode| drop(ui.selectable_value(&mut pilot.mode, mode, mode.name())));
+        ui.label(format!("{:.1} m/s", pilot.speed()));
+    });
+    let (terrain, eye) = (&stage.scene.terrain, pilot.pose().eye);
+    ui.label(format!("x {:.0}, z {:.0}, {:.0} m up", eye.x, eye.z, eye.y));
+    if let Some(georeference) = terrain.georeference() {
+        ui.label(georeference.describe(eye.xz().into()));
+    }
+    ui.separator();
+}
+
+fn drawing(ui: &mut Ui, drawing: &mut DrawingArgs) {
+    drawing.pixel_error = slide(ui, "pixel error", drawing.pixel_error, 0.5..=16.0).unwrap_or(drawing.pixel_error);
+    let shadings = Shading::ALL.map(|shading| (shading, shading.name()));
+    drawing.shading = choose(ui, "shading", drawing.shading, shadings).unwrap_or(drawing.shading);
+    let views = [(None, "none")].into_iter().chain(DebugView::ALL.map(|view| (Some(view), view.name())));
+    drawing.debug_view = choose(ui, "debug view", drawing.debug_view, views).unwrap_or(drawing.debug_view);
+    let mut natural = drawing.splat_range.is_none();
+    ui.checkbox(&mut natural, "textures reach as far as they show");
+    let range = drawing.splat_range.unwrap_or(1000.0);
+    drawing.splat_range = (!natural).then(|| slide(ui, "splat range", range, 0.0..=8000.0).unwrap_or(range));
+    for optimisation in Optimisation::ALL {
+        let mut on = !drawing.disable.contains(&optimisation);
+        if ui.checkbox(&mut on, optimisation.name()).changed() {
+            drawing.disable.retain(|&off| off != optimisation);
+            drawing.disable.extend((!on).then_some(optimisation));
+        }
+    }
+}
+
+fn buttons(ui: &mut Ui, frame: &Frame) -> Option<Action> {
+    let buttons = [
+        (if frame.frozen { "Thaw culling" } else { "Freeze culling" }, Action::Freeze),
+        ("Screenshot", Action::Screenshot),
+        (if frame.recording { "Stop recording" } else { "Record path" }, Action::Record),
+        ("Save world", Action::Save),
+    ];
+    buttons.into_iter().fold(None, |chosen, (label, action)| ui.button(label).clicked().then_some(action).or(chosen))
+}
+
+/// The new value, if the user has moved the slider.
+fn slide(ui: &mut Ui, label: &str, mut value: f32, range: std::ops::RangeInclusive<f32>) -> Option<f32> {
+    let slider = Slider::new(&mut value, range).text(label).clamping(egui::SliderClamping::Edits);
+    ui.add(slider).changed().then_some(value)
+}
+
+/// The new value, if the user has picked another.
+fn choose<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    current: T,
+    all: impl IntoIterator<Item = (T, &'static str)>,
+) -> Option<T> {
+    let (all, mut chosen): (Vec<_>, _) = (all.into_iter().collect(), current);
+    let name = all.iter().find(|(value, _)| *value == current).map_or("", |(_, name)| name);
+    ComboBox::from_label(label).selected_text(name).show_ui(ui, |ui| {
+        all.iter().for_each(|&(value, name)| drop(ui.selectable_value(&mut chosen, value, name)));
+    });
+    (chosen != current).then_some(chosen)
+}
