@@ -9,12 +9,12 @@ struct Marked {
 
 @vertex
 fn vertex(vertex: PatchVertex, @location(4) colour: vec4f) -> Marked {
-    let placed = project(place(vertex));
-    return Marked(placed.clip, placed.relative, vec2f(vertex.along_and_parent.xy), colour.rgb * colour.rgb);
+    let relative = place(vertex);
+    return Marked(project(relative), relative, vec2f(vertex.along_and_parent.xy), colour.rgb * colour.rgb);
 }
 
 fn shaded(marked: Marked) -> vec3f {
-    let site = locate(marked.relative);
+    let site = locate(marked.relative, map_coordinates(marked.relative));
     let shape = shape_at(site);
     if !is_ground(site, shape) {
         discard;

@@ -1,8 +1,14 @@
 // Writes distance along the view axis to a colour target, since OpenGL cannot read a depth buffer back.
 
+struct Placed {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) relative: vec3f,
+}
+
 @vertex
 fn vertex(vertex: PatchVertex) -> Placed {
-    return project(place(vertex));
+    let relative = place(vertex);
+    return Placed(project(relative), relative);
 }
 
 @fragment
@@ -12,7 +18,7 @@ fn solid(@location(0) relative: vec3f) -> @location(0) u32 {
 
 @fragment
 fn cut(@location(0) relative: vec3f) -> @location(0) u32 {
-    let site = locate(relative);
+    let site = locate(relative, map_coordinates(relative));
     if !is_ground(site, shape_at(site)) {
         discard;
     }

@@ -3,7 +3,17 @@
 // What the surrounding ground throws back, as a share of the light on it.
 const BOUNCE = vec3f(0.10, 0.10, 0.06);
 
-fn light(site: Site, surface: Surface) -> vec3f {
+struct Placed {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) relative: vec3f,
+    @location(1) maps: vec4f,
+}
+
+fn prepare(relative: vec3f) -> Placed {
+    return Placed(project(relative), relative, map_coordinates(relative));
+}
+
+fn light(placed: Placed, site: Site, surface: Surface) -> vec3f {
     let direction = site.relative / site.distance;
     let exposed = exposure_at(site.relative);
     // Ground is darker where the water laps it.

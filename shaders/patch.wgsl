@@ -28,12 +28,7 @@ fn place(vertex: PatchVertex) -> vec3f {
     return vec3f(ground.x, own + (coarse - own) * (1.0 - vertex.morph) - frame.eye_height, ground.y);
 }
 
-struct Placed {
-    @builtin(position) @invariant clip: vec4f,
-    @location(0) relative: vec3f,
-}
-
-fn project(relative: vec3f) -> Placed {
-    return Placed(frame.clip_from_relative * vec4f(relative, 1.0), relative);
+fn project(relative: vec3f) -> vec4f {
+    return frame.clip_from_relative * vec4f(relative, 1.0);
 }
 

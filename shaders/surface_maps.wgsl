@@ -9,7 +9,7 @@
 @group(1) @binding(3) var colour_map: texture_2d_array<f32>;
 
 // The last share of a layer's range, over which it blends into the next.
-const LAYER_BLEND = 0.4;
+const LAYER_BLEND = 0.35;
 
 // A point on the ground, and where the maps hold it.
 struct Site {
@@ -35,22 +35,27 @@ struct Surface {
     occlusion: f32,
 }
 
-fn locate(relative: vec3f) -> Site {
-    let distance = length(relative);
+// The part of `locate` that is linear or constant, for the vertex shader to do: the position in the first layer,
+// the scale that takes distances to layers, and the last layer.
+fn map_coordinates(relative: vec3f) -> vec4f {
+    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_windows.xy + frame.eye_in_windows.zw;
+    return vec4f(uv, frame.per_finest_range, frame.last_layer + 0.5);
+}
+
+fn locate(relative: vec3f, coordinates: vec4f) -> Site {
     // A float's exponent is the whole part of its logarithm, and its mantissa will do for the rest.
-    let bits = bitcast<i32>(max(distance * frame.per_finest_range, 1.0));
-    let octave = (bits >> 23u) - 127;
-    let blend = saturate((f32(bits & 0x7fffff) / 8388608.0 - (1.0 - LAYER_BLEND)) / LAYER_BLEND);
-    let layer = min(octave, i32(frame.last_layer));
+    let squared = dot(relative, relative);
+    let bits = bitcast<i32>(max(squared * coordinates.z * coordinates.z, 1.0)) - bitcast<i32>(1.0);
+    let octave = bits >> 24u;
+    let blend = saturate(f32(bits & 0xffffff) / (16777216.0 * LAYER_BLEND) + 1.0 - 1.0 / LAYER_BLEND);
+    let layer = min(octave, i32(coordinates.w));
     let shrink = bitcast<f32>((127 - layer) << 23u);
-    let near_eye = relative.xz * frame.windows_per_metre + frame.eye_in_windows.zw;
-    let uv = near_eye * shrink + fract(frame.eye_in_windows.xy * shrink);
-    return Site(relative, distance, uv, layer, f32(octave - layer) + blend);
+    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, f32(octave - layer) + blend);
 }
 
 fn shape_at(site: Site) -> Shape {
     let texel = textureSampleLevel(normal_map, map_sampler, site.uv, site.layer, site.mip);
-    let tilt = (texel.xy * 255.0 - 128.0) / 127.0;
+    let tilt = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
     return Shape(vec3f(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 1e-4)), tilt.y), texel.z, texel.w >= 0.5);
 }
 
