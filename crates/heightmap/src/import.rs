@@ -106,31 +106,32 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
     let raster = &input.raster;
     let count = raster.channels.count();
     let packed = options.encoding.is_some();
-    if packed && !(raster.channels.colour && raster.sample == SampleType::U8 && raster.format != Format::Jpeg) {
+    let is_rgb8 = raster.channels.colour && count <= 4 && raster.sample == SampleType::U8;
+    if packed && (!is_rgb8 || raster.format == Format::Jpeg) {
         return Err(Problem::Unsupported("--encoding needs a lossless 8-bit colour image".into()));
     }
     let [scale, offset] = scale::to_metres(raster, options);
     let nodata = raster.nodata.map_or(f32::NAN, |value| raster.sample.as_stored(value));
     // Paint programs leave alpha in any state, so it marks voids only in survey data.
-    let mask = raster.channels.alpha.filter(|_| packed || raster.format == Format::Tiff && raster.placement.is_some());
+    let mask = raster.channels.alpha.filter(|_| raster.format == Format::Tiff && raster.placement.is_some());
     let coloured = AtomicBool::new(false);
 
     let grid = input.decode(&|stored, heights: &mut [f32]| {
-        if packed {
-            for (height, rgb) in heights.iter_mut().zip(stored.chunks_exact(count)) {
-                *height = u32::from_be_bytes([0, rgb[0], rgb[1], rgb[2]]) as f32;
+        match (packed, count) {
+            (true, 3) => unpack::<3>(stored, heights),
+            (true, _) => unpack::<4>(stored, heights),
+            (false, _) => {
+                raster.sample.zip_channel(stored, (0, count), heights, |height, value| {
+                    *height = if value != nodata && value.abs() < ABSURD { value } else { f32::NAN };
+                });
+                if raster.channels.colour && !raster.sample.is_float() && !is_grey(raster, stored, heights) {
+                    coloured.store(true, Ordering::Relaxed);
+                }
+                if let Some(alpha) = mask {
+                    let hide = |height: &mut f32, alpha| *height = if alpha == 0.0 { f32::NAN } else { *height };
+                    raster.sample.zip_channel(stored, (alpha, count), heights, hide);
+                }
             }
-        } else {
-            raster.sample.zip_channel(stored, (0, count), heights, |height, value| {
-                *height = if value != nodata && value.abs() < ABSURD { value } else { f32::NAN };
-            });
-            if raster.channels.colour && !raster.sample.is_float() && !is_grey(raster, stored, heights) {
-                coloured.store(true, Ordering::Relaxed);
-            }
-        }
-        if let Some(alpha) = mask {
-            let hide = |height: &mut f32, alpha| *height = if alpha == 0.0 { f32::NAN } else { *height };
-            raster.sample.zip_channel(stored, (alpha, count), heights, hide);
         }
         if [scale, offset] != [1.0, 0.0] {
             heights.iter_mut().for_each(|height| *height = (f64::from(*height) * scale + offset) as f32);
@@ -142,6 +143,14 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
         return Err(Problem::Ambiguous(why.into()));
     }
     Ok(grid)
+}
+
+/// Reads the red, green and blue of `N`-byte pixels as one number. A transparent pixel is void.
+fn unpack<const N: usize>(stored: &[u8], heights: &mut [f32]) {
+    for (height, pixel) in heights.iter_mut().zip(stored.as_chunks::<N>().0) {
+        let value = i32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]) as f32;
+        *height = if pixel.get(3) == Some(&0) { f32::NAN } else { value };
+    }
 }
 
 /// Whether green and blue each repeat the `reds`, give or take dithering, or are unused.

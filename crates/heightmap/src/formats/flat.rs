@@ -9,6 +9,9 @@ use crate::raster::{Convert, Pixel, SAMPLES_PER_TASK};
 use crate::source::Source;
 use crate::{Problem, SampleType};
 
+/// How much is read at each of the places where the byte order is judged.
+const PATCH_BYTES: u64 = 1024;
+
 /// Where the rows lie in the file.
 pub(crate) struct Layout {
     pub start: u64,
@@ -41,11 +44,12 @@ impl Layout {
 pub(super) fn looks_big_endian(source: &Source, start: u64, sample: SampleType) -> Result<bool, Problem> {
     // Patches from all through the file, since any one part may be flat sea.
     let (mut reader, mut bytes) = (source.reader()?.into_inner(), Vec::new());
-    let patch_stride = (source.len.saturating_sub(start) / 16).max(4096) & !7;
+    let patch_stride = (source.len.saturating_sub(start) / 16).max(PATCH_BYTES) & !7;
     for offset in (start..source.len).step_by(patch_stride as usize) {
         reader.seek(SeekFrom::Start(offset))?;
-        bytes.reserve(4096);
-        reader.by_ref().take(4096).read_to_end(&mut bytes)?;
+        let filled = bytes.len();
+        bytes.resize(filled + PATCH_BYTES.min(source.len - offset) as usize, 0);
+        reader.read_exact(&mut bytes[filled..])?;
     }
     Ok(match sample.bytes() {
         2 => {

@@ -3,7 +3,7 @@
 use png::{BitDepth, DecodingError, Transformations};
 
 use super::{DEFLATE_RATIO, Decoder, Format, Input, convert_all};
-use crate::raster::{Channels, Convert, Pixel, Raster, zeroed};
+use crate::raster::{Channels, Convert, Pixel, Raster, SAMPLES_PER_TASK, zeroed};
 use crate::source::{Reader, Source};
 use crate::{Problem, SampleType};
 
@@ -42,13 +42,34 @@ pub(super) fn decode<P: Pixel>(input: &Input, rows: &mut [&mut [P]], convert: Co
         convert_all(&image, rows, convert);
         return Ok(());
     }
-    let mut stored = vec![0; raster.width * raster.pixel_bytes()];
-    for row in rows {
-        reader.read_row(&mut stored)?.ok_or(Problem::CutOff)?;
-        raster.sample.make_native(&mut stored, true);
-        convert(&stored, row);
+    // Decompression cannot be shared out, but another thread can convert one band while the next is read.
+    let (row_bytes, band_rows) =
+        (raster.width * raster.pixel_bytes(), SAMPLES_PER_TASK.div_ceil(raster.width).min(raster.height));
+    let mut rows_left = raster.height;
+    let mut read_band = |band: &mut Vec<u8>| {
+        band.resize(band_rows.min(rows_left) * row_bytes, 0);
+        rows_left -= band.len() / row_bytes;
+        band.chunks_exact_mut(row_bytes).try_for_each(|row| reader.read_row(row)?.map(drop).ok_or(Problem::CutOff))
+    };
+    let convert_band = |band: &mut [u8], rows: &mut [&mut [P]]| {
+        raster.sample.make_native(band, true);
+        band.chunks_exact(row_bytes).zip(rows).for_each(|(stored, row)| convert(stored, row));
+    };
+    let (mut band, mut next) = (Vec::new(), Vec::new());
+    read_band(&mut band)?;
+    let (rows, last_rows) = rows.split_at_mut((raster.height - 1) / band_rows * band_rows);
+    if !rows.is_empty() {
+        // Inside the pool, a join costs no thread switch.
+        rayon::scope(|_| {
+            rows.chunks_mut(band_rows).try_for_each(|rows| {
+                let (read, ()) = rayon::join(|| read_band(&mut next), || convert_band(&mut band, rows));
+                std::mem::swap(&mut band, &mut next);
+                read
+            })
+        })?;
     }
+    convert_band(&mut band, last_rows);
     // The last chunk's checksum is only compared on reading past the last row.
-    reader.read_row(&mut stored)?;
+    reader.read_row(&mut band)?;
     Ok(())
 }

@@ -8,18 +8,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::update_rows;
 use super::voids::{Runs, find_runs};
 use crate::raster::SAMPLES_PER_TASK;
 
-const FINEST_SWEEPS: usize = 8;
 const MAX_SWEEPS: usize = 128;
 
-/// Fills `runs`, which must be whole voids. Other voids stay as they are.
-pub(super) fn stretch(heights: &mut [f32], width: usize, runs: &Runs) {
-    solve(heights, width, runs, FINEST_SWEEPS);
-}
-
-fn solve(heights: &mut [f32], width: usize, runs: &Runs, sweeps: usize) {
+/// Fills `runs`, which must be whole voids, with this many `sweeps` at full size. Other voids stay as they are.
+pub(super) fn stretch(heights: &mut [f32], width: usize, runs: &Runs, sweeps: usize) {
     if runs.iter().all(Vec::is_empty) || heights.len() == 1 {
         return;
     }
@@ -30,7 +26,7 @@ fn solve(heights: &mut [f32], width: usize, runs: &Runs, sweeps: usize) {
         coarse_runs.retain(|run| covers(runs, 2 * run.start));
     }
     // A quarter of the samples can afford twice the sweeps.
-    solve(&mut coarse, coarse_width, &coarse_runs, (2 * sweeps).min(MAX_SWEEPS));
+    stretch(&mut coarse, coarse_width, &coarse_runs, (2 * sweeps).min(MAX_SWEEPS));
 
     let rows = heights.par_chunks_exact_mut(width).zip(runs).enumerate().with_min_len(SAMPLES_PER_TASK.div_ceil(width));
     rows.for_each(|(y, (row, runs))| {
@@ -76,25 +72,14 @@ fn halve(heights: &[f32], width: usize) -> Vec<f32> {
     coarse
 }
 
-/// One Gauss-Seidel pass. Bands run in parallel, each seeing the rows beside it as they were before.
+/// One Gauss-Seidel pass.
 fn sweep(heights: &mut [f32], width: usize, runs: &Runs) {
-    let band_rows = SAMPLES_PER_TASK.div_ceil(width).max(64);
-    let copy_row = |y: usize| heights[y.min(runs.len() - 1) * width..][..width].to_vec();
-    let borders: Vec<_> =
-        (0..runs.len()).step_by(band_rows).map(|top| [top.saturating_sub(1), top + band_rows].map(copy_row)).collect();
-    let bands = heights.par_chunks_mut(band_rows * width).zip(runs.par_chunks(band_rows)).zip(&borders);
-    bands.for_each(|((band, runs), [north, south])| {
-        for (y, runs) in runs.iter().enumerate() {
-            let (before, rest) = band.split_at_mut(y * width);
-            let (row, after) = rest.split_at_mut(width);
-            let above = if y == 0 { north } else { &before[before.len() - width..] };
-            let below = after.get(..width).unwrap_or(south);
-            for run in runs {
-                let mut west = row[(run.start as usize).saturating_sub(1)];
-                for x in run.start as usize..run.end as usize {
-                    west = 0.25 * west + 0.25 * (above[x] + below[x] + row[(x + 1).min(width - 1)]);
-                    row[x] = west;
-                }
+    update_rows(heights, width, |y, row, [above, below]| {
+        for run in &runs[y] {
+            let mut west = row[(run.start as usize).saturating_sub(1)];
+            for x in run.start as usize..run.end as usize {
+                west = 0.25 * west + 0.25 * (above[x] + below[x] + row[(x + 1).min(width - 1)]);
+                row[x] = west;
             }
         }
     });

@@ -8,6 +8,8 @@ use super::membrane;
 use crate::Heightmap;
 use crate::raster::SAMPLES_PER_TASK;
 
+const SWEEPS: usize = 8;
+
 /// For each row, its spans of void columns from west to east.
 pub(super) type Runs = Vec<Vec<Range<u32>>>;
 
@@ -25,7 +27,7 @@ pub(crate) fn fill_enclosed_voids(map: &mut Heightmap) -> usize {
 }
 
 fn fill(map: &mut Heightmap, runs: &Runs) -> usize {
-    membrane::stretch(&mut map.heights, map.width as usize, runs);
+    membrane::stretch(&mut map.heights, map.width as usize, runs, SWEEPS);
     runs.iter().flatten().map(ExactSizeIterator::len).sum()
 }
 

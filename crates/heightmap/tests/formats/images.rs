@@ -8,7 +8,7 @@ use crate::*;
 
 #[test]
 fn grey_keeps_all_its_bits_however_it_is_stored() {
-    let levels = Surface::from_fn(256, 256, |x, y| (256 * y + x) as f32);
+    let levels = Surface::from_fn(257, 600, |x, y| ((257 * y + x) % 65_536) as f32);
     let bytes = levels.map(|level| level % 256.0);
     let wide = |level: f32| (level as u16).to_be_bytes();
     for (png, expected) in [
