@@ -140,24 +140,29 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
-        let path = entry.map_err(io::Error::from)?.into_path();
-        if (formats::has_raster_extension(&path) || extension(&path) == "zip") && !path.is_dir() {
-            files.push(path);
-        }
+    let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
+    let paths: Vec<_> = entries.map(|entry| Ok(entry?.into_path())).collect::<io::Result<_>>()?;
+    let is_input = |path: &PathBuf| (formats::has_raster_extension(path) || extension(path) == "zip") && !path.is_dir();
+    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_input);
+    if files.is_empty() { Err(no_raster_among(&others)) } else { Ok(files) }
+}
+
+fn no_raster_among(paths: &[PathBuf]) -> Problem {
+    if paths.iter().any(|path| formats::has_point_cloud_extension(path)) {
+        return Problem::PointCloud;
     }
-    if files.is_empty() { Err(Problem::Unsupported("the folder holds no heightmap".into())) } else { Ok(files) }
+    Problem::Unsupported("it holds no heightmap in a known format".into())
 }
 
 fn unzip(source: &Source) -> Result<Vec<Source<'static>>, Problem> {
     let damaged = |error: &dyn std::error::Error| Problem::damaged("zip archive", error);
     let mut archive = zip::ZipArchive::new(source.reader()?).map_err(|error| damaged(&error))?;
-    let (mut files, mut total) = (MemoryFiles::new(), 0u64);
+    let (mut files, mut others, mut total) = (MemoryFiles::new(), Vec::new(), 0u64);
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(|error| damaged(&error))?;
         let Some(name) = entry.enclosed_name() else { continue };
         if is_hidden(&name) || !(formats::has_raster_extension(&name) || is_sidecar(&name)) {
+            others.push(name);
             continue;
         }
         total = total.saturating_add(entry.size());
@@ -172,5 +177,5 @@ fn unzip(source: &Source) -> Result<Vec<Source<'static>>, Problem> {
     }
     let mut sources = in_memory(files);
     sources.retain(|source| !is_sidecar(&source.path));
-    if sources.is_empty() { Err(Problem::Unsupported("the archive holds no heightmap".into())) } else { Ok(sources) }
+    if sources.is_empty() { Err(no_raster_among(&others)) } else { Ok(sources) }
 }

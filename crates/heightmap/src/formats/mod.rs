@@ -81,7 +81,7 @@ impl Format {
             (_, [0xff, 0xd8, 0xff, ..]) => Self::Jpeg,
             (_, [b'R', b'I', b'F', b'F', .., b'W', b'E', b'B', b'P']) => Self::WebP,
             (_, [0x76, 0x2f, 0x31, 0x01, ..]) => Self::Exr,
-            _ if start.starts_with(b"LASF") || ["las", "laz"].contains(&&*extension) => {
+            _ if start.starts_with(b"LASF") || has_point_cloud_extension(&source.path) => {
                 return Err(Problem::PointCloud);
             }
             _ if esri::starts_with_header(source)? => Self::EsriAscii,
@@ -127,6 +127,10 @@ impl fmt::Display for Format {
 /// Whether a file met in a folder or an archive should be read.
 pub(crate) fn has_raster_extension(path: &Path) -> bool {
     Format::from_extension(&extension(path)).is_some()
+}
+
+pub(crate) fn has_point_cloud_extension(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "las" | "laz")
 }
 
 /// What the pixels are wanted for.

@@ -134,3 +134,13 @@ fn a_folder_of_web_tiles_opens_at_its_deepest_zoom() {
     assert_near([x, z], [40_075_017.0 / 1024.0 / 16.0; 2], 17.0);
     assert_near(read.georeference.unwrap().to_map([-0.5 * x, 15.5 * z]), [0.0; 2], 1e-3);
 }
+
+#[test]
+fn a_folder_or_archive_with_no_raster_says_what_it_has() {
+    for (name, word) in [("survey.LAZ", "point cloud"), ("notes.md", "no heightmap")] {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), "LASF").unwrap();
+        assert!(open(&[folder.path()], &untouched()).unwrap_err().to_string().contains(word));
+        assert_refused(&file("a.zip", samples::zip(&[(name, b"LASF")])), &untouched(), &["a.zip", word]);
+    }
+}

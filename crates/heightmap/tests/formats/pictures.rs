@@ -7,6 +7,8 @@ use png::{BitDepth, ColorType};
 use crate::samples::tiff::{Tiff, Value};
 use crate::*;
 
+type Colouring = fn(u8) -> [u8; 4];
+
 fn picture(files: &Files) -> Picture {
     open_picture_bytes(files, &ImportOptions::default()).unwrap()
 }
@@ -27,7 +29,7 @@ fn every_kind_of_image_becomes_rgba() {
     let indexed = Tiff { bands: 1, ..rgb_tiff() }.with(262, Value::Shorts(vec![3])).with(320, Value::Shorts(palette));
     let exr =
         levels.map(|it| it / 255.0).exr(&[("R", 1.0), ("G", 0.0), ("B", 1.0), ("A", 0.0)], false, Default::default());
-    let cases: [(Vec<u8>, fn(u8) -> [u8; 4]); 8] = [
+    let cases: [(_, Colouring); 8] = [
         (levels.png(ColorType::Grayscale, BitDepth::Eight, |it| [it as u8]), grey),
         (levels.map(|it| it * 257.0).png16(), grey),
         (levels.png(ColorType::Rgba, BitDepth::Eight, |it| rgba(it as u8)), rgba),

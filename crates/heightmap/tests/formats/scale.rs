@@ -65,8 +65,11 @@ fn heights_follow_the_declared_scale_and_unit() {
         Tiff::default().placed([6e6, 2e6], 3.0, &[&[[1024, 1], [3072, 2227]], vertical].concat())
     };
     let read = |tiff: Tiff, options: &ImportOptions| import(&file("map.tif", tiff.write(&hills)), options);
-    let metadata = r#"<GDALMetadata><Item name="OFFSET" sample="0" role="offset">-100</Item>
-        <Item name="SCALE" sample="0" role="scale">0.5</Item><Item sample="0" role="unittype">ft</Item></GDALMetadata>"#;
+    let metadata = r#"<GDALMetadata>
+        <Item name="OFFSET" sample="0" role="offset">-100</Item>
+        <Item name="SCALE" sample="0" role="scale">0.5</Item>
+        <Item name="UNITTYPE" sample="0" role="unittype">ft</Item>
+    </GDALMetadata>"#;
     let scaled = read(in_feet(&[]).with(42112, Value::Text(metadata.into())), &untouched());
     assert_heights(&scaled, &hills.map(|it| (it * 0.5 - 100.0) * 0.3048), 1e-4);
     for key in [[4099, 9003], [4096, 6360]] {
