@@ -88,7 +88,6 @@ impl Dialect {
             }
         }
         commas.check(block, points.iter().map(|point| point.height))?;
-        points.shrink_to_fit();
         Ok(points)
     }
 

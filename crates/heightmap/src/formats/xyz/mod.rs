@@ -2,12 +2,10 @@
 
 mod lines;
 
-use rayon::prelude::*;
-
 use super::text::{self, is_line_end};
 use super::{Decoder, Format};
 use crate::geo::{Crs, Placement};
-use crate::raster::{Raster, checked_size};
+use crate::raster::{Raster, checked_size, zeroed};
 use crate::source::Source;
 use crate::{Assumption, Problem, SampleType};
 use lines::{Dialect, Point};
@@ -17,25 +15,21 @@ const VOID_MARKERS: [f32; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
 /// Scattered points with rounded coordinates also lie on a grid, but a nearly empty one.
 const MAX_CELLS_PER_POINT: u64 = 32;
 
+/// Reads the text twice, for the grid and then for the heights, since the points would take six times the memory.
 pub(super) fn read(source: &Source) -> Result<Raster, Problem> {
     let dialect = Dialect::detect(&text::start_of(source.text()?)?)?;
-    let mut blocks = Vec::new();
-    let keep = |points| {
-        blocks.push(points);
-        Ok(())
-    };
-    text::parse_blocks(source.text()?, dialect.header_len, is_line_end, |block| dialect.parse(block), keep)?;
-
-    let (columns, rows) = (Axis::through(&blocks, 0)?, Axis::through(&blocks, 1)?);
-    let points: usize = blocks.iter().map(Vec::len).sum();
+    let ([columns, rows], points) = find_grid(source, &dialect)?;
     if columns.count.saturating_mul(rows.count) > points as u64 * MAX_CELLS_PER_POINT {
         return Err(scattered());
     }
     let [width, height] = checked_size([columns.count, rows.count])?;
-    let mut heights = vec![f32::NAN; width * height];
+    let mut heights = zeroed::<f32>(width * height)?;
+    heights.fill(f32::NAN);
     let mut assumptions = Vec::from_iter((points < heights.len()).then_some(Assumption::Gaps));
-    for Point { position: [x, y], height: z } in blocks.into_iter().flatten() {
-        let cell = &mut heights[rows.index(y) * width + columns.index(x)];
+
+    let mut place = |Point { position: [x, y], height: z }| {
+        let changed = || Problem::Broken("the file changed while it was being read".into());
+        let cell = &mut heights[rows.index(y).ok_or_else(changed)? * width + columns.index(x).ok_or_else(changed)?];
         if VOID_MARKERS.contains(&z) {
             if !assumptions.contains(&Assumption::VoidMarker(z)) {
                 assumptions.push(Assumption::VoidMarker(z));
@@ -45,10 +39,44 @@ pub(super) fn read(source: &Source) -> Result<Raster, Problem> {
         } else if (*cell - z).abs() > 0.0 {
             return Err(Problem::Broken(format!("the point at {x}, {y} has two heights, {cell} and {z}")));
         }
-    }
+        Ok(())
+    };
+    let place_all = |points: Vec<Point>| points.into_iter().try_for_each(&mut place);
+    text::parse_blocks(source.text()?, dialect.header_len, is_line_end, |block| dialect.parse(block), place_all)?;
+
     let placement = Placement::new([columns.first, rows.first], [columns.step, rows.step], Crs::default())?;
     let raster = Raster::new(Format::Xyz, [columns.count, rows.count], SampleType::F32, Decoder::Points(heights))?;
     Ok(Raster { placement: Some(placement), assumptions, ..raster })
+}
+
+/// The columns and rows that the points lie on, and how many points there are.
+fn find_grid(source: &Source, dialect: &Dialect) -> Result<([Axis; 2], usize), Problem> {
+    let parse = |block: &[u8]| {
+        let points = dialect.parse(block)?;
+        let coordinates = [0, 1].map(|axis| distinct(points.iter().map(|point| point.position[axis]).collect()));
+        Ok((coordinates, points.len()))
+    };
+    let (mut seen, mut distinct_len, mut points) = ([Vec::new(), Vec::new()], [0; 2], 0);
+    text::parse_blocks(source.text()?, dialect.header_len, is_line_end, parse, |(coordinates, count)| {
+        for axis in 0..2 {
+            seen[axis].extend(&coordinates[axis]);
+            // Only after each doubling, or scattered points would take quadratic time.
+            if seen[axis].len() > 2 * distinct_len[axis] {
+                seen[axis] = distinct(std::mem::take(&mut seen[axis]));
+                distinct_len[axis] = seen[axis].len();
+            }
+        }
+        points += count;
+        Ok(())
+    })?;
+    let [columns, rows] = seen.map(|values| Axis::through(&distinct(values)));
+    Ok(([columns?, rows?], points))
+}
+
+fn distinct(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    values
 }
 
 fn scattered() -> Problem {
@@ -64,21 +92,8 @@ struct Axis {
 }
 
 impl Axis {
-    /// The coarsest spacing that every point keeps to, allowing for rounded coordinates.
-    fn through(blocks: &[Vec<Point>], axis: usize) -> Result<Self, Problem> {
-        let distinct = |mut values: Vec<f64>| {
-            values.sort_by(f64::total_cmp);
-            values.dedup();
-            values
-        };
-        let of_block = |points: &Vec<Point>| distinct(points.iter().map(|point| point.position[axis]).collect());
-        let merge = |a: Vec<f64>, b: Vec<f64>| distinct([a, b].concat());
-        let values = match blocks {
-            [only] => of_block(only),
-            _ => {
-                blocks.par_chunks(64).map(|it| distinct(it.iter().flat_map(of_block).collect())).reduce(Vec::new, merge)
-            }
-        };
+    /// The coarsest spacing that all of the sorted `values` keep to, allowing for their rounding.
+    fn through(values: &[f64]) -> Result<Self, Problem> {
         let [first, .., last] = values[..] else {
             return Err(Problem::Unsupported("the points lie along one line, which is no surface".into()));
         };
@@ -97,7 +112,7 @@ impl Axis {
         Ok(Self { first, step, count: steps as u64 + 1 })
     }
 
-    fn index(&self, value: f64) -> usize {
-        ((value - self.first) / self.step + 0.5) as usize
+    fn index(&self, value: f64) -> Option<usize> {
+        Some(((value - self.first) / self.step + 0.5) as usize).filter(|&index| (index as u64) < self.count)
     }
 }
