@@ -1,5 +1,5 @@
-// Single scattering by air and haze, in closed form. The sky is the same formula at the end of the air, so
-// distant ground fades into exactly the colour of the sky behind it.
+// Single scattering by air and haze, in closed form. Distant ground fades into the colour that the sky has
+// at the horizon on the same bearing.
 
 // Extinction for each metre at sea level, and the heights over which it falls by e.
 const AIR = vec3f(5.8e-6, 13.5e-6, 33.1e-6);
@@ -9,49 +9,52 @@ const SCALE_HEIGHTS = vec2f(8000.0, 1500.0);
 const GRAZING = vec2f(0.045, 0.02);
 const HAZE_FORWARDNESS = 0.72;
 
-struct Veil {
-    added: vec3f,
-    kept: vec3f,
+// What lies between the eye and a point.
+struct Air {
+    // What everything fades to, with enough of it in the way.
+    colour: vec3f,
+    // The mean density of air and of haze, where that at sea level is 1.
+    density: vec2f,
 }
 
-// `lengths` are the metres of sea-level air and haze that the ray crosses.
-fn scatter(direction: vec3f, lengths: vec2f) -> Veil {
+fn density_at(height: f32) -> vec2f {
+    return exp(max(height, 0.0) * (-1.0 / SCALE_HEIGHTS)) * vec2f(1.0, frame.haze);
+}
+
+// The light that a ray gathers from `lengths` metres of sea-level air and haze, if nothing lies behind them.
+fn scattered(direction: vec3f, lengths: vec2f) -> vec3f {
     let cosine = dot(direction, frame.to_sun);
     let air_phase = 0.1875 * (1.0 + cosine * cosine);
     let g = HAZE_FORWARDNESS;
     let falloff = inverseSqrt(1.0 + g * g - 2.0 * g * cosine);
-    let haze_phase = 0.25 * (1.0 - g * g) * falloff * falloff * falloff;
+    let haze_phase = 0.18 * (1.0 - g * g) * falloff * falloff * falloff;
     let rise = max(direction.y, 0.0);
     let sun = mix(frame.sunlight, frame.high_sunlight, 0.25 + 0.75 * rise / (rise + 0.12));
-    let glow = frame.skylight * 0.55;
 
     let air = AIR * lengths.x;
-    let haze = HAZE * frame.haze * lengths.y;
-    let depth = air + haze + 1e-9;
-    let source = (air * (sun * air_phase + glow) + haze * (frame.sunlight * haze_phase * 0.7 + glow)) / depth;
-    let kept = exp(-depth);
-    return Veil(source * (1.0 - kept), kept);
+    let haze = HAZE * lengths.y;
+    return frame.skylight * 0.55 + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
 }
 
-fn density(height: f32) -> vec2f {
-    return exp(-max(height, 0.0) / SCALE_HEIGHTS);
-}
-
-fn lengths_to_sky(direction: vec3f) -> vec2f {
-    return density(min(frame.eye_height, 3000.0)) * SCALE_HEIGHTS / (max(direction.y, 0.0) + GRAZING);
+fn transmitted(lengths: vec2f) -> vec3f {
+    // Close enough to the exponential, for a tenth of the work.
+    let eighth = max(1.0 - (AIR * lengths.x + HAZE * lengths.y) * (1.0 / 8.0), vec3f(0.0));
+    let half = (eighth * eighth) * (eighth * eighth);
+    return half * half;
 }
 
 // Below the horizon, it is the horizon's mist.
 fn sky(direction: vec3f) -> vec3f {
-    return scatter(direction, lengths_to_sky(direction)).added;
+    let lengths = density_at(min(frame.eye_height, 3000.0)) * SCALE_HEIGHTS / (max(direction.y, 0.0) + GRAZING);
+    return scattered(direction, lengths) * (1.0 - transmitted(lengths));
 }
 
-// How `colour` looks from `distance` metres off. As `mist` goes to 1 it gives way to the sky behind it.
-fn through_air(colour: vec3f, direction: vec3f, distance: f32, mist: f32) -> vec3f {
-    let clear = density(frame.eye_height + 0.5 * direction.y * distance) * distance;
-    let limit = lengths_to_sky(direction);
-    let lost = max(mist, smoothstep(0.5, 1.0, clear.x / limit.x));
-    let veil = scatter(direction, mix(min(clear, limit), limit, lost * lost));
-    return colour * veil.kept * (1.0 - lost) + veil.added;
+fn air_toward(relative: vec3f) -> Air {
+    return Air(sky(normalize(vec3f(relative.x, min(relative.y, 0.0) - 1e-6, relative.z))), density_at(frame.eye_height + 0.5 * relative.y));
+}
+
+// How `colour` looks from `distance` metres off. As `mist` goes to 1, it gives way to the air's own.
+fn through_air(colour: vec3f, air: Air, distance: f32, mist: f32) -> vec3f {
+    return mix(air.colour, colour, transmitted(air.density * distance) * (1.0 - mist));
 }
 

@@ -12,25 +12,32 @@ fn light_map_uv(relative: vec3f) -> vec2f {
     return relative.xz * frame.light_map_from_relative.xy + frame.light_map_from_relative.zw;
 }
 
-fn exposure_at(relative: vec3f) -> Exposed {
+fn exposure_at(uv: vec2f) -> Exposed {
     // Red is a signed distance from the shadow's edge, so the edge stays smooth however near it is.
-    let texel = textureSampleLevel(light_map, light_sampler, light_map_uv(relative), 0.0);
-    return Exposed(smoothstep(0.25, 0.75, texel.r), texel.g);
+    let texel = textureSampleLevel(light_map, light_sampler, uv, 0.0);
+    return Exposed(saturate(texel.r * 2.5 - 0.75), texel.g);
 }
 
-// How far the map's edge has faded into mist. Ground at the viewer's feet stays.
-fn edge_mist(relative: vec3f, distance: f32) -> f32 {
-    let width = min(frame.mist, 0.2 * distance);
-    return select(0.0, 1.0 - smoothstep(0.0, 1.0, inside_map(relative) / width), width > 0.0);
+// From −1 at the map's west and north edges to 1 at its east and south.
+fn toward_edges(relative: vec3f) -> vec2f {
+    return (2.0 * relative.xz - frame.map_min - frame.map_max) / (frame.map_max - frame.map_min);
 }
 
-// GGX, with the visibility term of Kelemen and Szirmay-Kalos (2001), relative to a white diffuse surface.
-fn glint(normal: vec3f, direction: vec3f, roughness: f32, reflectance: f32) -> f32 {
-    let halfway = frame.to_sun - direction;
-    let length_squared = dot(halfway, halfway) + 0.02;
+// How far the outer `width` of the map has faded into mist. Ground at the viewer's feet stays.
+fn edge_mist(edges: vec2f, width: f32, distance: f32) -> f32 {
+    // Rounded at the corners, like a bank of cloud.
+    let into = max(abs(edges) - 1.0 + width, vec2f(0.0));
+    let share = min(dot(into, into) / (width * width + 1e-9), 1.0);
+    return share * (2.0 - share) * min(distance * (1.0 / 300.0), 1.0) * f32(width > 0.0);
+}
+
+// GGX with the visibility term of Kelemen and Szirmay-Kalos (2001), as a multiple of what a white diffuse surface
+// gives. `halfway` is the sum of the directions to the sun and to the eye.
+fn glint(normal: vec3f, halfway: vec3f, roughness: f32) -> f32 {
+    let length_squared = dot(halfway, halfway) + 1e-4;
     let facing = dot(normal, halfway);
     let alpha = max(roughness * roughness, 0.01);
-    let spread = 1.0 - (1.0 - alpha * alpha) * min(facing * facing / (length_squared - 0.02 + 1e-6), 1.0);
-    return reflectance * alpha * alpha / (spread * spread * length_squared);
+    let spread = length_squared - (1.0 - alpha * alpha) * facing * facing;
+    return alpha * alpha * length_squared / (spread * spread + 1e-6);
 }
 

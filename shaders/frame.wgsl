@@ -2,8 +2,6 @@
 
 struct Frame {
     clip_from_relative: mat4x4f,
-    // Takes (x, y, 1) in normalised device coordinates to a direction.
-    ray_from_screen: mat3x3f,
     forward: vec3f,
     eye_height: f32,
     // The eye within one TEXTURE_PERIOD, so that repeating detail keeps its precision anywhere in the world.
@@ -22,7 +20,7 @@ struct Frame {
     water_level: f32,
     // What a white, level surface gives back from the sky alone.
     skylight: vec3f,
-    // Metres from the map's edge over which it fades into mist. Zero for a sharp edge.
+    // The share of the way from the map's edge to its middle that fades into mist. Zero for a sharp edge.
     mist: f32,
     cell: vec2f,
     // From the sample that patches are counted from, to the eye.
@@ -32,8 +30,8 @@ struct Frame {
     map_max: vec2f,
     // A scale and an offset that take a position to the light map.
     light_map_from_relative: vec4f,
-    // The eye in windows of the finest surface maps, as a whole number and a fraction.
-    eye_in_windows: vec4f,
+    // The eye, in windows of the finest surface maps.
+    eye_in_windows: vec2f,
     windows_per_metre: vec2f,
     // One over the distance at which the finest surface maps begin to give way to the next.
     per_finest_range: f32,

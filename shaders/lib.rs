@@ -16,6 +16,8 @@ pub enum Material {
     Average,
     /// The layers' textures.
     Splat,
+    /// The layers' textures, through an anisotropic sampler.
+    AnisotropicSplat,
 }
 
 /// What lights the terrain.
@@ -54,7 +56,8 @@ impl Program {
     /// Every program.
     pub fn all() -> impl Iterator<Item = Self> {
         let lit = |material| [Light::Sun, Light::Full].map(|light| Self::Terrain(material, light));
-        let terrain = [Material::Plain, Material::Average, Material::Splat].into_iter().flat_map(lit);
+        let terrain =
+            [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat].into_iter().flat_map(lit);
         let scene = [Self::Debug, Self::Depth, Self::Bounds, Self::Sky, Self::Water];
         terrain.chain(scene).chain([Self::Bloom, Self::ToneMap, Self::AntiAlias])
     }
@@ -67,7 +70,10 @@ impl Program {
                 let material = match material {
                     Material::Plain => files!("material_plain"),
                     Material::Average => files!("material_average"),
-                    Material::Splat => files!("material_splat"),
+                    Material::Splat => files!("layers", "projection", "filter_isotropic", "material_splat"),
+                    Material::AnisotropicSplat => {
+                        files!("layers", "projection", "filter_anisotropic", "material_splat")
+                    }
                 };
                 let light = match light {
                     Light::Sun => files!("light_sun"),
@@ -78,8 +84,8 @@ impl Program {
             Self::Debug => [patch, files!("debug")].concat(),
             Self::Depth => [patch, files!("depth")].concat(),
             Self::Bounds => files!("frame", "bounds").into(),
-            Self::Sky => files!("frame", "screen", "atmosphere", "daylight", "clouds", "sky").into(),
-            Self::Water => files!("frame", "atmosphere", "daylight", "clouds", "water").into(),
+            Self::Sky => files!("frame", "atmosphere", "noise", "sky").into(),
+            Self::Water => files!("frame", "atmosphere", "daylight", "noise", "water").into(),
             Self::Bloom => files!("screen", "post", "bloom").into(),
             Self::ToneMap => files!("screen", "post", "tone_map").into(),
             Self::AntiAlias => files!("screen", "post", "anti_alias").into(),

@@ -38,19 +38,23 @@ struct Surface {
 // The part of `locate` that is linear or constant, for the vertex shader to do: the position in the first layer,
 // the scale that takes distances to layers, and the last layer.
 fn map_coordinates(relative: vec3f) -> vec4f {
-    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_windows.xy + frame.eye_in_windows.zw;
+    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_windows;
     return vec4f(uv, frame.per_finest_range, frame.last_layer + 0.5);
 }
 
-fn locate(relative: vec3f, coordinates: vec4f) -> Site {
+// The base-2 logarithm of the root of `squared`, at least 0, and whole except over the last `blend` of each step.
+fn level_of(squared: f32, blend: f32) -> f32 {
     // A float's exponent is the whole part of its logarithm, and its mantissa will do for the rest.
+    let bits = bitcast<i32>(max(squared, 1.0)) - bitcast<i32>(1.0);
+    return f32(bits >> 24u) + max(f32(bits & 0xffffff) * (1.0 / 16777216.0 / blend) + (1.0 - 1.0 / blend), 0.0);
+}
+
+fn locate(relative: vec3f, coordinates: vec4f) -> Site {
     let squared = dot(relative, relative);
-    let bits = bitcast<i32>(max(squared * coordinates.z * coordinates.z, 1.0)) - bitcast<i32>(1.0);
-    let octave = bits >> 24u;
-    let blend = saturate(f32(bits & 0xffffff) / (16777216.0 * LAYER_BLEND) + 1.0 - 1.0 / LAYER_BLEND);
-    let layer = min(octave, i32(coordinates.w));
+    let level = level_of(squared * coordinates.z * coordinates.z, LAYER_BLEND);
+    let layer = i32(min(level, coordinates.w));
     let shrink = bitcast<f32>((127 - layer) << 23u);
-    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, f32(octave - layer) + blend);
+    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, level - f32(layer));
 }
 
 fn shape_at(site: Site) -> Shape {

@@ -6,15 +6,26 @@
 // What deep water gives back, and how much of the bed each metre of it hides.
 const DEEP = vec3f(0.004, 0.022, 0.042);
 const SHALLOW = vec3f(0.02, 0.16, 0.15);
-const MURK = 0.22;
+const MURK = 0.32;
 // The sheet is rings around the eye, each this much wider than the last, so that no triangle is so long that
 // its depth loses precision.
 const RING_GROWTH = 2.0;
-const SPOKES = 16u;
+const SPOKES = 48u;
 
 struct Sheet {
     @builtin(position) clip: vec4f,
     @location(0) relative: vec3f,
+    // As in `light_full.wgsl`.
+    @location(1) light_uv_and_edges: vec4f,
+    @location(2) veil_and_air: vec4f,
+    @location(3) @interpolate(flat) to_sun_and_ocean: vec4f,
+    @location(4) @interpolate(flat) sunlight_and_haze: vec4f,
+    @location(5) @interpolate(flat) skylight_and_mist: vec4f,
+    // Where ripples and swell are on the noise.
+    @location(6) waves: vec4f,
+    // The sky that level water would mirror, a little above the horizon and well above it.
+    @location(7) low_sky: vec3f,
+    @location(8) high_sky: vec3f,
 }
 
 @vertex
@@ -22,40 +33,56 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
     let edge = ring + (index & 1u);
     let radius = select(0.0, pow(RING_GROWTH, f32(edge)), edge > 0u);
     let angle = f32((index / 2u) % SPOKES) * (6.2831853 / f32(SPOKES));
-    let relative = vec3f(radius * cos(angle), frame.water_level, radius * sin(angle));
-    return Sheet(frame.clip_from_relative * vec4f(relative, 1.0), relative);
+    let outward = vec3f(cos(angle), 0.0, sin(angle));
+    let relative = outward * radius + vec3f(0.0, frame.water_level, 0.0);
+    let position = relative.xz + frame.eye_in_period.xz;
+    let air = air_toward(relative);
+    return Sheet(
+        frame.clip_from_relative * vec4f(relative, 1.0),
+        relative,
+        vec4f(light_map_uv(relative), toward_edges(relative)),
+        vec4f(air.colour, air.density.x),
+        vec4f(frame.to_sun, frame.ocean),
+        vec4f(frame.sunlight, air.density.y),
+        vec4f(frame.skylight, frame.mist),
+        vec4f(position / 32.0, position.yx / vec2f(512.0, 256.0)) + frame.seconds * vec4f(6.0, 2.0, -1.0, -1.0) / 512.0,
+        sky(normalize(outward + vec3f(0.0, 0.08, 0.0))),
+        sky(normalize(outward + vec3f(0.0, 0.6, 0.0))),
+    );
 }
 
 @fragment
-fn fragment(@location(0) relative: vec3f) -> @location(0) vec4f {
-    let distance = length(relative);
-    let direction = relative / distance;
-    let position = relative.xz + frame.eye_in_period.xz;
-    let ripples = textureSample(noise, noise_sampler, position / 32.0 + frame.seconds * vec2f(3.0, 1.0) / 256.0);
-    let swell = textureSample(noise, noise_sampler, position.yx / vec2f(512.0, 256.0) - frame.seconds / 512.0);
-    let tilt = (ripples.rg + swell.gr - 256.0 / 255.0) * 0.2;
+fn fragment(sheet: Sheet) -> @location(0) vec4f {
+    let to_sun = sheet.to_sun_and_ocean.xyz;
+    let ocean = sheet.to_sun_and_ocean.w;
+    let distance = length(sheet.relative);
+    let direction = sheet.relative * (1.0 / distance);
+    let ripples = textureSample(noise, noise_sampler, sheet.waves.xy).rg;
+    let swell = textureSample(noise, noise_sampler, sheet.waves.zw).gr;
+    let tilt = (ripples + swell - 256.0 / 255.0) * 0.2;
     let normal = normalize(vec3f(tilt.x, 1.0, tilt.y));
 
-    let inside = inside_map(relative);
-    let offshore = frame.ocean * (1.0 - saturate(inside / (0.02 * (frame.map_max.x - frame.map_min.x))));
-    let depth = max(textureSampleLevel(depths, light_sampler, light_map_uv(relative), 0.0).r, 0.0) + 80.0 * offshore * offshore;
-    let sun = mix(exposure_at(relative).sun, 1.0, offshore);
+    let edges = sheet.light_uv_and_edges.zw;
+    let outermost = max(abs(edges.x), abs(edges.y));
+    let offshore = ocean * saturate((outermost - 0.96) * 25.0);
+    let sounded = textureSampleLevel(depths, light_sampler, sheet.light_uv_and_edges.xy, 0.0).r;
+    let depth = max(sounded, 0.0) + 80.0 * offshore * offshore;
+    let sun = sheet.sunlight_and_haze.rgb * max(exposure_at(sheet.light_uv_and_edges.xy).sun, offshore);
 
-    let grazing = 1.0 - saturate(0.06 - dot(normal, direction));
+    let incidence = saturate(-dot(normal, direction));
+    let grazing = 0.94 - 0.94 * incidence;
     let fresnel = 0.02 + 0.9 * grazing * grazing * grazing * grazing * grazing;
-    let bounced = reflect(direction, normal);
-    // Waves too small to see tilt the reflection up, away from the horizon, and spread the sun's.
-    let mirrored = sky(normalize(vec3f(bounced.x, abs(bounced.y) + 0.07, bounced.z)));
+    let mirrored = mix(sheet.low_sky, sheet.high_sky, min(incidence * 3.0, 1.0));
+    // Waves too small to see spread the sun's reflection.
     let roughness = 0.16 + 0.2 * distance / (distance + 600.0);
-    let sparkle = frame.sunlight * (sun * min(glint(normal, direction, roughness, 0.02), 12.0));
+    let sparkle = sun * min(0.02 * glint(normal, to_sun - direction, roughness), 12.0) * saturate(to_sun.y * 8.0);
 
-    let hidden = 1.0 - exp(-MURK * depth);
-    let daylight = frame.sunlight * (sun * max(frame.to_sun.y, 0.0)) + frame.skylight;
-    let body = mix(SHALLOW, DEEP, depth / (depth + 5.0)) * daylight;
-    let opacity = fresnel + (1.0 - fresnel) * hidden;
-    let colour = (mirrored * fresnel + body * ((1.0 - fresnel) * hidden) + sparkle) / opacity;
+    let hidden = (1.0 - fresnel) * (1.0 - exp2(-MURK * depth));
+    let body = mix(SHALLOW, DEEP, depth / (depth + 5.0)) * (sun * max(to_sun.y, 0.0) + sheet.skylight_and_mist.rgb);
+    let opacity = fresnel + hidden;
+    let colour = (mirrored * fresnel + body * hidden + sparkle) * (1.0 / opacity);
 
-    let mist = edge_mist(relative, distance) * (1.0 - frame.ocean);
-    let shore = saturate(depth / 0.3) * max(frame.ocean, f32(inside >= 0.0));
-    return vec4f(through_air(colour, direction, distance, mist), 1.0) * (opacity * shore);
+    let air = Air(sheet.veil_and_air.rgb, vec2f(sheet.veil_and_air.w, sheet.sunlight_and_haze.w));
+    let shore = min(depth * (1.0 / 0.3), 1.0) * max(ocean, f32(outermost <= 1.0));
+    return vec4f(through_air(colour, air, distance, edge_mist(edges, sheet.skylight_and_mist.w, distance)), 1.0) * (opacity * shore);
 }

@@ -92,7 +92,7 @@ impl Layer {
         let need = |holds: bool, key, needs| if holds { Ok(()) } else { Err(LayerError { key, needs }) };
         let share = |value: f32| (0.0..=1.0).contains(&value);
         need(self.texture.is_some() || self.colour.is_some(), "texture", "or `colour` is needed")?;
-        need((0.05..=4096.0).contains(&self.repeat()), "repeat", "must be from 0.05 to 4096 metres")?;
+        need((0.1..=4096.0).contains(&self.repeat()), "repeat", "must be from 0.1 to 4096 metres")?;
         need(self.opacity.is_none_or(share), "opacity", "must be from 0 to 1")?;
         need(self.channel.is_none_or(|channel| channel < channels), "channel", "is past the splat maps' last")?;
         let patchy = |patches: Patches| (0.1..=1e7).contains(&patches.size) && share(patches.cover);

@@ -17,8 +17,6 @@ const WEIGHT_BITS: u32 = 6;
 pub struct Swatch {
     /// Its average colour, in linear light.
     pub colour: Vec3,
-    /// What its texture is multiplied by, to average to that.
-    pub tint: Vec3,
     /// Its average roughness.
     pub roughness: f32,
 }
@@ -26,9 +24,9 @@ pub struct Swatch {
 impl Swatch {
     /// For a layer whose textures, if it has any, have this `average`.
     pub fn new(layer: &Layer, average: Option<&LayerAverage>) -> Self {
-        let natural = average.map_or(Vec3::ONE, |average| Vec3::from(average.colour).max(Vec3::splat(1e-3)));
+        let natural = average.map_or(Vec3::ONE, |average| Vec3::from(average.colour));
         let colour = layer.colour.map_or(natural, |colour| Vec3::from(colour.map(srgb8_to_f32)));
-        Self { colour, tint: colour / natural, roughness: average.map_or(1.0, |average| average.roughness) }
+        Self { colour, roughness: average.map_or(1.0, |average| average.roughness) }
     }
 }
 
@@ -80,8 +78,7 @@ impl Surface {
         let (side, wide) = (square.side, square.side + 1);
         let mut strongest = vec![[0; 4]; square.area()];
         let mut strengths = vec![[0; 4]; square.area()];
-        let weights = self.weights(Square { side: wide, ..square });
-        for (layer, weights) in weights.iter().filter(|(layer, _)| self.layers[*layer].texture.is_some()) {
+        for (layer, weights) in &self.texture_weights(Square { side: wide, ..square }) {
             let steps: Vec<u32> = weights.iter().map(|weight| (weight * 63.0 + 0.5) as u32).collect();
             for (z, x) in (0..side).flat_map(|z| (0..side).map(move |x| (z, x))) {
                 let corners = [0, 1, wide, wide + 1].map(|offset| steps[z * wide + x + offset]);
@@ -99,6 +96,21 @@ impl Surface {
             }
         }
         strongest
+    }
+
+    /// The weights of the textured layers. Those that differ only in colour count as one, and so share samples.
+    fn texture_weights(&self, square: Square) -> Vec<(usize, Vec<f32>)> {
+        let mut merged: Vec<(usize, Vec<f32>)> = Vec::new();
+        for (index, weights) in self.weights(square) {
+            let layer = &self.layers[index];
+            let alike = |other: &Layer| other.texture == layer.texture && other.repeat() == layer.repeat();
+            let Some(first) = self.layers.iter().position(alike).filter(|_| layer.texture.is_some()) else { continue };
+            match merged.iter_mut().find(|(known, _)| *known == first) {
+                Some((_, sums)) => sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight),
+                None => merged.push((first, weights)),
+            }
+        }
+        merged
     }
 }
 

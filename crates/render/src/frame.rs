@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::View;
-use glam::{DVec2, DVec3, IVec2, Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Look;
 use crate::clipmap::Placement;
@@ -13,14 +13,13 @@ use crate::light_map::Lattice;
 pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 /// Everything that moves repeats after this long, so time can wrap before it loses precision.
 const TIME_PERIOD: f64 = 2048.0;
-/// The share of the map's shorter side that fades into mist.
-const MIST_SHARE: f64 = 0.04;
+/// The share of the way from the map's edge to its middle that fades into mist.
+const MIST_SHARE: f32 = 0.16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct FrameUniform {
     clip_from_relative: Mat4,
-    ray_from_screen: Mat3A,
     forward: Vec3,
     eye_height: f32,
     eye_in_period: Vec3,
@@ -38,13 +37,12 @@ pub(crate) struct FrameUniform {
     map_min: Vec2,
     map_max: Vec2,
     light_map_from_relative: [Vec2; 2],
-    eye_in_windows: [Vec2; 2],
+    eye_in_windows: Vec2,
     windows_per_metre: Vec2,
     per_finest_range: f32,
     last_layer: f32,
     seconds: f32,
     ocean: f32,
-    padding: Vec2,
 }
 
 /// Everything that goes into the uniform.
@@ -76,8 +74,6 @@ impl Frame<'_> {
         let misty = look.edge_mist && !ocean;
         FrameUniform {
             clip_from_relative: view.clip_from_relative() * Mat4::from_translation((eye - view.eye).as_vec3()),
-            ray_from_screen: (Mat3::from_quat(view.rotation) * Mat3::from_diagonal(view.half_extent().extend(-1.0)))
-                .into(),
             forward: view.forward(),
             eye_height: eye.y as f32,
             eye_in_period: eye.rem_euclid(DVec3::splat(TEXTURE_PERIOD.into())).as_vec3(),
@@ -89,19 +85,18 @@ impl Frame<'_> {
             high_sunlight,
             water_level: surface.water_level.map_or(-1e9, |level| (f64::from(level) - eye.y) as f32),
             skylight,
-            mist: if misty { (extent.min_element() * MIST_SHARE) as f32 } else { 0.0 },
+            mist: if misty { MIST_SHARE } else { 0.0 },
             cell: cell.as_vec2(),
             eye_in_cell: (eye.xz() - self.anchor().as_dvec2() * cell).as_vec2(),
             map_min: -eye.xz().as_vec2(),
             map_max: (extent - eye.xz()).as_vec2(),
             light_map_from_relative: [DVec2::ONE, eye.xz() + light.cell / 2.0].map(|v| (v * light_map_scale).as_vec2()),
-            eye_in_windows: [windows.floor(), windows - windows.floor()].map(|part| part.as_vec2()),
+            eye_in_windows: windows.as_vec2(),
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
             per_finest_range: placement.finest_range.recip(),
             last_layer: placement.shape.last_layer as f32,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
             ocean: ocean.into(),
-            padding: Vec2::ZERO,
         }
     }
 }

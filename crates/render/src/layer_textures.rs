@@ -2,24 +2,45 @@
 
 use bytemuck::{Pod, Zeroable};
 use escarp_material::{Layer, Swatch, TextureArray, TextureFormat, TextureSet, TextureSource};
-use glam::{UVec2, Vec3};
+use glam::{U8Vec2, U8Vec3, U8Vec4, UVec2, Vec2, Vec3};
 
 use crate::frame::TEXTURE_PERIOD;
 use crate::texture::{self, Region};
 use crate::{Error, pipeline};
 
-/// `Layer` in `shaders/material_splat.wgsl`.
+/// What `layer_at` in `shaders/layers.wgsl` unpacks.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct LayerUniform {
-    colour: Vec3,
-    height: f32,
-    tint: Vec3,
-    repeats_per_metre: f32,
-    slot: f32,
-    normal_y: f32,
-    height_scale: f32,
-    roughness_scale: f32,
+    average_and_height: U8Vec4,
+    tint: U8Vec3,
+    slot_and_flags: u8,
+    repeats_per_period: u16,
+    height_and_roughness_scales: U8Vec2,
+    padding: u32,
+}
+
+impl LayerUniform {
+    fn new(layer: &Layer, swatch: Swatch, set: &TextureSet, slot: usize) -> Self {
+        let (average, scales) = (set.averages[slot], set.scales[slot]);
+        // The shader squares sRGB bytes in place of decoding them, and the tint makes up for the difference.
+        let stored =
+            Vec3::from(average.colour.map(|linear| f32::from(fast_srgb8::f32_to_srgb8(linear)).max(1.0) / 255.0));
+        let tint = (swatch.colour.sqrt() / stored * 64.0).round().clamp(Vec3::ONE, Vec3::splat(255.0));
+        let flags = u8::from(scales.normal_y < 0.0) << 6 | u8::from(set.surface.format().is_compressed()) << 7;
+        Self {
+            average_and_height: ((stored * tint / 64.0).extend(average.height) * 255.0)
+                .round()
+                .as_u8vec4()
+                .max(U8Vec4::ONE),
+            tint: tint.as_u8vec3(),
+            slot_and_flags: slot as u8 | flags,
+            // A whole number of repeats fills the period, so nothing jumps when the eye wraps round it.
+            repeats_per_period: (TEXTURE_PERIOD / layer.repeat()).round() as u16,
+            height_and_roughness_scales: (Vec2::new(scales.height, scales.roughness) * 255.0).round().as_u8vec2(),
+            padding: 0,
+        }
+    }
 }
 
 pub(crate) struct LayerTextures {
@@ -60,20 +81,8 @@ impl LayerTextures {
         let set = TextureSet::load(&sources, device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC))?;
         let mut constants = vec![LayerUniform::zeroed(); layers.len()];
         for (index, slot) in slots.into_iter().enumerate().filter_map(|(index, slot)| Some((index, slot?))) {
-            let (average, scales) = (&set.averages[slot], set.scales[slot]);
-            let swatch = Swatch::new(&layers[index], Some(average));
-            loaded.swatches[index] = swatch;
-            constants[index] = LayerUniform {
-                colour: swatch.colour.max(Vec3::splat(1e-4)),
-                height: average.height,
-                tint: swatch.tint,
-                // A whole number of repeats fills the period, so nothing jumps when the eye wraps round it.
-                repeats_per_metre: (TEXTURE_PERIOD / layers[index].repeat()).round() / TEXTURE_PERIOD,
-                slot: slot as f32,
-                normal_y: scales.normal_y,
-                height_scale: scales.height,
-                roughness_scale: scales.roughness * if set.surface.format().is_compressed() { -1.0 } else { 1.0 },
-            };
+            loaded.swatches[index] = Swatch::new(&layers[index], Some(&set.averages[slot]));
+            constants[index] = LayerUniform::new(&layers[index], loaded.swatches[index], &set, slot);
         }
         queue.write_buffer(&loaded.constants, 0, bytemuck::cast_slice(&constants));
         let upload = |label, array: &TextureArray, format| {
@@ -84,7 +93,7 @@ impl LayerTextures {
             }
             view
         };
-        loaded.albedo = upload("escarp layer albedo", &set.albedo, gpu_format(&set.albedo).add_srgb_suffix());
+        loaded.albedo = upload("escarp layer albedo", &set.albedo, gpu_format(&set.albedo));
         loaded.surface = upload("escarp layer surface", &set.surface, gpu_format(&set.surface));
         Ok(loaded)
     }

@@ -59,7 +59,7 @@ pub struct Look {
     /// being visible.
     pub splat_range: Option<f32>,
     /// The most samples of anisotropic filtering for layer textures, from 1 to 16. `None` is 8 for
-    /// [`Shading::Full`] and otherwise 1.
+    /// [`Shading::Full`] on a GPU, and otherwise 1.
     pub anisotropy: Option<u16>,
     /// Where the sun is.
     pub sun: Sun,
@@ -89,6 +89,21 @@ impl Default for Look {
 }
 
 impl Look {
+    /// The anisotropic filtering to use on `adapter`.
+    pub(crate) fn anisotropy_on(&self, adapter: &wgpu::AdapterInfo) -> u16 {
+        // Mesa's software rasterisers once sized the filter from neighbouring pixels' coordinates, whatever
+        // gradients they were given, and so took minutes where layers meet. Version 22 does, and 26 does not.
+        let mesa =
+            adapter.driver_info.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
+        let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
+        match self.anisotropy {
+            _ if is_software && mesa.is_some_and(|major: u32| major < 26) => 1,
+            Some(samples) => samples.clamp(1, 16),
+            None if self.shading == Shading::Full && !is_software => 8,
+            None => 1,
+        }
+    }
+
     /// Whether patches are drawn in flat debug colours.
     pub(crate) fn is_tinted(&self) -> bool {
         self.debug_view.is_some_and(|view| view != DebugView::Bounds)

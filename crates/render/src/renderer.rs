@@ -50,6 +50,7 @@ pub struct Renderer {
     look: Look,
     targets: Targets,
     seconds: f64,
+    anisotropy: u16,
     environment: Environment,
     heights: HeightAtlas,
     maps: SurfaceMaps,
@@ -77,6 +78,7 @@ impl Renderer {
             look,
             targets,
             seconds: 0.0,
+            anisotropy: 1,
             environment: Environment::new(device, queue, terrain.as_ref(), None),
             heights: HeightAtlas::new(device, 2),
             maps: SurfaceMaps::new(device),
@@ -102,8 +104,8 @@ impl Renderer {
         if look.has_layers() != self.look.has_layers() {
             self.maps = SurfaceMaps::new(device);
         }
-        let anisotropy = look.anisotropy.unwrap_or(if look.shading == Shading::Full { 8 } else { 1 });
-        (self.look, self.layer_sampler) = (look, texture::tiling_sampler(device, anisotropy));
+        self.anisotropy = look.anisotropy_on(&device.adapter_info());
+        (self.look, self.layer_sampler) = (look, texture::tiling_sampler(device, self.anisotropy));
         Ok(())
     }
 
@@ -154,7 +156,7 @@ impl Renderer {
             (look.debug_view == Some(DebugView::Bounds)).then(|| self.pipeline(device, Program::Bounds, "fragment"));
         let counters = DrawCounters { pages_painted, ..self.count(&batches, bounds.is_some()) };
         let with_pipeline = |batch: Batch| {
-            let (program, fragment) = shader_for(&look, &batch);
+            let (program, fragment) = shader_for(&look, self.anisotropy, &batch);
             (batch, self.pipeline(device, program, fragment))
         };
         let batches = batches.into_iter().map(with_pipeline).collect();
@@ -237,12 +239,13 @@ impl Renderer {
     }
 }
 
-fn shader_for(look: &Look, batch: &Batch) -> (Program, &'static str) {
+fn shader_for(look: &Look, anisotropy: u16, batch: &Batch) -> (Program, &'static str) {
     if look.is_tinted() {
         return (Program::Debug, if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" });
     }
     let material = match batch.tier {
         _ if look.shading == Shading::Plain => Material::Plain,
+        Tier::Splat if anisotropy > 1 => Material::AnisotropicSplat,
         Tier::Splat => Material::Splat,
         Tier::Average => Material::Average,
     };

@@ -109,14 +109,7 @@ pub(crate) fn tiling_sampler(device: &wgpu::Device, anisotropy: u16) -> wgpu::Sa
         mag_filter: wgpu::FilterMode::Linear,
         min_filter: wgpu::FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if hangs_on_anisotropy(&device.adapter_info()) { 1 } else { anisotropy.clamp(1, 16) },
+        anisotropy_clamp: anisotropy,
         ..Default::default()
     })
-}
-
-/// Mesa's software rasterisers once sized the filter from neighbouring pixels' coordinates, whatever gradients
-/// they were given, and so took minutes where layers meet. Version 22 does, and 26 does not.
-fn hangs_on_anisotropy(adapter: &wgpu::AdapterInfo) -> bool {
-    let mesa = adapter.driver_info.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
-    adapter.device_type == wgpu::DeviceType::Cpu && mesa.is_some_and(|major: u32| major < 26)
 }

@@ -12,7 +12,7 @@ use crate::texture::{self, Region};
 use crate::{Draw, Targets};
 
 /// As in `shaders/water.wgsl`.
-const SPOKES: u32 = 16;
+const SPOKES: u32 = 48;
 /// Enough to reach 4,000 km.
 const RINGS: u32 = 22;
 /// Elevation models give the sea a flat floor at its surface, so water is taken to deepen at least this fast.

@@ -8,13 +8,13 @@ use crate::measure::falls_east;
 use crate::{Bounds, NODE_CELLS, Node, NodeId, build, holes};
 
 /// Cells along a tile's side. Neighbouring tiles share a row of samples.
-pub const TILE_CELLS: u32 = 256;
+pub const TILE_CELLS: u32 = TILE_NODES * NODE_CELLS;
 /// The most samples along either side of a map.
 pub const MAX_SIDE: u32 = (1 << 24) + 1;
 /// The greatest height or depth, in metres.
 pub const MAX_HEIGHT: f32 = 1e7;
 const CELL_RANGE: std::ops::RangeInclusive<f64> = 1e-4..=1e6;
-const TILE_NODES: u32 = TILE_CELLS / NODE_CELLS;
+const TILE_NODES: u32 = 32;
 
 /// Why heights cannot become a terrain.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
