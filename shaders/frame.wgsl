@@ -6,7 +6,8 @@ struct Frame {
     eye_height: f32,
     // The eye within one TEXTURE_PERIOD, so that repeating detail keeps its precision anywhere in the world.
     eye_in_period: vec3f,
-    splat_range: f32,
+    // One over the splat range.
+    per_splat_range: f32,
     to_sun: vec3f,
     // Scales the density of the air's haze.
     haze: f32,

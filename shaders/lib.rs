@@ -1,7 +1,7 @@
 //! Escarp's WGSL.
 //!
-//! Each file has one job, and a program is the files that it needs, joined. The `material_*` files each define
-//! `material`, and the `light_*` files each define `light`, so a terrain program takes one of each.
+//! Each file has one job, and a program is the files that it needs, joined. Files whose names begin alike, such
+//! as `material_*`, define the same functions, and a program takes one of them.
 
 macro_rules! files {
     ($($name:literal),+) => { concat!($(include_str!(concat!($name, ".wgsl"))),+) };
@@ -29,13 +29,31 @@ pub enum Light {
     Full,
 }
 
+/// What a target holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// Linear light: an sRGB or a float format.
+    Linear,
+    /// sRGB values, in a format that does no encoding of its own.
+    Unorm,
+}
+
+impl Output {
+    fn source(self) -> &'static str {
+        match self {
+            Self::Linear => files!("output_linear"),
+            Self::Unorm => files!("output_unorm"),
+        }
+    }
+}
+
 /// A vertex shader named `vertex` and its fragment shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// Patches. Fragment shaders: `solid`, and `cut`, which discards over holes and past the map's edge.
-    Terrain(Material, Light),
+    Terrain(Material, Light, Output),
     /// Patches in their debug colours: `tinted` and `wireframe`.
-    Debug,
+    Debug(Output),
     /// Patches, as the bits of their distance along the view axis: `solid` and `cut`.
     Depth,
     /// The boxes around patches: `fragment`.
@@ -55,10 +73,11 @@ pub enum Program {
 impl Program {
     /// Every program.
     pub fn all() -> impl Iterator<Item = Self> {
-        let lit = |material| [Light::Sun, Light::Full].map(|light| Self::Terrain(material, light));
-        let terrain =
-            [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat].into_iter().flat_map(lit);
-        let scene = [Self::Debug, Self::Depth, Self::Bounds, Self::Sky, Self::Water];
+        let lights = [(Light::Sun, Output::Linear), (Light::Sun, Output::Unorm), (Light::Full, Output::Linear)];
+        let lit = move |material| lights.map(|(light, output)| Self::Terrain(material, light, output));
+        let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
+        let terrain = materials.into_iter().flat_map(lit).chain([Output::Linear, Output::Unorm].map(Self::Debug));
+        let scene = [Self::Depth, Self::Bounds, Self::Sky, Self::Water];
         terrain.chain(scene).chain([Self::Bloom, Self::ToneMap, Self::AntiAlias])
     }
 
@@ -66,7 +85,7 @@ impl Program {
     pub fn source(self) -> String {
         let patch = files!("frame", "patch", "surface_maps");
         match self {
-            Self::Terrain(material, light) => {
+            Self::Terrain(material, light, output) => {
                 let material = match material {
                     Material::Plain => files!("material_plain"),
                     Material::Average => files!("material_average"),
@@ -79,9 +98,9 @@ impl Program {
                     Light::Sun => files!("light_sun"),
                     Light::Full => files!("atmosphere", "daylight", "light_full"),
                 };
-                [patch, material, light, files!("terrain")].concat()
+                [patch, material, light, output.source(), files!("terrain")].concat()
             }
-            Self::Debug => [patch, files!("debug")].concat(),
+            Self::Debug(output) => [patch, output.source(), files!("debug")].concat(),
             Self::Depth => [patch, files!("depth")].concat(),
             Self::Bounds => files!("frame", "bounds").into(),
             Self::Sky => files!("frame", "atmosphere", "noise", "sky").into(),

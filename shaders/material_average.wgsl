@@ -1,6 +1,6 @@
 // Distant ground: the layers' average colours, and no layer texture.
 
-fn material(site: Site, shape: Shape, period_and_range: vec4f) -> Surface {
+fn material(site: Site, shape: Shape) -> Surface {
     return average_surface(site, shape);
 }
 

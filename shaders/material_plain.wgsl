@@ -1,6 +1,6 @@
 // One colour everywhere.
 
-fn material(site: Site, shape: Shape, period_and_range: vec4f) -> Surface {
-    return Surface(shape.normal, vec3f(0.42, 0.40, 0.34), 1.0, 1.0);
+fn material(site: Site, shape: Shape) -> Surface {
+    return Surface(shape.normal, vec3f(0.65, 0.63, 0.58), 1.0, 1.0);
 }
 

@@ -9,15 +9,17 @@ const TAPS = 6;
 const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
 const FADE = 0.35;
+// A layer weaker than this is not worth a tap: close by, and from halfway through the range.
+const FAINTEST = vec2f(0.07, 0.35);
 
-// `period_and_range` is the frame's `eye_in_period`, and one over its splat range.
-fn material(site: Site, shape: Shape, period_and_range: vec4f) -> Surface {
+fn material(site: Site, shape: Shape) -> Surface {
     let far = average_surface(site, shape);
     let footprint = footprint_of(site.relative);
-    let projections = strongest_projections(site.relative + period_and_range.xyz, shape);
-    let cover = cover_at(site);
-    let fade = saturate((1.0 - site.distance * period_and_range.w) * (1.0 / FADE));
-    let strength = fade * min(1.8 * dot(cover.weights, vec4f(1.0)), 1.0);
+    let projections = strongest_projections(site.relative + frame.eye_in_period, shape);
+    let remoteness = site.distance * frame.per_splat_range;
+    let cover = cover_at(site, mix(FAINTEST.x, FAINTEST.y, min(2.0 * remoteness, 1.0)));
+    let fade = saturate((1.0 - remoteness) * (1.0 / FADE));
+    let strength = fade * min(2.0 * dot(cover.weights, vec4f(1.0)), 1.0);
 
     // The first projection has four layers, and the second two. Where they are even, so has the first.
     var projection = projections.first;
@@ -37,9 +39,8 @@ fn material(site: Site, shape: Shape, period_and_range: vec4f) -> Surface {
 
         let prominence = max(1.0 + HEIGHT_CONTRAST * (albedo.a * layer.height_scale - layer.average_height), 0.2);
         let weight = queue.x * (prominence * prominence) * (prominence * prominence);
-        let tinted = albedo.rgb * layer.tint;
-        colour += vec4f(tinted * tinted, 1.0) * weight;
-        expected += vec4f(layer.average * layer.average, 1.0) * queue.x;
+        colour += vec4f(albedo.rgb * layer.tint, 1.0) * weight;
+        expected += vec4f(layer.average, 1.0) * queue.x;
         bump += unflatten((surface.xy * 2.0 - 1.0) * vec2f(1.0, layer.normal_y), projection.axis) * weight;
         finish += select(surface.ba, vec2f(surface.a * layer.roughness_scale, 1.0), layer.roughness_in_alpha) * weight;
 

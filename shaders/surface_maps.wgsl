@@ -9,7 +9,7 @@
 @group(1) @binding(3) var colour_map: texture_2d_array<f32>;
 
 // The last share of a layer's range, over which it blends into the next.
-const LAYER_BLEND = 0.35;
+const LAYER_BLEND = 0.25;
 
 // A point on the ground, and where the maps hold it.
 struct Site {
@@ -30,31 +30,39 @@ struct Shape {
 // What `material` gives to `light`.
 struct Surface {
     normal: vec3f,
+    // The square root of linear light, which filters well in eight bits and is near what a display wants.
     albedo: vec3f,
     roughness: f32,
     occlusion: f32,
 }
 
 // The part of `locate` that is linear or constant, for the vertex shader to do: the position in the first layer,
-// the scale that takes distances to layers, and the last layer.
+// the scale that takes squared distances to layers, and the last layer.
 fn map_coordinates(relative: vec3f) -> vec4f {
     let uv = relative.xz * frame.windows_per_metre + frame.eye_in_windows;
-    return vec4f(uv, frame.per_finest_range, frame.last_layer + 0.5);
+    return vec4f(uv, frame.per_finest_range * frame.per_finest_range, frame.last_layer + 0.5);
 }
 
-// The base-2 logarithm of the root of `squared`, at least 0, and whole except over the last `blend` of each step.
-fn level_of(squared: f32, blend: f32) -> f32 {
+struct Level {
+    whole: i32,
+    // Rises from 0 to 1 over the last share of each step.
+    blend: f32,
+}
+
+// The base-2 logarithm of the root of `squared`, and at least 0.
+fn level_of(squared: f32, blend_share: f32) -> Level {
     // A float's exponent is the whole part of its logarithm, and its mantissa will do for the rest.
     let bits = bitcast<i32>(max(squared, 1.0)) - bitcast<i32>(1.0);
-    return f32(bits >> 24u) + max(f32(bits & 0xffffff) * (1.0 / 16777216.0 / blend) + (1.0 - 1.0 / blend), 0.0);
+    let blend = f32(bits & 0xffffff) * (1.0 / 16777216.0 / blend_share) + (1.0 - 1.0 / blend_share);
+    return Level(bits >> 24u, max(blend, 0.0));
 }
 
 fn locate(relative: vec3f, coordinates: vec4f) -> Site {
     let squared = dot(relative, relative);
-    let level = level_of(squared * coordinates.z * coordinates.z, LAYER_BLEND);
-    let layer = i32(min(level, coordinates.w));
+    let level = level_of(squared * coordinates.z, LAYER_BLEND);
+    let layer = min(level.whole, i32(coordinates.w));
     let shrink = bitcast<f32>((127 - layer) << 23u);
-    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, level - f32(layer));
+    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, f32(level.whole - layer) + level.blend);
 }
 
 fn shape_at(site: Site) -> Shape {
@@ -65,7 +73,7 @@ fn shape_at(site: Site) -> Shape {
 
 fn average_surface(site: Site, shape: Shape) -> Surface {
     let texel = textureSampleLevel(colour_map, map_sampler, site.uv, site.layer, site.mip);
-    return Surface(shape.normal, texel.rgb * texel.rgb, texel.a, 1.0);
+    return Surface(shape.normal, texel.rgb, texel.a, 1.0);
 }
 
 fn is_ground(site: Site, shape: Shape) -> bool {

@@ -1,4 +1,4 @@
-// Draws patches with whichever `material` and `light` come before this file.
+// Draws patches with whichever `material`, `prepare` and `light` come before this file.
 
 @vertex
 fn vertex(vertex: PatchVertex) -> Placed {
@@ -8,7 +8,7 @@ fn vertex(vertex: PatchVertex) -> Placed {
 @fragment
 fn solid(placed: Placed) -> @location(0) vec4f {
     let site = locate(placed.relative, placed.maps);
-    return vec4f(light(placed, site, material(site, shape_at(site), placed.period_and_range)), 1.0);
+    return light(placed, site, material(site, shape_at(site)));
 }
 
 // Apart from `solid` because a shader that may discard loses the early depth test.
@@ -16,9 +16,9 @@ fn solid(placed: Placed) -> @location(0) vec4f {
 fn cut(placed: Placed) -> @location(0) vec4f {
     let site = locate(placed.relative, placed.maps);
     let shape = shape_at(site);
-    let colour = light(placed, site, material(site, shape, placed.period_and_range));
+    let colour = light(placed, site, material(site, shape));
     if !is_ground(site, shape) {
         discard;
     }
-    return vec4f(colour, 1.0);
+    return colour;
 }

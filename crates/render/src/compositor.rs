@@ -2,12 +2,14 @@
 
 use escarp_material::Surface;
 use escarp_quadtree::{PatchList, View};
+use escarp_shaders::Output;
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{Draw, Error, Gpu, Look, Post, Renderer, Sky, Targets, Water, pipeline, texture};
 
 /// What shows behind the terrain when there is no sky.
 const BACKGROUND: wgpu::Color = wgpu::Color { r: 0.33, g: 0.48, b: 0.70, a: 1.0 };
+const ENCODED_BACKGROUND: wgpu::Color = wgpu::Color { r: 0.610, g: 0.722, b: 0.854, a: 1.0 };
 
 /// Draws whole frames, for programs that have no passes of their own.
 pub struct Compositor {
@@ -29,7 +31,7 @@ struct Extras {
 }
 
 impl Compositor {
-    /// For targets of the sRGB format `output`.
+    /// For targets of the format `output`.
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, output: TextureFormat, look: Look) -> Result<Self, Error> {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?;
         let surface = terrain.as_ref().clone();
@@ -69,8 +71,9 @@ impl Compositor {
         };
         let depth = sized(&mut self.depth, "escarp depth", targets.depth, TextureUsages::empty());
         if !self.look.is_hdr() {
+            let background = if targets.output() == Output::Unorm { ENCODED_BACKGROUND } else { BACKGROUND };
             self.renderer.render(
-                &mut pipeline::begin_pass(encoder, "escarp terrain", (target, BACKGROUND), Some(&depth)),
+                &mut pipeline::begin_pass(encoder, "escarp terrain", (target, background), Some(&depth)),
                 &draw,
             );
             return Ok(draw);

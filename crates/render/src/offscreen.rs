@@ -23,7 +23,7 @@ impl Offscreen {
     /// For pictures of `size` pixels.
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, size: UVec2, look: Look) -> Result<Self, Error> {
         gpu.check_size(size)?;
-        let format = TextureFormat::Rgba8UnormSrgb;
+        let format = TextureFormat::Rgba8Unorm;
         let target = gpu.readable_target(size, format);
         Ok(Self { compositor: Compositor::new(gpu, terrain, format, look)?, target, last: None })
     }

@@ -1,12 +1,13 @@
 //! Shorthand for making pipelines, bind groups and passes.
 
-use escarp_shaders::Program;
+use escarp_shaders::{Output, Program};
 use wgpu::{BindingResource, TextureFormat};
 
 /// What the caller's pass draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Targets {
-    /// Receives linear light, so it should be an sRGB or a float format.
+    /// sRGB and float formats receive linear light, and others receive it encoded as sRGB. High dynamic range
+    /// needs a float format.
     pub colour: TextureFormat,
     /// Reversed: clear it to 0.
     pub depth: TextureFormat,
@@ -18,6 +19,15 @@ impl Targets {
     /// This colour format, a 32-bit float depth and one sample.
     pub fn new(colour: TextureFormat) -> Self {
         Self { colour, depth: TextureFormat::Depth32Float, samples: 1 }
+    }
+
+    pub(crate) fn output(self) -> Output {
+        use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
+        if matches!(self.colour, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm) {
+            Output::Unorm
+        } else {
+            Output::Linear
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use escarp_material::{Surface, Tier, natural_splat_range};
 use escarp_quadtree::{Optimisation, PATCH_TRIANGLES, PatchList, View};
-use escarp_shaders::{Light, Material, Program};
+use escarp_shaders::{Light, Material, Output, Program};
 use glam::Vec3Swizzles;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -156,7 +156,7 @@ impl Renderer {
             (look.debug_view == Some(DebugView::Bounds)).then(|| self.pipeline(device, Program::Bounds, "fragment"));
         let counters = DrawCounters { pages_painted, ..self.count(&batches, bounds.is_some()) };
         let with_pipeline = |batch: Batch| {
-            let (program, fragment) = shader_for(&look, self.anisotropy, &batch);
+            let (program, fragment) = shader_for(&look, self.anisotropy, self.targets.output(), &batch);
             (batch, self.pipeline(device, program, fragment))
         };
         let batches = batches.into_iter().map(with_pipeline).collect();
@@ -239,9 +239,12 @@ impl Renderer {
     }
 }
 
-fn shader_for(look: &Look, anisotropy: u16, batch: &Batch) -> (Program, &'static str) {
+fn shader_for(look: &Look, anisotropy: u16, output: Output, batch: &Batch) -> (Program, &'static str) {
     if look.is_tinted() {
-        return (Program::Debug, if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" });
+        return (
+            Program::Debug(output),
+            if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" },
+        );
     }
     let material = match batch.tier {
         _ if look.shading == Shading::Plain => Material::Plain,
@@ -249,7 +252,7 @@ fn shader_for(look: &Look, anisotropy: u16, batch: &Batch) -> (Program, &'static
         Tier::Splat => Material::Splat,
         Tier::Average => Material::Average,
     };
-    (Program::Terrain(material, if look.is_hdr() { Light::Full } else { Light::Sun }), fragment_for(batch))
+    (Program::Terrain(material, if look.is_hdr() { Light::Full } else { Light::Sun }, output), fragment_for(batch))
 }
 
 fn fragment_for(batch: &Batch) -> &'static str {

@@ -11,7 +11,7 @@ use glam::{Vec3, Vec4};
 use crate::Bounds;
 
 /// The outer share of a sphere's radius, over which new vertices slide into place.
-const MORPH_BAND: f32 = 0.1;
+const MORPH_BAND: f32 = 0.06;
 /// Keeps the spheres nested in spite of rounding.
 const MARGIN: f32 = 1.001;
 /// The strictnesses at which radii are stored. The least safe radius is convex in strictness, so a straight

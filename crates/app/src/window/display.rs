@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use escarp::glam::UVec2;
 use escarp::{Gpu, RenderError, wgpu};
 use wgpu::CurrentSurfaceTexture;
+use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -34,8 +35,10 @@ impl Display {
         let gpu = Gpu::open(&instance, Some(&surface))?;
         gpu.check_size(size)?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
+        // egui prefers a format that is not sRGB, and a screenshot needs eight bits a channel.
+        let wanted = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb];
         let format =
-            formats.into_iter().find(wgpu::TextureFormat::is_srgb).context("the window offers no sRGB format")?;
+            wanted.into_iter().find(|format| formats.contains(format)).context("the window offers no 8-bit format")?;
         Ok(Self { window, gpu, format, instance, surface: Some(surface), configured: None })
     }
 

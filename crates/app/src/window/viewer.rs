@@ -264,7 +264,7 @@ impl Viewer {
         let target = self.display.gpu.readable_target(view.size, self.display.format);
         self.draw(&view, &target)?;
         let mut pixels: Vec<[u8; 4]> = self.display.gpu.read(target.texture())?;
-        if self.display.format == wgpu::TextureFormat::Bgra8UnormSrgb {
+        if self.display.format.remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
             pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
         }
         files::write_png(path, view.size, &pixels)
