@@ -1,0 +1,5 @@
+//! The pyramid against brute force.
+
+mod map;
+mod nodes;
+mod queries;

@@ -1,0 +1,87 @@
+//! Look-ups in the pyramid, and what it refuses.
+
+use escarp_tiles::{Error, MAX_SIDE, Pyramid, TILE_CELLS};
+use fastrand::Rng;
+use glam::{DVec2, IVec2, UVec2};
+
+use crate::map::{Map, between, lattice};
+
+#[test]
+fn height_at_is_on_the_triangles_and_none_in_holes() {
+    for seed in 0..15 {
+        let (map, rng) = (Map::random(seed, 2 * TILE_CELLS).with_holes(seed), &mut Rng::with_seed(seed));
+        let pyramid = map.pyramid();
+        for at in (0..3000).map(|_| map.random_point(rng)) {
+            let (found, expected) = (pyramid.height_at(at.x, at.y), map.height(at));
+            let agrees = found.map_or(expected.is_nan(), |found| (f64::from(found) - expected).abs() < 2e-3);
+            assert!(agrees, "map {seed} at {at}: {found:?}, not {expected}");
+        }
+    }
+}
+
+#[test]
+fn height_at_reaches_the_very_edge_and_no_farther() {
+    for cells in [1, 5, TILE_CELLS, TILE_CELLS + 1] {
+        let map = Map::from_fn(UVec2::new(cells + 1, 2), DVec2::new(0.1, 3.0), |at| 7.0 + at.y);
+        let (pyramid, DVec2 { x, y: z }) = (map.pyramid(), map.extent());
+        assert_eq!([pyramid.height_at(0.0, 0.0), pyramid.height_at(x, z)], [Some(7.0), Some(10.0)]);
+        for (x, z) in [(-1e-9, 0.0), (x.next_up(), z), (x, z.next_up()), (f64::NAN, 0.0), (0.0, f64::INFINITY)] {
+            assert_eq!(pyramid.height_at(x, z), None, "at {x}, {z}");
+        }
+    }
+}
+
+#[test]
+fn is_below_turns_at_the_highest_corner_of_the_cells_touched() {
+    for seed in 0..15 {
+        let (map, rng) = (Map::random(seed, 2 * TILE_CELLS), &mut Rng::with_seed(seed));
+        let pyramid = map.pyramid();
+        for _ in 0..100 {
+            let (centre, reach) = (map.random_point(rng), map.cell * between(rng, -3.0, 5.0).exp2());
+            let (min, max) = (centre - reach, centre + reach);
+            let (first, last) = ((min / map.cell).floor().as_ivec2(), (max / map.cell).ceil().as_ivec2());
+            let corners = lattice((last - first + 1).as_uvec2()).map(|at| map.sample(first + at) as f32);
+            let highest = corners.fold(f32::MIN, f32::max);
+            assert!(!pyramid.is_below(min, max, highest), "map {seed}, {min} to {max}");
+            assert!(pyramid.is_below(min, max, highest.next_up()), "map {seed}, {min} to {max}");
+        }
+    }
+}
+
+#[test]
+fn every_level_reads_as_the_samples_that_it_keeps() {
+    for seed in 0..10 {
+        let (map, rng) = (Map::random(seed, 3 * TILE_CELLS).with_holes(seed), &mut Rng::with_seed(seed));
+        let pyramid = map.pyramid();
+        for level in 0..pyramid.root().level + 3 {
+            // Past the map on every side.
+            let (origin, size) = (IVec2::new(rng.i32(-5..0), rng.i32(-5..0)), (map.size >> level) + 12);
+            let count = size.element_product() as usize;
+            let (mut heights, mut holes) = (vec![f32::NAN; count], vec![true; count]);
+            pyramid.read_heights(level, origin, size.x as usize, &mut heights);
+            pyramid.read_holes(level, origin, size.x as usize, &mut holes);
+            for ((at, height), hole) in lattice(size).zip(heights).zip(holes) {
+                let expected = map.sample((origin + at) << level) as f32;
+                assert_eq!(hole, expected.is_nan(), "map {seed}, level {level}, {at}");
+                assert!(if hole { height.is_finite() } else { height == expected }, "map {seed}, level {level}, {at}");
+            }
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_a_terrain_is_refused() {
+    let two = UVec2::splat(2);
+    let refusal = |size, cell, heights: &[f32]| Pyramid::new(size, cell, heights.to_vec()).unwrap_err();
+    for size in [UVec2::ZERO, UVec2::new(1, 4), UVec2::new(MAX_SIDE + 1, 2), UVec2::MAX] {
+        assert_eq!(refusal(size, DVec2::ONE, &[0.0; 4]), Error::Size(size));
+    }
+    assert_eq!(refusal(two, DVec2::ONE, &[0.0; 5]), Error::Count { size: two, found: 5 });
+    for width in [0.0, -1.0, 1e-30, f64::INFINITY, f64::NAN] {
+        assert!(matches!(refusal(two, DVec2::new(1.0, width), &[0.0; 4]), Error::Cell(_)), "{width}");
+    }
+    for height in [f32::INFINITY, f32::MIN] {
+        assert_eq!(refusal(two, DVec2::ONE, &[0.0, f32::NAN, height, 0.0]), Error::Height(height));
+    }
+    assert_eq!(refusal(two, DVec2::ONE, &[f32::NAN; 4]), Error::NoGround);
+}
