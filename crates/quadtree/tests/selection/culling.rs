@@ -1,0 +1,88 @@
+//! What the walk skips, and what it costs.
+
+use escarp_quadtree::Optimisation::{FrontToBack, Frustum, Horizon, TriState, VertexSkipping};
+use escarp_quadtree::{Optimisation, PatchList, Settings, View, ViewError, select};
+use escarp_tiles::NODE_CELLS;
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::cameras::{cameras, without};
+use crate::map::Map;
+use crate::selected;
+
+const PICTURE: UVec2 = UVec2::new(640, 360);
+
+/// The nodes reached and the frustum tests made on a map of 16 leaves, from far above it.
+fn cost_of_sixteen_leaves(direction: DVec3, off: Optimisation) -> (u32, u32) {
+    let pyramid = Map::from_fn(UVec2::splat(4 * NODE_CELLS + 1), DVec2::ONE, |_| 0.0).pyramid();
+    let eye = DVec3::Y * 1000.0;
+    let view = View::look_at(eye, eye + direction, 1.0, PICTURE).unwrap();
+    let counters = selected(&pyramid, &view, without(&[VertexSkipping, off], 2.0)).counters;
+    (counters.nodes, counters.frustum_tests)
+}
+
+#[test]
+fn a_wholly_visible_parent_of_16_leaves_costs_1_test_not_21() {
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, Horizon), (21, 1));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, TriState), (21, 21));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, Frustum), (21, 0));
+}
+
+#[test]
+fn a_parent_outside_the_frustum_takes_its_subtree_with_it() {
+    assert_eq!(cost_of_sixteen_leaves(DVec3::Y, Horizon), (1, 1));
+}
+
+#[test]
+fn a_ridge_hides_the_land_behind_it() {
+    let ridge = |at: DVec2| (at.x * 0.7).sin() * (at.y * 0.9).sin() + if at.x > 80.0 { 50.0 } else { 0.0 };
+    let pyramid = Map::from_fn(UVec2::splat(400), DVec2::ONE, ridge).pyramid();
+    let eye = DVec3::new(20.0, 4.0, 203.5);
+    let view = View::look_at(eye, eye + DVec3::X, 1.0, PICTURE).unwrap();
+    let farthest = |off| {
+        let patches = selected(&pyramid, &view, without(off, 2.0)).patches;
+        patches.iter().map(|patch| patch.aabb.min.x).fold(0.0, f32::max)
+    };
+    let (culled, whole) = (farthest(&[]), farthest(&[Horizon]));
+    assert!(culled < 200.0 && whole > 300.0, "patches reach {culled} m with the horizon, and {whole} m without");
+}
+
+#[test]
+fn front_to_back_changes_only_the_order() {
+    let map = Map::random(1, 200);
+    let (pyramid, view) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());
+    let [sorted, unsorted] =
+        [&[Frustum][..], &[Frustum, FrontToBack]].map(|off| selected(&pyramid, &view, without(off, 2.0)).patches);
+    assert!(sorted != unsorted && sorted.len() == unsorted.len());
+    assert!(sorted.iter().all(|patch| unsorted.contains(patch)));
+    let under_eye = sorted[0].aabb.min.max(-sorted[0].aabb.max);
+    assert!(under_eye.x <= 0.0 && under_eye.z <= 0.0, "the first patch is not the one under the eye");
+}
+
+#[test]
+fn selection_allocates_nothing_once_warm() {
+    let map = Map::random(1, 400).with_holes(1);
+    let (pyramid, views): (_, Vec<_>) = (map.pyramid(), cameras(&map, 1, PICTURE).take(16).collect());
+    let mut list = PatchList::default();
+    let mut allocations = || {
+        let fly = || views.iter().for_each(|view| select(&pyramid, view, &Settings::default(), &mut list));
+        allocation_counter::measure(fly).count_total
+    };
+    assert!(allocations() > 0);
+    assert_eq!(allocations(), 0);
+}
+
+#[test]
+fn look_at_faces_its_target_upright_or_says_why_not() {
+    for direction in
+        [DVec3::X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::new(1e-9, -1.0, 0.0), DVec3::new(3.0, 2.0, 1.0)]
+    {
+        let view = View::look_at(DVec3::ONE, DVec3::ONE + direction, 1.0, PICTURE).unwrap();
+        assert!(view.forward().abs_diff_eq(direction.normalize().as_vec3(), 1e-5), "{direction}");
+        assert!((view.rotation * glam::Vec3::X).y.abs() < 1e-5 && (view.rotation * glam::Vec3::Y).y > -1e-5);
+    }
+    let refusal = |target, fov_y, size| View::look_at(DVec3::ZERO, target, fov_y, size).unwrap_err();
+    assert_eq!(refusal(DVec3::ZERO, 1.0, PICTURE), ViewError::NoDirection);
+    assert_eq!(refusal(DVec3::NAN, 1.0, PICTURE), ViewError::Position);
+    assert_eq!(refusal(DVec3::X, 1.0, UVec2::X), ViewError::NoPixels);
+    assert!(matches!(refusal(DVec3::X, f32::NAN, PICTURE), ViewError::FieldOfView(_)));
+}

@@ -1,0 +1,145 @@
+//! The promises about the drawn surface: close, watertight and continuous.
+
+use std::collections::{HashMap, HashSet};
+
+use escarp_quadtree::Optimisation::{Frustum, Horizon, VertexSkipping};
+use escarp_quadtree::{Patch, View};
+use escarp_tiles::{Pyramid, TILE_CELLS};
+use fastrand::Rng;
+use glam::{DVec3, IVec2, UVec2};
+
+use crate::cameras::{cameras, pixels_to_height, without};
+use crate::map::{Map, lattice};
+use crate::mesh::{drawn_heights, triangles};
+use crate::selected;
+
+const PICTURES: [UVec2; 4] = [UVec2::new(64, 48), UVec2::new(320, 90), UVec2::new(90, 160), UVec2::new(1920, 1080)];
+
+/// Tries many maps, cameras and pixel errors. The last argument of `check` names the case.
+fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Pyramid, &View, f32, &str)) {
+    for seed in 0..maps {
+        let (map, rng) = (Map::random(seed, longest), &mut Rng::with_seed(seed));
+        let pyramid = map.pyramid();
+        for (index, view) in cameras(&map, seed, PICTURES[seed as usize % 4]).take(8).enumerate() {
+            let pixel_error = rng.choice([0.5, 2.0, 5.0, 16.0, 40.0]).unwrap();
+            check(&map, &pyramid, &view, pixel_error, &format!("map {seed}, camera {index}, {pixel_error} px"));
+        }
+    }
+}
+
+fn unculled(pyramid: &Pyramid, view: &View, pixel_error: f32) -> Vec<Patch> {
+    selected(pyramid, view, without(&[Frustum, Horizon], pixel_error)).patches
+}
+
+#[test]
+fn no_drawn_point_is_farther_than_the_pixel_error_from_the_surface() {
+    let mut closest_call: f64 = 0.0;
+    for_each_case(60, 300, |map, pyramid, view, pixel_error, case| {
+        for (at, drawn) in lattice(map.size).zip(drawn_heights(map, &unculled(pyramid, view, pixel_error))) {
+            assert!(drawn.is_finite(), "{case}: nothing is drawn over {at}");
+            let ground = at.as_dvec2() * map.cell;
+            let pixels = pixels_to_height(view, DVec3::new(ground.x, drawn, ground.y), map.sample(at)).unwrap_or(0.0);
+            assert!(pixels <= f64::from(pixel_error) + 1e-3, "{case}: {pixels} px at {at}");
+            closest_call = closest_call.max(pixels / f64::from(pixel_error));
+        }
+    });
+    assert!(closest_call > 0.5, "detail is wasted: at most {closest_call} of the allowed error is used");
+}
+
+#[test]
+fn with_no_error_allowed_the_surface_is_drawn_exactly() {
+    for_each_case(5, 80, |map, pyramid, view, _, case| {
+        for settings in [without(&[Frustum, Horizon], 0.0), without(&[Frustum, Horizon, VertexSkipping], 50.0)] {
+            let drawn = drawn_heights(map, &selected(pyramid, view, settings).patches);
+            assert!(lattice(map.size).zip(drawn).all(|(at, drawn)| (drawn - map.sample(at)).abs() < 1e-3), "{case}");
+        }
+    });
+}
+
+#[test]
+fn flat_ground_takes_a_few_patches_from_anywhere() {
+    let map = Map::random(4, 600);
+    let pyramid = map.pyramid();
+    for view in cameras(&map, 0, PICTURES[3]).take(8) {
+        assert!((1..=4).contains(&unculled(&pyramid, &view, 0.5).len()));
+    }
+}
+
+#[test]
+fn the_mesh_has_no_cracks_overlaps_or_t_junctions() {
+    for_each_case(24, 140, |map, pyramid, view, pixel_error, case| {
+        let (mut heights, mut edges) = (HashMap::new(), HashSet::new());
+        for [a, b, c] in triangles(map, &unculled(pyramid, view, pixel_error)) {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let elsewhere = *heights.entry(from.at).or_insert(from.height);
+                assert!((elsewhere - from.height).abs() < 1e-9, "{case}: two heights at {}", from.at);
+                assert!(edges.insert((from.at, to.at)), "{case}: triangles overlap at {}", from.at);
+            }
+        }
+        let is_inland = |doubled: IVec2| doubled.min((map.size.as_ivec2() - 1) * 2 - doubled).min_element() > 0;
+        for &(from, to) in edges.iter().filter(|&&(a, b)| [a + a, a + b, b + b].into_iter().any(is_inland)) {
+            assert!(edges.contains(&(to, from)), "{case}: the edge from {from} to {to} is open");
+        }
+    });
+}
+
+#[test]
+fn a_patch_lies_within_its_box_and_its_tile() {
+    for_each_case(4, 3 * TILE_CELLS, |map, pyramid, view, _, case| {
+        for patch in selected(pyramid, view, without(&[], 16.0)).patches {
+            for vertex in triangles(map, &[patch]).as_flattened() {
+                let in_tile = (vertex.at >> patch.level) - (patch.tile().at * TILE_CELLS).as_ivec2();
+                assert!(in_tile.min_element() >= 0 && in_tile.max_element() <= TILE_CELLS as i32, "{case}: {patch:?}");
+                let ground = vertex.at.as_dvec2() * map.cell;
+                let point = (DVec3::new(ground.x, vertex.height, ground.y) - view.eye).as_vec3();
+                let is_boxed = point.clamp(patch.aabb.min, patch.aabb.max).abs_diff_eq(point, 0.01);
+                assert!(is_boxed || !map.contains(ground), "{case}: {point} is outside {patch:?}");
+            }
+        }
+    });
+}
+
+/// Closes in on a moment from 0 to 1 at which the patches change, and returns how far the surface jumps there.
+fn jump_where_patches_change(map: &Map, patches_at: impl Fn(f64) -> Vec<Patch>) -> f64 {
+    let layout = |moment| -> HashSet<_> {
+        patches_at(moment).iter().map(|patch| (patch.level, patch.corner, patch.step)).collect()
+    };
+    let (first, mut before, mut after) = (layout(0.0), 0.0, 1.0);
+    for _ in 0..24 {
+        let middle = (before + after) / 2.0;
+        *(if layout(middle) == first { &mut before } else { &mut after }) = middle;
+    }
+    let [before, after] = [before, after].map(|moment| drawn_heights(map, &patches_at(moment)));
+    before.iter().zip(after).map(|(before, after)| (before - after).abs()).fold(0.0, f64::max)
+}
+
+#[test]
+fn nothing_pops_as_the_eye_moves() {
+    for_each_case(30, 120, |map, pyramid, view, pixel_error, case| {
+        let way = view.forward().as_dvec3() * map.extent().max_element() * 4.0;
+        let moved = |share| unculled(pyramid, &View { eye: view.eye - way * share, ..*view }, pixel_error);
+        let jump = jump_where_patches_change(map, moved);
+        assert!(jump < 1e-3 * map.cell.x, "{case}: the ground jumps {jump} m");
+    });
+}
+
+#[test]
+fn nothing_pops_as_the_pixel_error_changes() {
+    for_each_case(30, 120, |map, pyramid, view, pixel_error, case| {
+        let loosened = |share: f64| unculled(pyramid, view, pixel_error * (share as f32 * 6.0).exp2());
+        let jump = jump_where_patches_change(map, loosened);
+        assert!(jump < 1e-3 * map.cell.x, "{case}: the ground jumps {jump} m");
+    });
+}
+
+#[test]
+fn turning_the_camera_changes_only_what_is_culled() {
+    for_each_case(15, 200, |map, pyramid, view, pixel_error, case| {
+        let shape = |patch: &Patch| (patch.level, patch.corner, patch.step, patch.morph.to_bits());
+        let whole: HashSet<_> = unculled(pyramid, view, pixel_error).iter().map(shape).collect();
+        for View { rotation, .. } in cameras(map, 99, view.size).take(4) {
+            let turned = selected(pyramid, &View { rotation, ..*view }, without(&[], pixel_error));
+            assert!(turned.patches.iter().all(|patch| whole.contains(&shape(patch))), "{case}");
+        }
+    });
+}
