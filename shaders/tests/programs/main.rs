@@ -1,0 +1,90 @@
+//! Every program, compiled as wgpu would for each platform. No GPU is needed.
+
+mod samples;
+
+use escarp_shaders::{Light, Material, Program};
+use naga::back::{glsl, hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+/// With no optional capability.
+fn compile(source: &str) -> (naga::Module, ModuleInfo) {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+}
+
+#[test]
+fn every_program_translates_to_hlsl_msl_and_spirv() {
+    for program in Program::all() {
+        let (module, info) = compile(&program.source());
+        let (options, all) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
+        let direct3d = hlsl::Writer::new(String::new(), &options, &all).write(&module, &info, None).unwrap();
+        assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{program:?}: {:?}", direct3d.entry_point_names);
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(metal.entry_point_names.iter().all(Result::is_ok), "{program:?}: {:?}", metal.entry_point_names);
+
+        let vulkan = spv::write_vec(&module, &info, &Default::default(), None);
+        assert!(vulkan.is_ok(), "{program:?}: {vulkan:?}");
+    }
+}
+
+#[test]
+fn every_entry_point_translates_to_glsl_es_3() {
+    let options = glsl::Options { version: glsl::Version::new_gles(300), ..Default::default() };
+    for program in Program::all() {
+        let (module, info) = compile(&program.source());
+        for naga::EntryPoint { name, stage, .. } in &module.entry_points {
+            let one = glsl::PipelineOptions { shader_stage: *stage, entry_point: name.clone(), multiview: None };
+            let writer = glsl::Writer::new(String::new(), &module, &info, &options, &one, Default::default());
+            let error = writer.and_then(|mut writer| writer.write()).err();
+            assert!(error.is_none(), "{program:?}, {name}: {error:?}");
+        }
+    }
+}
+
+/// The most samples that a pixel of terrain can take of the textures that `counts`.
+fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
+    let most = |light| samples::most(&compile(&Program::Terrain(material, light).source()).0, counts).unwrap();
+    most(Light::Sun).max(most(Light::Full))
+}
+
+#[test]
+fn a_splatted_pixel_takes_at_most_15_samples() {
+    let samples = terrain_samples(Material::Splat, |texture| texture != "light_map");
+    println!("at most {samples} samples a pixel");
+    assert!((8..=15).contains(&samples), "{samples} samples, where four normal-mapped layers need 8");
+}
+
+#[test]
+fn only_the_splat_shader_samples_layer_textures() {
+    let is_layer = |texture: &str| texture.ends_with("_textures");
+    assert!(terrain_samples(Material::Splat, is_layer) > 0);
+    assert_eq!(terrain_samples(Material::Average, is_layer), 0);
+    assert_eq!(terrain_samples(Material::Plain, is_layer), 0);
+}
+
+#[test]
+fn the_count_follows_calls_branches_and_loops() {
+    for (body, expected) in [
+        ("tap(); tap();", Some(2)),
+        ("if n > 0 { tap(); } else { tap(); tap(); }", Some(2)),
+        ("switch n { case 0: { tap(); } default: { tap(); tap(); tap(); } }", Some(3)),
+        ("for (var i = -1; i <= 1; i++) { for (var j = 0u; j < FOUR; j += 2u) { tap(); } }", Some(6)),
+        ("for (var i = 0; i < 5; i++) { tap(); if i == n { break; } }", Some(5)),
+        ("for (var i = 0; i < n; i++) {}", Some(0)),
+        ("for (var i = 0; i < n; i++) { tap(); }", None),
+        ("for (var i = n; i < 5; i++) { tap(); }", None),
+        ("for (var i = 0; i < 5; i++) { tap(); i -= n; }", None),
+        ("loop { tap(); if n > 0 { break; } }", None),
+    ] {
+        let (module, _) = compile(&format!(
+            "const FOUR = 4u; @group(0) @binding(0) var map: texture_2d<f32>;
+            fn tap() {{ _ = textureLoad(map, vec2i(), 0); }}
+            @fragment fn main(@location(0) @interpolate(flat) n: i32) {{ {body} }}"
+        ));
+        assert_eq!(samples::most(&module, |_| true), expected, "{body}");
+    }
+}
