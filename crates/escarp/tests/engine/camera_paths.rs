@@ -1,0 +1,141 @@
+//! Camera paths, the flights through them, and the tour.
+
+use std::fs;
+
+use escarp::{CameraPath, Error, Flight, Pose, Terrain};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use crate::map::Map;
+use crate::{MOUNTAINS, bare, world};
+
+fn open(text: &str) -> Result<CameraPath, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    CameraPath::open(&file)
+}
+
+/// Each stop is an eye and its time. All look at the middle of the mountains.
+fn path(stops: &[([f64; 3], Option<f64>)]) -> CameraPath {
+    let pose = |&(eye, time): &([f64; 3], _)| Pose { eye: eye.into(), target: DVec3::new(2000.0, 0.0, 2000.0), time };
+    CameraPath { fov_y_deg: 45.0, poses: stops.iter().map(pose).collect() }
+}
+
+fn zigzag() -> CameraPath {
+    path(&[
+        ([0.1, 9000.0, 0.0], Some(5.0)),
+        ([900.0, 9500.0, 100.0], None),
+        ([1000.0, 9100.0, 1500.0], Some(11.0)),
+        ([3000.0, 9300.0, 1000.0], Some(20.0)),
+    ])
+}
+
+fn direction(pose: &Pose) -> DVec3 {
+    (pose.target - pose.eye).normalize()
+}
+
+fn eyes(flight: &Flight, every: f64) -> Vec<DVec3> {
+    (0..=(flight.duration() / every) as u32).map(|step| flight.pose_at(f64::from(step) * every).eye).collect()
+}
+
+#[track_caller]
+fn assert_stays_above_ground(flight: &Flight, map: &Map, terrain: &Terrain) {
+    for eye in eyes(flight, 0.013).into_iter().filter(|eye| map.contains(eye.xz())) {
+        let floor = map.height(eye.xz()).max(terrain.water_level().map_or(f64::MIN, f64::from));
+        assert!(eye.y > floor + 1.0, "{eye} is not clear of {floor}");
+    }
+}
+
+#[test]
+fn a_saved_path_reads_back_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    zigzag().save(folder.path().join("path.json")).unwrap();
+    assert_eq!(CameraPath::open(folder.path().join("path.json")).unwrap(), zigzag());
+    let least = open(r#"{"poses": [{"eye": [1, 2, 3], "target": [2000, 0, 2000]}]}"#).unwrap();
+    assert_eq!(least, CameraPath { fov_y_deg: 60.0, ..path(&[([1.0, 2.0, 3.0], None)]) });
+}
+
+#[test]
+fn a_mistaken_path_is_refused_with_its_cause() {
+    let poses =
+        |second: &str| format!("{{\"poses\": [{{\"eye\": [0,1,0], \"target\": [1,1,1], \"time\": 2}},\n{second}]}}");
+    for (text, cause) in [
+        (poses(r#"{"eye": [NaN, 0, 0], "target": [1, 1, 1]}"#), "line 2: NaN"),
+        (poses(r#"{"eye": [0, -Infinity, 0], "target": [1, 1, 1]}"#), "line 2: NaN and infinity"),
+        (poses(r#"{"eye": [1e300, 0, 0], "target": [1, 1, 1]}"#), "pose 1: the eye and the target must be finite"),
+        (poses(r#"{"eye": [1, 1, 1], "target": [1, 1, 1]}"#), "pose 1: the eye and the target are the same"),
+        (poses(r#"{"eye": [0, 0, 0], "target": [1, 1, 1], "time": 2}"#), "pose 1: its time must be later"),
+        (poses(r#"{"eye": [0, 0], "target": [1, 1, 1]}"#), "line 2"),
+        (poses(r#"{"eye": [0, 0, 0]}"#), "`target`"),
+        (poses(r#"{"eye": [0, 0, 0], "target": [1, 1, 1], "tiem": 3}"#), "`tiem`"),
+        (r#"{"fov_y_deg": 0, "poses": [{"eye": [0, 0, 0], "target": [1, 1, 1]}]}"#.into(), "field of view"),
+        (r#"{"version": 2, "poses": []}"#.into(), "version 1"),
+        (r#"{"poses": []}"#.into(), "no poses"),
+        (r#"{"poses": [{"eye": [0, 0"#.into(), "line 1"),
+    ] {
+        let message = open(&text).expect_err(&text).to_string();
+        assert!(message.contains(cause) && !message.contains('\n'), "{text}\n{message}");
+    }
+}
+
+#[test]
+fn a_flight_passes_through_each_pose_at_its_time() {
+    let (terrain, path) = (MOUNTAINS.terrain(&bare()), zigzag());
+    for (duration, times) in [(None, [0.0, 3.0, 6.0, 15.0]), (Some(5.0), [0.0, 1.0, 2.0, 5.0])] {
+        let flight = Flight::new(&path, &terrain, duration).unwrap();
+        assert_eq!(flight.duration(), times[3]);
+        for (pose, flown) in path.poses.iter().zip(times.map(|time| flight.pose_at(time))) {
+            assert!(flown.eye.abs_diff_eq(pose.eye, 1e-6) && direction(&flown).abs_diff_eq(direction(pose), 1e-9));
+        }
+        assert_eq!([flight.pose_at(-1.0), flight.pose_at(1e9)], [flight.pose_at(0.0), flight.pose_at(times[3])]);
+    }
+    for duration in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+        assert!(Flight::new(&path, &terrain, Some(duration)).is_err(), "{duration}");
+    }
+}
+
+#[test]
+fn a_flight_turns_its_corners_without_a_jerk() {
+    let eyes = eyes(&Flight::new(&zigzag(), &MOUNTAINS.terrain(&bare()), None).unwrap(), 0.01);
+    for three in eyes.windows(3) {
+        let (before, after) = (three[1] - three[0], three[2] - three[1]);
+        assert!(before.distance(after) < 0.05 * before.length(), "at {}", three[1]);
+    }
+}
+
+#[test]
+fn a_flight_rises_gently_over_a_wall() {
+    let map = Map::from_fn(UVec2::new(201, 3), DVec2::ONE, |at| if (at.x - 100.0).abs() < 5.0 { 30.0 } else { 0.0 });
+    let (terrain, path) = (map.terrain(&bare()), path(&[([0.0, 5.0, 1.0], None), ([200.0, 5.0, 1.0], None)]));
+    let flight = Flight::new(&path, &terrain, Some(10.0)).unwrap();
+    assert_stays_above_ground(&flight, &map, &terrain);
+    assert!(eyes(&flight, 0.01).windows(2).all(|pair| (pair[1].y - pair[0].y).abs() < 0.5));
+    assert_eq!([flight.pose_at(0.0).eye.y, flight.pose_at(10.0).eye.y], [5.0; 2]);
+}
+
+#[test]
+fn a_single_pose_is_held_for_the_duration() {
+    let (terrain, path) = (MOUNTAINS.terrain(&bare()), path(&[([0.0, 9000.0, 0.0], None)]));
+    for duration in [None, Some(3.0)] {
+        let flight = Flight::new(&path, &terrain, duration).unwrap();
+        assert_eq!((flight.duration(), flight.pose_at(1.0).eye), (duration.unwrap_or(0.0), path.poses[0].eye));
+    }
+}
+
+#[test]
+fn the_tour_of_any_terrain_is_a_loop_above_the_ground_and_the_water() {
+    let tiny = Map::from_fn(UVec2::splat(2), DVec2::splat(0.01), |_| -5.0);
+    for map in (0..14).map(|seed| Map::random(seed, 300).with_holes(seed)).chain([tiny, MOUNTAINS.clone()]) {
+        let terrain = map.terrain(&world("water-level = '40%'"));
+        let tour = CameraPath::tour(&terrain);
+        assert_eq!(tour.poses.first().map(|pose| pose.eye), tour.poses.last().map(|pose| pose.eye));
+        assert_stays_above_ground(&Flight::new(&tour, &terrain, None).unwrap(), &map, &terrain);
+    }
+}
+
+#[test]
+fn the_tour_looks_at_the_terrain() {
+    for Pose { eye, target, .. } in CameraPath::tour(&MOUNTAINS.terrain(&bare())).poses {
+        let a_little_down = (target - eye).normalize() - DVec3::Y * 0.25;
+        assert!(MOUNTAINS.cast(eye, a_little_down).is_finite(), "from {eye}");
+    }
+}

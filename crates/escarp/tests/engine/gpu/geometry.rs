@@ -1,0 +1,111 @@
+//! What is drawn, against rays cast at the stored heights.
+
+use escarp::{Shading, View};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use super::{Studio, from_above, gpu, pixel_centres, ray, shaded, tour};
+use crate::cameras::{cameras, pixels_to_height, without};
+use crate::map::Map;
+use crate::{MOUNTAINS, bare};
+
+const SIZE: UVec2 = UVec2::new(120, 80);
+/// A rasteriser moves vertices by a small part of a pixel, so any of these rays may be the one that it drew.
+const NUDGES: [DVec2; 5] =
+    [DVec2::ZERO, DVec2::new(0.02, 0.0), DVec2::new(-0.02, 0.0), DVec2::new(0.0, 0.02), DVec2::new(0.0, -0.02)];
+
+/// Tries the cameras that are over the map and clear of the ground, on ten maps.
+fn for_each_view(pixel_error: f32, check: impl Fn(&Map, &View, DVec2, f64) -> Result<(), String>) {
+    let gpu = gpu();
+    for (seed, map) in (0..10).map(|seed| (seed, Map::random(seed, 300))) {
+        let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain));
+        for (index, view) in cameras(&map, seed, SIZE).take(4).enumerate() {
+            studio.draw_with(&view, without(&[], pixel_error));
+            for (pixel, depth) in pixel_centres(SIZE).zip(studio.depths()) {
+                check(&map, &view, pixel, depth)
+                    .unwrap_or_else(|fault| panic!("map {seed}, camera {index}, pixel {pixel} at {depth} m: {fault}"));
+            }
+        }
+    }
+}
+
+#[test]
+fn full_detail_is_the_surface_that_a_ray_hits() {
+    for_each_view(0.0, |map, view, pixel, depth| {
+        let (mut nearest, mut farthest) = (f64::INFINITY, 0.0_f64);
+        let brackets = NUDGES.iter().any(|nudge| {
+            let hit = map.cast(view.eye, ray(view, pixel + nudge));
+            (nearest, farthest) = (nearest.min(hit), farthest.max(hit));
+            (nearest * 0.999..=farthest * 1.001).contains(&depth)
+        });
+        if brackets { Ok(()) } else { Err(format!("rays hit from {nearest} to {farthest} m")) }
+    });
+}
+
+/// No point of a ray before what it shows is far underground, as it would be had it gone through a crack; and the
+/// point that it shows is near the surface.
+#[test]
+fn coarser_detail_keeps_the_pixel_error_and_has_no_cracks() {
+    for pixel_error in [2.0, 10.0] {
+        for_each_view(pixel_error, |map, view, pixel, depth| {
+            let stray = |nudge: &DVec2| {
+                let direction = ray(view, pixel + nudge);
+                let passed = map.crossings(view.eye, direction).into_iter().step_by(3).take_while(|&at| at < depth);
+                let passed = passed.map(|along| view.eye + direction * along);
+                let buried = passed.filter(|point| point.y < map.height(point.xz()));
+                let points = buried.chain(depth.is_finite().then(|| view.eye + direction * depth));
+                points.filter_map(|point| pixels_to_height(view, point, map.height(point.xz()))).fold(0.0, f64::max)
+            };
+            let is_kept = NUDGES.iter().map(stray).any(|pixels| pixels <= f64::from(pixel_error));
+            if is_kept { Ok(()) } else { Err(format!("{} px from the surface", stray(&DVec2::ZERO))) }
+        });
+    }
+}
+
+#[test]
+fn holes_and_the_land_past_the_edge_are_not_drawn() {
+    let (gpu, map) = (gpu(), Map::from_fn(UVec2::new(51, 30), DVec2::new(2.0, 2.4), |_| 0.0).with_holes(3));
+    let view = from_above(DVec3::new(50.1, 0.0, 35.1), 1.0, SIZE);
+    let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain));
+    studio.draw(&view);
+    let is_ground = |pixel| {
+        let at = (view.eye + ray(&view, pixel) * view.eye.y).xz();
+        map.contains(at) && map.height(at).is_finite()
+    };
+    for (pixel, depth) in pixel_centres(SIZE).zip(studio.depths()) {
+        // The corners of holes are rounded by filtering.
+        let nearby = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|step| pixel + step);
+        assert!(nearby.map(is_ground).contains(&depth.is_finite()), "pixel {pixel} at {depth} m");
+    }
+}
+
+#[test]
+fn normals_do_not_change_with_the_pixel_error() {
+    // Ripples too low to earn vertices, and steep enough to catch the light.
+    let map = Map::from_fn(UVec2::splat(257), DVec2::ONE, |at| 0.4 * at.x.sin() + 0.3 * (at.y * 0.7).sin());
+    let (gpu, view) = (gpu(), View { fov_y: 0.02, ..from_above(DVec3::new(128.0, 0.0, 128.0), 30.0, SIZE) });
+    let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain));
+    let (fine, fine_triangles) = (studio.draw_with(&view, without(&[], 0.0)), studio.patches.triangles());
+    let coarse = studio.draw_with(&view, without(&[], 8.0));
+    assert!(studio.patches.triangles() * 10 < fine_triangles);
+    assert!(fine.pixels.iter().filter(|pixel| pixel[0].abs_diff(fine.pixels[0][0]) > 10).count() > 1000);
+    assert_eq!(fine.differences(&coarse, 2), 0);
+}
+
+#[test]
+fn a_renderer_that_has_flown_about_draws_as_a_fresh_one_does() {
+    // Long enough for every window of the surface maps to wrap, and for tiles to be evicted.
+    let size = UVec2::new(6000, 300);
+    let map = Map::from_fn(size, MOUNTAINS.cell, |at| MOUNTAINS.height(((at + 4e3) % 8e3 - 4e3).abs()));
+    let (gpu, terrain) = (gpu(), map.terrain(&crate::world("")));
+    let stops = tour(&terrain, SIZE).into_iter().chain(cameras(&map, 1, SIZE).take(24));
+    let views: Vec<_> = stops.map(|view| View { fov_y: 1.0, ..view }).collect();
+    let mut warm = Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Splat));
+    views.iter().for_each(|view| drop(warm.draw(view)));
+    for (index, shading) in [(9, Shading::Splat), (2, Shading::Plain), (17, Shading::Full)] {
+        warm.set_look(shaded(shading));
+        let fresh = Studio::new(&gpu, terrain.clone(), SIZE, shaded(shading)).draw(&views[index]);
+        assert_eq!(warm.draw(&views[index]).differences(&fresh, 0), 0, "{shading:?}");
+        warm.draw(&views[index]);
+        assert_eq!(warm.drawn.pages_painted, 0, "a camera that is still needs nothing new");
+    }
+}

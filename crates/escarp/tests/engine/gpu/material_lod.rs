@@ -1,0 +1,54 @@
+//! Average colours in the distance look as the layers' textures would.
+
+use escarp::Optimisation::MaterialLod;
+use escarp::{Look, Preset, Shading, Sun, View, World};
+use glam::{DVec2, DVec3, UVec2};
+
+use super::{Studio, gpu, shaded, tour};
+use crate::cameras::without;
+use crate::map::Map;
+use crate::{MOUNTAINS, world};
+
+const SIZE: UVec2 = UVec2::new(384, 216);
+
+#[test]
+fn every_preset_is_within_a_mean_flip_of_two_hundredths_of_all_splat() {
+    let gpu = gpu();
+    for preset in Preset::ALL {
+        let world = World { preset: Some(preset), ..World::default() };
+        let mut studio = Studio::new(&gpu, MOUNTAINS.terrain(&world), SIZE, world.look());
+        let views = tour(&studio.terrain, SIZE);
+        let low_sun = Look { sun: Sun { azimuth: 250.0, elevation: 6.0 }, ..world.look() };
+        let splat = Look { shading: Shading::Splat, ..world.look() };
+        for (name, look) in [("full", world.look()), ("low-sun", low_sun), ("splat", splat)] {
+            studio.set_look(look);
+            for stop in [1, 5] {
+                let all_splat = studio.draw_with(&views[stop], without(&[MaterialLod], 2.0));
+                let (all, picture) = (studio.drawn.splat_patches, studio.draw(&views[stop]));
+                assert!(all == 0 || studio.drawn.splat_patches < all, "{preset:?}: nothing is far enough to test");
+                picture.assert_looks_like(&all_splat, 0.02, &format!("lod-{}-{name}-{stop}", preset.name()));
+            }
+        }
+    }
+}
+
+#[test]
+fn no_line_shows_where_the_two_shaders_meet() {
+    let (gpu, range) = (gpu(), 30.0);
+    let plain = Map::from_fn(UVec2::splat(201), DVec2::ONE, |_| 0.0);
+    let terrain = plain.terrain(&world("water-level = 'none'\nlayer = [{ texture = 'rock' }]"));
+    let view = View::look_at(DVec3::new(100.0, 8.0, 150.0), DVec3::new(100.0, 0.0, 130.0), 1.0, SIZE).unwrap();
+    let mut studio = Studio::new(&gpu, terrain, SIZE, shaded(Shading::Splat));
+    let [mixed, average] = [range, 0.0].map(|range| {
+        studio.set_look(Look { splat_range: Some(range as f32), ..shaded(Shading::Splat) });
+        studio.draw_with(&view, without(&[escarp::Optimisation::VertexSkipping], 2.0))
+    });
+    let contrast_between = |near: f64, far: f64| {
+        let pixels = super::pixel_centres(SIZE).zip(mixed.pixels.iter().zip(&average.pixels));
+        let distance = |pixel| plain.cast(view.eye, super::ray(&view, pixel).normalize());
+        let within = pixels.filter(|(pixel, _)| (near..far).contains(&(distance(*pixel) / range)));
+        within.map(|(_, (mixed, average))| mixed[1].abs_diff(average[1])).max().unwrap()
+    };
+    assert!(contrast_between(0.0, 0.5) > 15, "near ground has no detail");
+    assert!(contrast_between(0.98, 3.0) <= 2);
+}

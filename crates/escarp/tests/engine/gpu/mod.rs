@@ -1,0 +1,112 @@
+//! Tests that draw. `WGPU_BACKEND` picks the back end.
+
+mod culling;
+mod geometry;
+mod layers;
+mod material_lod;
+mod passes;
+mod picture;
+mod post;
+mod sunlight;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use escarp::{CameraPath, DrawCounters, Gpu, Look, Offscreen, PatchList, Settings, Shading, Terrain, View, wgpu};
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::cameras::focal_length;
+use picture::Picture;
+
+/// A device with wgpu's default limits and no optional feature. Tests take turns, since OpenGL has one context.
+fn gpu() -> MutexGuard<'static, Gpu> {
+    static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| {
+        let adapter = Gpu::headless().unwrap_or_else(|error| panic!("{error}")).adapter;
+        Mutex::new(Gpu::with(adapter, wgpu::Features::empty(), wgpu::Limits::default()).unwrap())
+    });
+    GPU.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn shaded(shading: Shading) -> Look {
+    Look { shading, ..Look::default() }
+}
+
+/// Looks straight down with north at the top, from a height at which a pixel spans `pixel` metres of the `ground`.
+fn from_above(ground: DVec3, pixel: f64, size: UVec2) -> View {
+    let view = View::look_at(ground + DVec3::Y, ground, 1.0, size).unwrap();
+    View { eye: ground + DVec3::Y * focal_length(&view) * pixel, ..view }
+}
+
+/// The views from the tour's stops.
+fn tour(terrain: &Terrain, size: UVec2) -> Vec<View> {
+    let CameraPath { fov_y_deg, poses } = CameraPath::tour(terrain);
+    poses.iter().map(|pose| terrain.with_fitted_near_plane(pose.view(fov_y_deg, size).unwrap())).collect()
+}
+
+/// The ray through a point of the picture, in pixels from its top left. It goes one metre along the view axis.
+fn ray(view: &View, pixel: DVec2) -> DVec3 {
+    let aside = (pixel - view.size.as_dvec2() / 2.0) / focal_length(view);
+    view.rotation.as_dquat() * DVec3::new(aside.x, -aside.y, -1.0)
+}
+
+/// The middle of each pixel, top row first.
+fn pixel_centres(size: UVec2) -> impl Iterator<Item = DVec2> {
+    crate::map::lattice(size).map(|pixel| pixel.as_dvec2() + 0.5)
+}
+
+/// A terrain, and all that it takes to draw it.
+struct Studio {
+    terrain: Terrain,
+    offscreen: Offscreen,
+    patches: PatchList,
+    drawn: DrawCounters,
+}
+
+impl Studio {
+    fn new(gpu: &Gpu, terrain: Terrain, size: UVec2, look: Look) -> Self {
+        let offscreen = Offscreen::new(gpu, &terrain, size, look).unwrap();
+        Self { terrain, offscreen, patches: PatchList::default(), drawn: DrawCounters::default() }
+    }
+
+    fn set_look(&mut self, look: Look) {
+        self.offscreen.compositor.set_look(look).unwrap();
+    }
+
+    fn draw(&mut self, view: &View) -> Picture {
+        self.draw_with(view, Settings::default())
+    }
+
+    fn draw_with(&mut self, view: &View, settings: Settings) -> Picture {
+        self.terrain.settings = settings;
+        self.terrain.select(view, &mut self.patches);
+        self.drawn = self.offscreen.draw(&self.patches, view).unwrap();
+        Picture { size: view.size, pixels: self.offscreen.pixels().unwrap() }
+    }
+
+    /// Of the last picture.
+    fn depths(&mut self) -> Vec<f64> {
+        self.offscreen.depths().unwrap().into_iter().map(f64::from).collect()
+    }
+}
+
+/// Clears the targets, and has `record` draw into them.
+fn submit_pass(
+    gpu: &Gpu,
+    colour: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
+    record: impl FnOnce(&mut wgpu::RenderPass),
+) {
+    let ops = Default::default();
+    let colour = wgpu::RenderPassColorAttachment { view: colour, ops, depth_slice: None, resolve_target: None };
+    let depth_stencil_attachment = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(Default::default()),
+        stencil_ops: None,
+    });
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(colour)],
+        depth_stencil_attachment,
+        ..Default::default()
+    }));
+    gpu.queue.submit([encoder.finish()]);
+}

@@ -1,0 +1,76 @@
+//! Each pass against its picture in `tests/references`. `ESCARP_BLESS=1` rewrites them.
+
+use std::path::Path;
+
+use escarp::{DebugView, Look, Shading, Sun, View, wgpu};
+use glam::{DVec2, DVec3, UVec2};
+
+use super::{Picture, Studio, gpu, post, shaded};
+use crate::{MOUNTAINS, bare, world};
+
+const SIZE: UVec2 = UVec2::new(192, 108);
+/// Room for one driver to differ from another.
+const LIMIT: f32 = 0.025;
+
+#[track_caller]
+fn assert_matches_reference(picture: &Picture, name: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/references/{name}.png"));
+    if std::env::var_os("ESCARP_BLESS").is_some_and(|value| value == "1") {
+        picture.save(&path);
+    }
+    let missing = |error| panic!("{}: {error}. ESCARP_BLESS=1 writes it", path.display());
+    picture.assert_looks_like(&Picture::open(&path).unwrap_or_else(missing), LIMIT, name);
+}
+
+/// Toward the middle of the mountains from the south, from `height` over the ground, pitched up by `rise`.
+fn view(height: f64, rise: f64) -> View {
+    let eye = MOUNTAINS.ground(DVec2::new(1700.0, 3300.0)) + DVec3::Y * height;
+    View { near: 1.0, ..View::look_at(eye, eye + DVec3::new(0.3, rise, -1.0), 1.0, SIZE).unwrap() }
+}
+
+fn check(name: &str, world: &escarp::World, look: Look, view: View) {
+    let gpu = gpu();
+    assert_matches_reference(&Studio::new(&gpu, MOUNTAINS.terrain(world), SIZE, look).draw(&view), name);
+}
+
+#[test]
+fn plain() {
+    check("plain", &bare(), shaded(Shading::Plain), view(600.0, -0.4));
+}
+
+#[test]
+fn splat() {
+    check("splat", &world(""), shaded(Shading::Splat), view(6.0, -0.3));
+}
+
+#[test]
+fn shadows() {
+    let look = Look { sun: Sun { azimuth: 260.0, elevation: 14.0 }, haze: 0.0, clouds: 0.0, ..Look::default() };
+    check("shadows", &bare(), look, view(1500.0, -1.3));
+}
+
+#[test]
+fn sky() {
+    check("sky", &bare(), Look { sun: Sun { azimuth: 35.0, elevation: 18.0 }, ..Look::default() }, view(2000.0, 0.4));
+}
+
+#[test]
+fn water() {
+    check("water", &world("water-level = '68%'"), Look::default(), view(900.0, -0.5));
+}
+
+#[test]
+fn post() {
+    assert_matches_reference(&post::processed(&gpu(), wgpu::TextureFormat::Rgba8UnormSrgb, post::test_card), "post");
+}
+
+#[test]
+fn debug_views() {
+    let gpu = gpu();
+    let mut studio = Studio::new(&gpu, MOUNTAINS.terrain(&world("")), SIZE, shaded(Shading::Splat));
+    for debug_view in DebugView::ALL {
+        studio.set_look(Look { debug_view: Some(debug_view), splat_range: Some(900.0), ..shaded(Shading::Splat) });
+        let picture = studio.draw_with(&view(600.0, -0.4), crate::cameras::without(&[], 6.0));
+        assert_matches_reference(&picture, &format!("debug-{}", debug_view.name()));
+    }
+}

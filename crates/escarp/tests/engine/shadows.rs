@@ -1,0 +1,33 @@
+//! The light map against rays cast toward the sun.
+
+use escarp::{LightMap, Sun};
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::map::Map;
+use crate::bare;
+
+pub fn sees_the_sun(map: &Map, at: DVec2, sun: Sun) -> bool {
+    let (azimuth, elevation) = (f64::from(sun.azimuth).to_radians(), f64::from(sun.elevation).to_radians());
+    let to_sun = DVec3::new(azimuth.sin(), elevation.tan(), -azimuth.cos());
+    map.cast(map.ground(at) + DVec3::Y * 0.01, to_sun).is_infinite()
+}
+
+/// Compares what `is_lit` says with a ray cast, on points of which some must be lit and some not.
+#[track_caller]
+pub fn assert_shadows_agree(map: &Map, sun: Sun, is_lit: impl Iterator<Item = (DVec2, bool)>) {
+    let pairs: Vec<_> = is_lit.map(|(at, lit)| (lit, sees_the_sun(map, at, sun))).collect();
+    let share = |test: fn(&&(bool, bool)) -> bool| pairs.iter().filter(test).count() as f64 / pairs.len() as f64;
+    let (agreeing, lit) = (share(|(found, truth)| found == truth), share(|(_, truth)| *truth));
+    println!("{sun:?}: {:.2}% agree, and {:.0}% are lit", agreeing * 100.0, lit * 100.0);
+    assert!((0.03..0.97).contains(&lit), "{sun:?} casts no shadow worth testing");
+    assert!(agreeing >= 0.99, "{sun:?}: only {agreeing} of the points agree");
+}
+
+#[test]
+fn a_valley_sees_less_sky_than_a_plain_and_nothing_is_sunlit_at_night() {
+    let valley = Map::from_fn(UVec2::splat(200), DVec2::splat(5.0), |at| (at.x - 200.0).abs().min(100.0));
+    let light = LightMap::new(valley.terrain(&bare()).as_ref(), Sun::at_hour(1.0), 8192);
+    let [floor, plain] = [200.0, 800.0].map(|x| light.at(DVec2::new(x, 500.0)));
+    assert!(floor[1] < 0.7 && plain[1] > 0.95, "{floor:?} and {plain:?}");
+    assert_eq!([floor[0], plain[0]], [0.0; 2]);
+}
