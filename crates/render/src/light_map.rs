@@ -85,7 +85,7 @@ impl LightMap {
     /// Casts the shadows afresh.
     pub fn move_sun(&mut self, surface: &Surface, sun: Sun) {
         let lit = match sun.elevation > 0.0 {
-            true => self.lattice.relief(surface).sweep(sun.direction(), SUN_SOFTNESS),
+            true => self.lattice.relief(surface).sweep(sun.direction(), SUN_SOFTNESS, 0.5),
             false => vec![0; self.texels.len()],
         };
         self.texels.iter_mut().zip(lit).for_each(|(texel, lit)| texel[0] = lit);
@@ -107,7 +107,7 @@ fn open_sky(relief: &Relief) -> Vec<f32> {
     let sweep = |index: u16| {
         // A golden-angle spiral over the lower sky, since the ground rarely hides the rest.
         let elevation = 6.0 + 44.0 * (f32::from(index) + 0.5) / f32::from(SKY_DIRECTIONS);
-        relief.sweep(Sun { azimuth: f32::from(index) * 137.508, elevation }.direction(), SKY_SOFTNESS)
+        relief.sweep(Sun { azimuth: f32::from(index) * 137.508, elevation }.direction(), SKY_SOFTNESS, f32::INFINITY)
     };
     let sweeps: Vec<_> = (0..SKY_DIRECTIONS).into_par_iter().map(sweep).collect();
     let mut sums = vec![0_u16; sweeps[0].len()];

@@ -25,12 +25,13 @@ impl Relief {
 
     /// For each sample, north row first: 0 in shadow, 255 in light, and halfway on the shadow's edge. The
     /// change is spread over `softness` radians, and a little further close to the caster.
-    pub fn sweep(&self, to_light: Vec3, softness: f32) -> Vec<u8> {
+    /// A crest with its far side in shadow gets the share `crest` of the light; at a half, the shadow starts there.
+    pub fn sweep(&self, to_light: Vec3, softness: f32, crest: f32) -> Vec<u8> {
         let over_ground = to_light.xz().try_normalize().unwrap_or(Vec2::X);
         let (samples_per_metre, rise) = (-over_ground / self.cell, to_light.y / to_light.xz().length().max(1e-4));
         let sweep = |heights: &[f32], width: u32, sideways: f32, onward: f32| {
             let step = onward.abs().recip();
-            Sweep { shear: sideways * step, step, drop: rise * step, softness }.run(
+            Sweep { shear: sideways * step, step, drop: rise * step, softness, crest }.run(
                 heights,
                 width as usize,
                 onward < 0.0,
@@ -56,6 +57,7 @@ struct Sweep {
     /// Its shadow sinks this many metres.
     drop: f32,
     softness: f32,
+    crest: f32,
 }
 
 impl Sweep {
@@ -64,7 +66,16 @@ impl Sweep {
         let mut lit = vec![0; heights.len()];
         // For each line, the height of its shadow and the metres back to what casts it.
         let (mut shadows, mut distances) = (vec![ABYSS; width + rows + 1], vec![0.0; width + rows + 1]);
-        let (mut padded, mut light) = (vec![0.0; width + 2], vec![0.0; width + 1]);
+        let (mut padded, mut lights) = (vec![0.0; width + 2], [(); 2].map(|()| vec![0.0; width + rows + 1]));
+        let mut write = |(start, first, past): (usize, usize, f32), light: &[f32]| {
+            for (lit, pair) in lit[start..][..width].iter_mut().zip(light[first..].windows(2)) {
+                let share = pair[1] + (pair[0] - pair[1]) * past;
+                // Adding 2^23 leaves the rounded value in the low bits. Unlike a saturating cast, it vectorises.
+                *lit = ((share + 0.5).clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() as u8;
+            }
+        };
+        // Only the next row shows which samples are crests, so each is written a row late.
+        let mut unwritten = None;
         for travelled in 0..rows {
             let start = width * if backward { rows - 1 - travelled } else { travelled };
             let row = &heights[start..][..width];
@@ -75,13 +86,13 @@ impl Sweep {
             let shift = f64::from(self.shear) * travelled as f64;
             let past = (shift - shift.floor()) as f32;
             let first = (if self.shear > 0.0 { rows as f64 } else { 0.0 } - shift.floor()) as usize;
-            self.advance(&padded, past, &mut shadows[first..], &mut distances[first..], &mut light);
-            for (lit, pair) in lit[start..][..width].iter_mut().zip(light.windows(2)) {
-                let share = pair[1] + (pair[0] - pair[1]) * past;
-                // Adding 2^23 leaves the rounded value in the low bits. Unlike a saturating cast, it vectorises.
-                *lit = ((share + 0.5).clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() as u8;
-            }
+            lights.swap(0, 1);
+            let [before, light] = lights.each_mut().map(|light| &mut light[first..=first + width]);
+            self.advance(&padded, past, &mut shadows[first..], &mut distances[first..], light);
+            before.iter_mut().zip(light).for_each(|(before, next)| *before = before.min(next.max(self.crest - 0.5)));
+            unwritten.replace((start, first, past)).into_iter().for_each(|row| write(row, &lights[0]));
         }
+        unwritten.into_iter().for_each(|row| write(row, &lights[1]));
         lit
     }
 

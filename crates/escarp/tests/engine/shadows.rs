@@ -1,10 +1,11 @@
 //! The light map against rays cast toward the sun.
 
 use escarp::{LightMap, Sun};
+use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::map::Map;
-use crate::bare;
+use crate::{MOUNTAINS, bare};
 
 pub fn sees_the_sun(map: &Map, at: DVec2, sun: Sun) -> bool {
     let (azimuth, elevation) = (f64::from(sun.azimuth).to_radians(), f64::from(sun.elevation).to_radians());
@@ -21,6 +22,21 @@ pub fn assert_shadows_agree(map: &Map, sun: Sun, is_lit: impl Iterator<Item = (D
     println!("{sun:?}: {:.2}% agree, and {:.0}% are lit", agreeing * 100.0, lit * 100.0);
     assert!((0.03..0.97).contains(&lit), "{sun:?} casts no shadow worth testing");
     assert!(agreeing >= 0.99, "{sun:?}: only {agreeing} of the points agree");
+}
+
+#[test]
+fn shadows_agree_with_a_ray_cast_from_every_side() {
+    let oblong = Map { cell: DVec2::new(7.0, 11.0), ..MOUNTAINS.clone() };
+    for map in [&*MOUNTAINS, &oblong] {
+        let (terrain, rng) = (map.terrain(&bare()), &mut Rng::with_seed(1));
+        let mut light = LightMap::new(terrain.as_ref(), Sun::default(), 8192);
+        for (azimuth, elevation) in [(0, 10), (45, 20), (100, 4), (160, 25), (200, 15), (270, 8), (305, 22)] {
+            let sun = Sun { azimuth: azimuth as f32, elevation: elevation as f32 };
+            light.move_sun(terrain.as_ref(), sun);
+            let points = (0..20_000).map(|_| map.random_point(rng));
+            assert_shadows_agree(map, sun, points.map(|at| (at, light.at(at)[0] > 0.5)));
+        }
+    }
 }
 
 #[test]
