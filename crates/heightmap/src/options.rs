@@ -46,7 +46,12 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Checks the values, without reading a file.
+    ///
+    /// # Errors
+    ///
+    /// If one makes no sense. The message names it as a command-line option.
+    pub fn check(&self) -> Result<(), Error> {
         let length = |metres: f64| (1e-6..=1e7).contains(&metres);
         let height = |metres: f64| metres.abs() <= 1e9;
         let complaint = if self.cell_size.is_some_and(|cell| !cell.metres().into_iter().all(length)) {

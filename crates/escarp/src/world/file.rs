@@ -38,6 +38,11 @@ impl World {
         let mut world: Self = serde_path_to_error::deserialize(Deserializer::from(table))
             .map_err(|error| at(error.inner().span(), format!("`{}`: {}", error.path(), error.inner().message())))?;
         world.find_mistake().map_err(|mistake| at(span_of(&root, &mistake.keys), mistake.to_string()))?;
+        world.import.check().map_err(|error| {
+            let mistake = error.to_string().replace("--", "import.");
+            let key = mistake.split(' ').find(|word| word.starts_with("import.")).unwrap_or("import");
+            at(span_of(&root, &key.split('.').map(String::from).collect::<Vec<_>>()), mistake)
+        })?;
         let folder = path.parent().unwrap_or(path);
         world.paths_mut().for_each(|relative| *relative = folder.join(&relative));
         Ok(world)
