@@ -1,5 +1,7 @@
 //! Smooth motion through a camera path.
 
+use std::f64::consts::{FRAC_PI_2, TAU};
+
 use glam::{DVec3, FloatExt, Vec3Swizzles};
 
 use crate::camera_path::LONGEST;
@@ -12,6 +14,8 @@ const CLEARANCE: f64 = 1.5;
 /// How often the ground is checked, and how long before a hill the camera starts to rise, in seconds.
 const CHECK_EVERY: f64 = 0.05;
 const LOOK_AHEAD: f64 = 1.0;
+/// Just short of straight up or down, where a camera would lose its bearing.
+const STEEPEST: f64 = FRAC_PI_2 - 1e-6;
 
 /// A camera that passes through each pose of a path at its time, without jerks, and rises over any ground in the way.
 #[derive(Clone, Debug)]
@@ -20,7 +24,8 @@ pub struct Flight {
     /// From 0.
     times: Vec<f64>,
     eyes: Vec<DVec3>,
-    directions: Vec<DVec3>,
+    /// As [`headings`] gives them.
+    headings: Vec<DVec3>,
     /// Metres added to the eye's height at each check.
     lifts: Vec<f64>,
 }
@@ -38,12 +43,12 @@ impl Flight {
         let stretch = duration.filter(|_| natural > 0.0).map_or(1.0, |duration| duration / natural);
         times.iter_mut().for_each(|time| *time = (*time - start) * stretch);
         let mut eyes: Vec<_> = path.poses.iter().map(|pose| pose.eye).collect();
-        let mut directions: Vec<_> = path.poses.iter().map(|pose| (pose.target - pose.eye).normalize()).collect();
+        let mut headings = headings(&path.poses);
         if let (Some(duration), [_]) = (duration, &times[..]) {
-            (times, eyes, directions) = (vec![0.0, duration], eyes.repeat(2), directions.repeat(2));
+            (times, eyes, headings) = (vec![0.0, duration], eyes.repeat(2), headings.repeat(2));
         }
 
-        let mut flight = Self { terrain: terrain.clone(), times, eyes, directions, lifts: Vec::new() };
+        let mut flight = Self { terrain: terrain.clone(), times, eyes, headings, lifts: Vec::new() };
         let checks = 0..(flight.duration() / CHECK_EVERY) as usize + 2;
         let needed: Vec<_> =
             checks.map(|check| flight.shortfall(flight.along(&flight.eyes, check as f64 * CHECK_EVERY))).collect();
@@ -67,7 +72,9 @@ impl Flight {
         let mut eye = self.along(&self.eyes, seconds);
         eye.y += self.lifts[check].lerp(self.lifts[check + 1], share);
         eye.y += self.shortfall(eye);
-        let direction = self.along(&self.directions, seconds).try_normalize().unwrap_or(self.directions[0]);
+        let heading = self.along(&self.headings, seconds);
+        let ((east, north), (up, level)) = (heading.x.sin_cos(), heading.y.clamp(-STEEPEST, STEEPEST).sin_cos());
+        let direction = DVec3::new(east * level, up, -north * level);
         Pose { eye, target: eye + direction * 1000.0, time: Some(seconds) }
     }
 
@@ -106,6 +113,17 @@ fn times(poses: &[Pose]) -> Vec<f64> {
         }
     };
     (0..poses.len()).map(|index| time(index as f64)).collect()
+}
+
+/// Radians clockwise from north in X, each the short way round from the last, and radians above level in Y.
+/// Blending directions instead would whip the camera through any wide turn.
+fn headings(poses: &[Pose]) -> Vec<DVec3> {
+    let turn = |latest: &mut f64, Pose { eye, target, .. }: &Pose| {
+        let bearing = (target.x - eye.x).atan2(eye.z - target.z);
+        *latest = bearing + ((*latest - bearing) / TAU).round() * TAU;
+        Some(DVec3::new(*latest, (target.y - eye.y).atan2(target.xz().distance(eye.xz())), 0.0))
+    };
+    poses.iter().scan(0.0, turn).collect()
 }
 
 /// `of` the values within `reach` of each.

@@ -103,6 +103,24 @@ fn a_flight_turns_its_corners_without_a_jerk() {
 }
 
 #[test]
+fn a_flight_turns_the_camera_steadily_and_the_short_way_round() {
+    let (terrain, eye) = (MOUNTAINS.terrain(&bare()), DVec3::Y * 9000.0);
+    let (south_east, south_west) = (DVec3::new(1.0, 0.0, 3.0), DVec3::new(-1.0, 0.0, 3.0));
+    for (ways, radians) in
+        [([DVec3::X, DVec3::NEG_X], 3.2), ([south_east, south_west], 0.7), ([DVec3::Z, -DVec3::Y], 3.6)]
+    {
+        let poses = ways.map(|way| Pose { eye, target: eye + way, time: None }).into();
+        let flight = Flight::new(&CameraPath { fov_y_deg: 60.0, poses }, &terrain, Some(100.0)).unwrap();
+        let rotation = |second: u8| flight.pose_at(second.into()).view(60.0, UVec2::ONE).unwrap().rotation;
+        assert!(
+            (0..100).all(|second| rotation(second).angle_between(rotation(second + 1)) < radians / 90.0),
+            "{ways:?}"
+        );
+        assert!(direction(&flight.pose_at(100.0)).abs_diff_eq(ways[1].normalize(), 1e-5), "{ways:?}");
+    }
+}
+
+#[test]
 fn a_flight_rises_gently_over_a_wall() {
     let map = Map::from_fn(UVec2::new(201, 3), DVec2::ONE, |at| if (at.x - 100.0).abs() < 5.0 { 30.0 } else { 0.0 });
     let (terrain, path) = (map.terrain(&bare()), path(&[([0.0, 5.0, 1.0], None), ([200.0, 5.0, 1.0], None)]));
