@@ -43,6 +43,7 @@ pub struct CameraPath {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Written {
     version: Option<u32>,
     fov_y_deg: Option<f32>,

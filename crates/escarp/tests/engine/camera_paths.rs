@@ -68,6 +68,7 @@ fn a_mistaken_path_is_refused_with_its_cause() {
         (poses(r#"{"eye": [0, 0, 0]}"#), "`target`"),
         (poses(r#"{"eye": [0, 0, 0], "target": [1, 1, 1], "tiem": 3}"#), "`tiem`"),
         (r#"{"fov_y_deg": 0, "poses": [{"eye": [0, 0, 0], "target": [1, 1, 1]}]}"#.into(), "field of view"),
+        (r#"{"fov": 30, "poses": [{"eye": [0, 0, 0], "target": [1, 1, 1]}]}"#.into(), "`fov`"),
         (r#"{"version": 2, "poses": []}"#.into(), "version 1"),
         (r#"{"poses": []}"#.into(), "no poses"),
         (r#"{"poses": [{"eye": [0, 0"#.into(), "line 1"),
