@@ -146,7 +146,7 @@ impl Viewer {
         match action {
             Action::Freeze => self.frozen = self.frozen.xor(self.view),
             Action::Record if self.recording.is_some() => self.stop_recording(),
-            Action::Record => self.recording = Some((Instant::now(), Vec::new())),
+            Action::Record => self.recording = Some((Instant::now(), vec![self.pose_at(0.0)])),
             Action::Screenshot => {
                 let path = files::unused_name("escarp-screenshot", "png");
                 let saved = self.screenshot(&path);
@@ -166,10 +166,17 @@ impl Viewer {
     }
 
     pub fn stop_recording(&mut self) {
-        let Some((_, poses)) = self.recording.take() else { return };
+        let Some((since, mut poses)) = self.recording.take() else { return };
+        // The path ends where the camera is, and takes no shorter a step to get there than elsewhere.
+        let latest = poses.last().and_then(|pose| pose.time).unwrap_or(0.0);
+        poses.push(self.pose_at(since.elapsed().as_secs_f64().max(latest + RECORD_EVERY)));
         let path = files::unused_name("escarp-path", "json");
         let saved = CameraPath { fov_y_deg: CameraPath::DEFAULT_FOV, poses }.save(&path);
         self.report(saved.map(|()| format!("Saved {}", path.display())).map_err(Into::into));
+    }
+
+    fn pose_at(&self, time: f64) -> Pose {
+        Pose { time: Some(time), ..self.pilot.pose() }
     }
 
     fn report(&mut self, news: Result<String>) {
