@@ -1,0 +1,122 @@
+//! Runs the app on an X server of its own, and works its keyboard and mouse.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::{Folder, stdout};
+
+/// Only a failure waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A process that ends with the test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+pub struct Desktop {
+    app: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    pub folder: Folder,
+}
+
+impl Desktop {
+    /// Returns once the window has drawn a frame.
+    pub fn open(line: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24".split(' '));
+        let mut server =
+            Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("scripts/setup installs Xvfb"));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let (display, folder) = (format!(":{number}"), Folder::new());
+        let log = File::create(folder.path("log")).unwrap();
+        let app = folder.command(line).env("DISPLAY", &display).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+        let mut desktop = Self { app: Process(app.unwrap()), _server: server, display, window: String::new(), folder };
+        desktop.window = desktop.wait_for("a window", || {
+            let found = desktop.xdotool("search --name ^Escarp:").output().expect("scripts/setup installs xdotool");
+            String::from_utf8_lossy(&found.stdout).lines().next().map(String::from)
+        });
+        // There is no window manager to do it.
+        desktop.act("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn xdotool(&self, line: &str) -> Command {
+        let mut command = Command::new("xdotool");
+        command.args(line.replace("WINDOW", &self.window).split(' ')).env("DISPLAY", &self.display);
+        command
+    }
+
+    /// Runs a line of xdotool, in which `WINDOW` stands for the app's.
+    #[track_caller]
+    pub fn act(&self, line: &str) -> String {
+        stdout(&mut self.xdotool(line))
+    }
+
+    /// All that the app has printed.
+    pub fn log(&self) -> String {
+        String::from_utf8(self.folder.read("log")).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for<T>(&self, what: &str, found: impl FnMut() -> Option<T>) -> T {
+        let Some(found) = poll(found) else {
+            panic!(
+                "gave up waiting for {what}. Last first, the app said {:#?}",
+                Vec::from_iter(self.log().lines().rev().take(8))
+            )
+        };
+        found
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, title: &str) {
+        self.wait_for(title, || (self.act("getwindowname WINDOW").trim() == title).then_some(()));
+    }
+
+    /// Does something, and returns the rest of the next line that the app begins with `start`.
+    #[track_caller]
+    pub fn reply(&self, start: &str, action: impl FnOnce()) -> String {
+        let old = self.log().len();
+        action();
+        self.wait_for(start, || {
+            let log = self.log();
+            log[old..].split_inclusive('\n').find_map(|line| Some(line.strip_prefix(start)?.strip_suffix('\n')?.into()))
+        })
+    }
+
+    /// Presses a key that saves a file, and returns the file's name.
+    #[track_caller]
+    pub fn save_with(&self, key: &str) -> String {
+        self.reply("Saved ", || drop(self.act(&format!("key {key}"))))
+    }
+
+    /// Takes screenshots until one passes `test`.
+    #[track_caller]
+    pub fn wait_for_picture(&self, what: &str, test: impl Fn(&image::RgbImage) -> bool) -> image::RgbImage {
+        self.wait_for(what, || Some(self.folder.picture(&self.save_with("p"))).filter(&test))
+    }
+
+    pub fn quit(mut self) -> ExitStatus {
+        self.act("key Escape");
+        poll(|| self.app.0.try_wait().unwrap()).expect("Esc quits")
+    }
+}
+
+fn poll<T>(mut found: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    while start.elapsed() < PATIENCE {
+        if let Some(found) = found() {
+            return Some(found);
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    None
+}

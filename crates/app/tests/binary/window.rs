@@ -1,0 +1,139 @@
+//! The real window, under Xvfb.
+
+use escarp::{CameraPath, Pose};
+use image::RgbImage;
+
+use crate::desktop::Desktop;
+use crate::{CONE, WORLD, cone_height};
+
+/// Records a camera path, however brief.
+fn record(desktop: &Desktop) -> Vec<Pose> {
+    desktop.act("key r");
+    CameraPath::open(desktop.folder.path(&desktop.save_with("r"))).unwrap().poses
+}
+
+/// Where the camera is now.
+fn pose(desktop: &Desktop) -> Pose {
+    record(desktop).pop().unwrap()
+}
+
+/// Holds W and another key until the camera has gone `metres` forward, and returns the poses on the way.
+fn go_forward(desktop: &Desktop, other: &str, metres: f64) -> Vec<Pose> {
+    let (start, mut poses) = (pose(desktop), Vec::new());
+    let forward = (start.target - start.eye).with_y(0.0).normalize();
+    desktop.act(&format!("keydown w keydown {other}"));
+    desktop.wait_for("W to go forward", || {
+        poses.extend(record(desktop));
+        ((poses.last()?.eye - start.eye).dot(forward) > metres).then_some(())
+    });
+    desktop.act(&format!("keyup w keyup {other}"));
+    poses
+}
+
+fn over_ground(pose: &Pose) -> f64 {
+    pose.eye.y - cone_height(pose.eye.x, pose.eye.z)
+}
+
+/// Whether a good part of the picture is mainly of one channel.
+fn is_mostly(channel: usize) -> impl Fn(&RgbImage) -> bool {
+    move |picture| {
+        let is_strong = |pixel: &&image::Rgb<u8>| (1..3).all(|other| pixel[channel] / 2 > pixel[(channel + other) % 3]);
+        picture.pixels().filter(is_strong).count() * 10 > picture.pixels().len()
+    }
+}
+
+#[test]
+fn it_tours_until_the_user_flies_and_walks_and_never_sinks() {
+    let desktop = Desktop::open(&format!("{CONE} --shading plain --size 480x300"));
+    desktop.wait_for_title("Escarp: cone.png (tour)");
+    let first = pose(&desktop);
+    desktop.wait_for("the tour to move", || (pose(&desktop).eye != first.eye).then_some(()));
+
+    desktop.act("key s");
+    desktop.wait_for_title("Escarp: cone.png (fly)");
+    let still = pose(&desktop);
+    desktop.act("mousemove --window WINDOW 350 150 sleep 0.3 mousedown 1 sleep 0.3 mousemove_relative 100 0 mouseup 1");
+    let turned = pose(&desktop);
+    assert_eq!(turned.eye, still.eye);
+    assert!((still.target - still.eye).cross(turned.target - turned.eye).y < 0.0, "dragging right turns right");
+
+    // The wheel speeds it up, and Q takes it down as far as it will go.
+    desktop.act("click --repeat 10 --delay 5 4 keydown q");
+    desktop.wait_for("a landing", || (over_ground(&pose(&desktop)) < 1.5).then_some(()));
+    let skimming = go_forward(&desktop, "q", 150.0);
+    assert!(skimming.iter().all(|pose| over_ground(pose) > 0.5), "{skimming:?}");
+
+    desktop.act("key f");
+    desktop.wait_for_title("Escarp: cone.png (walk)");
+    let walking = go_forward(&desktop, "e", 2.0);
+    assert!(walking.iter().all(|pose| (1.3..2.1).contains(&over_ground(pose))), "{walking:?}");
+
+    desktop.act("key t");
+    desktop.wait_for_title("Escarp: cone.png (tour)");
+    assert!(desktop.quit().success());
+}
+
+#[test]
+fn it_survives_resizing_and_hiding_and_shows_its_debug_views() {
+    let desktop = Desktop::open("world.toml --size 320x200");
+    desktop.wait_for_picture("the first size", |picture| picture.dimensions() == (320, 200));
+    for (width, height) in [(1, 1), (701, 33), (333, 217)] {
+        desktop.act(&format!("windowsize WINDOW {width} {height}"));
+        desktop.wait_for_picture("a new size", |picture| picture.dimensions() == (width, height));
+    }
+    desktop.act("windowunmap --sync WINDOW sleep 0.3 windowmap --sync WINDOW windowfocus --sync WINDOW key s");
+    desktop.wait_for_title("Escarp: world.toml (fly)");
+
+    let mut seen = Vec::new();
+    for _ in escarp::DebugView::ALL {
+        desktop.act("key v");
+        seen.push(desktop.wait_for_picture("another debug view", |picture| !seen.contains(picture)));
+    }
+    assert!(desktop.quit().success());
+}
+
+#[test]
+fn frozen_culling_leaves_out_what_was_behind_the_camera() {
+    let desktop = Desktop::open("world.toml --shading splat --size 640x200 --disable vertex-skipping");
+    let sky = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel[2] > pixel[0]).count();
+    desktop.act("key h key s");
+    desktop.wait_for_title("Escarp: world.toml (fly)");
+    desktop.act("key g mousemove --window WINDOW 320 20 sleep 0.3 mousedown 1 mousemove_relative 0 579 mouseup 1");
+    desktop.wait_for("a look at the ground", || Some(pose(&desktop)).filter(|pose| pose.target.y < pose.eye.y - 90.0));
+    let frozen = desktop.wait_for_picture("culled ground", |picture| sky(picture) > 0);
+    desktop.act("key g");
+    desktop.wait_for_picture("the ground to come back", |thawed| sky(thawed) < sky(&frozen));
+}
+
+#[test]
+fn it_follows_its_world_file_and_outlives_a_mistake_in_it() {
+    let desktop = Desktop::open("world.toml --shading splat --size 320x200");
+    let edit = |text: &str, reply| desktop.reply(reply, || desktop.folder.write("world.toml", text));
+    desktop.act("key s");
+    desktop.wait_for_title("Escarp: world.toml (fly)");
+    desktop.wait_for_picture("red ground", is_mostly(0));
+
+    let green = WORLD.replace("200, 30, 30", "30, 200, 30");
+    assert_eq!(edit(&green, "Reloaded "), "world.toml");
+    let before = desktop.wait_for_picture("green ground", is_mostly(1));
+
+    let complaint = edit(&format!("{WORLD}[sun]\ntime = 99"), "escarp: ");
+    assert!(complaint.contains("line 6") && complaint.contains("sun.time"), "{complaint}");
+    assert!(edit(&WORLD.replace("cone.png", "lost.png"), "escarp: ").contains("lost.png"));
+    assert!(desktop.wait_for_picture("a picture", |_| true) == before);
+
+    edit(WORLD, "Reloaded ");
+    desktop.wait_for_picture("red ground again", is_mostly(0));
+    assert!(desktop.quit().success());
+}
+
+#[test]
+fn it_saves_what_is_on_show_as_a_world_file() {
+    let desktop = Desktop::open("world.toml --shading plain --size 320x200 --time 9");
+    assert_eq!(desktop.save_with("ctrl+s"), "world.toml");
+    assert_eq!(String::from_utf8(desktop.folder.read("world.toml")).unwrap(), format!("{WORLD}\n[sun]\ntime = 9.0\n"));
+
+    let desktop = Desktop::open(&format!("{CONE} --shading plain --size 320x200 --exaggeration 2"));
+    let saved = escarp::Terrain::open(desktop.folder.path(&desktop.save_with("ctrl+s"))).unwrap();
+    assert_eq!(saved.height_range(), [200.0, 800.0]);
+}
