@@ -30,13 +30,13 @@ pub struct RenderArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     repeat: Option<u32>,
     /// Flies smoothly through the poses, and draws this many pictures a second
-    #[arg(long, value_name = "N", value_parser = within(0.001, 1000.0))]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = within(0.001, 1000.0))]
     fps: Option<f32>,
     /// Encodes the flight with ffmpeg, at 30 pictures a second unless --fps is given
     #[arg(long, value_name = "FILE.mp4")]
     video: Option<PathBuf>,
     /// The flight's length, at 30 pictures a second unless --fps is given [default: the path's own]
-    #[arg(long, value_name = "SECONDS", value_parser = within(0.001, 86_400.0))]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = within(0.001, 86_400.0))]
     duration: Option<f32>,
     #[command(flatten)]
     scene: SceneArgs,

@@ -155,5 +155,6 @@ fn picture_size(text: &str) -> Result<UVec2, &'static str> {
 
 fn hour(text: &str) -> Result<f32, String> {
     let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    Ok(within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0)
+    let hour = within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0;
+    if hour <= 24.0 { Ok(hour) } else { Err("the day ends at 24:00".into()) }
 }
