@@ -28,7 +28,9 @@ impl Overlay {
 
     /// Whether egui has taken the event for itself.
     pub fn consumes(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        self.input.on_window_event(window, event).consumed
+        let consumed = self.input.on_window_event(window, event).consumed;
+        // Any widget that Tab has reached would take every key, and leave the camera with none.
+        consumed && (!matches!(event, WindowEvent::KeyboardInput { .. }) || self.input.egui_ctx().text_edit_focused())
     }
 
     /// Lays out `ui` and draws it over `target`, in a submission of its own.

@@ -93,6 +93,15 @@ fn it_survives_resizing_and_hiding_and_shows_its_debug_views() {
 }
 
 #[test]
+fn tabbing_into_the_panel_leaves_the_keys_working() {
+    let desktop = Desktop::open("world.toml --shading plain --size 480x400");
+    for (key, mode) in [("f", "walk"), ("t", "tour"), ("s", "fly")] {
+        desktop.act(&format!("key Tab sleep 0.3 key {key}"));
+        desktop.wait_for_title(&format!("Escarp: world.toml ({mode})"));
+    }
+}
+
+#[test]
 fn frozen_culling_leaves_out_what_was_behind_the_camera() {
     let desktop = Desktop::open("world.toml --shading splat --size 640x200 --disable vertex-skipping");
     let sky = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel[2] > pixel[0]).count();
