@@ -12,6 +12,8 @@ use super::viewer::Action;
 use crate::scene::DrawingArgs;
 
 const FRAMES_PLOTTED: usize = 240;
+/// The plot reaches this many times its fastest frame.
+const PLOTTED_RANGE: f64 = 5.0;
 const KEYS: &str = "Drag to look. W A S D move, E and Q rise and sink, Shift sprints, and the wheel sets the speed.\n\
     F walk or fly, T tour, V debug view, G freeze culling, P screenshot, R record a path, Ctrl+S save the world, \
     H hide this, Esc quit.\nDrop a file on the window to open it.";
@@ -31,7 +33,7 @@ pub struct Panel {
     /// The latest news, and whether it is bad.
     pub message: (String, bool),
     frame_ms: VecDeque<f64>,
-    /// Changes to the world that are still being dragged or loaded.
+    /// Changes to the world that are still being dragged.
     draft: Option<World>,
 }
 
@@ -51,8 +53,9 @@ impl Panel {
     ) -> Option<Action> {
         let mut action = None;
         let window = egui::Window::new("Escarp").default_pos([8.0, 8.0]).default_width(250.0).resizable(false);
+        let room = (context.content_rect().height() - 32.0).max(0.0);
         window.open(&mut !self.hidden).title_bar(false).show(context, |ui| {
-            egui::ScrollArea::vertical().max_height(context.content_rect().height() - 32.0).show(ui, |ui| {
+            egui::ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
                 self.counters(ui, frame);
                 camera(ui, stage, pilot);
                 ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
@@ -73,7 +76,9 @@ impl Panel {
         let recent = self.frame_ms.iter().take(20);
         let mean = recent.clone().sum::<f64>() / recent.count().max(1) as f64;
         ui.label(format!("{mean:.1} ms a frame, {select_ms:.2} ms of it selecting"));
-        let points: Vec<_> = (0..).zip(&self.frame_ms).map(|(age, &ms)| [-f64::from(age), ms]).collect();
+        // One stall, such as the first frame, would flatten the rest of the plot.
+        let tallest = self.frame_ms.iter().copied().fold(f64::INFINITY, f64::min) * PLOTTED_RANGE;
+        let points: Vec<_> = (0..).zip(&self.frame_ms).map(|(age, ms)| [-f64::from(age), ms.min(tallest)]).collect();
         let plot = egui_plot::Plot::new("frame time").height(56.0).show_axes([false, true]).sense(egui::Sense::hover());
         plot.include_x(-(FRAMES_PLOTTED as f64)).include_y(0.0).allow_scroll(false).show(ui, |plot| {
             plot.line(egui_plot::Line::new("ms", points).color(egui::Color32::LIGHT_GREEN));
@@ -90,7 +95,7 @@ impl Panel {
     }
 
     fn world(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let before = self.draft.clone().unwrap_or_else(|| stage.scene.world.clone());
+        let before = self.draft.clone().unwrap_or_else(|| stage.wanted().clone());
         let (mut world, look, terrain) = (before.clone(), before.look(), &stage.scene.terrain);
         let presets = Preset::ALL.map(|preset| (preset, preset.name()));
         // A preset has no say over a world's own layers.
@@ -116,11 +121,9 @@ impl Panel {
 
         // What takes a reload waits until the slider is let go.
         let dragging = ui.input(|input| input.pointer.any_down());
-        let waited = self.draft.is_some() && !stage.is_loading();
-        if dragging && !world.has_same_terrain(&stage.scene.world) {
+        if dragging && !world.has_same_terrain(stage.wanted()) {
             self.draft = Some(world);
-        } else if world != before || waited {
-            self.draft = None;
+        } else if self.draft.take().is_some() || world != before {
             stage.change(world);
         }
     }

@@ -63,7 +63,7 @@ pub struct Stage {
     pub scene: Scene,
     gpu: Gpu,
     format: wgpu::TextureFormat,
-    loading: Option<JoinHandle<Result<Scene>>>,
+    loading: Option<(SceneArgs, World, JoinHandle<Result<Scene>>)>,
     /// What to load once the thread is free.
     queued: Option<(SceneArgs, World)>,
     stamps: Vec<Option<(SystemTime, u64)>>,
@@ -80,6 +80,18 @@ impl Stage {
         self.loading.is_some() || self.queued.is_some()
     }
 
+    /// The world that will be on show once everything has loaded.
+    pub fn wanted(&self) -> &World {
+        self.latest().1
+    }
+
+    fn latest(&self) -> (&SceneArgs, &World) {
+        match (&self.queued, &self.loading) {
+            (Some((args, world)), _) | (None, Some((args, world, _))) => (args, world),
+            (None, None) => (&self.scene.args, &self.scene.world),
+        }
+    }
+
     /// Starts to load other files in place of these.
     pub fn open(&mut self, inputs: Vec<PathBuf>) -> Result<()> {
         let args = self.scene.args.for_inputs(inputs);
@@ -92,7 +104,7 @@ impl Stage {
         if world.has_same_terrain(&self.scene.world) && !self.is_loading() {
             self.scene.world = world;
         } else {
-            self.queued = Some((self.scene.args.clone(), world));
+            self.queued = Some((self.latest().0.clone(), world));
         }
     }
 
@@ -105,7 +117,7 @@ impl Stage {
 
     /// Call each frame, to take up what has loaded and to notice files that have changed.
     pub fn update(&mut self) -> Option<Change> {
-        if let Some(thread) = self.loading.take_if(|thread| thread.is_finished()) {
+        if let Some((.., thread)) = self.loading.take_if(|(.., thread)| thread.is_finished()) {
             let loaded = thread.join().unwrap_or_else(|_| Err(anyhow!("loading stopped unexpectedly")));
             return Some(loaded.map_or_else(Change::Failed, |scene| self.show(scene)));
         }
@@ -113,9 +125,9 @@ impl Stage {
             return None;
         }
         if let Some((args, world)) = self.queued.take() {
-            let (gpu, format) = (self.gpu.clone(), self.format);
+            let (gpu, format, asked) = (self.gpu.clone(), self.format, (args.clone(), world.clone()));
             let load = move || args.terrain(&world).and_then(|terrain| Scene::new(&gpu, format, args, world, terrain));
-            self.loading = Some(std::thread::spawn(load));
+            self.loading = Some((asked.0, asked.1, std::thread::spawn(load)));
             return None;
         }
         self.watch()
