@@ -1,6 +1,6 @@
 //! The tiles of every level, and look-ups in them.
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::grid::{BLOCK, Grid, blocks};
@@ -146,32 +146,48 @@ impl Pyramid {
         if tile.holes.as_ref().is_some_and(|holes| corners.iter().any(|&corner| holes[corner])) {
             return None;
         }
-        let [nw, ne, sw, se] = corners.map(|corner| tile.heights[corner]);
+        Some(self.height_in(cell, share))
+    }
+
+    /// The height a `share` of the way across a cell, whether or not it is a hole.
+    fn height_in(&self, cell: UVec2, share: Vec2) -> f32 {
+        let tile = &self.levels[0][cell / TILE_CELLS];
+        let [nw, ne, sw, se] = BLOCK.map(|corner| tile.heights[cell % TILE_CELLS + corner]);
         // Mirrored if need be, so that the diagonal runs from `a` to `d`.
         let (a, b, c, d, u) =
             if falls_east(cell) { (nw, ne, sw, se, share.x) } else { (ne, nw, se, sw, 1.0 - share.x) };
         let v = share.y;
-        Some(if u > v { a + (b - a) * u + (d - b) * v } else { a + (c - a) * v + (d - c) * u })
+        if u > v { a + (b - a) * u + (d - b) * v } else { a + (c - a) * v + (d - c) * u }
     }
 
-    /// Whether all the ground between the corners `min` and `max`, in metres, is certainly lower than `height`.
+    /// Whether all the ground between the corners `min` and `max`, in metres, is lower than `height`.
     pub fn is_below(&self, min: DVec2, max: DVec2, height: f32) -> bool {
-        let sample = |at: DVec2| (at / self.cell).as_uvec2().min(self.size - 2);
-        self.node_is_below(self.root(), self.bounds, sample(min), sample(max) + 1, height)
+        self.node_is_below(self.root(), self.bounds, [min, max].map(|corner| corner / self.cell), height)
     }
 
-    fn node_is_below(&self, id: NodeId, bounds: Bounds, first: UVec2, last: UVec2, height: f32) -> bool {
-        let (first, last) = (first.max(id.origin()), last.min(id.origin() + id.side()));
+    /// `area` is in samples.
+    fn node_is_below(&self, id: NodeId, bounds: Bounds, area: [DVec2; 2], height: f32) -> bool {
+        let [first, last] = area.map(|corner| corner.as_uvec2().min(self.size - 2));
+        let (first, last) = (first.max(id.origin()), last.min(id.origin() + id.side() - 1));
         if bounds.max < height || first.cmpgt(last).any() {
             return true;
         }
         if id.level > 0 {
             let quadrants = &self.node(id).quadrants;
-            return (0..4).all(|index| self.node_is_below(id.child(index), quadrants[index], first, last, height));
+            return (0..4).all(|index| self.node_is_below(id.child(index), quadrants[index], area, height));
         }
-        let tile = id.origin() / TILE_CELLS;
-        let lower = |x, z| self.levels[0][tile].heights[UVec2::new(x, z) - tile * TILE_CELLS] < height;
-        (first.y..=last.y).all(|z| (first.x..=last.x).all(|x| lower(x, z)))
+        (first.y..=last.y).all(|z| (first.x..=last.x).all(|x| self.cell_is_below(UVec2::new(x, z), area, height)))
+    }
+
+    /// The cell's highest corner would not do: on a hillside, it is over the head of anyone who stands there.
+    fn cell_is_below(&self, cell: UVec2, area: [DVec2; 2], height: f32) -> bool {
+        let [min, max] = area.map(|corner| (corner - cell.as_dvec2()).as_vec2().max(Vec2::ZERO).min(Vec2::ONE));
+        // The ground peaks at a corner of the area, or where the diagonal leaves it.
+        let mirrored = |share: f32| if falls_east(cell) { share } else { 1.0 - share };
+        let on_diagonal = |v: f32| Vec2::new(mirrored(v), v).max(min).min(max);
+        let crossings = [min.y, max.y, mirrored(min.x), mirrored(max.x)].map(on_diagonal);
+        let corners = [min, max, min.with_x(max.x), min.with_y(max.y)];
+        corners.into_iter().chain(crossings).all(|share| self.height_in(cell, share) < height)
     }
 
     /// Fills `out`, in rows of `width`, with the heights of `level` from its sample `origin` on. The map's edge

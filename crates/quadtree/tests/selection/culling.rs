@@ -47,6 +47,16 @@ fn a_ridge_hides_the_land_behind_it() {
 }
 
 #[test]
+fn the_horizon_works_at_head_height_on_a_hillside() {
+    let hill = |at: DVec2| (at.x * 0.07).sin() * (at.y * 0.09).sin() + 0.6 * at.x.min(500.0);
+    let map = Map::from_fn(UVec2::splat(300), DVec2::splat(10.0), hill);
+    let (pyramid, at) = (map.pyramid(), DVec2::new(201.0, 1503.0));
+    let eye = DVec3::new(at.x, map.height(at) + 1.7, at.y);
+    let view = View::look_at(eye, eye + DVec3::X, 1.0, PICTURE).unwrap();
+    assert!(selected(&pyramid, &view, Settings::default()).counters.occluded > 0);
+}
+
+#[test]
 fn front_to_back_changes_only_the_order() {
     let map = Map::random(1, 200);
     let (pyramid, view) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());

@@ -104,7 +104,8 @@ impl Map {
     /// Between two of these, the ground under it is a straight line.
     pub fn crossings(&self, origin: DVec3, direction: DVec3) -> Vec<f64> {
         let (start, pace, last) = (origin.xz() / self.cell, direction.xz() / self.cell, (self.size - 1).as_dvec2());
-        let (a, b) = (-start / pace, (last - start) / pace);
+        // The margin keeps a ray that runs along the edge from dividing 0 by 0.
+        let (a, b) = ((-1e-9 - start) / pace, (last + 1e-9 - start) / pace);
         let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element().min(1e7));
         if enters >= leaves {
             return Vec::new();

@@ -2,7 +2,7 @@
 
 use escarp_tiles::{Error, MAX_SIDE, Pyramid, TILE_CELLS};
 use fastrand::Rng;
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
 use crate::map::{Map, between, lattice};
 
@@ -32,20 +32,30 @@ fn height_at_reaches_the_very_edge_and_no_farther() {
 }
 
 #[test]
-fn is_below_turns_at_the_highest_corner_of_the_cells_touched() {
+fn is_below_turns_at_the_highest_ground_in_the_box() {
     for seed in 0..15 {
         let (map, rng) = (Map::random(seed, 2 * TILE_CELLS), &mut Rng::with_seed(seed));
         let pyramid = map.pyramid();
-        for _ in 0..100 {
-            let (centre, reach) = (map.random_point(rng), map.cell * between(rng, -3.0, 5.0).exp2());
+        for _ in 0..200 {
+            let (centre, reach) = (map.random_point(rng), map.cell * between(rng, -6.0, 4.0).exp2());
             let (min, max) = (centre - reach, centre + reach);
-            let (first, last) = ((min / map.cell).floor().as_ivec2(), (max / map.cell).ceil().as_ivec2());
-            let corners = lattice((last - first + 1).as_uvec2()).map(|at| map.sample(first + at) as f32);
-            let highest = corners.fold(f32::MIN, f32::max);
-            assert!(!pyramid.is_below(min, max, highest), "map {seed}, {min} to {max}");
-            assert!(pyramid.is_below(min, max, highest.next_up()), "map {seed}, {min} to {max}");
+            let answers = [-2e-3, 2e-3].map(|over| pyramid.is_below(min, max, highest(&map, min, max) + over));
+            assert_eq!(answers, [false, true], "map {seed}, {min} to {max}");
         }
     }
+}
+
+/// Ground peaks at a sample within the box, or where the box's edge crosses a triangle's.
+fn highest(map: &Map, min: DVec2, max: DVec2) -> f32 {
+    let [min, max] = [min, max].map(|corner| corner.clamp(DVec2::ZERO, map.extent()));
+    let (first, last) = ((min / map.cell).as_ivec2(), (max / map.cell).as_ivec2());
+    let mut points: Vec<_> =
+        lattice((last - first + 1).as_uvec2()).map(|at| (first + at).as_dvec2() * map.cell).collect();
+    for (corner, way) in [(min, DVec3::X), (min, DVec3::Z), (max, DVec3::NEG_X), (max, DVec3::NEG_Z)] {
+        let crossings = map.crossings(DVec3::new(corner.x, 0.0, corner.y), way);
+        points.extend(crossings.into_iter().map(|along| corner + way.xz() * along));
+    }
+    points.into_iter().map(|at| map.height(at.clamp(min, max)) as f32).fold(f32::MIN, f32::max)
 }
 
 #[test]
