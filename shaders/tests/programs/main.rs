@@ -6,6 +6,8 @@ use escarp_shaders::{Light, Material, Program};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+const SPLATS: [Material; 2] = [Material::Splat, Material::AnisotropicSplat];
+
 /// With no optional capability.
 fn compile(source: &str) -> (naga::Module, ModuleInfo) {
     let module =
@@ -53,23 +55,31 @@ fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
 
 #[test]
 fn a_splatted_pixel_takes_at_most_15_samples() {
-    let samples = terrain_samples(Material::Splat, |texture| texture != "light_map");
-    println!("at most {samples} samples a pixel");
-    assert!((8..=15).contains(&samples), "{samples} samples, where four normal-mapped layers need 8");
+    for material in SPLATS {
+        let samples = terrain_samples(material, |texture| texture != "light_map");
+        println!("{material:?}: at most {samples} samples a pixel");
+        assert!(samples <= 15, "{material:?}: {samples} samples");
+    }
 }
 
 #[test]
 fn only_the_splat_shader_samples_layer_textures() {
     let is_layer = |texture: &str| texture.ends_with("_textures");
-    assert!(terrain_samples(Material::Splat, is_layer) > 0);
-    assert_eq!(terrain_samples(Material::Average, is_layer), 0);
-    assert_eq!(terrain_samples(Material::Plain, is_layer), 0);
+    for program in Program::all() {
+        let samples = samples::most(&compile(&program.source()).0, is_layer).unwrap();
+        match program {
+            // Four layers, each with a normal map.
+            Program::Terrain(material, _) if SPLATS.contains(&material) => assert!(samples >= 8, "{program:?}"),
+            _ => assert_eq!(samples, 0, "{program:?}"),
+        }
+    }
 }
 
 #[test]
 fn the_count_follows_calls_branches_and_loops() {
     for (body, expected) in [
         ("tap(); tap();", Some(2)),
+        ("fetch(other); tap();", Some(1)),
         ("if n > 0 { tap(); } else { tap(); tap(); }", Some(2)),
         ("switch n { case 0: { tap(); } default: { tap(); tap(); tap(); } }", Some(3)),
         ("for (var i = -1; i <= 1; i++) { for (var j = 0u; j < FOUR; j += 2u) { tap(); } }", Some(6)),
@@ -82,9 +92,11 @@ fn the_count_follows_calls_branches_and_loops() {
     ] {
         let (module, _) = compile(&format!(
             "const FOUR = 4u; @group(0) @binding(0) var map: texture_2d<f32>;
-            fn tap() {{ _ = textureLoad(map, vec2i(), 0); }}
+            @group(0) @binding(1) var other: texture_2d<f32>;
+            fn fetch(either: texture_2d<f32>) {{ _ = textureLoad(either, vec2i(), 0); }}
+            fn tap() {{ fetch(map); }}
             @fragment fn main(@location(0) @interpolate(flat) n: i32) {{ {body} }}"
         ));
-        assert_eq!(samples::most(&module, |_| true), expected, "{body}");
+        assert_eq!(samples::most(&module, |texture| texture == "map"), expected, "{body}");
     }
 }

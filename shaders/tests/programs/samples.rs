@@ -6,7 +6,9 @@ use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, Module,
 /// loop that fetches has no constant bound.
 pub fn most(module: &Module, counts: fn(&str) -> bool) -> Option<u32> {
     let mut fragments = module.entry_points.iter().filter(|entry| entry.stage == ShaderStage::Fragment);
-    fragments.try_fold(0, |most, entry| Some(Counter { module, function: &entry.function, counts }.whole()?.max(most)))
+    fragments.try_fold(0, |most, entry| {
+        Some(Counter { module, function: &entry.function, counts, counted_arguments: &[] }.whole()?.max(most))
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -14,6 +16,8 @@ struct Counter<'a> {
     module: &'a Module,
     function: &'a Function,
     counts: fn(&str) -> bool,
+    /// For each argument that is a texture, whether the caller passed one that counts.
+    counted_arguments: &'a [bool],
 }
 
 impl Counter<'_> {
@@ -33,7 +37,10 @@ impl Counter<'_> {
             Statement::Switch { cases, .. } => {
                 cases.iter().try_fold(0, |most, case| Some(self.block(&case.body)?.max(most)))
             }
-            Statement::Call { function, .. } => Self { function: &self.module.functions[*function], ..self }.whole(),
+            Statement::Call { function, arguments, .. } => {
+                let counted_arguments = &Vec::from_iter(arguments.iter().map(|&argument| self.is_counted(argument)));
+                Counter { function: &self.module.functions[*function], counted_arguments, ..self }.whole()
+            }
             Statement::Loop { body, continuing, .. } => match self.block(body)? + self.block(continuing)? {
                 0 => Some(0),
                 each => Some(each * self.turns(body, continuing)?),
@@ -43,14 +50,20 @@ impl Counter<'_> {
     }
 
     fn is_fetch(self, expression: Handle<Expression>) -> bool {
-        let expressions = &self.function.expressions;
-        let (Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. }) = expressions[expression]
-        else {
-            return false;
-        };
-        // A texture that is passed as an argument could be any.
-        let Expression::GlobalVariable(texture) = expressions[image] else { return true };
-        self.module.global_variables[texture].name.as_deref().is_none_or(self.counts)
+        match self.function.expressions[expression] {
+            Expression::ImageSample { image, .. } | Expression::ImageLoad { image, .. } => self.is_counted(image),
+            _ => false,
+        }
+    }
+
+    fn is_counted(self, texture: Handle<Expression>) -> bool {
+        match self.function.expressions[texture] {
+            Expression::GlobalVariable(global) => {
+                self.module.global_variables[global].name.as_deref().is_none_or(self.counts)
+            }
+            Expression::FunctionArgument(index) => self.counted_arguments.get(index as usize) != Some(&false),
+            _ => true,
+        }
     }
 
     /// Understands only `for (var i = A; i < B; i += C)`, or with `<=`, where nothing else changes `i`.
