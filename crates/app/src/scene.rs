@@ -99,7 +99,7 @@ impl SceneArgs {
     pub fn world(&self) -> Result<World> {
         let mut world = World::from_inputs(&self.inputs)?;
         self.import.apply_to(&mut world.import);
-        if self.preset.is_some() {
+        if self.replaces_layers() {
             (world.preset, world.layers, world.splat_maps) = (self.preset, Vec::new(), Vec::new());
         }
         world.exaggeration = self.exaggeration.or(world.exaggeration);
@@ -118,6 +118,11 @@ impl SceneArgs {
         let scaled = world.heightmap.is_some() || world.import == ImportOptions::default();
         anyhow::ensure!(scaled, "options such as --cell-size apply to a heightmap, and none was given");
         Ok(world)
+    }
+
+    /// Whether [`Self::world`] leaves out a world file's own layers.
+    pub fn replaces_layers(&self) -> bool {
+        self.preset.is_some()
     }
 
     pub fn look(&self, world: &World) -> Look {

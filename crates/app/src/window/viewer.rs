@@ -153,12 +153,9 @@ impl Viewer {
                 self.report(saved.map(|()| format!("Saved {}", path.display())));
             }
             Action::Save => {
-                let path = self
-                    .stage
-                    .scene
-                    .world_file()
-                    .cloned()
-                    .unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
+                // Trying a preset on a world must not cost it its own layers.
+                let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.replaces_layers());
+                let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
                 let saved = self.stage.save(&path);
                 self.report(saved.map(|()| format!("Saved {}", path.display())));
             }

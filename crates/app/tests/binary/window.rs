@@ -146,3 +146,11 @@ fn it_saves_what_is_on_show_as_a_world_file() {
     let saved = escarp::Terrain::open(desktop.folder.path(&desktop.save_with("ctrl+s"))).unwrap();
     assert_eq!(saved.height_range(), [200.0, 800.0]);
 }
+
+#[test]
+fn saving_under_another_preset_spares_the_world_files_own_layers() {
+    let desktop = Desktop::open("world.toml --shading plain --size 320x200 --preset desert");
+    let saved = escarp::World::open(desktop.folder.path(&desktop.save_with("ctrl+s"))).unwrap();
+    assert_eq!(saved.preset, Some(escarp::Preset::Desert));
+    assert_eq!(desktop.folder.read("world.toml"), WORLD.as_bytes());
+}
