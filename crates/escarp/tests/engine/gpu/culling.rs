@@ -43,5 +43,5 @@ fn with_holes() {
 
 #[test]
 fn with_layers_shadows_and_water() {
-    assert_culling_is_unseen([MOUNTAINS.clone()].into_iter(), &world("water-level = '20%'"), Shading::Full);
+    assert_culling_is_unseen([MOUNTAINS.clone()].into_iter(), &world("water-level = 300"), Shading::Full);
 }

@@ -10,7 +10,9 @@ use crate::{MOUNTAINS, bare, world};
 
 const SIZE: UVec2 = UVec2::new(192, 108);
 /// Room for one driver to differ from another.
-const LIMIT: f32 = 0.025;
+const LIMIT: f32 = 0.015;
+/// Back ends disagree on which pixels a line covers.
+const LIMIT_WITH_LINES: f32 = 0.08;
 
 #[track_caller]
 fn assert_matches_reference(picture: &Picture, name: &str) {
@@ -19,7 +21,8 @@ fn assert_matches_reference(picture: &Picture, name: &str) {
         picture.save(&path);
     }
     let missing = |error| panic!("{}: {error}. ESCARP_BLESS=1 writes it", path.display());
-    picture.assert_looks_like(&Picture::open(&path).unwrap_or_else(missing), LIMIT, name);
+    let limit = if name == "debug-bounds" { LIMIT_WITH_LINES } else { LIMIT };
+    picture.assert_looks_like(&Picture::open(&path).unwrap_or_else(missing), limit, name);
 }
 
 /// Toward the middle of the mountains from the south, from `height` over the ground, pitched up by `rise`.
@@ -56,7 +59,8 @@ fn sky() {
 
 #[test]
 fn water() {
-    check("water", &world("water-level = '68%'"), Look::default(), view(900.0, -0.5));
+    let level = view(0.0, 0.0).eye.y + 150.0;
+    check("water", &world(&format!("water-level = {level}")), Look::default(), view(260.0, -0.25));
 }
 
 #[test]
