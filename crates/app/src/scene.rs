@@ -99,7 +99,7 @@ impl SceneArgs {
     pub fn world(&self) -> Result<World> {
         let mut world = World::from_inputs(&self.inputs)?;
         self.import.apply_to(&mut world.import);
-        if self.preset.is_some() {
+        if self.replaces_layers() {
             (world.preset, world.layers, world.splat_maps) = (self.preset, Vec::new(), Vec::new());
         }
         world.exaggeration = self.exaggeration.or(world.exaggeration);
@@ -118,6 +118,11 @@ impl SceneArgs {
         let scaled = world.heightmap.is_some() || world.import == ImportOptions::default();
         anyhow::ensure!(scaled, "options such as --cell-size apply to a heightmap, and none was given");
         Ok(world)
+    }
+
+    /// Whether [`Self::world`] leaves out a world file's own layers.
+    pub fn replaces_layers(&self) -> bool {
+        self.preset.is_some()
     }
 
     pub fn look(&self, world: &World) -> Look {
@@ -155,5 +160,6 @@ fn picture_size(text: &str) -> Result<UVec2, &'static str> {
 
 fn hour(text: &str) -> Result<f32, String> {
     let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    Ok(within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0)
+    let hour = within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0;
+    if hour <= 24.0 { Ok(hour) } else { Err("the day ends at 24:00".into()) }
 }
