@@ -49,7 +49,10 @@ fn every_entry_point_translates_to_glsl_es_3() {
 
 /// The most samples that a pixel of terrain can take of the textures that `counts`.
 fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
-    let most = |light| samples::most(&compile(&Program::Terrain(material, light).source()).0, counts).unwrap();
+    let most = |light| {
+        samples::most(&compile(&Program::Terrain(material, light, escarp_shaders::Output::Linear).source()).0, counts)
+            .unwrap()
+    };
     most(Light::Sun).max(most(Light::Full))
 }
 
@@ -69,7 +72,7 @@ fn only_the_splat_shader_samples_layer_textures() {
         let samples = samples::most(&compile(&program.source()).0, is_layer).unwrap();
         match program {
             // Four layers, each with a normal map.
-            Program::Terrain(material, _) if SPLATS.contains(&material) => assert!(samples >= 8, "{program:?}"),
+            Program::Terrain(material, ..) if SPLATS.contains(&material) => assert!(samples >= 8, "{program:?}"),
             _ => assert_eq!(samples, 0, "{program:?}"),
         }
     }
