@@ -33,7 +33,7 @@ fn scattered(direction: vec3f, lengths: vec2f) -> vec3f {
 
     let air = AIR * lengths.x;
     let haze = HAZE * lengths.y;
-    return frame.skylight * 0.55 + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
+    return frame.skylight * 0.43 + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
 }
 
 fn transmitted(lengths: vec2f) -> vec3f {

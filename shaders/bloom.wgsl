@@ -15,13 +15,13 @@ fn extract(screen: Screen) -> @location(0) vec4f {
     return vec4f(sum / 8.0, 1.0);
 }
 
-// A narrow bell on a wide one. Each tap falls between two texels, and reads both.
+// A Gaussian. Each tap falls between two texels, and reads both.
 fn blur(uv: vec2f, step: vec2f) -> vec3f {
     var sum = vec4f(0.0);
     for (var tap = -4; tap < 4; tap++) {
         let offset = f32(tap) * 2.0 + 1.0;
         let reach = offset + select(0.5, -0.5, tap >= 0);
-        sum += vec4f(sample_source(uv + step * reach).rgb, 1.0) * exp(-abs(reach) * 0.45);
+        sum += vec4f(sample_source(uv + step * reach).rgb, 1.0) * exp(reach * reach * -0.11);
     }
     return sum.rgb / sum.a;
 }

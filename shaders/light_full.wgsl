@@ -1,7 +1,7 @@
 // Sun, sky, shadows and haze.
 
 // What the surrounding ground throws back, as a share of the light on it.
-const BOUNCE = vec3f(0.10, 0.10, 0.06);
+const BOUNCE = vec3f(0.16, 0.15, 0.09);
 
 // Whatever changes slowly is worked out for each vertex, and whatever is constant is passed along.
 struct Placed {

@@ -56,6 +56,7 @@ impl Terrain {
         assumptions: Vec<Assumption>,
         world: &World,
     ) -> Result<Self, Error> {
+        let water_is_presets = world.water_level.is_none();
         let (world, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));
         if exaggeration != 1.0 {
             map.heights.iter_mut().for_each(|height| *height *= exaggeration);
@@ -74,7 +75,11 @@ impl Terrain {
             WaterLevel::None => None,
             WaterLevel::Metres(level) => Some(level * exaggeration),
             WaterLevel::Auto => terrain.sea_level(),
-            WaterLevel::Percent(percent) => terrain.sea_level().or(Some(low + (high - low) * percent / 100.0)),
+            WaterLevel::Percent(percent) => {
+                // A preset floods only a map that has no sea of its own.
+                let sea = terrain.sea_level().filter(|_| water_is_presets);
+                sea.or(Some(low + (high - low) * percent / 100.0))
+            }
         };
         Ok(terrain)
     }

@@ -32,6 +32,14 @@ impl Noise {
         self.values[z % SIDE * SIDE + x % SIDE]
     }
 
+    /// The noise along one line of the table, `at` so many entries.
+    #[inline]
+    pub(crate) fn along(&self, at: f32) -> f32 {
+        let whole = at as i32 - i32::from(at < 0.0);
+        let [from, to] = [whole, whole.wrapping_add(1)].map(|x| self.values[x as usize % SIDE]);
+        lerp(from, to, (at - whole as f32).min(1.0))
+    }
+
     fn generate() -> Self {
         let mut random = fastrand::Rng::with_seed(1);
         let mut values = vec![0.0; SIDE * SIDE];

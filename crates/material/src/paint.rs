@@ -7,9 +7,13 @@ use crate::{Layer, LayerAverage, Noise, Square, Surface};
 
 /// The size in metres of the regions that shift the layers' textures by different amounts, to hide their repeat.
 const VARIANT_SIZE: f32 = 110.0;
-/// The size in metres of the lighter and darker stretches of textured ground, and how much they differ.
-const MOTTLE_SIZE: f32 = 140.0;
-const MOTTLE: Vec3 = Vec3::new(0.15, 0.11, 0.08);
+/// How much lighter a unit of mottling makes textured ground.
+const MOTTLE: Vec3 = Vec3::new(0.2, 0.17, 0.14);
+/// In metres.
+const STAIN_SIZE: f32 = 220.0;
+const GRAIN_SIZE: f32 = 9.0;
+const WIDEST_GRAIN: f32 = 6.0;
+const STRATUM_THICKNESS: f32 = 2.5;
 const WEIGHT_BITS: u32 = 6;
 
 /// A layer's colour from afar.
@@ -31,13 +35,16 @@ impl Swatch {
 }
 
 impl Surface {
-    /// For each texel: the normal's X and Z, the texture variant if `varied`, and 0 in holes.
-    pub fn paint_normals(&self, square: Square, varied: bool) -> Vec<[u8; 4]> {
-        let ([east, south], solid) = (square.gradients(&self.pyramid), square.solidity(&self.pyramid));
-        let variant = match varied {
-            true => Noise::shared().field(square, self.pyramid.cell(), VARIANT_SIZE, 50),
-            false => vec![0.0; square.area()],
+    /// For each texel: the normal's X and Z, the texture variant, and 0 in holes. Without `layered`, the normals
+    /// are the heights' alone, and there are no variants.
+    pub fn paint_normals(&self, square: Square, layered: bool) -> Vec<[u8; 4]> {
+        let ([east, south], variant) = match layered {
+            true => {
+                (self.craggy_gradients(square), Noise::shared().field(square, self.pyramid.cell(), VARIANT_SIZE, 50))
+            }
+            false => (square.gradients(&self.pyramid), vec![0.0; square.area()]),
         };
+        let solid = square.solidity(&self.pyramid);
         let texel = |(((east, south), variant), solid): (((f32, f32), f32), f32)| {
             let scale = -127.0 / 255.0 / (1.0 + east * east + south * south).sqrt();
             [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, solid].map(to_byte)
@@ -49,7 +56,7 @@ impl Surface {
     /// `swatches` has an entry for each layer.
     pub fn paint_colours(&self, square: Square, swatches: &[Swatch]) -> Vec<[u8; 4]> {
         let (cell, extent) = (self.pyramid.cell(), self.pyramid.extent());
-        let mottle = Noise::shared().field(square, cell, MOTTLE_SIZE, 51);
+        let mottle = self.mottle(square);
         let mut colours = vec![glam::Vec4::ZERO; square.area()];
         for (layer, weights) in self.weights(square) {
             let Swatch { colour, roughness, .. } = swatches[layer];
@@ -96,6 +103,24 @@ impl Surface {
             }
         }
         strongest
+    }
+
+    /// How much lighter than usual the ground is, with a spread of about 1: broad stains, a fine grain, bands of
+    /// rock that follow the contours, and dark gullies.
+    fn mottle(&self, square: Square) -> Vec<f32> {
+        let (noise, cell) = (Noise::shared(), self.pyramid.cell());
+        let (stains, grain) = (noise.field(square, cell, STAIN_SIZE, 51), noise.field(square, cell, GRAIN_SIZE, 53));
+        let (heights, curvatures) = (square.heights(&self.pyramid), square.curvatures(&self.pyramid));
+        let [east, south] = square.gradients(&self.pyramid);
+        // What is finer than a texel averages away.
+        let sharpness = (WIDEST_GRAIN / square.texel(cell).max_element() as f32).min(1.0);
+        let at = |i: usize| {
+            let stratum = noise.along(heights[i] / STRATUM_THICKNESS + stains[i] * 1.2);
+            let steepness = (east[i] * east[i] + south[i] * south[i] - 0.5).clamp(0.0, 1.0);
+            0.7 * stains[i] + (0.9 * grain[i] + 1.1 * stratum * steepness) * sharpness
+                - (curvatures[i] * 5.0).clamp(-1.0, 1.5)
+        };
+        (0..square.area()).map(at).collect()
     }
 
     /// The weights of the textured layers. Those that differ only in colour count as one, and so share samples.

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use escarp_tiles::Pyramid;
+use glam::DVec2;
 
 use crate::noise::smooth;
 use crate::{Band, Layer, Noise, Overlay, Patches, Square};
@@ -14,6 +15,9 @@ const WIDEST_TEXEL: f64 = 4.5;
 const MOST_OVERSAMPLING: f64 = 6.0;
 /// The size in metres of the bends in a rule's limit.
 const WANDER_SIZE: f32 = 90.0;
+/// In metres.
+const CRAG_SIZE: f32 = 70.0;
+const CRAG_HEIGHT: f32 = 3.0;
 
 /// A terrain and what covers it. Clones share the heights and the pictures.
 #[derive(Clone, Debug)]
@@ -88,12 +92,33 @@ impl Surface {
         weights
     }
 
+    /// The rise for each metre east and south, with crags too small for the heights to hold. They grow with the
+    /// slope, and only textured terrain has them.
+    pub(crate) fn craggy_gradients(&self, square: Square) -> [Vec<f32>; 2] {
+        let [mut east, mut south] = square.gradients(&self.pyramid);
+        if self.layers.iter().all(|layer| layer.texture.is_none()) {
+            return [east, south];
+        }
+        let (cell, wide) = (self.pyramid.cell(), square.side + 1);
+        let crags = Noise::shared().field(Square { side: wide, ..square }, cell, CRAG_SIZE, 52);
+        let scale = (f64::from(CRAG_HEIGHT) / square.texel(cell).max(DVec2::splat(CRAG_SIZE as f64 / 32.0))).as_vec2();
+        for (z, (east, south)) in east.chunks_mut(square.side).zip(south.chunks_mut(square.side)).enumerate() {
+            let (row, next) = (&crags[z * wide..][..wide], &crags[(z + 1) * wide..][..wide]);
+            for (x, (east, south)) in east.iter_mut().zip(south).enumerate() {
+                let steepness = (*east * *east + *south * *south).min(1.2) + 0.06;
+                *east += (row[x + 1].abs() - row[x].abs()) * scale.x * steepness;
+                *south += (next[x].abs() - row[x].abs()) * scale.y * steepness;
+            }
+        }
+        [east, south]
+    }
+
     /// Gives how far a layer's rules hold at each texel. What they measure is worked out once, if it is needed.
     fn rules(&self, square: Square) -> impl Fn(usize, &Layer) -> Vec<f32> {
         let pyramid = &*self.pyramid;
         let noise = move |size, seed| Noise::shared().field(square, pyramid.cell(), size, seed);
         let heights = LazyCell::new(move || square.heights(pyramid));
-        let slopes = LazyCell::new(move || slope_degrees(square.gradients(pyramid)));
+        let slopes = LazyCell::new(move || slope_degrees(self.craggy_gradients(square)));
         let curvatures = LazyCell::new(move || square.curvatures(pyramid));
         let wander = LazyCell::new(move || noise(WANDER_SIZE, 0));
         let bounds = pyramid.bounds();

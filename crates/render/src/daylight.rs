@@ -7,7 +7,7 @@ const LATITUDE: f32 = 43.0;
 const DECLINATION: f32 = 12.0;
 /// The optical depth of the air straight up, with its ozone and haze.
 const ZENITH_DEPTH: Vec3 = Vec3::new(0.062, 0.118, 0.235);
-const SUN_STRENGTH: f32 = 3.3;
+const SUN_STRENGTH: f32 = 3.0;
 
 /// The sun's place in the sky.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,8 +25,8 @@ impl Default for Sun {
 }
 
 impl Sun {
-    /// Late afternoon, when long shadows show the land's shape.
-    pub const DEFAULT_HOUR: f32 = 16.5;
+    /// Afternoon, when shadows show the land's shape.
+    pub const DEFAULT_HOUR: f32 = 15.8;
 
     /// The sun at a time of day, from 0 to 24. It rises at about 5.2, is due south at 12, and sets at 18.8.
     pub fn at_hour(hour: f32) -> Self {
@@ -62,7 +62,7 @@ impl Daylight {
         let after = |share: f32| (-ZENITH_DEPTH * air_mass.min(18.0) * share).exp() * SUN_STRENGTH;
         let between = |dark: f32, light: f32| rise.remap(dark, light, 0.0, 1.0).clamp(0.0, 1.0);
         let dusk = between(-0.16, 0.0).powi(2);
-        let blue = Vec3::new(0.30, 0.44, 0.70) * (0.3 * dusk + 0.7 * between(0.0, 0.5).sqrt());
+        let blue = Vec3::new(0.42, 0.56, 0.82) * (0.3 * dusk + 0.7 * between(0.0, 0.5).sqrt());
         let starlight = Vec3::new(0.012, 0.02, 0.04);
         // The eye opens as the light fails.
         let exposure = 2.0.lerp(1.0, between(0.0, 0.6).sqrt());

@@ -80,7 +80,7 @@ pub enum WaterLevel {
     None,
     /// This height, before exaggeration.
     Metres(f32),
-    /// Sea level if the map seems to have a sea, and otherwise this far from its lowest point to its highest.
+    /// This far from the map's lowest point to its highest.
     Percent(f32),
 }
 
