@@ -1,6 +1,6 @@
 // Finds the brightest light and blurs it, at an eighth of the screen's size.
 
-const THRESHOLD = 1.0;
+const THRESHOLD = 2.0;
 // Keeps one very bright pixel from flashing as it moves between samples.
 const BRIGHTEST = 24.0;
 

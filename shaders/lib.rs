@@ -29,6 +29,24 @@ pub enum Light {
     Full,
 }
 
+/// Which layers of the surface maps a patch reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// The first mip of the first layer alone.
+    First,
+    /// Any.
+    Any,
+}
+
+impl Reach {
+    fn source(self) -> &'static str {
+        match self {
+            Self::First => files!("locate_first"),
+            Self::Any => files!("locate_any"),
+        }
+    }
+}
+
 /// What a target holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
@@ -51,7 +69,7 @@ impl Output {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// Patches. Fragment shaders: `solid`, and `cut`, which discards over holes and past the map's edge.
-    Terrain(Material, Light, Output),
+    Terrain(Material, Light, Output, Reach),
     /// Patches in their debug colours: `tinted` and `wireframe`.
     Debug(Output),
     /// Patches, as the bits of their distance along the view axis: `solid` and `cut`.
@@ -74,9 +92,10 @@ impl Program {
     /// Every program.
     pub fn all() -> impl Iterator<Item = Self> {
         let lights = [(Light::Sun, Output::Linear), (Light::Sun, Output::Unorm), (Light::Full, Output::Linear)];
-        let lit = move |material| lights.map(|(light, output)| Self::Terrain(material, light, output));
+        let lit = move |(material, reach)| lights.map(|(light, output)| Self::Terrain(material, light, output, reach));
         let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
-        let terrain = materials.into_iter().flat_map(lit).chain([Output::Linear, Output::Unorm].map(Self::Debug));
+        let reaching = materials.into_iter().flat_map(|material| [(material, Reach::First), (material, Reach::Any)]);
+        let terrain = reaching.flat_map(lit).chain([Output::Linear, Output::Unorm].map(Self::Debug));
         let scene = [Self::Depth, Self::Bounds, Self::Sky, Self::Water];
         terrain.chain(scene).chain([Self::Bloom, Self::ToneMap, Self::AntiAlias])
     }
@@ -85,7 +104,7 @@ impl Program {
     pub fn source(self) -> String {
         let patch = files!("frame", "patch", "surface_maps");
         match self {
-            Self::Terrain(material, light, output) => {
+            Self::Terrain(material, light, output, reach) => {
                 let material = match material {
                     Material::Plain => files!("material_plain"),
                     Material::Average => files!("material_average"),
@@ -98,10 +117,10 @@ impl Program {
                     Light::Sun => files!("light_sun"),
                     Light::Full => files!("atmosphere", "daylight", "light_full"),
                 };
-                [patch, material, light, output.source(), files!("terrain")].concat()
+                [patch, reach.source(), material, light, output.source(), files!("terrain")].concat()
             }
-            Self::Debug(output) => [patch, output.source(), files!("debug")].concat(),
-            Self::Depth => [patch, files!("depth")].concat(),
+            Self::Debug(output) => [patch, Reach::Any.source(), output.source(), files!("debug")].concat(),
+            Self::Depth => [patch, Reach::Any.source(), files!("depth")].concat(),
             Self::Bounds => files!("frame", "bounds").into(),
             Self::Sky => files!("frame", "atmosphere", "noise", "sky").into(),
             Self::Water => files!("frame", "atmosphere", "daylight", "noise", "water").into(),

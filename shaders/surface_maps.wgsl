@@ -8,9 +8,6 @@
 @group(1) @binding(2) var normal_map: texture_2d_array<f32>;
 @group(1) @binding(3) var colour_map: texture_2d_array<f32>;
 
-// The last share of a layer's range, over which it blends into the next.
-const LAYER_BLEND = 0.25;
-
 // A point on the ground, and where the maps hold it.
 struct Site {
     relative: vec3f,
@@ -55,14 +52,6 @@ fn level_of(squared: f32, blend_share: f32) -> Level {
     let bits = bitcast<i32>(max(squared, 1.0)) - bitcast<i32>(1.0);
     let blend = f32(bits & 0xffffff) * (1.0 / 16777216.0 / blend_share) + (1.0 - 1.0 / blend_share);
     return Level(bits >> 24u, max(blend, 0.0));
-}
-
-fn locate(relative: vec3f, coordinates: vec4f) -> Site {
-    let squared = dot(relative, relative);
-    let level = level_of(squared * coordinates.z, LAYER_BLEND);
-    let layer = min(level.whole, i32(coordinates.w));
-    let shrink = bitcast<f32>((127 - layer) << 23u);
-    return Site(relative, sqrt(squared), coordinates.xy * shrink, layer, f32(level.whole - layer) + level.blend);
 }
 
 fn shape_at(site: Site) -> Shape {

@@ -6,7 +6,7 @@ const BLOOM_STRENGTH = 2.0;
 
 // Narkowicz's fit to the ACES filmic curve (2016).
 fn filmic(light: vec3f) -> vec3f {
-    let x = light * 0.6;
+    let x = light * 0.54;
     return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
 }
 

@@ -117,7 +117,7 @@ impl Surface {
         let at = |i: usize| {
             let stratum = noise.along(heights[i] / STRATUM_THICKNESS + stains[i] * 1.2);
             let steepness = (east[i] * east[i] + south[i] * south[i] - 0.5).clamp(0.0, 1.0);
-            0.7 * stains[i] + (0.9 * grain[i] + 1.1 * stratum * steepness) * sharpness
+            0.7 * stains[i] + (0.6 * grain[i] + 1.1 * stratum * steepness) * sharpness
                 - (curvatures[i] * 5.0).clamp(-1.0, 1.5)
         };
         (0..square.area()).map(at).collect()

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Tier;
 use escarp_quadtree::{Patch, Visibility, patch_mesh};
+use escarp_shaders::Reach;
 use escarp_tiles::TILE_CELLS;
 use glam::{IVec2, IVec3, Vec3};
 use wgpu::util::DeviceExt;
@@ -48,11 +49,25 @@ const fn corner_attribute(corner: usize) -> wgpu::VertexAttribute {
     wgpu::VertexAttribute { format: wgpu::VertexFormat::Float32x3, offset, shader_location: corner as u32 }
 }
 
+/// What decides a patch's pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kind {
+    pub tier: Tier,
+    pub reach: Reach,
+    pub cut: bool,
+}
+
+impl Kind {
+    /// Near kinds come first, so that the depth test has the most to work with.
+    fn order(self) -> usize {
+        self.tier as usize * 4 + self.reach as usize * 2 + usize::from(self.cut)
+    }
+}
+
 /// Patches that share a pipeline.
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
-    pub tier: Tier,
-    pub cut: bool,
+    pub kind: Kind,
     pub instances: Range<u32>,
 }
 
@@ -61,6 +76,7 @@ pub(crate) struct Context<'a> {
     pub atlas: &'a HeightAtlas,
     pub anchor: IVec2,
     pub splat_range: f32,
+    pub first_layer_range: f32,
     pub debug_view: Option<DebugView>,
 }
 
@@ -68,8 +84,7 @@ pub(crate) struct Batches {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     instances: wgpu::Buffer,
-    /// Near before far, so that the depth test has the most to work with.
-    sorted: [(Tier, bool, Vec<Instance>); 4],
+    sorted: [(Option<Kind>, Vec<Instance>); 8],
 }
 
 impl Batches {
@@ -87,8 +102,7 @@ impl Batches {
             vertices: fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
             indices: fill(bytemuck::cast_slice(&triangles), BufferUsages::INDEX),
             instances: instance_buffer(device, 1024),
-            sorted: [(Tier::Splat, false), (Tier::Splat, true), (Tier::Average, false), (Tier::Average, true)]
-                .map(|(tier, cut)| (tier, cut, Vec::new())),
+            sorted: Default::default(),
         }
     }
 
@@ -107,7 +121,11 @@ impl Batches {
             for patch in run {
                 let (corner, tier) = (patch.corner.as_ivec2(), Tier::at(patch.aabb.nearest(), context.splat_range));
                 let in_atlas = corner + to_atlas;
-                self.sorted[tier as usize * 2 + usize::from(patch.cut)].2.push(Instance {
+                let reach = if patch.aabb.farthest() < context.first_layer_range { Reach::First } else { Reach::Any };
+                let kind = Kind { tier, reach, cut: patch.cut };
+                let (held, instances) = &mut self.sorted[kind.order()];
+                *held = Some(kind);
+                instances.push(Instance {
                     corner_and_step: [in_atlas.x, in_atlas.y, patch.step.x, patch.step.y].map(|value| value as i16),
                     from_eye_and_stride: ((corner << patch.level) - context.anchor).extend(1 << patch.level),
                     morph: patch.morph,
@@ -120,14 +138,15 @@ impl Batches {
             self.instances = instance_buffer(device, patches.len() * 3 / 2);
         }
         let mut end = 0;
-        let upload = |(tier, cut, instances): &(Tier, bool, Vec<Instance>)| {
+        let upload = |(kind, instances): &(Option<Kind>, Vec<Instance>)| {
+            let kind = kind.filter(|_| !instances.is_empty())?;
             let start = end;
             end += instances.len() as u32;
             let offset = u64::from(start) * size_of::<Instance>() as u64;
             queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(instances));
-            Batch { tier: *tier, cut: *cut, instances: start..end }
+            Some(Batch { kind, instances: start..end })
         };
-        self.sorted.iter().filter(|(.., instances)| !instances.is_empty()).map(upload).collect()
+        self.sorted.iter().filter_map(upload).collect()
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {

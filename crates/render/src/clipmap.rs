@@ -67,6 +67,11 @@ impl Placement {
         ((distance / self.finest_range) as u32).max(1).ilog2().min(self.shape.last_layer)
     }
 
+    /// Within this many metres, the first layer has not begun to blend into the next.
+    pub fn first_layer_range(&self) -> f32 {
+        self.finest_range * 3.0_f32.sqrt() / SLACK
+    }
+
     /// The layers that serve the part of `aabb` within `reach` metres.
     fn layers(&self, aabb: &Aabb, reach: f32) -> Range<u32> {
         self.layer_at(aabb.nearest() / SLACK)..self.layer_at(aabb.farthest().min(reach) * SLACK) + 1
@@ -86,6 +91,8 @@ impl Placement {
 
 pub(crate) struct Clipmap {
     pub view: wgpu::TextureView,
+    /// A view with no mips is cheaper to sample.
+    pub first_mip: wgpu::TextureView,
     shape: Shape,
     layers: u32,
     /// For each layer and each place in its window, the page that it holds.
@@ -105,7 +112,13 @@ impl Clipmap {
             if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { LAST_LAYER_MIPS };
         let side = if layers == 0 { 1 << mips } else { shape.window };
         let view = texture::array(device, label, format, side, [layers.max(1), mips]);
-        Self { view, shape, layers, held: vec![None; (layers * (shape.window / PAGE).pow(2)) as usize] }
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        let first_mip = view.texture().create_view(&wgpu::TextureViewDescriptor {
+            dimension,
+            mip_level_count: Some(1),
+            ..Default::default()
+        });
+        Self { view, first_mip, shape, layers, held: vec![None; (layers * (shape.window / PAGE).pow(2)) as usize] }
     }
 
     pub fn fits(&self, shape: Shape, layers: u32) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use escarp_material::{Surface, Tier, natural_splat_range};
 use escarp_quadtree::{Optimisation, PATCH_TRIANGLES, PatchList, View};
-use escarp_shaders::{Light, Material, Output, Program};
+use escarp_shaders::{Light, Material, Output, Program, Reach};
 use glam::Vec3Swizzles;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -39,7 +39,8 @@ pub struct Draw {
     /// What it draws.
     pub counters: DrawCounters,
     pub(crate) environment: wgpu::BindGroup,
-    maps: wgpu::BindGroup,
+    /// For each [`Reach`].
+    maps: [wgpu::BindGroup; 2],
     batches: Vec<(Batch, wgpu::RenderPipeline)>,
     bounds: Option<wgpu::RenderPipeline>,
 }
@@ -148,8 +149,13 @@ impl Renderer {
         self.heights.load(device, queue, &surface.pyramid, patches)?;
         let palette = look.has_layers().then_some(Palette { swatches: &self.layers.swatches, splat_range });
         let pages_painted = self.maps.update((device, queue), surface, placement, patches, palette);
-        let context =
-            batch::Context { atlas: &self.heights, anchor: frame.anchor(), splat_range, debug_view: look.debug_view };
+        let context = batch::Context {
+            atlas: &self.heights,
+            anchor: frame.anchor(),
+            first_layer_range: placement.first_layer_range(),
+            splat_range,
+            debug_view: look.debug_view,
+        };
         let batches = self.batches.fill(device, queue, patches, &context);
 
         let bounds =
@@ -163,7 +169,7 @@ impl Renderer {
         Ok(Draw {
             counters,
             environment: self.environment.group.clone(),
-            maps: self.bind_maps(device),
+            maps: [Reach::First, Reach::Any].map(|reach| self.bind_maps(device, reach)),
             batches,
             bounds,
         })
@@ -172,10 +178,10 @@ impl Renderer {
     /// Draws the terrain.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         pass.set_bind_group(0, &draw.environment, &[]);
-        pass.set_bind_group(1, &draw.maps, &[]);
         self.batches.bind(pass);
         for (batch, pipeline) in &draw.batches {
             pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, &draw.maps[batch.kind.reach as usize], &[]);
             pass.draw_indexed(0..PATCH_TRIANGLES * 3, 0, batch.instances.clone());
         }
         if let (Some(pipeline), Some((last, _))) = (&draw.bounds, draw.batches.last()) {
@@ -209,8 +215,12 @@ impl Renderer {
         self.pipelines.entry((program, fragment)).or_insert_with(build).clone()
     }
 
-    fn bind_maps(&self, device: &wgpu::Device) -> wgpu::BindGroup {
-        let [normals, colours, weights] = self.maps.maps.each_ref().map(|map| TextureView(&map.view));
+    fn bind_maps(&self, device: &wgpu::Device, reach: Reach) -> wgpu::BindGroup {
+        let [normals, colours, weights] = self
+            .maps
+            .maps
+            .each_ref()
+            .map(|map| TextureView(if reach == Reach::First { &map.first_mip } else { &map.view }));
         let bound = [
             TextureView(&self.heights.view),
             Sampler(&self.map_sampler),
@@ -226,7 +236,7 @@ impl Renderer {
     }
 
     fn count(&self, batches: &[Batch], with_bounds: bool) -> DrawCounters {
-        let splat = batches.iter().filter(|batch| batch.tier == Tier::Splat);
+        let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
         let maps =
             self.maps.maps.iter().map(|map| &map.view).chain([&self.heights.view, &self.environment.light_texture]);
         DrawCounters {
@@ -246,15 +256,18 @@ fn shader_for(look: &Look, anisotropy: u16, output: Output, batch: &Batch) -> (P
             if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" },
         );
     }
-    let material = match batch.tier {
+    let material = match batch.kind.tier {
         _ if look.shading == Shading::Plain => Material::Plain,
         Tier::Splat if anisotropy > 1 => Material::AnisotropicSplat,
         Tier::Splat => Material::Splat,
         Tier::Average => Material::Average,
     };
-    (Program::Terrain(material, if look.is_hdr() { Light::Full } else { Light::Sun }, output), fragment_for(batch))
+    (
+        Program::Terrain(material, if look.is_hdr() { Light::Full } else { Light::Sun }, output, batch.kind.reach),
+        fragment_for(batch),
+    )
 }
 
 fn fragment_for(batch: &Batch) -> &'static str {
-    if batch.cut { "cut" } else { "solid" }
+    if batch.kind.cut { "cut" } else { "solid" }
 }

@@ -50,8 +50,14 @@ fn every_entry_point_translates_to_glsl_es_3() {
 /// The most samples that a pixel of terrain can take of the textures that `counts`.
 fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
     let most = |light| {
-        samples::most(&compile(&Program::Terrain(material, light, escarp_shaders::Output::Linear).source()).0, counts)
-            .unwrap()
+        samples::most(
+            &compile(
+                &Program::Terrain(material, light, escarp_shaders::Output::Linear, escarp_shaders::Reach::Any).source(),
+            )
+            .0,
+            counts,
+        )
+        .unwrap()
     };
     most(Light::Sun).max(most(Light::Full))
 }
