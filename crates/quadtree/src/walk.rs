@@ -70,7 +70,14 @@ impl Walk<'_> {
             let midpoint = middle.wrapping_add_signed(side.outward() * (parent.id.side() / 2) as i32);
             self.morph(&node.edges[side as usize], midpoint)
         });
-        let from_eye = self.from_eye(middle, 0.0);
+        // All four at once, so that their cache misses overlap.
+        let centres = [0, 1, 2, 3].map(|quadrant| {
+            let is_free = parent.id.level > 1 && sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
+            let id = parent.id.child(quadrant);
+            let refinable = is_free && node.quadrants[quadrant].cover != Cover::OffMap;
+            if refinable { self.morph(&self.pyramid.node(id).centre, self::middle(id)) } else { 0.0 }
+        });
+        let from_eye = self.relative(middle, 0.0);
         let nearest = usize::from(from_eye.x < 0.0) | usize::from(from_eye.z < 0.0) << 1;
         let mut drawn_whole = [false; 4];
 
@@ -78,14 +85,11 @@ impl Walk<'_> {
             let Some(child) = self.admit(parent.id.child(quadrant), node.quadrants[quadrant], parent.visibility) else {
                 continue;
             };
-            let sides = [Side::ALL[quadrant & 1], Side::ALL[2 + quadrant / 2]];
-            if child.id.level > 0 && sides.iter().all(|&side| edges[side as usize] == 1.0) {
-                let morph = self.morph(&self.pyramid.node(child.id).centre, self::middle(child.id));
-                if morph > 0.0 {
-                    self.refine(&child, morph);
-                    continue;
-                }
+            if centres[quadrant] > 0.0 {
+                self.refine(&child, centres[quadrant]);
+                continue;
             }
+            let sides = sides(quadrant);
             for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
                 if edges[side as usize] > 0.0 {
                     self.list.patches.push(half(parent, &child, side, other, edges[side as usize]));
@@ -101,6 +105,7 @@ impl Walk<'_> {
     }
 
     /// Culls a node by the frustum planes that its parent left in doubt, and then by the horizon.
+    #[inline(always)]
     fn admit(&mut self, id: NodeId, bounds: Bounds, parent: Visibility) -> Option<Seen> {
         if bounds.cover == Cover::OffMap {
             return None;
@@ -143,17 +148,22 @@ impl Walk<'_> {
         if !self.on.has(Optimisation::VertexSkipping) {
             return 1.0;
         }
-        diamond.morph(self.from_eye(middle, diamond.height), self.strictness)
+        diamond.morph(self.relative(middle, diamond.height), self.strictness)
     }
 
     fn aabb(&self, id: NodeId, bounds: Bounds) -> Aabb {
-        Aabb { min: self.from_eye(id.origin(), bounds.min), max: self.from_eye(id.origin() + id.side(), bounds.max) }
+        Aabb { min: self.relative(id.origin(), bounds.min), max: self.relative(id.origin() + id.side(), bounds.max) }
     }
 
-    fn from_eye(&self, sample: UVec2, height: f32) -> Vec3 {
+    fn relative(&self, sample: UVec2, height: f32) -> Vec3 {
         let ground = sample.as_dvec2() * self.pyramid.cell();
         (glam::DVec3::new(ground.x, height.into(), ground.y) - self.view.eye).as_vec3()
     }
+}
+
+/// The parent's sides that a quadrant touches.
+fn sides(quadrant: usize) -> [Side; 2] {
+    [Side::ALL[quadrant & 1], Side::ALL[2 + quadrant / 2]]
 }
 
 fn middle(id: NodeId) -> UVec2 {

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use escarp_material::Square;
 use escarp_quadtree::Aabb;
 use escarp_tiles::Pyramid;
-use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, IVec2, UVec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::texture::{self, Region};
@@ -137,7 +137,15 @@ impl Clipmap {
         let across = self.shape.window / PAGE;
         let place = |page: IVec2| page.as_uvec2() & (across - 1);
         let mut missing = Vec::new();
+        // Patches are far smaller than pages, so most lie in ground that the one before has covered.
+        let mut covered = Aabb { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
         for aabb in boxes {
+            if aabb.min.cmpge(covered.min).all() && aabb.max.cmple(covered.max).all() {
+                continue;
+            }
+            let spare = 0.06 * aabb.nearest().max(placement.finest_range);
+            covered = Aabb { min: aabb.min - spare, max: aabb.max + spare };
+            let aabb = &covered;
             for layer in placement.layers(aabb, reach).filter(|&layer| layer < self.layers) {
                 let [first, last] = placement.pages(aabb, layer, reach);
                 for page in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {

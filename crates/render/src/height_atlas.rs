@@ -47,7 +47,7 @@ impl HeightAtlas {
         wanted.dedup();
         if wanted.len() > self.capacity() {
             let most = device.limits().max_texture_dimension_2d.min(LARGEST_SIDE) / SLOT_SIDE;
-            *self = Self::new(device, ((wanted.len() as u32 * 2).isqrt() + 1).min(most));
+            *self = Self::new(device, ((wanted.len() as u32 * 3 / 2).isqrt() + 1).min(most));
             if wanted.len() > self.capacity() {
                 return Err(Error::TooManyTiles(wanted.len()));
             }

@@ -2,6 +2,7 @@
 
 use escarp_material::{Surface, Swatch, Tier};
 use escarp_quadtree::Patch;
+use escarp_tiles::Cover;
 use wgpu::TextureFormat;
 
 use crate::clipmap::{Clipmap, Placement, Shape};
@@ -46,7 +47,12 @@ impl SurfaceMaps {
             Some(_) => [all, all, 0],
             None => [all, 0, 0],
         };
-        for ((map, (label, format)), layers) in self.maps.iter_mut().zip(MAPS).zip(layers) {
+        // Bare, solid ground needs only the normal's two channels.
+        let (mut formats, is_bare) = (MAPS, palette.is_none() && surface.pyramid.bounds().cover < Cover::Holed);
+        if is_bare {
+            formats[0].1 = TextureFormat::Rg8Unorm;
+        }
+        for ((map, (label, format)), layers) in self.maps.iter_mut().zip(formats).zip(layers) {
             if !map.fits(placement.shape, layers) {
                 *map = Clipmap::new(device, label, format, placement.shape, layers);
             }
@@ -56,6 +62,10 @@ impl SurfaceMaps {
         let boxes = patches.iter().map(|patch| &patch.aabb);
         let everywhere = (boxes.clone(), f32::INFINITY);
         let paint_normals = |square| surface.paint_normals(square, palette.is_some());
+        if is_bare {
+            let tilts = |square| paint_normals(square).into_iter().map(|[x, z, ..]: [u8; 4]| [x, z]).collect();
+            return normals.cover(queue, placement, everywhere, tilts);
+        }
         let painted = normals.cover(queue, placement, everywhere.clone(), paint_normals);
         let Some(Palette { swatches, splat_range }) = palette else { return painted };
         let near = (boxes.filter(|aabb| Tier::at(aabb.nearest(), splat_range) == Tier::Splat), splat_range);

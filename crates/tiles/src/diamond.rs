@@ -46,7 +46,8 @@ pub struct Diamond {
     pub error: f32,
     /// The height of the sphere's centre, which stands over the middle of the diamond.
     pub height: f32,
-    radii: [f32; 4],
+    /// The upper halves of four floats, rounded up. Most of a terrain's nodes are diamonds, so size matters.
+    radii: [u16; 4],
 }
 
 impl Diamond {
@@ -64,16 +65,22 @@ impl Diamond {
         if error > 0.0 {
             (radii, fully_morphed) = (KNOTS * error + own_radius, Vec4::splat(own_radius));
         }
-        for (dependant, apart) in dependants.into_iter().filter(|(dependant, _)| dependant.radii[0] > 0.0) {
-            fully_morphed = fully_morphed.max(Vec4::from(dependant.radii) + apart.hypot(dependant.height - height));
+        for (dependant, apart) in dependants.into_iter().filter(|(dependant, _)| dependant.radii[0] > 0) {
+            fully_morphed = fully_morphed.max(dependant.radii() + apart.hypot(dependant.height - height));
         }
-        Self { error, height, radii: radii.max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))).into() }
+        let radii = radii.max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))).to_array();
+        Self { error, height, radii: radii.map(|radius| radius.to_bits().div_ceil(1 << 16) as u16) }
+    }
+
+    #[inline]
+    fn radii(&self) -> Vec4 {
+        self.radii.map(|upper| f32::from_bits(u32::from(upper) << 16)).into()
     }
 
     /// How far the refinement has gone, from 0 to 1, when the sphere's centre is at `from_eye`.
     #[inline]
     pub fn morph(&self, from_eye: Vec3, strictness: Strictness) -> f32 {
-        let (radius, distance) = (Vec4::from(self.radii).dot(strictness.knot_weights), from_eye.length());
+        let (radius, distance) = (self.radii().dot(strictness.knot_weights), from_eye.length());
         if distance >= radius { 0.0 } else { ((1.0 - distance / radius) / MORPH_BAND).min(1.0) }
     }
 }

@@ -6,7 +6,7 @@ use crate::Diamond;
 use crate::grid::BLOCK;
 
 /// Cells along a node's side, counted at the node's own level.
-pub const NODE_CELLS: u32 = 8;
+pub const NODE_CELLS: u32 = 4;
 
 /// Names a square of the map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

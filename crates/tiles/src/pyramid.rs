@@ -86,19 +86,28 @@ impl Pyramid {
         let holes = take_holes(&mut heights)?;
         let root_level = (size.max_element() - 1).div_ceil(NODE_CELLS).next_power_of_two().ilog2().max(1);
         let (nodes, bounds) = build::nodes(&heights, holes.as_ref(), cell.as_vec2(), root_level);
-        let levels = (0..).zip(&nodes).map(|(level, nodes)| {
+        let tiles = |level: u32| {
             let cells = blocks(size - 1, 1 << level);
             Grid::from_fn(blocks(cells, TILE_CELLS), |at| {
                 let samples = (cells - at * TILE_CELLS).min(UVec2::splat(TILE_CELLS)) + 1;
-                let node_count = nodes.size.saturating_sub(at * TILE_NODES).min(UVec2::splat(TILE_NODES));
                 Tile {
                     heights: decimate(&heights, level, at * TILE_CELLS, samples),
                     holes: holes.as_ref().map(|holes| decimate(holes, level, at * TILE_CELLS, samples)),
-                    nodes: decimate(nodes, 0, at * TILE_NODES, node_count),
+                    nodes: Grid { size: UVec2::ZERO, values: Vec::new() },
                 }
             })
-        });
-        Ok(Self { size, cell, bounds, levels: levels.collect() })
+        };
+        let mut levels: Vec<_> = (0..=root_level).map(tiles).collect();
+        // The heights go before the nodes are copied, so that the two are never both held twice.
+        drop(heights);
+        for (tiles, nodes) in levels.iter_mut().zip(nodes) {
+            let columns = tiles.size.x;
+            tiles.values.par_iter_mut().enumerate().for_each(|(index, tile)| {
+                let first = UVec2::new(index as u32 % columns, index as u32 / columns) * TILE_NODES;
+                tile.nodes = decimate(&nodes, 0, first, nodes.size.saturating_sub(first).min(UVec2::splat(TILE_NODES)));
+            });
+        }
+        Ok(Self { size, cell, bounds, levels })
     }
 
     /// Samples from west to east and from north to south.
