@@ -14,7 +14,8 @@ fn smoothed(screen: Screen) -> vec3f {
     let brightest = max(max(north_west, north_east), max(south_west, south_east));
     let darkest = min(min(north_west, north_east), min(south_west, south_east));
 
-    let along = vec2f(south_west + south_east - north_west - north_east, north_west + south_west - north_east - south_east);
+    let diagonals = vec2f(south_east - north_west, south_west - north_east);
+    let along = vec2f(diagonals.x + diagonals.y, diagonals.y - diagonals.x);
     let is_edge = brightest - darkest > max(CONTRAST.x * brightest, CONTRAST.y);
     // The nearer an edge is to an axis, the longer its steps, and the farther it is worth reading.
     let longer = max(abs(along.x), abs(along.y)) + 1e-6;

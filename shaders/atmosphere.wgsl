@@ -50,7 +50,8 @@ fn sky(direction: vec3f) -> vec3f {
 }
 
 fn air_toward(relative: vec3f) -> Air {
-    return Air(sky(normalize(vec3f(relative.x, min(relative.y, 0.0) - 1e-6, relative.z))), density_at(frame.eye_height + 0.5 * relative.y));
+    let not_upward = normalize(vec3f(relative.x, min(relative.y, 0.0) - 1e-6, relative.z));
+    return Air(sky(not_upward), density_at(frame.eye_height + 0.5 * relative.y));
 }
 
 // How `colour` looks from `distance` metres off. As `mist` goes to 1, it gives way to the air's own.

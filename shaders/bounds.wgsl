@@ -1,7 +1,11 @@
 // Draws boxes as 12 lines each.
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(0) low: vec3f, @location(1) high: vec3f) -> @builtin(position) vec4f {
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @location(0) low: vec3f,
+    @location(1) high: vec3f,
+) -> @builtin(position) vec4f {
     // Four lines along each axis in turn: the low bit runs along the line, and the next two pick the line.
     let axis = index / 8u;
     let bits = ((index & 7u) * 9u) >> (3u - axis);

@@ -41,7 +41,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
 fn fragment(dome: Dome) -> @location(0) vec4f {
     let direction = normalize(dome.direction);
     // The layer curves down toward the horizon, which keeps it from shrinking to noise there.
-    let uv = direction.xz * (1.0 / (max(direction.y, 0.0) + 0.14)) * vec2f(0.065, 0.1) + vec2f(dome.to_sun_and_drift.w, 0.0);
+    let overhead = direction.xz * (1.0 / (max(direction.y, 0.0) + 0.14));
+    let uv = overhead * vec2f(0.065, 0.1) + vec2f(dome.to_sun_and_drift.w, 0.0);
     let broad = textureSampleLevel(noise, noise_sampler, uv, 0.0).b;
     let wisps = textureSampleLevel(noise, noise_sampler, uv.yx * 7.0, 0.0).b;
     let clouds = dome.sunlight_and_clouds.w;
@@ -50,6 +51,7 @@ fn fragment(dome: Dome) -> @location(0) vec4f {
     let cloud = dome.cloud * (1.0 - 0.4 * saturate(thickness - 0.6));
 
     let from_sun = direction - dome.to_sun_and_drift.xyz;
-    let disc = saturate((SUN_EDGE.y - dot(from_sun, from_sun)) * (1.0 / (SUN_EDGE.y - SUN_EDGE.x))) * saturate(direction.y * 400.0);
+    let within_disc = saturate((SUN_EDGE.y - dot(from_sun, from_sun)) * (1.0 / (SUN_EDGE.y - SUN_EDGE.x)));
+    let disc = within_disc * saturate(direction.y * 400.0);
     return vec4f(mix(dome.clear + dome.sunlight_and_clouds.rgb * (disc * 60.0), cloud, cover), 1.0);
 }

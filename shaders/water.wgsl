@@ -84,5 +84,6 @@ fn fragment(sheet: Sheet) -> @location(0) vec4f {
 
     let air = Air(sheet.veil_and_air.rgb, vec2f(sheet.veil_and_air.w, sheet.sunlight_and_haze.w));
     let shore = min(depth * (1.0 / 0.3), 1.0) * max(ocean, f32(outermost <= 1.0));
-    return vec4f(through_air(colour, air, distance, edge_mist(edges, sheet.skylight_and_mist.w, distance)), 1.0) * (opacity * shore);
+    let mist = edge_mist(edges, sheet.skylight_and_mist.w, distance);
+    return vec4f(through_air(colour, air, distance, mist), 1.0) * (opacity * shore);
 }

@@ -22,7 +22,8 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "SAMPLES", default_value = "2049", value_parser = size)]
     size: [u32; 2],
     /// Metres between samples
-    #[arg(long, value_name = "METRES", allow_negative_numbers = true, default_value_t = LandscapeSection::default().cell_size)]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    #[arg(default_value_t = LandscapeSection::default().cell_size)]
     cell_size: f64,
     /// Puts sea all round it
     #[arg(long)]

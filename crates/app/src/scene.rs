@@ -28,7 +28,8 @@ pub struct SceneArgs {
     #[arg(long, help_heading = "World", value_parser = one_of(Preset::ALL, Preset::name))]
     preset: Option<Preset>,
     /// Multiplies all heights
-    #[arg(long, help_heading = "World", value_name = "FACTOR", allow_negative_numbers = true, value_parser = within(1e-3, 1e3))]
+    #[arg(long, help_heading = "World", value_name = "FACTOR", allow_negative_numbers = true)]
+    #[arg(value_parser = within(1e-3, 1e3))]
     exaggeration: Option<f32>,
     /// A colour map or aerial photo to lay over the terrain
     #[arg(long, help_heading = "World", value_name = "FILE", alias = "color-map")]
@@ -51,7 +52,8 @@ pub struct SceneArgs {
 #[derive(Clone, Debug, clap::Args)]
 pub struct DrawingArgs {
     /// The most pixels by which a drawn point may miss the true surface
-    #[arg(long, value_name = "PIXELS", default_value_t = 2.0, allow_negative_numbers = true, value_parser = within(0.0, 1e4))]
+    #[arg(long, value_name = "PIXELS", default_value_t = 2.0, allow_negative_numbers = true)]
+    #[arg(value_parser = within(0.0, 1e4))]
     pub pixel_error: f32,
     /// Plain is one colour, splat adds the layers, and full adds shadows, sky, water and post-processing
     #[arg(long, default_value = "full", value_parser = one_of(Shading::ALL, Shading::name))]
@@ -66,7 +68,8 @@ pub struct DrawingArgs {
     #[arg(long, value_name = "VIEW", value_parser = one_of(DebugView::ALL, DebugView::name))]
     pub debug_view: Option<DebugView>,
     /// Switches optimisations off
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = one_of(Optimisation::ALL, Optimisation::name))]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[arg(value_parser = one_of(Optimisation::ALL, Optimisation::name))]
     pub disable: Vec<Optimisation>,
 }
 

@@ -36,7 +36,10 @@ impl CameraPath {
         let stop = |index: usize| {
             let (distance, clearance) = STOPS[index % STOPS.len()];
             let bearing = 1.25 + std::f64::consts::TAU * (index % STOPS.len()) as f64 / STOPS.len() as f64;
-            let at = centre + DVec2::from_angle(bearing) * distance * size;
+            let wanted = centre + DVec2::from_angle(bearing) * distance * size;
+            // Low stops keep clear of the mist at the map's edge, unless that would put them on the summit.
+            let inland = wanted.clamp(extent * 0.14, extent * 0.86);
+            let at = if clearance < 0.05 && inland.distance(centre) > 0.08 * size { inland } else { wanted };
             let nearby = survey.iter().filter(|(other, _)| other.distance(at) < 0.025 * size);
             let ground = nearby.map(|&(_, height)| f64::from(height)).fold(terrain.floor_at(at), f64::max);
             let eye = DVec3::new(at.x, ground + (clearance * size).max(2.0), at.y);

@@ -115,9 +115,9 @@ impl Surface {
         // What is finer than a texel averages away.
         let sharpness = (WIDEST_GRAIN / square.texel(cell).max_element() as f32).min(1.0);
         let at = |i: usize| {
-            let stratum = noise.along(heights[i] / STRATUM_THICKNESS + stains[i] * 1.2);
+            let stratum = noise.along(heights[i] / STRATUM_THICKNESS + stains[i] * 3.5);
             let steepness = (east[i] * east[i] + south[i] * south[i] - 0.5).clamp(0.0, 1.0);
-            0.7 * stains[i] + (0.6 * grain[i] + 1.1 * stratum * steepness) * sharpness
+            0.7 * stains[i] + (0.6 * grain[i] + 0.7 * stratum * steepness) * sharpness
                 - (curvatures[i] * 5.0).clamp(-1.0, 1.5)
         };
         (0..square.area()).map(at).collect()

@@ -65,7 +65,7 @@ impl Daylight {
         let blue = Vec3::new(0.42, 0.56, 0.82) * (0.3 * dusk + 0.7 * between(0.0, 0.5).sqrt());
         let starlight = Vec3::new(0.012, 0.02, 0.04);
         // The eye opens as the light fails.
-        let exposure = 2.0.lerp(1.0, between(0.0, 0.6).sqrt());
+        let exposure = 3.2.lerp(1.0, between(0.0, 0.5).sqrt());
         Self {
             sunlight: after(1.0) * between(-0.1, 0.0).powi(2) * exposure,
             high_sunlight: after(0.18) * dusk * (0.4 + 0.6 * between(0.0, 0.25)) * exposure,

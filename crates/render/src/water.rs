@@ -2,6 +2,7 @@
 
 use escarp_material::Surface;
 use escarp_shaders::Program;
+use escarp_tiles::Cover;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
@@ -19,6 +20,8 @@ const RINGS: u32 = 22;
 const LEAST_SHELF_SLOPE: f32 = 0.035;
 /// Deeper water looks no different, and a small range keeps the precision of 16 bits.
 const DEEPEST: f32 = 200.0;
+/// Metres above the water.
+const WELL_INLAND: f32 = 20.0;
 
 /// Draws a level sheet of water over the ground, in high dynamic range.
 pub struct Water {
@@ -74,7 +77,7 @@ pub(crate) fn surrounds(surface: &Surface) -> bool {
 /// Metres of water at each sample; negative on land.
 fn depths(surface: &Surface, level: f32, lattice: Lattice) -> Vec<f32> {
     let width = lattice.size.x as usize;
-    let mut depths = lattice.heights(&surface.pyramid, level - 1.0);
+    let mut depths = lattice.heights(&surface.pyramid, level - DEEPEST);
     depths.iter_mut().for_each(|depth| *depth = (level - *depth).clamp(-DEEPEST, DEEPEST));
     let mut shelf: Vec<_> = depths.iter().map(|&depth| if depth > 0.0 { DEEPEST } else { 0.0 }).collect();
     // A chamfer distance from the shore: once from the north-west, and once back.
@@ -95,5 +98,9 @@ fn depths(surface: &Surface, level: f32, lattice: Lattice) -> Vec<f32> {
     }
     let deepen = |(depth, shelf): (&mut f32, f32)| *depth = depth.max(shelf - diagonal);
     depths.iter_mut().zip(shelf).filter(|(depth, _)| **depth > 0.0).for_each(deepen);
+    // Where land ends at a hole, one can see under it, and the water should go on there.
+    if surface.pyramid.bounds().cover >= Cover::Holed {
+        depths.iter_mut().filter(|depth| **depth < -WELL_INLAND).for_each(|depth| *depth = WELL_INLAND);
+    }
     depths
 }

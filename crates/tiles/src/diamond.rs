@@ -61,11 +61,9 @@ impl Diamond {
     ) -> Self {
         let height = (bounds.min + bounds.max) / 2.0;
         let own_radius = half_diagonal.hypot((bounds.max - bounds.min) / 2.0);
-        let (mut radii, mut fully_morphed) = (Vec4::ZERO, Vec4::ZERO);
-        if error > 0.0 {
-            (radii, fully_morphed) = (KNOTS * error + own_radius, Vec4::splat(own_radius));
-        }
-        for (dependant, apart) in dependants.into_iter().filter(|(dependant, _)| dependant.radii[0] > 0) {
+        // Even level ground is refined around the eye, since huge triangles interpolate imprecisely close up.
+        let (radii, mut fully_morphed) = (KNOTS * error + own_radius, Vec4::splat(own_radius));
+        for (dependant, apart) in dependants {
             fully_morphed = fully_morphed.max(dependant.radii() + apart.hypot(dependant.height - height));
         }
         let radii = radii.max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))).to_array();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use escarp::{Gpu, Look, Optimisation, Shading, Sun, Terrain, wgpu};
+use escarp::{Gpu, Look, Shading, Sun, Terrain, wgpu};
 use glam::{DVec2, DVec3, UVec2, Vec3};
 use tempfile::tempdir;
 
@@ -190,8 +190,7 @@ fn detail_stays_on_the_ground_far_from_the_origin() {
     for x in [1_999_000.3, f64::from(1 << 20) - 0.03] {
         let [before, after] = [0, shift].map(|pixels| {
             let view = from_above(DVec3::new(x + f64::from(pixels) * pixel, 3000.0, 90.0), pixel, SIZE);
-            // Left to itself, ground this flat would be triangles 500 km long.
-            studio.draw_with(&view, without(&[Optimisation::VertexSkipping], 2.0))
+            studio.draw_with(&view, without(&[], 2.0))
         });
         let change = |shift| {
             let overlap = lattice(SIZE - UVec2::X * 8).map(|at| at.as_uvec2());
