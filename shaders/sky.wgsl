@@ -26,7 +26,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
     let bearing = f32((index / 2u) % SPOKES) * (6.2831853 / f32(SPOKES));
     let direction = vec3f(cos(bearing) * cos(elevation), sin(elevation), sin(bearing) * cos(elevation));
     let toward_sun = max(dot(direction, frame.to_sun), 0.0);
-    let lit = 0.26 + 0.3 * toward_sun * toward_sun * toward_sun * toward_sun;
+    let lit = 0.38 + 0.25 * toward_sun * toward_sun * toward_sun * toward_sun;
     return Dome(
         frame.clip_from_relative * vec4f(direction, 0.0),
         direction,

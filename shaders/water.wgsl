@@ -59,7 +59,8 @@ fn fragment(sheet: Sheet) -> @location(0) vec4f {
     let direction = sheet.relative * (1.0 / distance);
     let ripples = textureSample(noise, noise_sampler, sheet.waves.xy).rg;
     let swell = textureSample(noise, noise_sampler, sheet.waves.zw).gr;
-    let tilt = (ripples + swell - 256.0 / 255.0) * 0.2;
+    // From far enough off, the swell would show only its repeat.
+    let tilt = (ripples + swell - 256.0 / 255.0) * (0.2 * saturate(1.0 - distance * (1.0 / 6000.0)));
     let normal = normalize(vec3f(tilt.x, 1.0, tilt.y));
 
     let edges = sheet.light_uv_and_edges.zw;
