@@ -7,6 +7,9 @@
 // Packed into bytes, because each word that a pixel looks up by its own index is a load of its own.
 @group(1) @binding(8) var<uniform> packed_layers: array<vec4u, 32>;
 
+// A layer weaker than this is not worth sampling.
+const FAINTEST = 0.07;
+
 // Colours are square roots, as in `Surface`.
 struct Layer {
     // After tinting.
@@ -49,8 +52,8 @@ struct Cover {
     weights: vec4f,
 }
 
-// The four layers here, strongest first, each less `faintest`.
-fn cover_at(site: Site, faintest: f32) -> Cover {
+// The four layers here, strongest first.
+fn cover_at(site: Site) -> Cover {
     let size = vec2i(textureDimensions(weight_map));
     let at = site.uv * vec2f(size) - 0.5;
     let texel = vec4i(textureLoad(weight_map, vec2i(floor(at)) & (size - 1), site.layer, 0));
@@ -68,6 +71,6 @@ fn cover_at(site: Site, faintest: f32) -> Cover {
     let low = min(keys.xy, keys.zw);
     let middle = vec2i(min(high.x, high.y), max(low.x, low.y));
     let sorted = vec4i(max(high.x, high.y), max(middle.x, middle.y), min(middle.x, middle.y), min(low.x, low.y));
-    return Cover(vec4u(sorted & vec4i(31)), max(bitcast<vec4f>(sorted) - (1.0 + faintest), vec4f(0.0)));
+    return Cover(vec4u(sorted & vec4i(31)), max(bitcast<vec4f>(sorted) - (1.0 + FAINTEST), vec4f(0.0)));
 }
 

@@ -9,16 +9,13 @@ const TAPS = 6;
 const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
 const FADE = 0.35;
-// A layer weaker than this is not worth a tap: close by, and from halfway through the range.
-const FAINTEST = vec2f(0.07, 0.35);
 
 fn material(site: Site, shape: Shape) -> Surface {
     let far = average_surface(site, shape);
     let footprint = footprint_of(site.relative);
     let projections = strongest_projections(site.relative + frame.eye_in_period, shape);
-    let remoteness = site.distance * frame.per_splat_range;
-    let cover = cover_at(site, mix(FAINTEST.x, FAINTEST.y, min(2.0 * remoteness, 1.0)));
-    let fade = saturate((1.0 - remoteness) * (1.0 / FADE));
+    let cover = cover_at(site);
+    let fade = saturate((1.0 - site.distance * frame.per_splat_range) * (1.0 / FADE));
     let strength = fade * min(2.0 * dot(cover.weights, vec4f(1.0)), 1.0);
 
     // The first projection has four layers, and the second two. Where they are even, so has the first.

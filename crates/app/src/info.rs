@@ -71,7 +71,7 @@ fn as_text(Import { map, georeference, assumptions, found }: &Import) -> String 
     };
     let mut lines = vec![
         ("Input", format!("{files} ({}, {})", found.format, found.sample)),
-        ("Size", format!("{} x {} samples, {:.3} x {:.3} km", map.width, map.height, across / 1e3, down / 1e3)),
+        ("Size", format!("{} x {} samples, {across:.2} x {down:.2} m", map.width, map.height)),
         ("Cell", format!("{:.3} x {:.3} m", map.cell[0], map.cell[1])),
         ("Heights", format!("{low:.2} to {high:.2} m")),
         ("Voids", voids),

@@ -74,10 +74,10 @@ impl Terrain {
         terrain.surface.water_level = match world.water_level.unwrap_or(WaterLevel::Auto) {
             WaterLevel::None => None,
             WaterLevel::Metres(level) => Some(level * exaggeration),
-            WaterLevel::Auto => terrain.sea_level(),
+            WaterLevel::Auto => terrain.sea_level(exaggeration),
             WaterLevel::Percent(percent) => {
                 // A preset floods only a map that has no sea of its own.
-                let sea = terrain.sea_level().filter(|_| water_is_presets);
+                let sea = terrain.sea_level(exaggeration).filter(|_| water_is_presets);
                 sea.or(Some(low + (high - low) * percent / 100.0))
             }
         };
@@ -157,13 +157,14 @@ impl Terrain {
     }
 
     /// A map has a sea if it rises above 0, and a fiftieth of it does not, or it runs down to 0 and has holes.
-    fn sea_level(&self) -> Option<f32> {
+    fn sea_level(&self, exaggeration: f32) -> Option<f32> {
         let (survey, bounds) = (self.survey(), self.surface.pyramid.bounds());
         let count = |test: fn(f32) -> bool| survey.iter().filter(|(_, height)| test(*height)).count();
         let (flat, sunken) = (count(|height| height == 0.0), count(|height| height < 0.0));
-        let ends_in_voids = bounds.cover == escarp_tiles::Cover::Holed && bounds.min <= 1.0;
-        let has_sea = bounds.max > FLAT_SEA_LEVEL && ((flat + sunken) * 50 > survey.len() || ends_in_voids);
-        has_sea.then_some(if flat * 100 > survey.len() || ends_in_voids { FLAT_SEA_LEVEL } else { 0.0 })
+        let ends_in_voids = bounds.cover == escarp_tiles::Cover::Holed && bounds.min <= exaggeration;
+        let has_sea =
+            bounds.max > FLAT_SEA_LEVEL * exaggeration && ((flat + sunken) * 50 > survey.len() || ends_in_voids);
+        has_sea.then_some(if flat * 100 > survey.len() || ends_in_voids { FLAT_SEA_LEVEL * exaggeration } else { 0.0 })
     }
 }
 

@@ -25,8 +25,13 @@ impl CameraPath {
     /// is the first again.
     pub fn tour(terrain: &Terrain) -> Self {
         let (survey, extent, [low, _]) = (terrain.survey(), terrain.extent(), terrain.height_range());
+        // The ground may be a small part of a map that is mostly holes.
+        let positions = || survey.iter().map(|&(at, _)| at);
+        let corner = positions().reduce(DVec2::min).unwrap_or(DVec2::ZERO);
+        let far_corner = positions().reduce(DVec2::max).unwrap_or(extent);
+        let extent = (far_corner - corner).max(extent / 256.0);
         let prominence = |&(at, height): &(DVec2, f32)| {
-            f64::from(height - low + 1e-3) * (1.0 - (at / extent - 0.5).length_squared() * 3.0)
+            f64::from(height - low + 1e-3) * (1.0 - ((at - corner) / extent - 0.5).length_squared() * 3.0)
         };
         let best = survey.iter().max_by(|a, b| prominence(a).total_cmp(&prominence(b)));
         let (centre, peak) = best.copied().unwrap_or((extent / 2.0, low));
@@ -38,9 +43,10 @@ impl CameraPath {
             let bearing = 1.25 + std::f64::consts::TAU * (index % STOPS.len()) as f64 / STOPS.len() as f64;
             let wanted = centre + DVec2::from_angle(bearing) * distance * size;
             // Low stops keep clear of the mist at the map's edge, unless that would put them on the summit.
-            let inland = wanted.clamp(extent * 0.14, extent * 0.86);
+            let inland = wanted.clamp(corner + extent * 0.14, corner + extent * 0.86);
             let at = if clearance < 0.05 && inland.distance(centre) > 0.08 * size { inland } else { wanted };
-            let nearby = survey.iter().filter(|(other, _)| other.distance(at) < 0.025 * size);
+            let nearest = positions().map(|other| other.distance(at)).fold(f64::INFINITY, f64::min);
+            let nearby = survey.iter().filter(|(other, _)| other.distance(at) < nearest + 0.025 * size);
             let ground = nearby.map(|&(_, height)| f64::from(height)).fold(terrain.floor_at(at), f64::max);
             let eye = DVec3::new(at.x, ground + (clearance * size).max(2.0), at.y);
             // A little ahead of the summit and under it, so that it sits high and to one side.

@@ -112,6 +112,7 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
     }
     let [scale, offset] = scale::to_metres(raster, options);
     let nodata = raster.nodata.map_or(f32::NAN, |value| raster.sample.as_stored(value));
+    let second_nodata = raster.second_nodata.unwrap_or(f32::NAN);
     // Paint programs leave alpha in any state, so it marks voids only in survey data.
     let mask = raster.channels.alpha.filter(|_| raster.format == Format::Tiff && raster.placement.is_some());
     let coloured = AtomicBool::new(false);
@@ -122,7 +123,11 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
             (true, _) => unpack::<4>(stored, heights),
             (false, _) => {
                 raster.sample.zip_channel(stored, (0, count), heights, |height, value| {
-                    *height = if value != nodata && value.abs() < ABSURD { value } else { f32::NAN };
+                    *height = if value != nodata && value != second_nodata && value.abs() < ABSURD {
+                        value
+                    } else {
+                        f32::NAN
+                    };
                 });
                 if raster.channels.colour && !raster.sample.is_float() && !is_grey(raster, stored, heights) {
                     coloured.store(true, Ordering::Relaxed);

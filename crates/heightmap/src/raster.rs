@@ -25,6 +25,8 @@ pub(crate) struct Raster {
     pub channels: Channels,
     /// The stored value that marks a void.
     pub nodata: Option<f64>,
+    /// Another, for a file that declares none and may have come from SRTM.
+    pub second_nodata: Option<f32>,
     /// A height is a stored value times the first of these, plus the second.
     pub scale_and_offset: Option<[f64; 2]>,
     /// Metres per unit of height, where the file says.
@@ -68,6 +70,7 @@ impl Raster {
             sample,
             channels: Channels::default(),
             nodata: None,
+            second_nodata: None,
             scale_and_offset: None,
             height_unit: None,
             placement: None,

@@ -3,7 +3,7 @@
 use crate::Layer;
 
 /// Once a whole repeat of a texture spans fewer pixels than this, it shows little but its average.
-const FAINTEST_REPEAT_PIXELS: f32 = 16.0;
+const FAINTEST_REPEAT_PIXELS: f32 = 12.0;
 
 /// How much work a patch's pixels get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,10 +15,11 @@ use crate::texture::{self, Region};
 const PAGE: u32 = 128;
 /// The widest window, which every adapter allows.
 const WIDEST: u32 = 2048;
-/// Other layers use two mips, but the last also serves every distance beyond its own.
-const LAST_LAYER_MIPS: u32 = 5;
+/// The last layer serves every distance beyond its own through these. The others need only two, but Mesa gives
+/// each 2×2 block of pixels one mip, which at a silhouette can be any.
+const MIPS: u32 = 5;
 /// Texels past a patch that filtering may read, at the coarsest mip.
-const MARGIN: f32 = (1 << (LAST_LAYER_MIPS - 1)) as f32;
+const MARGIN: f32 = (1 << (MIPS - 1)) as f32;
 /// Allows for the GPU's distances differing a little from the CPU's.
 const SLACK: f32 = 1.01;
 
@@ -108,8 +109,7 @@ impl Clipmap {
         shape: Shape,
         layers: u32,
     ) -> Self {
-        let mips =
-            if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { LAST_LAYER_MIPS };
+        let mips = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { MIPS };
         let side = if layers == 0 { 1 << mips } else { shape.window };
         let view = texture::array(device, label, format, side, [layers.max(1), mips]);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
@@ -157,8 +157,7 @@ impl Clipmap {
             }
         }
         missing.par_iter().for_each(|&(layer, page)| {
-            let mips = if layer == self.shape.last_layer { LAST_LAYER_MIPS } else { 2 };
-            for mip in 0..mips.min(self.view.texture().mip_level_count()) {
+            for mip in 0..self.view.texture().mip_level_count() {
                 let (level, side) = (self.shape.finest + (layer + mip) as i32, PAGE >> mip);
                 let texels = paint(Square { level, origin: page * side as i32, side: side as usize });
                 let region = Region { origin: place(page) * side, size: UVec2::splat(side), layer, mip };

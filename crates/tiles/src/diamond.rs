@@ -8,7 +8,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::Bounds;
+use crate::{Bounds, Cover};
 
 /// The outer share of a sphere's radius, over which new vertices slide into place.
 const MORPH_BAND: f32 = 0.06;
@@ -59,11 +59,14 @@ impl Diamond {
         half_diagonal: f32,
         dependants: impl IntoIterator<Item = (Self, f32)>,
     ) -> Self {
+        if bounds.cover == Cover::OffMap {
+            return Self { error, height: 0.0, radii: [0; 4] };
+        }
         let height = (bounds.min + bounds.max) / 2.0;
         let own_radius = half_diagonal.hypot((bounds.max - bounds.min) / 2.0);
         // Even level ground is refined around the eye, since huge triangles interpolate imprecisely close up.
         let (radii, mut fully_morphed) = (KNOTS * error + own_radius, Vec4::splat(own_radius));
-        for (dependant, apart) in dependants {
+        for (dependant, apart) in dependants.into_iter().filter(|(dependant, _)| dependant.radii[0] > 0) {
             fully_morphed = fully_morphed.max(dependant.radii() + apart.hypot(dependant.height - height));
         }
         let radii = radii.max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))).to_array();

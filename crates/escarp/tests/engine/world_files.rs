@@ -161,3 +161,36 @@ fn a_world_file_cannot_be_mixed_with_heightmaps() {
     let heightmap = World::from_inputs(&["a.png", "b.png"]).unwrap().heightmap;
     assert_eq!(heightmap, Some(Paths(vec!["a.png".into(), "b.png".into()])));
 }
+
+/// An ASCII grid of 40×40 cells, 10 m wide, that declares no void marker.
+fn open_grid(world: World, height: impl Fn(u32, u32) -> f32) -> escarp::Terrain {
+    let folder = tempfile::tempdir().unwrap();
+    let heights: String = (0..41 * 41).map(|index| format!("{} ", height(index % 41, index / 41))).collect();
+    let file = folder.path().join("grid.asc");
+    std::fs::write(&file, format!("ncols 41\nnrows 41\nxllcorner 5000\nyllcorner 5000\ncellsize 10\n{heights}"))
+        .unwrap();
+    escarp::Terrain::load(&World { heightmap: Some(escarp::Paths(vec![file])), ..world }).unwrap()
+}
+
+#[test]
+fn exaggeration_neither_makes_nor_drains_a_sea() {
+    for (lowest, has_sea) in [(1.5, false), (0.8, true)] {
+        for exaggeration in [0.1, 1.0, 10.0] {
+            let world = World { exaggeration: Some(exaggeration), ..World::default() };
+            let terrain = open_grid(world, |x, _| if x < 5 { -9999.0 } else { lowest + (x - 5) as f32 });
+            assert_eq!(terrain.water_level().is_some(), has_sea, "{lowest} m at {exaggeration}x");
+        }
+    }
+}
+
+#[test]
+fn the_tour_keeps_above_ground_that_is_surrounded_by_undeclared_voids() {
+    for marker in [-9999.0, -32768.0] {
+        let is_ground = |x, z| (25..38).contains(&x) && (2..12).contains(&z);
+        let terrain = open_grid(World::default(), |x, z| if is_ground(x, z) { 200.0 + z as f32 } else { marker });
+        assert_eq!(terrain.height_range(), [202.0, 211.0]);
+        for pose in escarp::CameraPath::tour(&terrain).poses {
+            assert!(pose.eye.y > 203.0 && pose.eye.distance(glam::DVec3::new(310.0, 206.0, 65.0)) < 150.0, "{pose:?}");
+        }
+    }
+}

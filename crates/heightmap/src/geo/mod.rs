@@ -76,7 +76,7 @@ impl Georeference {
         let [longitude, latitude] = match self.placement.crs.units {
             Some(Units::Degrees) => [east, north],
             Some(Units::Mercator) => [east / EARTH_RADIUS, mercator_latitude(north)].map(f64::to_degrees),
-            _ => return format!("{east:.0} E {north:.0} N"),
+            _ => return format!("{} E {} N", east.round() as i64, north.round() as i64),
         };
         let longitude = (longitude + 180.0).rem_euclid(360.0) - 180.0;
         let angle = |degrees: f64, [plus, minus]: [char; 2]| {

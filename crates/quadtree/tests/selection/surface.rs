@@ -61,7 +61,9 @@ fn flat_ground_takes_a_few_patches_from_anywhere() {
     let map = Map::random(4, 600);
     let pyramid = map.pyramid();
     for view in cameras(&map, 0, PICTURES[3]).take(8) {
-        assert!((1..=4).contains(&unculled(&pyramid, &view, 0.5).len()));
+        // Only the rings that keep triangles small around the eye.
+        let [strict, lax] = [2.0, 50.0].map(|pixel_error| unculled(&pyramid, &view, pixel_error).len());
+        assert!(strict == lax && (1..=200 * pyramid.root().level as usize).contains(&strict), "{strict} and {lax}");
     }
 }
 
@@ -78,7 +80,11 @@ fn the_mesh_has_no_cracks_overlaps_or_t_junctions() {
         }
         let is_inland = |doubled: IVec2| doubled.min((map.size.as_ivec2() - 1) * 2 - doubled).min_element() > 0;
         for &(from, to) in edges.iter().filter(|&&(a, b)| [a + a, a + b, b + b].into_iter().any(is_inland)) {
-            assert!(edges.contains(&(to, from)), "{case}: the edge from {from} to {to} is open");
+            assert!(
+                edges.contains(&(to, from)),
+                "{case}: the edge from {from} to {to} is open on a map of {}",
+                map.size
+            );
         }
     });
 }

@@ -18,7 +18,13 @@ pub(crate) fn read_header(source: &Source) -> Result<Raster, Problem> {
     let raster = Raster::new(Format::EsriAscii, size, SampleType::F32, Decoder::EsriAscii(Body { start: header.len }))?;
     // A height takes at least a digit and a space.
     source.must_hold(2 * size[0] * size[1], 1)?;
-    Ok(Raster { nodata: header.nodata()?.or(Some(DEFAULT_NODATA)), placement: header.placement(size[1])?, ..raster })
+    let second_nodata = header.nodata()?.is_none().then_some(i16::MIN.into());
+    Ok(Raster {
+        second_nodata,
+        nodata: header.nodata()?.or(Some(DEFAULT_NODATA)),
+        placement: header.placement(size[1])?,
+        ..raster
+    })
 }
 
 impl Body {
