@@ -15,7 +15,7 @@ fn light_map_uv(relative: vec3f) -> vec2f {
 fn exposure_at(uv: vec2f) -> Exposed {
     // Red is a signed distance from the shadow's edge, so the edge stays smooth however near it is.
     let texel = textureSampleLevel(light_map, light_sampler, uv, 0.0);
-    return Exposed(saturate(texel.r * 4.0 - 1.5), texel.g);
+    return Exposed(saturate(texel.r * 2.5 - 0.75), texel.g);
 }
 
 // From −1 at the map's west and north edges to 1 at its east and south.

@@ -13,8 +13,8 @@ const MOST_SAMPLES: u32 = 4097;
 /// Sky light changes slowly, so it is found on a coarser grid still.
 const MOST_SKY_SAMPLES: u32 = 1025;
 const SKY_DIRECTIONS: u16 = 16;
-/// A few times the sun's real width, in radians, which hides the grid.
-const SUN_SOFTNESS: f32 = 0.04;
+/// About the sun's real width, in radians.
+const SUN_SOFTNESS: f32 = 0.01;
 const SKY_SOFTNESS: f32 = 0.5;
 
 /// A level of the pyramid, taken whole.
