@@ -15,7 +15,7 @@ struct Frame {
     sunlight: vec3f,
     // The share of the sky that clouds cover.
     clouds: f32,
-    // The same high in the air, where less of the blue has been scattered away.
+    // `sunlight` high in the air, where less of the blue has been scattered away.
     high_sunlight: vec3f,
     // Metres above the eye.
     water_level: f32,

@@ -1,6 +1,7 @@
 // Finds a point in whichever layer of the surface maps serves its distance.
 
-// The last share of a layer's range, over which it blends into the next.
+// The last share of a layer's range, over which it blends into the next. `first_layer_range` in
+// `clipmap.rs` follows from it.
 const LAYER_BLEND = 0.25;
 
 fn locate(relative: vec3f, coordinates: vec4f) -> Site {

@@ -16,7 +16,7 @@ const LEAST_PIXEL_ERROR: f32 = 1e-6;
 /// continuously on the eye's position and not at all on where the camera points.
 pub fn select(pyramid: &Pyramid, view: &View, settings: &Settings, list: &mut PatchList) {
     let on = settings.optimisations;
-    // An error of half the picture is no coarser than any larger one, in what can be promised.
+    // The margin grows with the error, so past half the picture a laxer setting would start to refine more.
     let pixel_error = settings.pixel_error.max(LEAST_PIXEL_ERROR).min(view.size.as_vec2().length() / 2.0);
     let distance_per_error = view.pixels_per_radian(pixel_error) / pixel_error;
     list.patches.clear();

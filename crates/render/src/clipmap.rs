@@ -22,6 +22,8 @@ const MIPS: u32 = 5;
 const MARGIN: f32 = (1 << (MIPS - 1)) as f32;
 /// Allows for the GPU's distances differing a little from the CPU's.
 const SLACK: f32 = 1.01;
+/// The share of a patch's distance by which the ground around it is covered too.
+const SPARE: f32 = 0.06;
 
 /// The geometry that a set of clipmaps shares.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +72,7 @@ impl Placement {
 
     /// Within this many metres, the first layer has not begun to blend into the next.
     pub fn first_layer_range(&self) -> f32 {
+        // `LAYER_BLEND` in `shaders/locate_any.wgsl` starts the blend at three times the squared range.
         self.finest_range * 3.0_f32.sqrt() / SLACK
     }
 
@@ -143,7 +146,7 @@ impl Clipmap {
             if aabb.min.cmpge(covered.min).all() && aabb.max.cmple(covered.max).all() {
                 continue;
             }
-            let spare = 0.06 * aabb.nearest().max(placement.finest_range);
+            let spare = SPARE * aabb.nearest().max(placement.finest_range);
             covered = Aabb { min: aabb.min - spare, max: aabb.max + spare };
             let aabb = &covered;
             for layer in placement.layers(aabb, reach).filter(|&layer| layer < self.layers) {
