@@ -12,6 +12,7 @@
 //! ```
 
 mod assumption;
+mod bands;
 mod error;
 mod export;
 mod formats;
@@ -30,6 +31,7 @@ mod source;
 mod survey;
 
 pub use assumption::Assumption;
+pub use bands::{Band, Bands, measure, open_bands};
 pub use error::{Error, Problem};
 pub use export::{Export, ExportFormat, replace, save, write_geotiff};
 pub use formats::Format;

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::HeightUnit;
 
 /// What map coordinates measure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Units {
     Degrees,
     /// Metres at the equator, stretched toward the poles.
@@ -24,7 +26,7 @@ impl Units {
 }
 
 /// A GeoTIFF's keys: each one's tag, count and value or offset, and the two tags that offsets point into.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GeoKeys {
     pub entries: BTreeMap<u16, [u16; 3]>,
     pub doubles: Vec<f64>,
@@ -32,14 +34,14 @@ pub(crate) struct GeoKeys {
 }
 
 /// A coordinate system as its file spelt it out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Definition {
     GeoKeys(GeoKeys),
     Wkt(String),
 }
 
 /// A coordinate system. The default is an unknown one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Crs {
     pub units: Option<Units>,
     pub epsg: Option<u16>,

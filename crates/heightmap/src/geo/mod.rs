@@ -3,18 +3,25 @@
 mod crs;
 mod placement;
 pub(crate) mod prj;
+mod stored;
 
 pub(crate) use crs::{Crs, Definition, GeoKeys, Units, unit_by_name};
 pub(crate) use placement::Placement;
+use serde::{Deserialize, Serialize};
 
 use crate::{Assumption, Problem};
 
 /// The equatorial radius of WGS 84, which is also the radius of Web Mercator's sphere.
 pub(crate) const EARTH_RADIUS: f64 = 6_378_137.0;
+/// The metres that a cell may measure.
+pub(crate) const CELLS: std::ops::RangeInclusive<f64> = 1e-6..=1e7;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 
 /// Ties world space to a map's own coordinates: easting and northing, or longitude and latitude.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// It serialises whole, and is checked as it is read back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "stored::Stored", try_from = "stored::Stored")]
 pub struct Georeference {
     /// North up, with its units known.
     placement: Placement,
@@ -51,7 +58,7 @@ impl Georeference {
         let own_cell = [0, 1].map(|axis| placement.step[axis].abs() * metres_per_unit[axis]);
         let cell = given_cell.unwrap_or(own_cell);
         let off_the_globe = placement.crs.units == Some(Units::Degrees) && middle.abs() >= 90.0;
-        if given_cell.is_none() && (off_the_globe || !cell.iter().all(|side| (1e-6..=1e7).contains(side))) {
+        if given_cell.is_none() && (off_the_globe || !cell.iter().all(|side| CELLS.contains(side))) {
             let why = format!("its coordinates make no sense in {}; give --cell-size", placement.crs);
             return Err(Problem::Ambiguous(why));
         }
