@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use escarp_heightmap::{Assumption, Georeference, Heightmap, Landscape};
 use escarp_material::{Overlay, Surface};
-use escarp_quadtree::{PatchList, Settings, View};
+use escarp_quadtree::{PatchList, Selection, Settings, View};
 use escarp_tiles::Pyramid;
 use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
 
@@ -86,7 +86,7 @@ impl Terrain {
 
     /// Replaces the contents of `patches` with those that draw `view`. It allocates nothing once they have room.
     pub fn select(&self, view: &View, patches: &mut PatchList) {
-        escarp_quadtree::select(&self.surface.pyramid, view, &self.settings, patches);
+        escarp_quadtree::select(Selection::new(self.surface.pyramid.clone(), *view, *view, self.settings), patches);
     }
 
     /// The height of the ground as it is drawn at full detail, or `None` off the map and in holes.
@@ -136,10 +136,10 @@ impl Terrain {
             let reach = f64::from(*near) * reach_per_metre;
             let (eye, lowest) = (view.eye.xz(), (view.eye.y - reach) as f32);
             self.water_level().is_none_or(|water| water < lowest)
-                && self.surface.pyramid.is_below(eye - reach, eye + reach, lowest)
+                && self.surface.pyramid.is_below(eye - reach, eye + reach, lowest, 0)
         };
         let near = (-2..8).map(|octave| f32::from(octave as i8).exp2()).take_while(is_clear).last();
-        View { near: near.unwrap_or(view.near), ..view }
+        near.map_or(view, |near| view.with_near(near))
     }
 
     /// Positions and heights on a coarse grid over the whole map, leaving out holes.

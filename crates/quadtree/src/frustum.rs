@@ -1,7 +1,7 @@
 //! Tri-state frustum culling, with the plane masking of Assarsson and Möller, "Optimized View Frustum Culling
 //! Algorithms for Bounding Boxes" (2000).
 
-use glam::Vec3;
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::{Aabb, View};
 
@@ -16,33 +16,40 @@ pub enum Visibility {
     Inside,
 }
 
-impl Visibility {
-    pub(crate) const UNKNOWN: Self = Self::Partial(0b1111);
-}
-
-/// The four side planes, which all pass through the eye. There is no far plane, and the near one culls too
-/// little to be worth a test.
+/// The four side planes, and the far one if there is one. The near plane culls too little to be worth a test, and
+/// a shadow map may flatten what lies before it.
 pub(crate) struct Frustum {
-    inward: [Vec3; 4],
+    /// Each faces inward.
+    planes: [Vec4; 5],
 }
 
 impl Frustum {
-    pub fn new(view: &View) -> Self {
-        // A sliver wider than the viewport, for the rasteriser's rounding.
-        let half = view.half_extent() + 0.1 / view.focal_length();
-        let normals = [(1.0, 0.0, -half.x), (-1.0, 0.0, -half.x), (0.0, 1.0, -half.y), (0.0, -1.0, -half.y)];
-        Self { inward: normals.map(|normal| view.rotation * Vec3::from(normal)) }
+    /// For boxes that are measured from `origin`.
+    pub fn new(view: &View, origin: DVec3) -> Self {
+        let rows = view.clip_from_relative().transpose();
+        let (x, y, z, w) = (rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis);
+        // A sliver wider than the viewport, for jitter and the rasteriser's rounding.
+        let wider = 1.0 + (0.2 + 2.0 * view.jitter.abs()) / view.size.as_vec2();
+        let far = if view.is_reversed() { z } else { w * (1.0 + 1e-6) - z };
+        let planes = [w * wider.x + x, w * wider.x - x, w * wider.y + y, w * wider.y - y, far];
+        let from_eye = (origin - view.eye).extend(1.0);
+        Self { planes: planes.map(|plane| plane.with_w(plane.as_dvec4().dot(from_eye) as f32)) }
+    }
+
+    /// A bit for each plane that it has.
+    pub fn planes(&self) -> u8 {
+        if self.planes[4].truncate() == Vec3::ZERO { 0b1111 } else { 0b1_1111 }
     }
 
     /// Tests `aabb` against the planes whose bits are set in `in_doubt`.
     pub fn classify(&self, aabb: &Aabb, in_doubt: u8) -> Visibility {
         let mut crossed = 0;
-        for (plane, inward) in self.inward.iter().enumerate().filter(|(plane, _)| in_doubt & (1 << plane) != 0) {
-            let (a, b) = (aabb.min * *inward, aabb.max * *inward);
-            if a.max(b).element_sum() < 0.0 {
+        for (index, plane) in self.planes.iter().enumerate().filter(|(index, _)| in_doubt & (1 << index) != 0) {
+            let (a, b) = (aabb.min * plane.truncate(), aabb.max * plane.truncate());
+            if a.max(b).element_sum() < -plane.w {
                 return Visibility::Outside;
             }
-            crossed |= u8::from(a.min(b).element_sum() < 0.0) << plane;
+            crossed |= u8::from(a.min(b).element_sum() < -plane.w) << index;
         }
         if crossed == 0 { Visibility::Inside } else { Visibility::Partial(crossed) }
     }

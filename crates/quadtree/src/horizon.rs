@@ -7,10 +7,9 @@
 
 use std::ops::Range;
 
-use escarp_tiles::Pyramid;
 use glam::{DVec2, Vec2, Vec3Swizzles, Vec4};
 
-use crate::{Aabb, View};
+use crate::{Aabb, Selection};
 
 const BINS: usize = 1024;
 /// A hair of a bin and of slope, given away for rounding here and in the rasteriser.
@@ -85,13 +84,19 @@ impl Horizon {
 
 /// Whether the whole near plane is over the map and above the ground, as drawn with errors of up to `tolerance`
 /// radians. Otherwise rays may start underground, and see out through the back of the surface.
-pub(crate) fn starts_above_ground(pyramid: &Pyramid, view: &View, tolerance: f32) -> bool {
-    let reach = f64::from(view.near * view.half_extent().extend(1.0).length());
+pub(crate) fn starts_above_ground(
+    selection @ Selection { pyramid, view, now, .. }: &Selection,
+    tolerance: f32,
+) -> bool {
+    let Some(near) = view.near().filter(|_| !selection.is_casters()) else { return false };
+    let reach = f64::from(near * view.half_extent().extend(1.0).length());
     let (min, max) = (view.eye.xz() - reach, view.eye.xz() + reach);
     let on_map = min.cmpgt(DVec2::ZERO).all() && max.cmplt(pyramid.extent()).all();
     let tolerance = f64::from(tolerance);
     on_map && tolerance < 1.0 && {
         let clearance = reach * (1.0 + tolerance) / (1.0 - tolerance);
-        pyramid.is_below(min, max, (view.eye.y - clearance) as f32)
+        // Where tiles are missing, the mesh keeps only to the bounds of those that are there.
+        let shown = pyramid.layout().area(min, max).map_or(u32::MAX, |area| pyramid.finest_shown(area, *now));
+        pyramid.is_below(min, max, (view.eye.y - clearance) as f32, shown)
     }
 }

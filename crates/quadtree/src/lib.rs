@@ -3,20 +3,25 @@
 //! [`select`] is the whole algorithm: one front-to-back walk that culls by frustum and horizon, and stops
 //! refining where the error is small enough on screen.
 
+mod detail;
 mod frustum;
+mod gate;
 mod horizon;
 mod patch;
+mod selection;
 mod settings;
 mod view;
 mod walk;
 
+pub use detail::Demand;
 pub use frustum::Visibility;
 pub use patch::{Counters, PATCH_TRIANGLES, Patch, PatchList, PatchVertex, patch_mesh};
+pub use selection::Selection;
 pub use settings::{Optimisation, Optimisations, Settings};
 pub use view::{View, ViewError};
 pub use walk::select;
 
-/// A box, measured from the eye.
+/// A box, measured from [`Selection::origin`], which is normally the eye.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     /// The corner toward −X, −Y and −Z.

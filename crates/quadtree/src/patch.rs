@@ -1,9 +1,11 @@
 //! What selection produces.
 
+use std::sync::Arc;
+
 use escarp_tiles::{NODE_CELLS, TILE_CELLS, TileId};
 use glam::{IVec2, UVec2};
 
-use crate::{Aabb, Settings, View, Visibility};
+use crate::{Aabb, Selection, Visibility};
 
 /// Triangles in every patch.
 pub const PATCH_TRIANGLES: u32 = NODE_CELLS * NODE_CELLS;
@@ -80,15 +82,20 @@ pub struct Counters {
     pub occluded: u32,
 }
 
-/// The patches that draw one view. Keep it from frame to frame, and selection allocates nothing.
-#[derive(Clone, Debug, Default)]
+/// The patches that draw one view.
+///
+/// Keep one for each view from frame to frame. Its tiles stay loaded and its GPU buffers last for as long as it does,
+/// and selection allocates nothing once it has room.
+#[derive(Debug, Default)]
 pub struct PatchList {
     /// The patches, in the order to draw them.
     pub patches: Vec<Patch>,
     /// What selecting them cost.
     pub counters: Counters,
     /// What they were selected for. `None` until the first selection.
-    pub selected_for: Option<(View, Settings)>,
+    pub selection: Option<Selection>,
+    /// Tells this list from any other, and shows by a weak reference when it has been dropped.
+    pub identity: Arc<()>,
 }
 
 impl PatchList {

@@ -1,55 +1,40 @@
 //! The walk down the quadtree.
 
-use escarp_tiles::{Bounds, Cover, Diamond, NODE_CELLS, NodeId, Pyramid, Side, Strictness};
-use glam::{IVec2, UVec2, Vec3};
+use escarp_tiles::{Bounds, Cover, NODE_CELLS, Node, NodeId, Side, TileId};
+use glam::{IVec2, UVec2};
 
+use crate::detail::Detail;
 use crate::frustum::Frustum;
+use crate::gate::Gate;
 use crate::horizon::{Horizon, Sector, starts_above_ground};
-use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, Visibility};
+use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Selection, Visibility};
 
-/// A smaller pixel error than this is taken as this, which keeps every radius finite.
-const LEAST_PIXEL_ERROR: f32 = 1e-6;
-
-/// Replaces the contents of `list` with the patches that draw `view`.
+/// Replaces the contents of `list` with the patches that `selection` asks for.
 ///
-/// The surface that they make has no cracks or T-junctions, keeps within the pixel error, and depends
-/// continuously on the eye's position and not at all on where the camera points.
-pub fn select(pyramid: &Pyramid, view: &View, settings: &Settings, list: &mut PatchList) {
-    let on = settings.optimisations;
-    // The margin grows with the error, so past half the picture a laxer setting would start to refine more.
-    let pixel_error = settings.pixel_error.max(LEAST_PIXEL_ERROR).min(view.size.as_vec2().length() / 2.0);
-    let distance_per_error = view.pixels_per_radian(pixel_error) / pixel_error;
+/// The surface that they make has no cracks or T-junctions, and depends continuously on the eye's position and on
+/// time, and not at all on where the camera points. Once its tiles have blended in, it keeps within the pixel error.
+pub fn select(selection: Selection, list: &mut PatchList) {
     list.patches.clear();
     list.counters = Counters::default();
-    list.selected_for = Some((*view, *settings));
-    let mut walk = Walk {
-        pyramid,
-        view,
-        on,
-        strictness: Strictness::new(distance_per_error),
-        frustum: Frustum::new(view),
-        horizon: Horizon::new(),
-        occluding: on.has(Optimisation::Horizon) && starts_above_ground(pyramid, view, distance_per_error.recip()),
-        list,
-    };
-    let planes = if on.has(Optimisation::Frustum) { Visibility::UNKNOWN } else { Visibility::Inside };
-    if let Some(root) = walk.admit(pyramid.root(), pyramid.bounds(), planes) {
-        walk.refine(&root, 1.0);
+    if selection.view.checked().and(selection.detail.checked()).is_ok() {
+        Walk::new(&selection, list).run();
     }
-    if !on.has(Optimisation::FrontToBack) {
+    if !selection.settings.optimisations.has(Optimisation::FrontToBack) {
         list.patches.sort_unstable_by_key(|patch| (patch.corner.y << patch.level, patch.corner.x << patch.level));
     }
+    list.selection = Some(selection);
 }
 
 struct Walk<'a> {
-    pyramid: &'a Pyramid,
-    view: &'a View,
+    selection: &'a Selection,
     on: Optimisations,
-    strictness: Strictness,
+    detail: Detail,
     frustum: Frustum,
-    horizon: Horizon,
+    horizon: Option<Horizon>,
     /// Whether drawn ground is sure to stop the rays that pass under it.
     occluding: bool,
+    /// For each level, the tile that the walk was last in.
+    gates: [Option<Gate<'a>>; 32],
     list: &'a mut PatchList,
 }
 
@@ -62,31 +47,52 @@ struct Seen {
     visibility: Visibility,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(selection: &'a Selection, list: &'a mut PatchList) -> Self {
+        let on = selection.settings.optimisations;
+        let detail = Detail::new(&selection.pyramid, &selection.detail, &selection.settings);
+        let occluding =
+            on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip());
+        let (frustum, horizon) = (Frustum::new(&selection.view, detail.origin), occluding.then(Horizon::new));
+        Self { selection, on, detail, frustum, horizon, occluding, gates: [None; 32], list }
+    }
+
+    fn run(&mut self) {
+        let (pyramid, culls) = (&self.selection.pyramid, self.on.has(Optimisation::Frustum));
+        let planes = if culls { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside };
+        let (gate, root) = (self.gate(pyramid.root().tile()), self.admit(pyramid.root(), pyramid.bounds(), planes));
+        if let Some((root, node)) = root.zip(gate.node(pyramid.root())) {
+            self.refine(&root, (node, &gate), 1.0);
+        }
+    }
+
     /// Draws a node whose centre has morphed by `centre`, which is more than 0.
-    fn refine(&mut self, parent: &Seen, centre: f32) {
-        let (node, middle) = (self.pyramid.node(parent.id), middle(parent.id));
+    fn refine(&mut self, parent: &Seen, (node, gate): (&Node, &Gate), centre: f32) {
+        let middle = middle(parent.id);
         let edges = Side::ALL.map(|side| {
             let midpoint = middle.wrapping_add_signed(side.outward() * (parent.id.side() / 2) as i32);
-            self.morph(&node.edges[side as usize], midpoint)
+            self.detail.morph(&node.edges[side as usize], midpoint).min(gate.edge(parent.id, side))
         });
+        let is_free = |quadrant| sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
+        let finer = (parent.id.level > 1 && (0..4).any(is_free)).then(|| self.gate(parent.id.child(0).tile()));
         // All four at once, so that their cache misses overlap.
-        let centres = [0, 1, 2, 3].map(|quadrant| {
-            let is_free = parent.id.level > 1 && sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
-            let id = parent.id.child(quadrant);
-            let refinable = is_free && node.quadrants[quadrant].cover != Cover::OffMap;
-            if refinable { self.morph(&self.pyramid.node(id).centre, self::middle(id)) } else { 0.0 }
+        let refined = [0, 1, 2, 3].map(|quadrant| {
+            let (id, gate) = (parent.id.child(quadrant), finer.as_ref().filter(|_| is_free(quadrant))?);
+            let node = gate.node(id)?;
+            let centre = self.detail.morph(&node.centre, self::middle(id)).min(gate.centres);
+            (centre > 0.0).then_some(((node, gate), centre))
         });
-        let from_eye = self.relative(middle, 0.0);
-        let nearest = usize::from(from_eye.x < 0.0) | usize::from(from_eye.z < 0.0) << 1;
+        let view = &self.selection.view;
+        let onward = if view.is_orthographic() { view.forward() } else { self.detail.relative(middle, 0.0) };
+        let nearest = usize::from(onward.x < 0.0) | usize::from(onward.z < 0.0) << 1;
         let mut drawn_whole = [false; 4];
 
         for quadrant in (0..4).map(|turn| nearest ^ turn) {
             let Some(child) = self.admit(parent.id.child(quadrant), node.quadrants[quadrant], parent.visibility) else {
                 continue;
             };
-            if centres[quadrant] > 0.0 {
-                self.refine(&child, centres[quadrant]);
+            if let Some((node, centre)) = refined[quadrant] {
+                self.refine(&child, node, centre);
                 continue;
             }
             let sides = sides(quadrant);
@@ -113,7 +119,7 @@ impl Walk<'_> {
         self.list.counters.nodes += 1;
         let aabb = self.aabb(id, bounds);
         let retest = self.on.has(Optimisation::Frustum) && !self.on.has(Optimisation::TriState);
-        let mut visibility = if retest { Visibility::UNKNOWN } else { parent };
+        let mut visibility = if retest { Visibility::Partial(self.frustum.planes()) } else { parent };
         if let Visibility::Partial(in_doubt) = visibility {
             self.list.counters.frustum_tests += 1;
             visibility = self.frustum.classify(&aabb, in_doubt);
@@ -121,8 +127,9 @@ impl Walk<'_> {
         if visibility == Visibility::Outside {
             return None;
         }
-        let sector = self.on.has(Optimisation::Horizon).then(|| Sector::of(&aabb)).flatten();
-        if sector.as_ref().is_some_and(|sector| self.horizon.hides(sector, aabb.max.y)) {
+        let sector = self.horizon.as_ref().and_then(|_| Sector::of(&aabb));
+        if self.horizon.as_ref().zip(sector.as_ref()).is_some_and(|(horizon, sector)| horizon.hides(sector, aabb.max.y))
+        {
             self.list.counters.occluded += 1;
             return None;
         }
@@ -136,28 +143,22 @@ impl Walk<'_> {
 
     /// Adds a finished node to the horizon.
     fn occlude(&mut self, node: &Seen) {
-        match (node.cover, &node.sector) {
+        match (node.cover, &node.sector, &mut self.horizon) {
             // A ray that dives into a hole passes under all the ground beyond, and may come out anywhere.
-            (Cover::Holed | Cover::Empty, _) => self.occluding = false,
-            (Cover::Solid, Some(sector)) if self.occluding => self.horizon.raise(sector, node.aabb.min.y),
+            (Cover::Holed | Cover::Empty, ..) => self.occluding = false,
+            (Cover::Solid, Some(sector), Some(horizon)) if self.occluding => horizon.raise(sector, node.aabb.min.y),
             _ => {}
         }
     }
 
-    fn morph(&self, diamond: &Diamond, middle: UVec2) -> f32 {
-        if !self.on.has(Optimisation::VertexSkipping) {
-            return 1.0;
-        }
-        diamond.morph(self.relative(middle, diamond.height), self.strictness)
+    fn gate(&mut self, id: TileId) -> Gate<'a> {
+        let last = &mut self.gates[id.level as usize];
+        last.take_if(|gate| gate.id != id);
+        *last.get_or_insert_with(|| Gate::new(&self.selection.pyramid, id, self.selection.now))
     }
 
     fn aabb(&self, id: NodeId, bounds: Bounds) -> Aabb {
-        Aabb { min: self.relative(id.origin(), bounds.min), max: self.relative(id.origin() + id.side(), bounds.max) }
-    }
-
-    fn relative(&self, sample: UVec2, height: f32) -> Vec3 {
-        let ground = sample.as_dvec2() * self.pyramid.cell();
-        (glam::DVec3::new(ground.x, height.into(), ground.y) - self.view.eye).as_vec3()
+        self.detail.aabb(id.origin(), id.origin() + id.side(), bounds)
     }
 }
 

@@ -131,7 +131,8 @@ impl Renderer {
         patches: &PatchList,
         view: &View,
     ) -> Result<Draw, Error> {
-        let ((selected, settings), patches) = (patches.selected_for.ok_or(Error::NotSelected)?, &patches.patches);
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        let (selected, settings, patches) = (selection.detail, selection.settings, &patches.patches);
         let (surface, look, focal_length) = (&self.surface, self.look, selected.focal_length());
         let natural_range = natural_splat_range(&surface.layers, focal_length);
         let splat_range = match look.shading {

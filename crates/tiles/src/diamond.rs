@@ -6,7 +6,7 @@
 //! the mesh has no cracks although no patch ever looks at its neighbours. `docs/architecture.md` has the proof
 //! of the error bound.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use crate::{Bounds, Cover};
 
@@ -39,49 +39,93 @@ impl Strictness {
     }
 }
 
+/// The radius of a sphere, at every [`Strictness`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Radii(
+    /// The upper halves of four floats, rounded up. Most of a terrain's nodes are diamonds, so size matters.
+    pub(crate) [u16; 4],
+);
+
+impl Radii {
+    pub(crate) const ZERO: Self = Self([0; 4]);
+
+    /// For a diamond with this `error`, whose patches lie within `own_radius` of its centre. `dependants` are the
+    /// spheres of the diamonds that refine its patches further, each with the distance to its centre.
+    pub(crate) fn holding(error: f32, own_radius: f32, dependants: impl IntoIterator<Item = (Self, f32)>) -> Self {
+        // Even level ground is refined around the eye, since huge triangles interpolate imprecisely close up.
+        let hold = |radii: Vec4, (dependant, apart): (Self, f32)| radii.max(dependant.at_knots() + apart);
+        let fully_morphed = dependants.into_iter().fold(Vec4::splat(own_radius), hold);
+        Self::rounded_up((KNOTS * error + own_radius).max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))))
+    }
+
+    /// In metres.
+    #[inline]
+    pub fn at(self, strictness: Strictness) -> f32 {
+        self.at_knots().dot(strictness.knot_weights)
+    }
+
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self(std::array::from_fn(|knot| self.0[knot].max(other.0[knot])))
+    }
+
+    pub(crate) fn coarsened(self) -> Self {
+        Self::rounded_up(self.at_knots().map(coarsened))
+    }
+
+    fn rounded_up(radii: Vec4) -> Self {
+        Self(radii.to_array().map(|radius| radius.to_bits().div_ceil(1 << 16) as u16))
+    }
+
+    #[inline]
+    fn at_knots(self) -> Vec4 {
+        self.0.map(|upper| f32::from_bits(u32::from(upper) << 16)).into()
+    }
+}
+
+/// Rounds up to five bits of mantissa. That costs about 1% of a radius, and lets a pack hold nodes exactly.
+#[inline]
+pub(crate) fn coarsened(metres: f32) -> f32 {
+    f32::from_bits(metres.to_bits().next_multiple_of(1 << 18))
+}
+
 /// One step of refinement, and the sphere within which it is needed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Diamond {
-    /// The most that the unrefined patches stray from the surface, in metres.
+    /// The most that its node's unrefined patches stray from the surface, in metres. An edge's sphere allows for
+    /// the errors on both sides.
     pub error: f32,
     /// The height of the sphere's centre, which stands over the middle of the diamond.
     pub height: f32,
-    /// The upper halves of four floats, rounded up. Most of a terrain's nodes are diamonds, so size matters.
-    radii: [u16; 4],
+    /// The sphere's size.
+    pub radii: Radii,
 }
 
 impl Diamond {
-    /// `half_diagonal` is the farthest that the diamond reaches over the ground from its middle. `dependants`
-    /// are the diamonds that refine its patches further, each with the distance over the ground to its middle.
-    pub(crate) fn new(
+    pub(crate) const BLANK: Self = Self { error: 0.0, height: 0.0, radii: Radii::ZERO };
+
+    /// Centred in `bounds`. `half_diagonal` is the farthest that the diamond reaches over the ground from its
+    /// middle. `dependants` each come with the distance over the ground to their middle.
+    pub(crate) fn within(
         error: f32,
         bounds: Bounds,
         half_diagonal: f32,
         dependants: impl IntoIterator<Item = (Self, f32)>,
     ) -> Self {
         if bounds.cover == Cover::OffMap {
-            return Self { error, height: 0.0, radii: [0; 4] };
+            return Self { error, ..Self::BLANK };
         }
-        let height = (bounds.min + bounds.max) / 2.0;
-        let own_radius = half_diagonal.hypot((bounds.max - bounds.min) / 2.0);
-        // Even level ground is refined around the eye, since huge triangles interpolate imprecisely close up.
-        let (radii, mut fully_morphed) = (KNOTS * error + own_radius, Vec4::splat(own_radius));
-        for (dependant, apart) in dependants.into_iter().filter(|(dependant, _)| dependant.radii[0] > 0) {
-            fully_morphed = fully_morphed.max(dependant.radii() + apart.hypot(dependant.height - height));
-        }
-        let radii = radii.max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))).to_array();
-        Self { error, height, radii: radii.map(|radius| radius.to_bits().div_ceil(1 << 16) as u16) }
+        // Not `hypot`, whose last bit differs between platforms.
+        let (height, length) = ((bounds.min + bounds.max) / 2.0, |across, up| Vec2::new(across, up).length());
+        let on_map = dependants.into_iter().filter(|(dependant, _)| dependant.radii != Radii::ZERO);
+        let spheres = on_map.map(|(dependant, apart)| (dependant.radii, length(apart, dependant.height - height)));
+        let own_radius = length(half_diagonal, (bounds.max - bounds.min) / 2.0);
+        Self { error, height, radii: Radii::holding(error, own_radius, spheres) }
     }
 
+    /// How far the refinement has gone, from 0 to 1, when the eye is `distance` from the sphere's centre.
     #[inline]
-    fn radii(&self) -> Vec4 {
-        self.radii.map(|upper| f32::from_bits(u32::from(upper) << 16)).into()
-    }
-
-    /// How far the refinement has gone, from 0 to 1, when the sphere's centre is at `from_eye`.
-    #[inline]
-    pub fn morph(&self, from_eye: Vec3, strictness: Strictness) -> f32 {
-        let (radius, distance) = (self.radii().dot(strictness.knot_weights), from_eye.length());
+    pub fn morph(&self, distance: f32, strictness: Strictness) -> f32 {
+        let radius = self.radii.at(strictness);
         if distance >= radius { 0.0 } else { ((1.0 - distance / radius) / MORPH_BAND).min(1.0) }
     }
 }

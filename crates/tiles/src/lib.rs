@@ -1,18 +1,36 @@
-//! The tile pyramid: heights at every level of detail, with the bounds and measured errors of a quadtree.
+//! The tile pyramid: heights at every level of detail, with the bounds and errors of a quadtree.
 //!
 //! Level `l` keeps every `2^l`th sample of one global lattice, so a vertex has the same height at every level
 //! that holds it. Each cell's diagonal runs through the centre of its 2×2 block, so each level's triangles
 //! nest in those of the level above. *The* surface, which every error is measured from, is the triangles of
 //! level 0.
 
-mod build;
+mod area;
+mod builder;
 mod diamond;
+mod error;
 mod grid;
 mod holes;
+mod layout;
+mod link;
 mod measure;
 mod node;
 mod pyramid;
+mod read;
+mod refresh;
+mod source;
+mod sparse;
+mod surface;
+mod tile;
 
-pub use diamond::{Diamond, Strictness};
+pub use area::Area;
+pub use builder::Builder;
+pub use diamond::{Diamond, Radii, Strictness};
+pub use error::Error;
+pub use grid::Grid;
+pub use layout::{Layout, MAX_HEIGHT, MAX_SIDE, TILE_CELLS, TILE_NODES, TileId};
 pub use node::{Bounds, Cover, NODE_CELLS, Node, NodeId, Side};
-pub use pyramid::{Error, MAX_HEIGHT, MAX_SIDE, Pyramid, TILE_CELLS, TileId};
+pub use pyramid::Pyramid;
+pub use refresh::Block;
+pub use source::{Declared, SourceError, TileSource, Window};
+pub use tile::{Coat, Mark, Summary, Tile};

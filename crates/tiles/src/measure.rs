@@ -1,10 +1,9 @@
-//! Measures exactly how far each level's mesh strays from the surface.
+//! Measures exactly how far a coarser mesh strays from a grid of heights.
 //!
 //! Triangles nest, so the difference between two levels is linear within each finest triangle, and is greatest
 //! at a sample. Every sample is compared, a whole row at a time so that the compiler can vectorise it.
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 use crate::grid::{Grid, blocks};
 use crate::{NODE_CELLS, Side};
@@ -18,15 +17,15 @@ pub(crate) struct Errors {
     pub edges: [f32; 4],
 }
 
-/// The errors of every node at `level`, which must be at least 1.
+/// The errors of every node that is `level` levels above `heights`, which must be at least 1.
 pub(crate) fn level_errors(heights: &Grid<f32>, level: u32) -> Grid<Errors> {
     let size = blocks(heights.size - 1, NODE_CELLS << level);
     let mut values = vec![Errors::default(); size.x as usize * size.y as usize];
-    values.par_chunks_mut(size.x as usize).enumerate().for_each_init(
-        || Band::new(heights.size.x, level),
-        |band, (node_row, errors)| band.measure(heights, node_row as u32, errors),
-    );
-    Grid { size, values }
+    let mut band = Band::new(heights.size.x, level);
+    (0..)
+        .zip(values.chunks_mut(size.x as usize))
+        .for_each(|(node_row, errors)| band.measure(heights, node_row, errors));
+    Grid { size, values: values.into() }
 }
 
 /// One row of coarse cells, spread out so that every array has an entry for each column of samples.

@@ -2,8 +2,8 @@
 
 use glam::UVec2;
 
-use crate::Diamond;
 use crate::grid::BLOCK;
+use crate::{Diamond, TILE_NODES, TileId};
 
 /// Cells along a node's side, counted at the node's own level.
 pub const NODE_CELLS: u32 = 4;
@@ -22,6 +22,12 @@ impl NodeId {
     #[inline]
     pub fn child(self, index: usize) -> Self {
         Self { level: self.level - 1, at: self.at * 2 + BLOCK[index] }
+    }
+
+    /// The tile that holds a node above level 0.
+    #[inline]
+    pub fn tile(self) -> TileId {
+        TileId { level: self.level - 1, at: self.at / TILE_NODES }
     }
 
     /// Full-resolution cells along a side.
@@ -58,6 +64,18 @@ impl Side {
     #[inline]
     pub fn outward(self) -> glam::IVec2 {
         [glam::IVec2::NEG_X, glam::IVec2::X, glam::IVec2::NEG_Y, glam::IVec2::Y][self as usize]
+    }
+
+    /// The side that a neighbour turns to this one.
+    #[inline]
+    pub fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    /// The two quadrants that lie along it.
+    #[inline]
+    pub(crate) fn quadrants(self) -> [usize; 2] {
+        [[0, 2], [1, 3], [0, 1], [2, 3]][self as usize]
     }
 }
 
@@ -113,6 +131,18 @@ pub struct Node {
     pub quadrants: [Bounds; 4],
     /// The first step.
     pub centre: Diamond,
-    /// The second step, indexed by [`Side`]. The neighbour across an edge holds an equal copy.
+    /// The second step, indexed by [`Side`]. The neighbour across an edge has an equal sphere.
     pub edges: [Diamond; 4],
+}
+
+impl Node {
+    pub(crate) const BLANK: Self =
+        Self { quadrants: [Bounds::OFF_MAP; 4], centre: Diamond::BLANK, edges: [Diamond::BLANK; 4] };
+
+    /// The bounds of all four quadrants.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        let [a, b, c, d] = self.quadrants;
+        a.union(b).union(c.union(d))
+    }
 }

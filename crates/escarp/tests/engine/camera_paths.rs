@@ -112,7 +112,8 @@ fn a_flight_turns_the_camera_steadily_and_the_short_way_round() {
     {
         let poses = ways.map(|way| Pose { eye, target: eye + way, time: None }).into();
         let flight = Flight::new(&CameraPath { fov_y_deg: 60.0, poses }, &terrain, Some(100.0)).unwrap();
-        let rotation = |second: u8| flight.pose_at(second.into()).view(60.0, UVec2::ONE).unwrap().rotation;
+        let rotation =
+            |second: u8| glam::Quat::from_mat3(&flight.pose_at(second.into()).view(60.0, UVec2::ONE).unwrap().basis);
         assert!(
             (0..100).all(|second| rotation(second).angle_between(rotation(second + 1)) < radians / 90.0),
             "{ways:?}"

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use escarp_quadtree::{Optimisation, Optimisations, Settings, View};
 use fastrand::Rng;
-use glam::{DQuat, DVec2, DVec3, EulerRot, UVec2};
+use glam::{DMat3, DVec2, DVec3, EulerRot, UVec2};
 
 use crate::map::{Map, between};
 
@@ -35,24 +35,17 @@ pub fn cameras(map: &Map, seed: u64, size: UVec2) -> impl Iterator<Item = View> 
             _ => {}
         }
         let ground = Some(map.height(at)).filter(|height| height.is_finite()).unwrap_or(0.0);
-        View {
-            eye: DVec3::new(at.x, ground + over_ground, at.y),
-            rotation: DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll).as_quat(),
-            fov_y: between(rng, 20.0, 110.0).to_radians() as f32,
-            size,
-            near: near as f32,
-        }
+        let (eye, fov_y) = (DVec3::new(at.x, ground + over_ground, at.y), between(rng, 20.0, 110.0).to_radians());
+        let level = View::look_at(eye, eye + DVec3::X, fov_y as f32, size).unwrap().with_near(near as f32);
+        View { basis: DMat3::from_euler(EulerRot::YXZ, yaw, pitch, roll).as_mat3(), ..level }
     })
-}
-
-pub fn focal_length(view: &View) -> f64 {
-    f64::from(view.size.y) / 2.0 / f64::from(view.fov_y / 2.0).tan()
 }
 
 /// Pixels right of and above the picture's centre. `None` behind the near plane.
 pub fn project(view: &View, point: DVec3) -> Option<DVec2> {
-    let seen = view.rotation.as_dquat().inverse() * (point - view.eye);
-    (-seen.z > f64::from(view.near) / 2.0).then(|| seen.truncate() / -seen.z * focal_length(view))
+    let clip = view.projection.as_dmat4() * (view.basis.as_dmat3().inverse() * (point - view.eye)).extend(1.0);
+    let is_ahead = clip.w > f64::from(view.near().unwrap_or(0.0)) / 2.0;
+    is_ahead.then(|| DVec2::new(clip.x, clip.y) / clip.w * view.size.as_dvec2() / 2.0)
 }
 
 /// How many pixels a point in the picture is from the one at `height` above or below it.

@@ -1,7 +1,7 @@
 //! What the walk skips, and what it costs.
 
 use escarp_quadtree::Optimisation::{FrontToBack, Frustum, Horizon, TriState, VertexSkipping};
-use escarp_quadtree::{Optimisation, PatchList, Settings, View, ViewError, select};
+use escarp_quadtree::{Optimisation, PatchList, Selection, Settings, View, ViewError, select};
 use escarp_tiles::NODE_CELLS;
 use glam::{DVec2, DVec3, UVec2};
 
@@ -74,7 +74,8 @@ fn selection_allocates_nothing_once_warm() {
     let (pyramid, views): (_, Vec<_>) = (map.pyramid(), cameras(&map, 1, PICTURE).take(16).collect());
     let mut list = PatchList::default();
     let mut allocations = || {
-        let fly = || views.iter().for_each(|view| select(&pyramid, view, &Settings::default(), &mut list));
+        let selection = |view| Selection::new(pyramid.clone(), view, view, Settings::default());
+        let fly = || views.iter().for_each(|&view| select(selection(view), &mut list));
         allocation_counter::measure(fly).count_total
     };
     assert!(allocations() > 0);
@@ -88,7 +89,7 @@ fn look_at_faces_its_target_upright_or_says_why_not() {
     {
         let view = View::look_at(DVec3::ONE, DVec3::ONE + direction, 1.0, PICTURE).unwrap();
         assert!(view.forward().abs_diff_eq(direction.normalize().as_vec3(), 1e-5), "{direction}");
-        assert!((view.rotation * glam::Vec3::X).y.abs() < 1e-5 && (view.rotation * glam::Vec3::Y).y > -1e-5);
+        assert!(view.basis.x_axis.y.abs() < 1e-5 && view.basis.y_axis.y > -1e-5);
     }
     let refusal = |target, fov_y, size| View::look_at(DVec3::ZERO, target, fov_y, size).unwrap_err();
     assert_eq!(refusal(DVec3::ZERO, 1.0, PICTURE), ViewError::NoDirection);

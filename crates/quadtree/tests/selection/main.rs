@@ -5,13 +5,17 @@ mod culling;
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 mod mesh;
+mod missing_tiles;
 mod surface;
+mod views;
 
-use escarp_quadtree::{PatchList, Settings, View};
+use std::sync::Arc;
+
+use escarp_quadtree::{PatchList, Selection, Settings, View};
 use escarp_tiles::Pyramid;
 
-fn selected(pyramid: &Pyramid, view: &View, settings: Settings) -> PatchList {
+fn selected(pyramid: &Arc<Pyramid>, view: &View, settings: Settings) -> PatchList {
     let mut list = PatchList::default();
-    escarp_quadtree::select(pyramid, view, &settings, &mut list);
+    escarp_quadtree::select(Selection::new(pyramid.clone(), *view, *view, settings), &mut list);
     list
 }

@@ -1,8 +1,11 @@
 //! Rebuilds on the CPU the triangles that a patch list stands for.
 
-use escarp_quadtree::{Patch, patch_mesh};
-use glam::IVec2;
+use std::collections::{HashMap, HashSet};
 
+use escarp_quadtree::{Patch, View, patch_mesh};
+use glam::{DVec3, IVec2};
+
+use crate::cameras::pixels_to_height;
 use crate::map::{Map, lattice};
 
 #[derive(Clone, Copy, Debug)]
@@ -40,4 +43,31 @@ pub fn drawn_heights(map: &Map, patches: &[Patch]) -> Vec<f64> {
         }
     }
     heights
+}
+
+/// The farthest that any drawn point is from the surface, on screen. The patches must cover the map.
+pub fn worst_pixel_error(map: &Map, view: &View, patches: &[Patch]) -> f64 {
+    let error = |(at, drawn): (IVec2, f64)| {
+        assert!(drawn.is_finite(), "nothing is drawn over {at}");
+        let ground = at.as_dvec2() * map.cell;
+        pixels_to_height(view, DVec3::new(ground.x, drawn, ground.y), map.sample(at)).unwrap_or(0.0)
+    };
+    lattice(map.size).zip(drawn_heights(map, patches)).map(error).fold(0.0, f64::max)
+}
+
+/// Checks that patches which cover the map have no cracks, overlaps or T-junctions.
+pub fn assert_watertight(map: &Map, patches: &[Patch], case: &str) {
+    let (mut heights, mut edges) = (HashMap::new(), HashSet::new());
+    for [a, b, c] in triangles(map, patches) {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let elsewhere = *heights.entry(from.at).or_insert(from.height);
+            assert!((elsewhere - from.height).abs() < 1e-9, "{case}: two heights at {}", from.at);
+            assert!(edges.insert((from.at, to.at)), "{case}: triangles overlap at {}", from.at);
+        }
+    }
+    assert!(!edges.is_empty(), "{case}: nothing is drawn");
+    let is_inland = |doubled: IVec2| doubled.min((map.size.as_ivec2() - 1) * 2 - doubled).min_element() > 0;
+    for &(from, to) in edges.iter().filter(|&&(a, b)| [a + a, a + b, b + b].into_iter().any(is_inland)) {
+        assert!(edges.contains(&(to, from)), "{case}: the edge from {from} to {to} is open on a map of {}", map.size);
+    }
 }

@@ -1,22 +1,23 @@
 //! The promises about the drawn surface: close, watertight and continuous.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use escarp_quadtree::Optimisation::{Frustum, Horizon, VertexSkipping};
 use escarp_quadtree::{Patch, View};
 use escarp_tiles::{Pyramid, TILE_CELLS};
 use fastrand::Rng;
-use glam::{DVec3, IVec2, UVec2};
+use glam::{DVec3, UVec2};
 
-use crate::cameras::{cameras, pixels_to_height, without};
+use crate::cameras::{cameras, without};
 use crate::map::{Map, lattice};
-use crate::mesh::{drawn_heights, triangles};
+use crate::mesh::{assert_watertight, drawn_heights, triangles, worst_pixel_error};
 use crate::selected;
 
 const PICTURES: [UVec2; 4] = [UVec2::new(64, 48), UVec2::new(320, 90), UVec2::new(90, 160), UVec2::new(1920, 1080)];
 
 /// Tries many maps, cameras and pixel errors. The last argument of `check` names the case.
-fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Pyramid, &View, f32, &str)) {
+fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Arc<Pyramid>, &View, f32, &str)) {
     for seed in 0..maps {
         let (map, rng) = (Map::random(seed, longest), &mut Rng::with_seed(seed));
         let pyramid = map.pyramid();
@@ -27,7 +28,7 @@ fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Pyramid, 
     }
 }
 
-fn unculled(pyramid: &Pyramid, view: &View, pixel_error: f32) -> Vec<Patch> {
+fn unculled(pyramid: &Arc<Pyramid>, view: &View, pixel_error: f32) -> Vec<Patch> {
     selected(pyramid, view, without(&[Frustum, Horizon], pixel_error)).patches
 }
 
@@ -35,13 +36,9 @@ fn unculled(pyramid: &Pyramid, view: &View, pixel_error: f32) -> Vec<Patch> {
 fn no_drawn_point_is_farther_than_the_pixel_error_from_the_surface() {
     let mut closest_call: f64 = 0.0;
     for_each_case(60, 300, |map, pyramid, view, pixel_error, case| {
-        for (at, drawn) in lattice(map.size).zip(drawn_heights(map, &unculled(pyramid, view, pixel_error))) {
-            assert!(drawn.is_finite(), "{case}: nothing is drawn over {at}");
-            let ground = at.as_dvec2() * map.cell;
-            let pixels = pixels_to_height(view, DVec3::new(ground.x, drawn, ground.y), map.sample(at)).unwrap_or(0.0);
-            assert!(pixels <= f64::from(pixel_error) + 1e-3, "{case}: {pixels} px at {at}");
-            closest_call = closest_call.max(pixels / f64::from(pixel_error));
-        }
+        let pixels = worst_pixel_error(map, view, &unculled(pyramid, view, pixel_error));
+        assert!(pixels <= f64::from(pixel_error) + 1e-3, "{case}: {pixels} px");
+        closest_call = closest_call.max(pixels / f64::from(pixel_error));
     });
     assert!(closest_call > 0.5, "detail is wasted: at most {closest_call} of the allowed error is used");
 }
@@ -70,22 +67,7 @@ fn flat_ground_takes_a_few_patches_from_anywhere() {
 #[test]
 fn the_mesh_has_no_cracks_overlaps_or_t_junctions() {
     for_each_case(24, 140, |map, pyramid, view, pixel_error, case| {
-        let (mut heights, mut edges) = (HashMap::new(), HashSet::new());
-        for [a, b, c] in triangles(map, &unculled(pyramid, view, pixel_error)) {
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                let elsewhere = *heights.entry(from.at).or_insert(from.height);
-                assert!((elsewhere - from.height).abs() < 1e-9, "{case}: two heights at {}", from.at);
-                assert!(edges.insert((from.at, to.at)), "{case}: triangles overlap at {}", from.at);
-            }
-        }
-        let is_inland = |doubled: IVec2| doubled.min((map.size.as_ivec2() - 1) * 2 - doubled).min_element() > 0;
-        for &(from, to) in edges.iter().filter(|&&(a, b)| [a + a, a + b, b + b].into_iter().any(is_inland)) {
-            assert!(
-                edges.contains(&(to, from)),
-                "{case}: the edge from {from} to {to} is open on a map of {}",
-                map.size
-            );
-        }
+        assert_watertight(map, &unculled(pyramid, view, pixel_error), case);
     });
 }
 
@@ -143,8 +125,8 @@ fn turning_the_camera_changes_only_what_is_culled() {
     for_each_case(15, 200, |map, pyramid, view, pixel_error, case| {
         let shape = |patch: &Patch| (patch.level, patch.corner, patch.step, patch.morph.to_bits());
         let whole: HashSet<_> = unculled(pyramid, view, pixel_error).iter().map(shape).collect();
-        for View { rotation, .. } in cameras(map, 99, view.size).take(4) {
-            let turned = selected(pyramid, &View { rotation, ..*view }, without(&[], pixel_error));
+        for View { basis, .. } in cameras(map, 99, view.size).take(4) {
+            let turned = selected(pyramid, &View { basis, ..*view }, without(&[], pixel_error));
             assert!(turned.patches.iter().all(|patch| whole.contains(&shape(patch))), "{case}");
         }
     });

@@ -1,5 +1,6 @@
 //! The pyramid against brute force.
 
+mod edits;
 mod map;
 mod nodes;
 mod queries;

@@ -2,7 +2,9 @@
 
 #![allow(dead_code, reason = "each crate's tests use a part")]
 
-use escarp_tiles::Pyramid;
+use std::sync::Arc;
+
+use escarp_tiles::{Area, Layout, Pyramid, TileId};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 
@@ -13,6 +15,11 @@ pub fn between(rng: &mut Rng, least: f64, most: f64) -> f64 {
 /// Every column and row within `size`, north row first.
 pub fn lattice(size: UVec2) -> impl Iterator<Item = IVec2> + Clone {
     (0..size.y as i32).flat_map(move |z| (0..size.x as i32).map(move |x| IVec2::new(x, z)))
+}
+
+/// Every tile, coarsest first.
+pub fn tiles(layout: &Layout) -> impl Iterator<Item = TileId> {
+    (0..=layout.top().level).rev().flat_map(|level| layout.tiles_over(level, Area::of_size(layout.size())))
 }
 
 #[derive(Clone)]
@@ -60,8 +67,8 @@ impl Map {
         self
     }
 
-    pub fn pyramid(&self) -> Pyramid {
-        Pyramid::new(self.size, self.cell, self.heights.clone()).unwrap()
+    pub fn pyramid(&self) -> Arc<Pyramid> {
+        Pyramid::new(self.size, self.cell, self.heights.clone()).unwrap().into()
     }
 
     pub fn extent(&self) -> DVec2 {

@@ -7,7 +7,7 @@ use crate::map::{Map, lattice};
 
 /// The last few span more than one tile.
 fn maps() -> impl Iterator<Item = (u64, Map)> {
-    (0..24).map(|seed| (seed, Map::random(seed, if seed < 20 { 90 } else { 2 * TILE_CELLS })))
+    (0..24).map(|seed| (seed, Map::random(seed, if seed < 20 { 90 } else { 3 * TILE_CELLS })))
 }
 
 fn nodes(pyramid: &Pyramid) -> impl Iterator<Item = NodeId> {
@@ -24,7 +24,8 @@ fn samples(map: &Map, id: NodeId) -> impl Iterator<Item = IVec2> + Clone + use<>
 }
 
 fn quadrants(pyramid: &Pyramid) -> impl Iterator<Item = (NodeId, Bounds)> {
-    let children = nodes(pyramid).flat_map(move |id| (0..4).map(move |i| (id.child(i), pyramid.node(id).quadrants[i])));
+    let children =
+        nodes(pyramid).flat_map(move |id| (0..4).map(move |i| (id.child(i), pyramid.node(id).unwrap().quadrants[i])));
     children.chain([(pyramid.root(), pyramid.bounds())])
 }
 
@@ -38,11 +39,16 @@ fn fanned_height(map: &Map, level: u32, at: IVec2) -> f64 {
     map.sample(middle) * (1.0 - outward) + rim * outward
 }
 
+/// Errors are rounded up a little, and above level 5 they count a finer level's twice at worst.
 #[track_caller]
-fn assert_measured(stored: f32, strays: impl Iterator<Item = f64>, pyramid: &Pyramid, what: &str) {
+fn assert_measured(stored: f32, strays: impl Iterator<Item = f64>, (pyramid, id): (&Pyramid, NodeId), what: &str) {
     let (worst, bounds) = (strays.map(f64::abs).fold(0.0, f64::max), pyramid.bounds());
     let rounding = 1e-6 * f64::from(bounds.min.abs().max(bounds.max.abs()));
-    assert!((f64::from(stored) - worst).abs() <= rounding, "{what}: {stored} is stored, and {worst} is true");
+    let finer =
+        nodes(pyramid).take_while(|finer| finer.level + 5 <= id.level).filter(|finer| finer.level + 5 == id.level);
+    let allowance = finer.map(|id| 2.0 * f64::from(pyramid.node(id).unwrap().centre.error)).fold(0.0, f64::max);
+    let allowed = worst - rounding..=(worst + allowance + rounding) * 1.032;
+    assert!(allowed.contains(&stored.into()), "{what}: {stored} is stored, and {worst} is true");
 }
 
 #[test]
@@ -79,13 +85,18 @@ fn a_centre_error_is_the_most_that_the_node_strays() {
         let pyramid = map.pyramid();
         for id in nodes(&pyramid) {
             let strays = samples(&map, id).map(|at| map.mesh_height(id.level, at.as_dvec2()) - map.sample(at));
-            assert_measured(pyramid.node(id).centre.error, strays, &pyramid, &format!("map {seed}, {id:?}"));
+            assert_measured(
+                pyramid.node(id).unwrap().centre.error,
+                strays,
+                (&pyramid, id),
+                &format!("map {seed}, {id:?}"),
+            );
         }
     }
 }
 
 #[test]
-fn an_edge_error_is_the_most_that_its_diamond_strays() {
+fn an_edge_error_is_the_most_that_its_half_of_the_diamond_strays() {
     for (seed, map) in maps() {
         let pyramid = map.pyramid();
         for (id, side) in nodes(&pyramid).flat_map(|id| Side::ALL.map(|side| (id, side))) {
@@ -93,22 +104,24 @@ fn an_edge_error_is_the_most_that_its_diamond_strays() {
             let midpoint = id.origin().as_ivec2() + half + side.outward() * half;
             let around = lattice(UVec2::splat(id.side() + 1)).map(|at| at - half);
             let diamond = around.filter(|step| step.abs().element_sum() <= half).map(|step| midpoint + step);
-            let on_map = diamond.filter(|at| map.contains(at.as_dvec2() * map.cell));
+            let own_half = diamond.filter(|at| (at - midpoint).dot(side.outward()) <= 0);
+            let on_map = own_half.filter(|at| map.contains(at.as_dvec2() * map.cell));
             let strays = on_map.map(|at| fanned_height(&map, id.level, at) - map.sample(at));
-            let stored = pyramid.node(id).edges[side as usize].error;
-            assert_measured(stored, strays, &pyramid, &format!("map {seed}, {id:?}, {side:?}"));
+            let stored = pyramid.node(id).unwrap().edges[side as usize].error;
+            assert_measured(stored, strays, (&pyramid, id), &format!("map {seed}, {id:?}, {side:?}"));
         }
     }
 }
 
 #[test]
-fn neighbours_hold_equal_copies_of_their_edge() {
+fn neighbours_have_equal_spheres_on_their_edge() {
     let pyramid = Map::random(1, 2 * TILE_CELLS).pyramid();
     for id in nodes(&pyramid) {
         for (side, facing) in [(Side::West, Side::East), (Side::North, Side::South)] {
             let Some(at) = id.at.checked_add_signed(side.outward()) else { continue };
-            let neighbour = pyramid.node(NodeId { at, ..id });
-            assert_eq!(pyramid.node(id).edges[side as usize], neighbour.edges[facing as usize], "{id:?}");
+            let neighbour = pyramid.node(NodeId { at, ..id }).unwrap();
+            let (own, facing) = (pyramid.node(id).unwrap().edges[side as usize], neighbour.edges[facing as usize]);
+            assert_eq!((own.height, own.radii), (facing.height, facing.radii), "{id:?}");
         }
     }
 }
@@ -117,5 +130,5 @@ fn neighbours_hold_equal_copies_of_their_edge() {
 fn a_hole_in_a_plain_adds_no_error() {
     let pyramid = Map::from_fn(UVec2::new(70, 45), DVec2::ONE, |_| 512.0).with_holes(1).pyramid();
     assert_eq!(pyramid.bounds(), Bounds { min: 512.0, max: 512.0, cover: Cover::Holed });
-    assert!(nodes(&pyramid).all(|id| pyramid.node(id).centre.error == 0.0));
+    assert!(nodes(&pyramid).all(|id| pyramid.node(id).unwrap().centre.error == 0.0));
 }

@@ -39,7 +39,7 @@ fn is_below_turns_at_the_highest_ground_in_the_box() {
         for _ in 0..200 {
             let (centre, reach) = (map.random_point(rng), map.cell * between(rng, -6.0, 4.0).exp2());
             let (min, max) = (centre - reach, centre + reach);
-            let answers = [-2e-3, 2e-3].map(|over| pyramid.is_below(min, max, highest(&map, min, max) + over));
+            let answers = [-2e-3, 2e-3].map(|over| pyramid.is_below(min, max, highest(&map, min, max) + over, 0));
             assert_eq!(answers, [false, true], "map {seed}, {min} to {max}");
         }
     }

@@ -82,7 +82,7 @@ fn holes_and_the_land_past_the_edge_are_not_drawn() {
 fn normals_do_not_change_with_the_pixel_error() {
     // Ripples too low to earn vertices, and steep enough to catch the light.
     let map = Map::from_fn(UVec2::splat(257), DVec2::ONE, |at| 0.4 * at.x.sin() + 0.3 * (at.y * 0.7).sin());
-    let (gpu, view) = (gpu(), View { fov_y: 0.02, ..from_above(DVec3::new(128.0, 0.0, 128.0), 30.0, SIZE) });
+    let (gpu, view) = (gpu(), super::with_fov(from_above(DVec3::new(128.0, 0.0, 128.0), 30.0, SIZE), 0.02));
     let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain));
     let (fine, fine_triangles) = (studio.draw_with(&view, without(&[], 0.0)), studio.patches.triangles());
     let coarse = studio.draw_with(&view, without(&[], 8.0));
@@ -98,7 +98,7 @@ fn a_renderer_that_has_flown_about_draws_as_a_fresh_one_does() {
     let map = Map::from_fn(size, MOUNTAINS.cell, |at| MOUNTAINS.height(((at + 4e3) % 8e3 - 4e3).abs()));
     let (gpu, terrain) = (gpu(), map.terrain(&crate::world("")));
     let stops = tour(&terrain, SIZE).into_iter().chain(cameras(&map, 1, SIZE).take(24));
-    let views: Vec<_> = stops.map(|view| View { fov_y: 1.0, ..view }).collect();
+    let views: Vec<_> = stops.map(|view| super::with_fov(view, 1.0)).collect();
     let mut warm = Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Splat));
     views.iter().for_each(|view| drop(warm.draw(view)));
     for (index, shading) in [(9, Shading::Splat), (2, Shading::Plain), (17, Shading::Full)] {

@@ -14,7 +14,6 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use escarp::{CameraPath, DrawCounters, Gpu, Look, Offscreen, PatchList, Settings, Shading, Terrain, View, wgpu};
 use glam::{DVec2, DVec3, UVec2};
 
-use crate::cameras::focal_length;
 use picture::Picture;
 
 /// A device with wgpu's default limits and no optional feature. Tests take turns, since OpenGL has one context.
@@ -24,6 +23,10 @@ fn gpu() -> MutexGuard<'static, Gpu> {
         Mutex::new(Gpu::with(adapter, wgpu::Features::empty(), wgpu::Limits::default()).unwrap())
     });
     GPU.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn focal_length(view: &View) -> f64 {
+    f64::from(view.size.y) / 2.0 * f64::from(view.projection.y_axis.y)
 }
 
 fn shaded(shading: Shading) -> Look {
@@ -36,6 +39,11 @@ fn from_above(ground: DVec3, pixel: f64, size: UVec2) -> View {
     View { eye: ground + DVec3::Y * focal_length(&view) * pixel, ..view }
 }
 
+fn with_fov(view: View, fov_y: f32) -> View {
+    let projection = View::look_at(DVec3::ZERO, DVec3::X, fov_y, view.size).unwrap().projection;
+    View { projection, ..view }.with_near(view.near().unwrap())
+}
+
 /// The views from the tour's stops.
 fn tour(terrain: &Terrain, size: UVec2) -> Vec<View> {
     let CameraPath { fov_y_deg, poses } = CameraPath::tour(terrain);
@@ -45,7 +53,7 @@ fn tour(terrain: &Terrain, size: UVec2) -> Vec<View> {
 /// The ray through a point of the picture, in pixels from its top left. It goes one metre along the view axis.
 fn ray(view: &View, pixel: DVec2) -> DVec3 {
     let aside = (pixel - view.size.as_dvec2() / 2.0) / focal_length(view);
-    view.rotation.as_dquat() * DVec3::new(aside.x, -aside.y, -1.0)
+    view.basis.as_dmat3() * DVec3::new(aside.x, -aside.y, -1.0)
 }
 
 /// The middle of each pixel, top row first.

@@ -28,7 +28,7 @@ fn assert_matches_reference(picture: &Picture, name: &str) {
 /// Toward the middle of the mountains from the south, from `height` over the ground, pitched up by `rise`.
 fn view(height: f64, rise: f64) -> View {
     let eye = MOUNTAINS.ground(DVec2::new(1700.0, 3300.0)) + DVec3::Y * height;
-    View { near: 1.0, ..View::look_at(eye, eye + DVec3::new(0.3, rise, -1.0), 1.0, SIZE).unwrap() }
+    View::look_at(eye, eye + DVec3::new(0.3, rise, -1.0), 1.0, SIZE).unwrap().with_near(1.0)
 }
 
 fn check(name: &str, world: &escarp::World, look: Look, view: View) {

@@ -33,7 +33,7 @@ fn a_mountain_20_km_behind_the_camera_casts_its_shadow() {
         .map(|height| Map::from_fn(map.size, map.cell, |at| if at.x < 4000.0 { height } else { 0.0 }).terrain(&bare()));
     // The shadow is the same from anywhere.
     for (eye, ahead) in [(DVec3::new(24e3, 4000.0, 5e3), 3000.0), (DVec3::new(26e3, 2500.0, 6e3), 2000.0)] {
-        let view = View { near: 100.0, ..View::look_at(eye, eye.with_y(0.0) + DVec3::X * ahead, 0.7, size).unwrap() };
+        let view = View::look_at(eye, eye.with_y(0.0) + DVec3::X * ahead, 0.7, size).unwrap().with_near(100.0);
         let radiances = radiances(&gpu, &terrain, &view, look);
         // The edge of a soft shadow is halfway from the light behind a high wall to that on an open plain.
         let lit = self::radiances(&gpu, &plain, &view, look)[0];

@@ -1,0 +1,44 @@
+//! What a patch list is selected for.
+
+use std::sync::Arc;
+
+use escarp_tiles::Pyramid;
+use glam::DVec3;
+
+use crate::detail::Detail;
+use crate::{Settings, View};
+
+/// Everything that decides a patch list. Positions are in the terrain's own space.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// The tiles as they were. The patches are drawn from these, whatever has happened since.
+    pub pyramid: Arc<Pyramid>,
+    /// What the patches are culled by, and drawn from.
+    pub view: View,
+    /// Whose detail they have. For shadow casters it is the player's view, so that shadows fit the drawn ground.
+    pub detail: View,
+    /// How much detail that is.
+    pub settings: Settings,
+    /// What the patches' boxes are measured from: the eye of `detail` or, if that is orthographic, the ground in
+    /// the middle of its picture.
+    pub origin: DVec3,
+    /// Where the terrain's corner is in the game's space.
+    pub offset: DVec3,
+    /// The time, by the clock that the tiles blend in by.
+    pub now: f64,
+    /// Whether the caller has waited for the tiles, and wants a complete picture.
+    pub settled: bool,
+}
+
+impl Selection {
+    /// For a terrain at the origin whose tiles have all blended in.
+    pub fn new(pyramid: Arc<Pyramid>, view: View, detail: View, settings: Settings) -> Self {
+        let origin = detail.checked().map_or(DVec3::ZERO, |view| Detail::new(&pyramid, &view, &settings).origin);
+        Self { pyramid, view, detail, settings, origin, offset: DVec3::ZERO, now: f64::MAX, settled: false }
+    }
+
+    /// Whether the patches are for a shadow map.
+    pub fn is_casters(&self) -> bool {
+        self.view != self.detail
+    }
+}
