@@ -1,10 +1,11 @@
 //! Relief finer than the eroded grid: gullies that run down the slope and branch, and rough rock between them.
 
 use super::{
-    curve::{ease, mix, split, sum},
+    curve::{EASE_SLOPE, LANES, Lanes, ease, mix, split},
+    limits::{Limits, Reach},
     random::Random,
 };
-use glam::{DVec2, UVec4, Vec2, Vec4};
+use glam::{DVec2, Vec2};
 
 const MOST_OCTAVES: usize = 8;
 /// The widest gullies are this many grid nodes apart.
@@ -15,6 +16,20 @@ const NARROWING: f64 = 2.13;
 const TURN: DVec2 = DVec2::new(0.8, 0.6);
 /// The slope of a gully's sides, as a share of the slope that it cuts.
 const GULLY_SLOPE: f32 = 0.42;
+/// Steeper ground is cut no deeper, and is no rougher.
+const STEEP: f32 = 1.1;
+/// The slope at which rock starts to show.
+const CRAGGY: f32 = 0.35;
+/// Gullies fade out on slopes gentler than this.
+const GENTLE: f32 = 0.06;
+/// How far one octave's sides turn the next, for its depth.
+const BRANCHING: f32 = 1.5;
+/// The share of their full depth that gullies have under deep soil.
+const SOIL_DEPTH: f32 = 0.55;
+/// The share of its depth that an octave hands on, under soil and on rock.
+const HANDED_ON: [f32; 2] = [0.6, 0.85];
+/// The height of bumps over their width, on the smoothest ground and on the roughest.
+const ROUGHNESS: [f32; 2] = [0.022, 0.2];
 
 /// Octaves of detail, each a pure function of place and slope.
 #[derive(Clone, Debug)]
@@ -45,24 +60,78 @@ impl Detail {
         Self { octaves }
     }
 
-    /// The height to add at a place, both in grid nodes. `bareness` runs from 0 under deep soil to 1 on rock.
+    /// The height to add at each place, both in grid nodes. `bareness` runs from 0 under deep soil to 1 on rock.
     #[inline(always)]
-    pub fn at(&self, place: [f64; 2], mut gradient: Vec2, bareness: f32) -> f32 {
-        let steepness = gradient.length().min(1.1);
-        let mut depth = GULLY_SLOPE * steepness * mix(0.55, 1.0, bareness);
-        let roughness = mix(0.022, 0.2, mix(0.3, 1.0, bareness) * ease(0.35, 1.1, steepness));
-        let mut height = 0.0;
-        for octave in &self.octaves {
-            let across = gradient.perp() / (gradient.length() + 0.06);
-            let relief = Relief::at(octave.random, octave.to_lattice.rotate(place.into()), octave.turn.rotate(across));
-            height += octave.width * (0.25 * depth * relief.rib + roughness * relief.bump);
-            // The next octave runs down this one's sides, which is what makes gullies branch.
-            gradient += 1.5 * depth * relief.side * across;
-            depth *= mix(0.6, 0.85, bareness);
+    pub fn at(&self, places: &[Lanes<f64>; 2], mut slopes: [Lanes<f32>; 2], bareness: &Lanes<f32>) -> Lanes<f32> {
+        let [mut heights, mut depths, mut roughness] = [[0.0; LANES]; 3];
+        for lane in 0..LANES {
+            let steepness = Vec2::new(slopes[0][lane], slopes[1][lane]).length().min(STEEP);
+            depths[lane] = GULLY_SLOPE * steepness * mix(SOIL_DEPTH, 1.0, bareness[lane]);
+            let rock = mix(0.3, 1.0, bareness[lane]) * ease(CRAGGY, STEEP, steepness);
+            roughness[lane] = mix(ROUGHNESS[0], ROUGHNESS[1], rock);
         }
-        height
+        for &Octave { random, turn, to_lattice, width } in &self.octaves {
+            for lane in 0..LANES {
+                let (place, depth) = (DVec2::new(places[0][lane], places[1][lane]), depths[lane]);
+                let gradient = Vec2::new(slopes[0][lane], slopes[1][lane]);
+                let across = gradient.perp() / (gradient.length() + GENTLE);
+                let relief = Relief::at(random, to_lattice.rotate(place), turn.rotate(across));
+                heights[lane] += width * (0.25 * depth * relief.rib + roughness[lane] * relief.bump);
+                // The next octave runs down this one's sides, which is what makes gullies branch.
+                let gradient = gradient + BRANCHING * depth * relief.side * across;
+                (slopes[0][lane], slopes[1][lane]) = (gradient.x, gradient.y);
+                depths[lane] *= mix(HANDED_ON[0], HANDED_ON[1], bareness[lane]);
+            }
+        }
+        heights
+    }
+
+    /// The most that [`at`](Self::at) gives, up or down.
+    pub fn amplitude(&self) -> f32 {
+        self.widths_and_shares().map(|(width, share)| width * (0.25 * share * STEEP + ROUGHNESS[1])).sum()
+    }
+
+    /// Like [`Limits::stray`], on ground whose gradient changes by at most `turning` per node, and its bareness
+    /// by at most `baring`.
+    pub fn stray(&self, reach: Reach, turning: f32, baring: f32) -> f32 {
+        let rock_slope = EASE_SLOPE * turning / (STEEP - CRAGGY) + baring;
+        let roughness_swing = ROUGHNESS[1] - ROUGHNESS[0];
+        let roughness = Limits::creased(roughness_swing, roughness_swing * rock_slope).stray(reach);
+        // These two grow from each octave to the next: how fast the gradient turns, and bareness deepens the gullies.
+        let (mut steering, mut deepening, mut stray) = (turning, (1.0 - SOIL_DEPTH) * baring, 0.0);
+        for (width, share) in self.widths_and_shares() {
+            let (depth, depth_slope) = (share * STEEP, share * (turning + STEEP * deepening));
+            // The ribs swing round fastest on gentle ground, but are as much shallower there.
+            let swinging = share * steering * STEEP / (STEEP + GENTLE);
+            let wave_slope = |per_phase: f32| {
+                depth_slope + depth * (WEIGHT_SLOPE + per_phase) / width + per_phase * MEAN_OFFSET * swinging
+            };
+            let ribs = Limits::creased(2.0 * depth, wave_slope(RIB_SLOPE)).stray(reach);
+            let bump = Limits { swing: 2.0, slope: BUMP_SLOPE / width, bend: BUMP_BEND / (width * width) }.stray(reach);
+            stray += width * (0.25 * ribs + (ROUGHNESS[1] * bump + roughness).min(2.0 * ROUGHNESS[1]));
+            steering += BRANCHING * (wave_slope(SIDE_SLOPE) + swinging);
+            deepening += (1.0 - HANDED_ON[0] / HANDED_ON[1]) * baring;
+        }
+        stray
+    }
+
+    /// Each octave's width, and the most that its depth can be for the steepness.
+    fn widths_and_shares(&self) -> impl Iterator<Item = (f32, f32)> {
+        let shares = std::iter::successors(Some(GULLY_SLOPE), |share| Some(share * HANDED_ON[1]));
+        self.octaves.iter().map(|octave| octave.width).zip(shares)
     }
 }
+
+/// The steepest that [`Relief::rib`] and [`Relief::side`] get, per turn of their phase.
+const RIB_SLOPE: f32 = 4.0;
+const SIDE_SLOPE: f32 = 8.0;
+/// The most that the slopes of the four corners' weights add up to, per lattice cell.
+const WEIGHT_SLOPE: f32 = 3.0;
+/// The farthest that the corners lie from a point, on their weighted average.
+const MEAN_OFFSET: f32 = std::f32::consts::FRAC_1_SQRT_2;
+/// The most slope and change of slope that any corners give [`Relief::bump`], found by search and rounded up.
+const BUMP_SLOPE: f32 = 2.4;
+const BUMP_BEND: f32 = 13.5;
 
 /// One octave at one place. Every field is within `-1..=1`.
 struct Relief {
@@ -76,25 +145,35 @@ struct Relief {
 
 impl Relief {
     /// Ribs alternate along `across`. Each lattice point starts its own, so they turn with the ground and do not
-    /// bunch up. The four lanes are the four corners of the lattice cell.
+    /// bunch up.
     #[inline(always)]
     fn at(random: Random, point: DVec2, across: Vec2) -> Self {
+        let ((column, x), (row, y)) = (split(point.x), split(point.y));
+        let a = Self::from_corner(random.bits(column, row), [x, y], across);
+        let b = Self::from_corner(random.bits(column + 1, row), [x - 1.0, y], across);
+        let c = Self::from_corner(random.bits(column, row + 1), [x, y - 1.0], across);
+        let d = Self::from_corner(random.bits(column + 1, row + 1), [x - 1.0, y - 1.0], across);
+        Self {
+            rib: (a.rib + c.rib) + (b.rib + d.rib),
+            side: (a.side + c.side) + (b.side + d.side),
+            bump: (a.bump + c.bump) + (b.bump + d.bump),
+        }
+    }
+
+    /// What a lattice point adds, at an offset from it.
+    #[inline(always)]
+    fn from_corner(bits: u64, [x, y]: [f32; 2], across: Vec2) -> Self {
         /// Adding and removing this rounds to a whole number.
         const ROUND: f32 = (3 << 22) as f32;
-        let ((column, x), (row, y)) = (split(point.x), split(point.y));
-        let bits = |right, down| random.bits(column + right, row + down) as u32;
-        let bits = UVec4::new(bits(0, 0), bits(1, 0), bits(0, 1), bits(1, 1));
-        let signed = |shift: u32| (bits << shift).as_ivec4().as_vec4() * (0.5 / (1 << 30) as f32);
-
-        let (x, y) = (x - Vec4::new(0.0, 1.0, 0.0, 1.0), y - Vec4::new(0.0, 0.0, 1.0, 1.0));
-        let fade = |offset: Vec4| 1.0 - offset * offset * (3.0 - 2.0 * offset.abs());
+        let signed = |shift: u32| ((bits as u32) << shift) as i32 as f32 * (0.5 / (1 << 30) as f32);
+        let fade = |offset: f32| 1.0 - offset * offset * (3.0 - 2.0 * offset.abs());
         let weight = fade(x) * fade(y);
         let phase = x * across.x + y * across.y + signed(0);
         let phase = phase - ((phase + ROUND) - ROUND);
         Self {
-            rib: sum(weight * (1.0 - 4.0 * phase.abs())),
-            side: sum(weight * 16.0 * phase * (phase.abs() - 0.5)),
-            bump: sum(weight * (x * signed(10) + y * signed(20))),
+            rib: weight * (1.0 - 4.0 * phase.abs()),
+            side: weight * 16.0 * phase * (phase.abs() - 0.5),
+            bump: weight * (x * signed(10) + y * signed(20)),
         }
     }
 }

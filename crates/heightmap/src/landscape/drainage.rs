@@ -2,7 +2,11 @@
 
 use super::torus::Torus;
 use rayon::prelude::*;
-use std::{cmp::Reverse, collections::BinaryHeap, f32::consts::SQRT_2};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque},
+    f32::consts::SQRT_2,
+};
 
 /// Distance to each of [`Torus::neighbours`].
 const DISTANCES: [f32; 8] = [1.0, 1.0, 1.0, 1.0, SQRT_2, SQRT_2, SQRT_2, SQRT_2];
@@ -21,6 +25,46 @@ impl ByHeight {
     }
 }
 
+/// Nodes that wait their turn, lowest first. Only the lowest layer of them is kept in order, which is far less work.
+struct Front {
+    layers_per_metre: f32,
+    /// The layers below `first_layer`.
+    lowest: BinaryHeap<Reverse<ByHeight>>,
+    first_layer: usize,
+    layers: VecDeque<Vec<Reverse<ByHeight>>>,
+    len: usize,
+}
+
+impl Front {
+    fn new(layers_per_metre: f32) -> Self {
+        Self { layers_per_metre, lowest: BinaryHeap::new(), first_layer: 0, layers: VecDeque::new(), len: 0 }
+    }
+
+    #[inline]
+    fn push(&mut self, height: f32, node: usize) {
+        let entry = Reverse(ByHeight::new(height, node));
+        self.len += 1;
+        let Some(layer) = ((height * self.layers_per_metre) as u32 as usize).checked_sub(self.first_layer) else {
+            return self.lowest.push(entry);
+        };
+        if layer >= self.layers.len() {
+            self.layers.resize_with(layer + 1, Vec::new);
+        }
+        self.layers[layer].push(entry);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<usize> {
+        self.len = self.len.checked_sub(1)?;
+        while self.lowest.is_empty() {
+            self.lowest.extend(self.layers[0].drain(..));
+            self.layers.rotate_left(1);
+            self.first_layer += 1;
+        }
+        self.lowest.pop().map(|Reverse(lowest)| lowest.node())
+    }
+}
+
 /// The ground that climbs by `rises` from one node to the next, by fast marching from the sea, where the rise is 0.
 /// It has no pits, and where two fronts meet they leave a sharp ridge.
 pub(super) fn march(rises: &Torus) -> Torus {
@@ -28,16 +72,16 @@ pub(super) fn march(rises: &Torus) -> Torus {
     let mut heights = rises.map(|node, _| if is_land(node) { f32::MAX } else { 0.0 });
     let shore =
         (0..rises.values.len()).filter(|&node| !is_land(node) && rises.neighbours(node).into_iter().any(is_land));
-    let mut front: BinaryHeap<_> = shore.map(|node| Reverse(ByHeight::new(0.0, node))).collect();
+    let mut front = Front::new(4.0 * rises.side as f32 / rises.max().max(f32::EPSILON));
+    shore.for_each(|node| front.push(0.0, node));
     let mut waiting: Vec<bool> = (0..rises.values.len()).map(is_land).collect();
-    while let Some(Reverse(lowest)) = front.pop() {
-        let node = lowest.node();
+    while let Some(node) = front.pop() {
         let around = rises.neighbours(node);
         heights.values[node] = heights.values[node].min(climb(|side| heights.values[around[side]], rises.values[node]));
         // Each node joins the front once, at an estimate, and takes its height when it leaves.
         for (&next, distance) in around.iter().zip(&DISTANCES) {
             if std::mem::take(&mut waiting[next]) {
-                front.push(Reverse(ByHeight::new(heights.values[node] + distance * rises.values[next], next)));
+                front.push(heights.values[node] + distance * rises.values[next], next);
             }
         }
     }

@@ -3,21 +3,29 @@
 //! One coarse grid is eroded up front. A sample is that grid's height plus local detail, so any window can be made
 //! alone. Only exactly rounded arithmetic is used, in a fixed order, so a seed gives the same bits everywhere.
 
+mod bounds;
 mod curve;
 mod detail;
 mod drainage;
 mod erosion;
+mod ground;
+mod limits;
 mod random;
+mod surface;
 mod torus;
 
 use crate::Heightmap;
-use curve::{ease, mix};
+use curve::{LANES, mix};
 use detail::Detail;
-use erosion::{Region, SEA_DEPTH};
-use glam::UVec2;
+use erosion::Region;
+use ground::Ground;
 use random::Random;
 use rayon::prelude::*;
-use std::{fmt, ops::RangeInclusive};
+use std::sync::OnceLock;
+use std::{
+    fmt,
+    ops::{Range, RangeInclusive},
+};
 use torus::Torus;
 
 const SIDES: RangeInclusive<u32> = 2..=1_048_577;
@@ -66,6 +74,8 @@ pub struct Landscape {
     /// Below 1 for a scale model.
     scale: f32,
     detail: Detail,
+    /// What `ground` was found to be like, once a bound has been asked for.
+    measured: OnceLock<Ground>,
 }
 
 impl Landscape {
@@ -109,6 +119,7 @@ impl Landscape {
             spacing: span as f32 / side as f32,
             scale: (period * cell / span).min(1.0) as f32,
             detail: Detail::new(random.fork(3), nodes_per_sample),
+            measured: OnceLock::new(),
         })
     }
 
@@ -131,43 +142,30 @@ impl Landscape {
         assert_eq!(out.len() as u64, u64::from(size[0]) * u64::from(size[1]), "`out` must fit the window");
         let sample =
             |axis: usize, step: u32| origin[axis].saturating_add(step.saturating_mul(stride)).min(self.size[axis] - 1);
-        for (row, heights) in (0..).zip(out.chunks_mut(size[0].max(1) as usize)) {
-            for (column, height) in (0..).zip(heights) {
-                *height = self.height([sample(0, column), sample(1, row)]);
+        let (mut samples, mut next) = ([[0; LANES]; 2], [0; 2]);
+        for heights in out.chunks_mut(LANES) {
+            let [columns, rows] = &mut samples;
+            for (column, row) in columns.iter_mut().zip(rows) {
+                (*column, *row) = (sample(0, next[0]), sample(1, next[1]));
+                next = if next[0] + 1 < size[0] { [next[0] + 1, next[1]] } else { [0, next[1].saturating_add(1)] };
             }
+            heights.copy_from_slice(&surface::heights(self, &samples)[..heights.len()]);
         }
     }
 
     /// Every sample, made on all cores. It takes four bytes each, so read a large world by [`window`](Self::window).
     pub fn heightmap(&self) -> Heightmap {
         let [width, height] = self.size;
-        let mut heights = vec![0.0; width as usize * height as usize];
-        let rows = heights.par_chunks_mut(width as usize).enumerate();
-        rows.for_each(|(row, out)| self.window([0, row as u32], [width, 1], 1, out));
-        Heightmap { width, height, cell: [self.cell; 2], heights }
+        Heightmap { width, height, cell: [self.cell; 2], heights: self.rows(0..height) }
     }
 
-    #[inline]
-    fn height(&self, sample: [u32; 2]) -> f32 {
-        let mut place = (UVec2::from(sample).as_dvec2() * self.nodes_per_sample).to_array();
-        let mut relief = if self.island { self.coast(sample) } else { 1.0 };
-        if self.repeats {
-            let side = self.ground.side as f64;
-            let region = |label, width: f64| self.random.fork(label).smooth(place.map(|nodes| nodes / (width * side)));
-            relief *= mix(0.25, 1.05, ease(-0.7, 0.2, region(0, 1.7)));
-            place = [0, 1].map(|axis| place[axis] + 0.3 * side * f64::from(region(1 + axis, 3.1)));
-        }
-        let (ground, gradient) = self.ground.cubic(place);
-        let bareness = ease(100.0, 1100.0, ground);
-        let height = ground + self.spacing * self.detail.at(place, gradient / self.spacing, bareness);
-        mix(-SEA_DEPTH, height, relief) * self.scale
-    }
-
-    /// 0 at the map's edge, rising to 1 inland.
-    fn coast(&self, sample: [u32; 2]) -> f32 {
-        let [x, y] = [0, 1].map(|axis| 2.0 * sample[axis] as f32 / (self.size[axis] - 1) as f32 - 1.0);
-        // A grid that spans the whole island has eroded a coast of its own.
-        ease(1.0, if self.repeats { 0.6 } else { 0.9 }, (x * x + y * y).sqrt())
+    /// Whole rows, made on all cores.
+    pub(crate) fn rows(&self, rows: Range<u32>) -> Vec<f32> {
+        let width = self.size[0];
+        let mut heights = vec![0.0; width as usize * rows.len()];
+        let each = heights.par_chunks_mut(width as usize).zip(rows);
+        each.for_each(|(out, row)| self.window([0, row], [width, 1], 1, out));
+        heights
     }
 }
 

@@ -1,6 +1,13 @@
 //! Randomness that depends only on a seed and a place, so samples can be made in any order.
 
+use super::curve::split_finely;
 use noise::{core::perlin::perlin_2d, permutationtable::NoiseHasher};
+use std::f64::consts::SQRT_2;
+
+/// The steepest that [`Random::smooth`] gets: in the middle of a cell whose four planes all face it.
+pub(super) const SMOOTH_SLOPE: f32 = 3.9;
+/// The most that its slope changes along a line, per unit, but for the creases where it is cut off at ±1.
+pub(super) const SMOOTH_BEND: f32 = 18.0;
 
 /// One stream of random values laid out over the plane.
 #[derive(Clone, Copy, Debug)]
@@ -32,11 +39,26 @@ impl Random {
         (self.bits(x, y) >> 40) as i32 as f32 / (1 << 24) as f32
     }
 
-    /// Smooth noise in `-1..=1` with features one unit apart.
-    #[inline]
+    /// Smooth noise in `-1..=1` with features one unit apart: `noise`'s Perlin noise to the bit, without its
+    /// branches, since every sample of a large world takes three.
+    #[inline(always)]
     pub fn smooth(self, [x, y]: [f64; 2]) -> f32 {
         // Turned, because Perlin noise is zero at every lattice point and shows its rows.
-        perlin_2d([0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x].into(), &Lattice { random: self, mask: -1 }) as f32
+        let ((column, x), (row, y)) = (split_finely(0.8 * x + 0.6 * y), split_finely(0.8 * y - 0.6 * x));
+        let quintic = |t: f64| t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+        let blend = |from: f64, to: f64, t: f64| to * t + from * (1.0 - t);
+        let west = blend(self.ramp(column, row, [x, y]), self.ramp(column, row + 1, [x, y - 1.0]), quintic(y));
+        let east = self.ramp(column + 1, row, [x - 1.0, y]);
+        let east = blend(east, self.ramp(column + 1, row + 1, [x - 1.0, y - 1.0]), quintic(y));
+        (blend(west, east, quintic(x)) * (2.0 / SQRT_2)).clamp(-1.0, 1.0) as f32
+    }
+
+    /// The height at an offset from a lattice point, of a plane through it that rises along one of the diagonals.
+    #[inline(always)]
+    fn ramp(self, column: i64, row: i64, [x, y]: [f64; 2]) -> f64 {
+        let bits = self.bits(column, row);
+        let negate_if = |value: f64, bit: u32| f64::from_bits(value.to_bits() ^ (bits >> bit << 63));
+        negate_if(x, 56) + negate_if(y, 57)
     }
 
     /// Fractal noise that repeats over the unit square. The first octave has `cells` features a side, a power of two.
@@ -61,5 +83,24 @@ impl NoiseHasher for Lattice {
     #[inline]
     fn hash(&self, point: &[isize]) -> usize {
         (self.random.bits(point[0] as i64 & self.mask, point[1] as i64 & self.mask) >> 56) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn smooth_noise_is_the_librarys_and_keeps_to_its_limits() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for _ in 0..100_000 {
+            let (random, [x, y]) = (Random::new(rng.u64(..)), [(); 2].map(|()| 200.0 * rng.f64() - 100.0));
+            let turned = [0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x];
+            assert_eq!(random.smooth([x, y]), perlin_2d(turned.into(), &Lattice { random, mask: -1 }) as f32);
+            let (sin, cos) = (7.0 * rng.f64()).sin_cos();
+            let [a, b, c] = [-0.01, 0.0, 0.01].map(|step| random.smooth([x + step * cos, y + step * sin]));
+            assert!((c - b).abs() <= 0.01 * SMOOTH_SLOPE);
+            assert!((a - 2.0 * b + c).abs() <= 1e-4 * SMOOTH_BEND || [a, b, c].iter().any(|it| it.abs() == 1.0));
+        }
     }
 }

@@ -30,7 +30,7 @@ impl Torus {
     }
 
     #[inline]
-    fn at(&self, x: i64, y: i64) -> f32 {
+    pub fn at(&self, x: i64, y: i64) -> f32 {
         let mask = self.side - 1;
         self.values[(y as usize & mask) * self.side + (x as usize & mask)]
     }
@@ -58,6 +58,23 @@ impl Torus {
         })
     }
 
+    /// Sets each node of `out` to the highest of this node and the two that lie `shift` to either side of it.
+    pub fn dilate_into(&self, out: &mut Self, [right, down]: [i64; 2]) {
+        let wrap = |index: i64| index as usize & (self.side - 1);
+        let row = |y: i64| &self.values[wrap(y) * self.side..][..self.side];
+        let raise = |out: &mut [f32], others: &[f32]| {
+            out.iter_mut().zip(others).for_each(|(out, &other)| *out = if other > *out { other } else { *out });
+        };
+        out.values.par_chunks_mut(self.side).with_min_len(32).enumerate().for_each(|(y, out)| {
+            out.copy_from_slice(row(y as i64));
+            for sign in [-1, 1] {
+                let (west, east) = row(y as i64 + sign * down).split_at(wrap(sign * right));
+                raise(out, east);
+                raise(&mut out[east.len()..], west);
+            }
+        });
+    }
+
     /// The bilinear value at a place measured in whole turns of the torus.
     #[inline]
     pub fn linear(&self, place: [f64; 2]) -> f32 {
@@ -72,8 +89,13 @@ impl Torus {
     pub fn cubic(&self, place: [f64; 2]) -> (f32, Vec2) {
         let ((x, across), (y, down)) = (split(place[0]), split(place[1]));
         let mut rows = [Vec4::ZERO; 4];
+        let (mask, west) = (self.side - 1, (x - 1) as usize & (self.side - 1));
         for (row, y) in rows.iter_mut().zip(y - 1..) {
-            *row = Vec4::new(self.at(x - 1, y), self.at(x, y), self.at(x + 1, y), self.at(x + 2, y));
+            *row = if west + 3 <= mask {
+                Vec4::from_slice(&self.values[(y as usize & mask) * self.side + west..])
+            } else {
+                Vec4::new(self.at(x - 1, y), self.at(x, y), self.at(x + 1, y), self.at(x + 2, y))
+            };
         }
         let weigh = |across: Vec4, down: Vec4| {
             sum(across * (rows[0] * down.x + rows[1] * down.y + rows[2] * down.z + rows[3] * down.w))
