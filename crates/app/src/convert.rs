@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use escarp::heightmap::{self, Export, ExportFormat, Heightmap, ImportOptions};
+use escarp::heightmap::{self, Export, ExportFormat, ImportOptions};
 
+use crate::files;
 use crate::import::ImportArgs;
 
 /// Write a heightmap as GeoTIFF, 16-bit PNG, R16 or R32
@@ -23,19 +24,21 @@ pub struct ConvertArgs {
 pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     // A mistyped name is refused before the wait for a large input.
     ExportFormat::of(&args.out)?;
-    let (files, options) = args.import.heightmaps(&args.inputs)?;
-    let import = heightmap::open(&files, &ImportOptions { keep_terraces: true, ..options })?;
-    for assumption in &import.assumptions {
+    let (inputs, options) = args.import.heightmaps(&args.inputs)?;
+    let bands = heightmap::open_bands(&inputs, &ImportOptions { keep_terraces: true, ..options })?;
+    for assumption in &bands.assumptions {
         eprintln!("escarp: {assumption}");
     }
-    let map = &import.map;
-    let export = heightmap::save(&args.out, map, import.georeference.as_ref())?;
+    let (size @ [width, height], cell, is_placed) = (bands.size, bands.cell, bands.georeference.is_some());
+    let progress = files::progress(height as usize);
+    let export = bands.save(&args.out, |top, _| progress.set_position(top.into()))?;
+    drop(progress);
     let [low, high] = export.range;
-    println!("Wrote {}: {} x {} samples, heights {low} to {high} m", args.out.display(), map.width, map.height);
+    println!("Wrote {}: {width} x {height} samples, heights {low} to {high} m", args.out.display());
     if export.format != ExportFormat::GeoTiff {
-        println!("The file holds no scale; open it with {}", options_to_reopen(map, &export));
+        println!("The file holds no scale; open it with {}", options_to_reopen(size, cell, &export));
     }
-    if import.georeference.is_some() && !export.georeferenced {
+    if is_placed && !export.georeferenced {
         eprintln!("escarp: the map's coordinates are not kept; that takes a .tif, and no --cell-size");
     }
     if export.format.has_levels() && export.holes > 0 {
@@ -45,14 +48,14 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn options_to_reopen(map: &Heightmap, export: &Export) -> String {
-    let ([low, high], [x, z]) = (export.range, map.cell.map(|metres| metres as f32));
+fn options_to_reopen([width, height]: [u32; 2], cell: [f64; 2], export: &Export) -> String {
+    let ([low, high], [x, z]) = (export.range, cell.map(|metres| metres as f32));
     let mut options = vec![
         if x == z { format!("--cell-size {x}") } else { format!("--cell-size {x}x{z}") },
         if export.format.has_levels() { format!("--height-range {low}:{high}") } else { "--height-scale 1".into() },
     ];
-    if export.format != ExportFormat::Png && map.width != map.height {
-        options.push(format!("--raw-size {}x{}", map.width, map.height));
+    if export.format != ExportFormat::Png && width != height {
+        options.push(format!("--raw-size {width}x{height}"));
     }
     options.join(" ")
 }

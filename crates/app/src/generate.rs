@@ -4,14 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use escarp::LandscapeSection;
-use escarp::heightmap::{ExportFormat, Landscape, write_geotiff};
-use indicatif::ProgressIterator;
-use rayon::prelude::*;
+use escarp::heightmap::{Bands, ExportFormat, Landscape};
 
 use crate::files;
-
-/// Rows that one thread makes at a time.
-const STRIP: usize = 16;
 
 #[derive(Debug, clap::Args)]
 pub struct GenerateArgs {
@@ -38,21 +33,10 @@ pub fn run(args: &GenerateArgs) -> Result<()> {
     ensure!(is_geotiff, "{}: a landscape is written as GeoTIFF, so name it .tif", args.out.display());
     let generate = if args.island { Landscape::island } else { Landscape::new };
     let landscape = generate(args.seed, args.size, args.cell_size)?;
-    let ([width, height], band_rows) = (args.size.map(|side| side as usize), STRIP * 4 * rayon::current_num_threads());
-    let band = |top: usize| {
-        let mut heights = vec![0.0; width * band_rows.min(height - top)];
-        heights.par_chunks_mut(width * STRIP).enumerate().for_each(|(strip, heights)| {
-            landscape.window(
-                [0, (top + strip * STRIP) as u32],
-                [width as u32, (heights.len() / width) as u32],
-                1,
-                heights,
-            );
-        });
-        heights
-    };
-    let bands = (0..height).step_by(band_rows).map(band).progress_with(files::progress(height.div_ceil(band_rows)));
-    write_geotiff(&args.out, args.size, [args.cell_size; 2], None, bands)?;
+    let [width, height] = args.size;
+    let progress = files::progress(height as usize);
+    Bands::from(landscape).save(&args.out, |top, _| progress.set_position(top.into()))?;
+    drop(progress);
     println!("Wrote {}: {width}x{height} samples, {} m apart", args.out.display(), args.cell_size);
     Ok(())
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use escarp::heightmap::{self, Heightmap, Import, ImportOptions};
+use anyhow::Context;
+use escarp::heightmap::{self, Bands, Found, ImportOptions};
 use serde_json::{Value, json};
 
 use crate::import::ImportArgs;
@@ -24,8 +25,9 @@ pub struct InfoArgs {
 /// Runs the command.
 pub fn run(args: InfoArgs) -> anyhow::Result<()> {
     let (files, options) = args.import.heightmaps(&args.inputs)?;
-    let import = heightmap::open(&files, &ImportOptions { keep_terraces: true, ..options })?;
-    let report = if args.json { format!("{:#}", as_json(&import)) } else { as_text(&import) };
+    let map = heightmap::open_bands(&files, &ImportOptions { keep_terraces: true, ..options })?;
+    let found = map.found.as_ref().context("no file was read")?;
+    let report = if args.json { format!("{:#}", as_json(&map, found)) } else { as_text(&map, found) };
     match writeln!(io::stdout(), "{report}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
@@ -33,17 +35,17 @@ pub fn run(args: InfoArgs) -> anyhow::Result<()> {
 }
 
 /// Metres from the first sample to the last, along x and z.
-fn extent(map: &Heightmap) -> [f64; 2] {
-    [f64::from(map.width - 1) * map.cell[0], f64::from(map.height - 1) * map.cell[1]]
+fn extent(map: &Bands) -> [f64; 2] {
+    [f64::from(map.size[0] - 1) * map.cell[0], f64::from(map.size[1] - 1) * map.cell[1]]
 }
 
-fn as_json(Import { map, georeference, assumptions, found }: &Import) -> Value {
+fn as_json(map @ Bands { georeference, assumptions, .. }: &Bands, found: &Found) -> Value {
     json!({
         "files": found.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
         "format": found.format.to_string(),
         "sample_type": found.sample.to_string(),
-        "width": map.width,
-        "height": map.height,
+        "width": map.size[0],
+        "height": map.size[1],
         "cell_size": map.cell,
         "extent": extent(map),
         "height_range": map.range(),
@@ -59,7 +61,7 @@ fn as_json(Import { map, georeference, assumptions, found }: &Import) -> Value {
     })
 }
 
-fn as_text(Import { map, georeference, assumptions, found }: &Import) -> String {
+fn as_text(map @ Bands { georeference, assumptions, .. }: &Bands, found: &Found) -> String {
     let files = match &found.files[..] {
         [only] => only.display().to_string(),
         files => format!("{} files", files.len()),
@@ -71,7 +73,7 @@ fn as_text(Import { map, georeference, assumptions, found }: &Import) -> String 
     };
     let mut lines = vec![
         ("Input", format!("{files} ({}, {})", found.format, found.sample)),
-        ("Size", format!("{} x {} samples, {across:.2} x {down:.2} m", map.width, map.height)),
+        ("Size", format!("{} x {} samples, {across:.2} x {down:.2} m", map.size[0], map.size[1])),
         ("Cell", format!("{:.3} x {:.3} m", map.cell[0], map.cell[1])),
         ("Heights", format!("{low:.2} to {high:.2} m")),
         ("Voids", voids),

@@ -33,6 +33,8 @@ pub enum Assumption {
     Zoom(u32),
     /// The files or points do not cover their bounding rectangle.
     Gaps,
+    /// The encoding that was given makes the heights span this range, which no ground does.
+    UnlikelyHeights([f32; 2]),
 }
 
 impl fmt::Display for Assumption {
@@ -56,6 +58,10 @@ impl fmt::Display for Assumption {
             Self::FlippedY => f.write_str("the tiles match only with y counting northward: assumed --flip-y"),
             Self::Zoom(zoom) => write!(f, "read only zoom {zoom}, the deepest; name one zoom's folder for another"),
             Self::Gaps => f.write_str("the input leaves gaps in its rectangle: assumed they are voids; see --voids"),
+            Self::UnlikelyHeights([low, high]) => write!(
+                f,
+                "assumed that heights of {low:.0} to {high:.0} m are meant; more likely, the other --encoding is right"
+            ),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{MAX_SAMPLES, MAX_SIDE};
+use crate::MAX_SIDE;
 
 /// A failure to read or write. It displays as one line that names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -72,9 +72,17 @@ pub enum Problem {
     /// The rows do not run east and west.
     #[error("the raster is rotated or sheared; turn it north up first, as with `gdalwarp in.tif out.tif`")]
     Rotated,
-    /// The width and height are past [`MAX_SIDE`] or [`MAX_SAMPLES`].
-    #[error("{0}x{1} samples is past the limit of {MAX_SIDE} a side and {MAX_SAMPLES} in all")]
-    TooLarge(u64, u64),
+    /// The map has too many samples, or more than [`MAX_SIDE`] along a side.
+    #[error("{width}x{height} samples is past the limit of {MAX_SIDE} a side and {limit} in all")]
+    TooLarge {
+        /// Samples from west to east.
+        width: u64,
+        /// Samples from north to south.
+        height: u64,
+        /// [`MAX_SAMPLES`](crate::MAX_SAMPLES) if they had to be held at once, else
+        /// [`MAX_BANDED_SAMPLES`](crate::MAX_BANDED_SAMPLES).
+        limit: u64,
+    },
 }
 
 impl Problem {

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::formats::{self, Format, Input, Purpose};
-use crate::raster::{Grid, Raster};
+use crate::formats::{self, Cursor, Format, Input, Purpose, Unpacked};
+use crate::mosaic::Mosaic;
+use crate::raster::Raster;
 use crate::source::{self, Source};
-use crate::{
-    Assumption, Error, Georeference, Heightmap, ImportOptions, Problem, SampleType, Voids, mosaic, repair, scale,
-};
+use crate::survey::Survey;
+use crate::{Assumption, Error, Georeference, Heightmap, ImportOptions, Problem, SampleType, Voids, repair, scale};
 
 /// No height comes near this, while the nodata values that get rounded or go undeclared lie beyond it.
 const ABSURD: f32 = 1e30;
@@ -69,40 +69,90 @@ pub fn open_bytes(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], options: &Impo
 }
 
 fn import(sources: Vec<Source>, options: &ImportOptions) -> Result<Import, Error> {
-    options.check()?;
     let mut assumptions = Vec::new();
-    let inputs = formats::read_headers(sources, Purpose::Heights, options, &mut assumptions)?;
+    let inputs = read_headers(sources, options, Unpacked::All, &mut assumptions)?;
+    read_whole(Mosaic::new(inputs, options, &mut assumptions, read_heights, true)?, options, assumptions)
+}
+
+pub(crate) fn read_headers<'a>(
+    sources: Vec<Source<'a>>,
+    options: &ImportOptions,
+    unpacked: Unpacked,
+    assumptions: &mut Vec<Assumption>,
+) -> Result<Vec<Input<'a>>, Error> {
+    options.check()?;
+    let inputs = formats::read_headers(sources, Purpose::Heights, options, unpacked, assumptions)?;
     scale::check_alike(&inputs, options)?;
-    let (grid, placement) = mosaic::join(&inputs, options, &mut assumptions, &|input| read_heights(input, options))?;
+    Ok(inputs)
+}
 
-    let Input { source, raster } = &inputs[0];
-    if grid.width.min(grid.height) < 2 {
-        let why = format!("{}x{} samples is no surface: it takes at least 2x2", grid.width, grid.height);
-        return Err(Problem::Unsupported(why).in_file(&source.path));
+pub(crate) fn read_whole(
+    mut mosaic: Mosaic<f32>,
+    options: &ImportOptions,
+    mut assumptions: Vec<Assumption>,
+) -> Result<Import, Error> {
+    let heights = mosaic.next_rows(mosaic.size[1])?;
+    let Settled { cell, georeference, scale, terrace, mut found, .. } =
+        settle(&mosaic, Survey::of(&heights), options, &mut assumptions)?;
+    let mut map = Heightmap { width: mosaic.size[0] as u32, height: mosaic.size[1] as u32, cell, heights };
+    scale::rescale(&mut map.heights, scale);
+    if let Some(level) = terrace {
+        repair::remove_terraces(&mut map, level);
     }
-    let mut map =
-        Heightmap { width: grid.width as u32, height: grid.height as u32, cell: [1.0; 2], heights: grid.pixels };
-    let (range, voids) = map.survey();
-    let range = range.ok_or_else(|| Problem::NoHeights.in_file(&source.path))?;
-    let (georeference, guessed_scale) = scale::settle(&mut map, range, raster, placement, options, &mut assumptions)
-        .map_err(|problem| problem.in_file(&source.path))?;
-
-    if !options.keep_terraces && options.encoding.is_none() && inputs.iter().all(|it| it.raster.sample.bytes() == 1) {
-        let [level, _] = scale::to_metres(raster, options);
-        repair::remove_terraces(&mut map, (level * guessed_scale).abs() as f32);
-    }
-    let filled = match options.voids {
-        Some(Voids::Fill) if voids > 0 => repair::fill_all_voids(&mut map),
-        None if voids > 0 => repair::fill_enclosed_voids(&mut map),
+    found.filled = match options.voids {
+        Some(Voids::Fill) if found.voids > 0 => repair::fill_all_voids(&mut map),
+        None if found.voids > 0 => repair::fill_enclosed_voids(&mut map),
         _ => 0,
     };
-    let files = inputs.iter().map(|input| input.source.path.clone()).collect();
-    let found = Found { files, format: raster.format, sample: raster.sample, voids, filled };
     Ok(Import { map, georeference, assumptions, found })
 }
 
-/// One file's heights: in metres where it or the options give a scale, else as stored.
-fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Problem> {
+/// What can be decided once every height has been seen.
+pub(crate) struct Settled {
+    pub cell: [f64; 2],
+    pub georeference: Option<Georeference>,
+    /// What the heights are still to be multiplied by.
+    pub scale: f64,
+    /// The metres between the terraces, if they are to be smoothed.
+    pub terrace: Option<f32>,
+    /// What the heights will keep within, after both.
+    pub range: [f32; 2],
+    pub found: Found,
+}
+
+pub(crate) fn settle(
+    mosaic: &Mosaic<f32>,
+    survey: Survey,
+    options: &ImportOptions,
+    assumptions: &mut Vec<Assumption>,
+) -> Result<Settled, Error> {
+    let Mosaic { inputs, size: [width, height], placement, .. } = mosaic;
+    if *width.min(height) < 2 {
+        let why = format!("{width}x{height} samples is no surface: it takes at least 2x2");
+        return Err(mosaic.blame(Problem::Unsupported(why)));
+    }
+    let (raster, size) = (&inputs[0].raster, mosaic.size.map(|side| side as u32));
+    let mut range = survey.range().ok_or_else(|| mosaic.blame(Problem::NoHeights))?;
+    let (cell, georeference, scale) =
+        scale::settle(size, range, raster, placement.clone(), options, assumptions).map_err(|it| mosaic.blame(it))?;
+    scale::rescale(&mut range, scale);
+
+    let is_terraced = options.encoding.is_none() && inputs.iter().all(|it| it.raster.sample.bytes() == 1);
+    let terrace =
+        (is_terraced && !options.keep_terraces).then(|| (scale::to_metres(raster, options)[0] * scale).abs() as f32);
+    let range = terrace.map_or(range, |level| [range[0] - level / 2.0, range[1] + level / 2.0]);
+    let files = inputs.iter().map(|input| input.source.path.clone()).collect();
+    let found = Found { files, format: raster.format, sample: raster.sample, voids: survey.holes, filled: 0 };
+    Ok(Settled { cell, georeference, scale, terrace, range, found })
+}
+
+/// One file's next heights: in metres where it or the options give a scale, else as stored.
+pub(crate) fn read_heights<'a>(
+    input: &Input<'a>,
+    cursor: &mut Cursor<'a, f32>,
+    options: &ImportOptions,
+    out: &mut [f32],
+) -> Result<(), Problem> {
     let raster = &input.raster;
     let count = raster.channels.count();
     let packed = options.encoding.is_some();
@@ -117,7 +167,7 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
     let mask = raster.channels.alpha.filter(|_| raster.format == Format::Tiff && raster.placement.is_some());
     let coloured = AtomicBool::new(false);
 
-    let grid = input.decode(&|stored, heights: &mut [f32]| {
+    cursor.read(input, out, &|stored, heights: &mut [f32]| {
         match (packed, count) {
             (true, 3) => unpack::<3>(stored, heights),
             (true, _) => unpack::<4>(stored, heights),
@@ -147,7 +197,7 @@ fn read_heights(input: &Input, options: &ImportOptions) -> Result<Grid<f32>, Pro
                    give --encoding terrain-rgb or --encoding terrarium";
         return Err(Problem::Ambiguous(why.into()));
     }
-    Ok(grid)
+    Ok(())
 }
 
 /// Reads the red, green and blue of `N`-byte pixels as one number. A transparent pixel is void.

@@ -11,6 +11,7 @@
 //! # Ok::<(), escarp_heightmap::Error>(())
 //! ```
 
+mod archive;
 mod assumption;
 mod bands;
 mod error;
@@ -31,7 +32,7 @@ mod source;
 mod survey;
 
 pub use assumption::Assumption;
-pub use bands::{Band, Bands, measure, open_bands};
+pub use bands::{Band, Bands, measure, open_bands, open_bands_holding};
 pub use error::{Error, Problem};
 pub use export::{Export, ExportFormat, replace, save, write_geotiff};
 pub use formats::Format;
@@ -41,5 +42,5 @@ pub use import::{Found, Import, open, open_bytes};
 pub use landscape::{Landscape, LandscapeError};
 pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 pub use picture::{Picture, open_picture, open_picture_bytes};
-pub use raster::{MAX_SAMPLES, MAX_SIDE};
+pub use raster::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
 pub use sample::SampleType;

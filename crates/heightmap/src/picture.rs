@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::formats::{self, Input, Purpose};
-use crate::raster::{Grid, Pixel};
+use crate::formats::{self, Cursor, Input, Purpose, Unpacked};
+use crate::mosaic::Mosaic;
+use crate::raster::Pixel;
 use crate::source::{self, Source};
-use crate::{Assumption, Error, Georeference, ImportOptions, Problem, mosaic};
+use crate::{Assumption, Error, Georeference, ImportOptions, Problem};
 
 /// An 8-bit RGBA picture, north row first. Grey fills red, green and blue; gaps between files are zero.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,16 +65,22 @@ pub fn open_picture_bytes(
 fn picture(sources: Vec<Source>, options: &ImportOptions) -> Result<Picture, Error> {
     options.check()?;
     let mut assumptions = Vec::new();
-    let inputs = formats::read_headers(sources, Purpose::Picture, options, &mut assumptions)?;
-    let (grid, placement) = mosaic::join(&inputs, options, &mut assumptions, &read_colours)?;
-    let [width, height] = [grid.width as u32, grid.height as u32];
+    let inputs = formats::read_headers(sources, Purpose::Picture, options, Unpacked::All, &mut assumptions)?;
+    let mut mosaic = Mosaic::new(inputs, options, &mut assumptions, read_colours, true)?;
+    let (pixels, [width, height]) = (mosaic.next_rows(mosaic.size[1])?, mosaic.size.map(|side| side as u32));
+    let placement = mosaic.placement.take();
     // A picture with no coordinate system takes the map's, so a guess at its units is not worth a word.
     let georeference = placement.map(|placement| Georeference::new(placement, [width, height], None, &mut Vec::new()));
-    let georeference = georeference.transpose().map_err(|problem| problem.in_file(&inputs[0].source.path))?;
-    Ok(Picture { width, height, pixels: grid.pixels, georeference, assumptions })
+    let georeference = georeference.transpose().map_err(|problem| mosaic.blame(problem))?;
+    Ok(Picture { width, height, pixels, georeference, assumptions })
 }
 
-fn read_colours(input: &Input) -> Result<Grid<[u8; 4]>, Problem> {
+fn read_colours<'a>(
+    input: &Input<'a>,
+    cursor: &mut Cursor<'a, [u8; 4]>,
+    _: &ImportOptions,
+    out: &mut [[u8; 4]],
+) -> Result<(), Problem> {
     let (sample, channels) = (input.raster.sample, &input.raster.channels);
     let count = channels.count();
     let to_byte = 255.0 / sample.range()[1] as f32;
@@ -81,7 +88,7 @@ fn read_colours(input: &Input) -> Result<Grid<[u8; 4]>, Problem> {
     let alpha = channels.alpha.or((channels.colour && count == 4 && input.raster.placement.is_none()).then_some(3));
     let [green, blue] = if channels.colour { [1, 2] } else { [0, 0] };
 
-    input.decode(&|stored, pixels: &mut [[u8; 4]]| {
+    cursor.read(input, out, &|stored, pixels: &mut [[u8; 4]]| {
         if let Some(palette) = &channels.palette {
             let look_up = |pixel: &mut _, index| *pixel = palette.get(index as usize).copied().unwrap_or(Pixel::VOID);
             sample.zip_channel(stored, (0, count), pixels, look_up);

@@ -9,9 +9,11 @@ use crate::geo::Placement;
 use crate::{Assumption, Problem, SampleType};
 
 /// The most samples along one side of a file, or of a set of files.
-pub const MAX_SIDE: u64 = 1 << 20;
-/// The most samples in a file, or in a set of files: 8 GiB of heights.
+pub const MAX_SIDE: u64 = (1 << 20) + 1;
+/// The most samples that are held at once: 8 GiB of heights.
 pub const MAX_SAMPLES: u64 = 1 << 31;
+/// The most samples in a file, or in a set of files, that is read in bands: 262,145 a side.
+pub const MAX_BANDED_SAMPLES: u64 = ((1_u64 << 18) + 1).pow(2);
 
 /// Less work than this many samples is not worth handing to another thread.
 pub(crate) const SAMPLES_PER_TASK: usize = 1 << 16;
@@ -62,7 +64,7 @@ impl Channels {
 impl Raster {
     /// A raster of one channel with no scale, voids or place, if its size is within the limits.
     pub fn new(format: Format, size: [u64; 2], sample: SampleType, decoder: Decoder) -> Result<Self, Problem> {
-        let [width, height] = checked_size(size)?;
+        let [width, height] = checked_banded_size(size)?;
         Ok(Self {
             format,
             width,
@@ -89,11 +91,20 @@ impl Raster {
     }
 }
 
-pub(crate) fn checked_size([width, height]: [u64; 2]) -> Result<[usize; 2], Problem> {
+/// A size that can be held in memory.
+pub(crate) fn checked_size(size: [u64; 2]) -> Result<[usize; 2], Problem> {
+    size_within(size, MAX_SAMPLES)
+}
+
+pub(crate) fn checked_banded_size(size: [u64; 2]) -> Result<[usize; 2], Problem> {
+    size_within(size, MAX_BANDED_SAMPLES.min(usize::MAX as u64))
+}
+
+fn size_within([width, height]: [u64; 2], limit: u64) -> Result<[usize; 2], Problem> {
     if width == 0 || height == 0 {
         Err(Problem::Broken(format!("a size of {width}x{height} holds no samples")))
-    } else if width.max(height) > MAX_SIDE || width * height > MAX_SAMPLES {
-        Err(Problem::TooLarge(width, height))
+    } else if width.max(height) > MAX_SIDE || width * height > limit {
+        Err(Problem::TooLarge { width, height, limit })
     } else {
         Ok([width as usize, height as usize])
     }
@@ -102,6 +113,16 @@ pub(crate) fn checked_size([width, height]: [u64; 2]) -> Result<[usize; 2], Prob
 /// Zeros that cost nothing until written, and an error where `vec!` would abort.
 pub(crate) fn zeroed<T: Pod>(len: usize) -> Result<Vec<T>, Problem> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Problem::Io(io::ErrorKind::OutOfMemory.into()))
+}
+
+/// Gives a buffer that is about to be overwritten a length, in the memory that it has if that is enough.
+pub(crate) fn reuse<T: Pod>(buffer: &mut Vec<T>, len: usize) -> Result<(), Problem> {
+    if len > buffer.capacity() {
+        *buffer = Vec::new();
+        *buffer = zeroed(len)?;
+    }
+    buffer.resize(len, T::zeroed());
+    Ok(())
 }
 
 /// What stored samples are decoded into: a height or a colour.
@@ -151,10 +172,3 @@ impl Pixel for [u8; 4] {
 
 /// Turns a run of stored, native-endian pixels into as many `P`.
 pub(crate) type Convert<'a, P> = &'a (dyn Fn(&[u8], &mut [P]) + Sync);
-
-/// Decoded pixels, north row first.
-pub(crate) struct Grid<P> {
-    pub width: usize,
-    pub height: usize,
-    pub pixels: Vec<P>,
-}

@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use crate::formats::{Format, Input};
 use crate::geo::Placement;
 use crate::raster::{Raster, SAMPLES_PER_TASK};
-use crate::{Assumption, Encoding, Error, Georeference, HeightUnit, Heightmap, ImportOptions, Problem};
+use crate::{Assumption, Encoding, Error, Georeference, HeightUnit, ImportOptions, Problem};
 
 /// A mountain's height over the width of a map that frames it.
 const PLAUSIBLE_RELIEF: f64 = 1.0 / 8.0;
 /// Past some width, a wider map holds more mountains rather than higher ones.
 const MAX_ASSUMED_RELIEF: f64 = 3000.0;
+/// Where the highest point of any map of a planet lies. The other encoding puts it far outside.
+const PEAKS: std::ops::Range<f32> = -12_000.0..30_000.0;
 /// How tall an SRTM tile is, even when its name no longer says where it lies.
 const METRES_PER_DEGREE: f64 = 111_200.0;
 
@@ -58,29 +60,30 @@ pub(crate) fn check_alike(inputs: &[Input], options: &ImportOptions) -> Result<(
     }
 }
 
-/// Sets the cell size of a `map` whose values span `range`, and scales them if they are mere levels.
-/// Returns the georeference and that scale.
+/// The cell size and georeference of a map whose values span `range`, and a scale for them if they are mere levels.
 pub(crate) fn settle(
-    map: &mut Heightmap,
+    size @ [width, height]: [u32; 2],
     [low, high]: [f32; 2],
     raster: &Raster,
     placement: Option<Placement>,
     options: &ImportOptions,
     assumptions: &mut Vec<Assumption>,
-) -> Result<(Option<Georeference>, f64), Problem> {
+) -> Result<([f64; 2], Option<Georeference>, f64), Problem> {
     let span = f64::from(high) - f64::from(low);
     if !span.is_finite() {
         return Err(Problem::Broken("its scale makes heights too large to store".into()));
+    }
+    if options.encoding.is_some() && !user_gives_heights(options) && !PEAKS.contains(&high) {
+        assumptions.push(Assumption::UnlikelyHeights([low, high]));
     }
     // Filters overshoot a little, so a normalised export may stray just outside 0 to 1.
     let normalised = low >= -0.01 && high <= 1.01;
     let mere_levels = may_lack_scale(raster, options) && (normalised || !raster.sample.is_float());
     let given_cell = options.cell_size.map(|cell| cell.metres());
-    let size = [map.width, map.height];
     let georeference = placement.map(|it| Georeference::new(it, size, given_cell, assumptions)).transpose()?;
 
-    let cells_across = f64::from(map.width.max(map.height) - 1);
-    map.cell = georeference.as_ref().map(Georeference::cell).or(given_cell).unwrap_or_else(|| {
+    let cells_across = f64::from(width.max(height) - 1);
+    let cell = georeference.as_ref().map(Georeference::cell).or(given_cell).unwrap_or_else(|| {
         // Real mountains on one-metre cells would be a bed of nails.
         let too_steep = !mere_levels && !user_gives_heights(options) && span > cells_across / 2.0;
         let cell = match raster.format {
@@ -96,17 +99,22 @@ pub(crate) fn settle(
         assumptions.push(Assumption::HeightsInMetres);
     }
     if !mere_levels {
-        return Ok((georeference, 1.0));
+        return Ok((cell, georeference, 1.0));
     }
 
-    let extent = (f64::from(map.width - 1) * map.cell[0]).max(f64::from(map.height - 1) * map.cell[1]);
+    let extent = (f64::from(width - 1) * cell[0]).max(f64::from(height - 1) * cell[1]);
     let relief = (extent * PLAUSIBLE_RELIEF).min(MAX_ASSUMED_RELIEF);
     let scale = two_digits(relief / if span > 1e-9 { span } else { raster.sample.range()[1] });
     assumptions.push(Assumption::HeightScale { scale, relief: span * scale });
-    map.heights.par_chunks_mut(SAMPLES_PER_TASK).for_each(|heights| {
-        heights.iter_mut().for_each(|height| *height = (f64::from(*height) * scale) as f32);
-    });
-    Ok((georeference, scale))
+    Ok((cell, georeference, scale))
+}
+
+pub(crate) fn rescale(heights: &mut [f32], scale: f64) {
+    if scale != 1.0 {
+        heights.par_chunks_mut(SAMPLES_PER_TASK).for_each(|heights| {
+            heights.iter_mut().for_each(|height| *height = (f64::from(*height) * scale) as f32);
+        });
+    }
 }
 
 /// Rounds a guess to a figure that the user can type back.

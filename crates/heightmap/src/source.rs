@@ -1,6 +1,5 @@
 //! Finds the files behind the user's input, on disk, in memory or in a zip archive, and reads them alike.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek};
@@ -11,19 +10,39 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::formats::{self, DEFLATE_RATIO};
-use crate::{Error, Problem};
+use crate::archive::{Packed, unzip};
+use crate::{Error, Problem, formats};
 
 /// Extensions of files that describe the raster beside them.
 const SIDECARS: [&str; 10] = ["hdr", "prj", "wld", "tfw", "pgw", "jgw", "blw", "stx", "xml", "ovr"];
 const MAX_SIDECAR_BYTES: u64 = 1 << 20;
-const MAX_UNZIPPED_BYTES: u64 = 1 << 33;
 
 pub(crate) trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 pub(crate) type Reader<'a> = BufReader<Box<dyn ReadSeek + 'a>>;
 
-type MemoryFiles<'a> = BTreeMap<PathBuf, Cow<'a, [u8]>>;
+pub(crate) type MemoryFiles<'a> = BTreeMap<PathBuf, Contents<'a>>;
+
+/// A file that is not on disk.
+pub(crate) enum Contents<'a> {
+    Ready(Bytes<'a>),
+    Packed(Packed<'a>),
+}
+
+#[derive(Clone)]
+pub(crate) enum Bytes<'a> {
+    Borrowed(&'a [u8]),
+    Shared(Arc<Vec<u8>>),
+}
+
+impl AsRef<[u8]> for Bytes<'_> {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            Self::Shared(bytes) => bytes,
+        }
+    }
+}
 
 /// One input file. It holds no handle, so a set may have more files than a process can keep open.
 pub(crate) struct Source<'a> {
@@ -33,9 +52,9 @@ pub(crate) struct Source<'a> {
     memory: Option<Arc<MemoryFiles<'a>>>,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
     /// A reader with a position of its own, so each thread can have one.
-    pub fn reader(&self) -> io::Result<Reader<'_>> {
+    pub fn reader(&self) -> io::Result<Reader<'a>> {
         Ok(BufReader::with_capacity(self.len.min(1 << 16) as usize, self.open(&self.path)?))
     }
 
@@ -63,9 +82,19 @@ impl Source<'_> {
         if bytes > self.len.saturating_mul(best_ratio) { Err(Problem::CutOff) } else { Ok(()) }
     }
 
-    fn open(&self, path: &Path) -> io::Result<Box<dyn ReadSeek + '_>> {
+    /// Frees what was unpacked to read this file, until it is read again.
+    pub fn release(&self) {
+        if let Some(Contents::Packed(packed)) = self.memory.as_ref().and_then(|files| files.get(&self.path)) {
+            packed.release();
+        }
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn ReadSeek + 'a>> {
         Ok(match &self.memory {
-            Some(files) => Box::new(Cursor::new(&**files.get(path).ok_or(io::ErrorKind::NotFound)?)),
+            Some(files) => Box::new(Cursor::new(match files.get(path).ok_or(io::ErrorKind::NotFound)? {
+                Contents::Ready(bytes) => bytes.clone(),
+                Contents::Packed(packed) => Bytes::Shared(packed.unpack()?),
+            })),
             None => Box::new(File::open(path)?),
         })
     }
@@ -100,17 +129,24 @@ pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static
 
 /// The rasters among named `files`.
 pub(crate) fn from_memory<'a>(files: &'a [(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<Vec<Source<'a>>, Error> {
-    let named: MemoryFiles = files.iter().map(|(name, bytes)| (name.as_ref().into(), bytes.as_ref().into())).collect();
+    let named: MemoryFiles = files
+        .iter()
+        .map(|(name, bytes)| (name.as_ref().into(), Contents::Ready(Bytes::Borrowed(bytes.as_ref()))))
+        .collect();
     if named.len() < files.len() {
         return Err(Error::Arguments("two of the files have the same name"));
     }
     rasters(in_memory(named))
 }
 
-fn in_memory(files: MemoryFiles<'_>) -> Vec<Source<'_>> {
+pub(crate) fn in_memory(files: MemoryFiles<'_>) -> Vec<Source<'_>> {
     let files = Arc::new(files);
     let memory = || Some(Arc::clone(&files));
-    files.iter().map(|(path, bytes)| Source { path: path.clone(), len: bytes.len() as u64, memory: memory() }).collect()
+    let len = |contents: &Contents| match contents {
+        Contents::Ready(bytes) => bytes.as_ref().len() as u64,
+        Contents::Packed(packed) => packed.len,
+    };
+    files.iter().map(|(path, contents)| Source { path: path.clone(), len: len(contents), memory: memory() }).collect()
 }
 
 /// Opens archives, and drops the sidecars that a shell's `*` brings along. Sorted, so order never matters.
@@ -121,7 +157,10 @@ fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
         return Err(Problem::Unsupported("this only describes a raster; open the one beside it".into()).in_file(&first));
     }
     let (archives, mut sources): (Vec<_>, Vec<_>) = sources.into_iter().partition(|it| extension(&it.path) == "zip");
-    let unzipped = archives.par_iter().map(|archive| unzip(archive).map_err(|problem| problem.in_file(&archive.path)));
+    let unzipped = archives
+        .into_par_iter()
+        .map(Arc::new)
+        .map(|archive| unzip(&archive).map_err(|problem| problem.in_file(&archive.path)));
     for files in unzipped.collect::<Vec<_>>() {
         sources.extend(files?);
     }
@@ -130,12 +169,12 @@ fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
     Ok(sources)
 }
 
-fn is_sidecar(path: &Path) -> bool {
+pub(crate) fn is_sidecar(path: &Path) -> bool {
     SIDECARS.contains(&extension(path).as_str())
 }
 
 /// Such as the `._name.tif` that macOS leaves beside `name.tif`.
-fn is_hidden(path: &Path) -> bool {
+pub(crate) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
@@ -147,35 +186,9 @@ fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     if files.is_empty() { Err(no_raster_among(&others)) } else { Ok(files) }
 }
 
-fn no_raster_among(paths: &[PathBuf]) -> Problem {
+pub(crate) fn no_raster_among(paths: &[PathBuf]) -> Problem {
     if paths.iter().any(|path| formats::has_point_cloud_extension(path)) {
         return Problem::PointCloud;
     }
     Problem::Unsupported("it holds no heightmap in a known format".into())
-}
-
-fn unzip(source: &Source) -> Result<Vec<Source<'static>>, Problem> {
-    let damaged = |error: &dyn std::error::Error| Problem::damaged("zip archive", error);
-    let mut archive = zip::ZipArchive::new(source.reader()?).map_err(|error| damaged(&error))?;
-    let (mut files, mut others, mut total) = (MemoryFiles::new(), Vec::new(), 0u64);
-    for index in 0..archive.len() {
-        let mut entry = archive.by_index(index).map_err(|error| damaged(&error))?;
-        let Some(name) = entry.enclosed_name() else { continue };
-        if is_hidden(&name) || !(formats::has_raster_extension(&name) || is_sidecar(&name)) {
-            others.push(name);
-            continue;
-        }
-        total = total.saturating_add(entry.size());
-        source.must_hold(total, DEFLATE_RATIO)?;
-        if total > MAX_UNZIPPED_BYTES {
-            return Err(Problem::Unsupported("the archive holds more than 8 GiB; unzip it first".into()));
-        }
-        let mut bytes = crate::raster::zeroed(entry.size() as usize)?;
-        // The checksum is only compared on reading past the end.
-        entry.read_exact(&mut bytes).and_then(|()| entry.read(&mut [0])).map_err(|error| damaged(&error))?;
-        files.insert(source.path.join(name), bytes.into());
-    }
-    let mut sources = in_memory(files);
-    sources.retain(|source| !is_sidecar(&source.path));
-    if sources.is_empty() { Err(no_raster_among(&others)) } else { Ok(sources) }
 }

@@ -8,19 +8,40 @@ use crate::raster::SAMPLES_PER_TASK;
 impl Heightmap {
     /// The lowest and highest height, or `None` if the map is all holes.
     pub fn range(&self) -> Option<[f32; 2]> {
-        self.survey().0
+        Survey::of(&self.heights).range()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Survey {
+    low: f32,
+    high: f32,
+    pub holes: usize,
+}
+
+impl Survey {
+    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, holes: 0 };
+
+    pub fn of(heights: &[f32]) -> Self {
+        heights.par_chunks(SAMPLES_PER_TASK).map(survey).reduce(|| Self::EMPTY, Self::and)
     }
 
-    /// The range of heights, and the number of holes.
-    pub(crate) fn survey(&self) -> (Option<[f32; 2]>, usize) {
-        let chunks = self.heights.par_chunks(SAMPLES_PER_TASK).map(survey);
-        let (low, high, holes) = chunks.reduce(|| survey(&[]), |a, b| (a.0.min(b.0), a.1.max(b.1), a.2 + b.2));
-        ((low <= high).then_some([low, high]), holes)
+    pub fn and(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high), holes: self.holes + other.holes }
+    }
+
+    pub fn range(self) -> Option<[f32; 2]> {
+        (self.low <= self.high).then_some([self.low, self.high])
+    }
+
+    /// Whether every height is a finite number.
+    pub fn is_finite(self) -> bool {
+        self.holes == 0 && self.low > f32::NEG_INFINITY && self.high < f32::INFINITY
     }
 }
 
 /// Plain comparisons in independent lanes vectorise, and pass over NaN.
-fn survey(heights: &[f32]) -> (f32, f32, usize) {
+fn survey(heights: &[f32]) -> Survey {
     const LANES: usize = 16;
     let (mut low, mut high, mut holes) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES], [0u32; LANES]);
     let mut take = |heights: &[f32]| {
@@ -33,9 +54,9 @@ fn survey(heights: &[f32]) -> (f32, f32, usize) {
     let (groups, rest) = heights.as_chunks::<LANES>();
     groups.iter().for_each(|group| take(group));
     take(rest);
-    (
-        low.into_iter().fold(low[0], f32::min),
-        high.into_iter().fold(high[0], f32::max),
-        holes.iter().sum::<u32>() as usize,
-    )
+    Survey {
+        low: low.into_iter().fold(low[0], f32::min),
+        high: high.into_iter().fold(high[0], f32::max),
+        holes: holes.iter().sum::<u32>() as usize,
+    }
 }

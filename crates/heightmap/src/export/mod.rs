@@ -1,5 +1,6 @@
 //! Writes heightmaps as GeoTIFF, 16-bit PNG, R16 or R32.
 
+mod bands;
 mod geotiff;
 
 use std::fs::File;
@@ -8,6 +9,7 @@ use std::path::Path;
 
 use crate::raster::checked_size;
 use crate::source::extension;
+use crate::survey::Survey;
 use crate::{Error, Georeference, Heightmap, Problem};
 
 /// A file format that can be written.
@@ -73,19 +75,27 @@ impl ExportFormat {
         if map.heights.len() != width * height {
             return Err(wrong_count([map.width, map.height], map.heights.len() as u64));
         }
-        let (range, holes) = map.survey();
-        let [low, high] = range.ok_or(Problem::NoHeights)?;
+        let survey = Survey::of(&map.heights);
+        let [low, high] = survey.range().ok_or(Problem::NoHeights)?;
         let high = if self.has_levels() && low == high { (low + 1.0).max(low.next_up()) } else { high };
         let levels_per_metre = 65535.0 / (f64::from(high) - f64::from(low));
         let level = |height: f32| ((f64::from(height) - f64::from(low)) * levels_per_metre + 0.5) as u16;
         match self {
             Self::GeoTiff => geotiff::write(out, [map.width, map.height], map.cell, georeference, [&map.heights])?,
-            Self::R32 => write_samples(&mut out, map, f32::to_le_bytes)?,
-            Self::R16 => write_samples(&mut out, map, |height| level(height).to_le_bytes())?,
+            Self::R32 => write_samples(&mut out, &map.heights, f32::to_le_bytes)?,
+            Self::R16 => write_samples(&mut out, &map.heights, |height| level(height).to_le_bytes())?,
             Self::Png => write_png(out, map, level).map_err(io::Error::from)?,
         }
-        let georeferenced = self == Self::GeoTiff && georeference.is_some_and(|it| it.implies(map.cell));
-        Ok(Export { format: self, range: [low, high], holes, georeferenced })
+        Ok(Export {
+            format: self,
+            range: [low, high],
+            holes: survey.holes,
+            georeferenced: self.keeps(georeference, map.cell),
+        })
+    }
+
+    fn keeps(self, georeference: Option<&Georeference>, cell: [f64; 2]) -> bool {
+        self == Self::GeoTiff && georeference.is_some_and(|it| it.implies(cell))
     }
 }
 
@@ -150,11 +160,11 @@ pub fn replace<T, E: From<io::Error>>(
 
 fn write_samples<const N: usize>(
     out: &mut impl Write,
-    map: &Heightmap,
+    heights: &[f32],
     store: impl Fn(f32) -> [u8; N],
 ) -> io::Result<()> {
     let mut stored = Vec::new();
-    map.heights.chunks(1 << 16).try_for_each(|heights| {
+    heights.chunks(1 << 16).try_for_each(|heights| {
         stored.clear();
         stored.extend(heights.iter().map(|&height| store(height)));
         out.write_all(stored.as_flattened())

@@ -21,7 +21,14 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn decode<P: Pixel>(&self, input: &Input, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
+    /// Decodes `rows`, which start at the file's row `first`.
+    pub fn decode<P: Pixel>(
+        &self,
+        input: &Input,
+        first: usize,
+        rows: &mut [&mut [P]],
+        convert: Convert<P>,
+    ) -> Result<(), Problem> {
         let raster = &input.raster;
         let row_bytes = raster.width * raster.pixel_bytes();
         let band_rows = (SAMPLES_PER_TASK * raster.sample.bytes()).div_ceil(self.stride);
@@ -29,7 +36,7 @@ impl Layout {
         rows.par_chunks_mut(band_rows).enumerate().try_for_each_init(open, |(reader, stored), (band, rows)| {
             let reader = reader.as_mut().map_err(|error| Problem::Io(error.kind().into()))?;
             stored.resize((rows.len() - 1) * self.stride + row_bytes, 0);
-            reader.seek(SeekFrom::Start(self.start + (band * band_rows) as u64 * self.stride as u64))?;
+            reader.seek(SeekFrom::Start(self.start + (first + band * band_rows) as u64 * self.stride as u64))?;
             reader.read_exact(stored)?;
             for (stored, row) in stored.chunks_mut(self.stride).zip(rows) {
                 raster.sample.make_native(&mut stored[..row_bytes], self.big_endian);

@@ -1,5 +1,6 @@
 //! One module per file format. Each reads a header into a [`Raster`], and later decodes its rows.
 
+mod cursor;
 mod esri;
 mod exr;
 mod flat;
@@ -15,15 +16,19 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use cursor::Cursor;
 use rayon::prelude::*;
 
 use crate::geo::{Placement, prj};
-use crate::raster::{Convert, Grid, Pixel, Raster, zeroed};
+use crate::raster::{Convert, Pixel, Raster};
 use crate::source::{Source, extension};
 use crate::{Assumption, Error, ImportOptions, Problem, mosaic};
 
 /// The most that Deflate can shrink anything: 258 bytes to two bits.
 pub(crate) const DEFLATE_RATIO: u64 = 1032;
+
+/// The most bytes in a set of files that [`Unpacked::Few`] takes for small.
+const SMALL_SET_BYTES: u64 = 1 << 28;
 
 /// A file format that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,12 +75,17 @@ impl Format {
 
     /// By content where the format has a signature, since files get misnamed.
     fn of(source: &Source) -> Result<Self, Problem> {
+        let extension = extension(&source.path);
+        let named = Self::from_extension(&extension);
+        if source.len == 0 {
+            return Err(Problem::Broken("the file is empty".into()));
+        }
+        if let Some(headerless @ (Self::Raw | Self::Hgt | Self::EsriBinary)) = named {
+            return Ok(headerless);
+        }
         let mut start = Vec::new();
         source.reader()?.take(12).read_to_end(&mut start)?;
-        let extension = extension(&source.path);
-        Ok(match (Self::from_extension(&extension), start.as_slice()) {
-            (_, []) => return Err(Problem::Broken("the file is empty".into())),
-            (Some(headerless @ (Self::Raw | Self::Hgt | Self::EsriBinary)), _) => headerless,
+        Ok(match (named, start.as_slice()) {
             (_, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) => Self::Tiff,
             (_, [0x89, b'P', b'N', b'G', ..]) => Self::Png,
             (_, [0xff, 0xd8, 0xff, ..]) => Self::Jpeg,
@@ -140,10 +150,20 @@ pub(crate) enum Purpose {
     Picture,
 }
 
+/// Which of the zipped files that are unpacked for their headers stay so until they are decoded.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unpacked {
+    All,
+    /// All of a small set, and none of a large one.
+    Few,
+}
+
 /// How to get at a raster's pixels.
 pub(crate) enum Decoder {
     Tiff(Box<tiff::Image>),
-    Png,
+    Png {
+        interlaced: bool,
+    },
     Photo,
     Exr(exr::Selection),
     Flat(flat::Layout),
@@ -159,30 +179,6 @@ pub(crate) struct Input<'a> {
 }
 
 impl Input<'_> {
-    /// All pixels, turned north up.
-    pub fn decode<P: Pixel>(&self, convert: Convert<P>) -> Result<Grid<P>, Problem> {
-        let Self { source, raster } = self;
-        let [westward, northward] = raster.placement.as_ref().map(Placement::reversed).unwrap_or_default();
-        let mut pixels = zeroed(raster.width * raster.height)?;
-        let mut rows: Vec<&mut [P]> = pixels.chunks_exact_mut(raster.width).collect();
-        if northward {
-            rows.reverse();
-        }
-        match &raster.decoder {
-            Decoder::Tiff(image) => image.decode(source, &mut rows, convert)?,
-            Decoder::Png => png::decode(self, &mut rows, convert)?,
-            Decoder::Photo => photo::decode(self, &mut rows, convert)?,
-            Decoder::Exr(selection) => selection.decode(source, &mut rows, convert)?,
-            Decoder::Flat(layout) => layout.decode(self, &mut rows, convert)?,
-            Decoder::EsriAscii(body) => body.decode(self, &mut rows, convert)?,
-            Decoder::Points(heights) => convert_all(bytemuck::cast_slice(heights), &mut rows, convert),
-        }
-        if westward {
-            rows.iter_mut().for_each(|row| row.reverse());
-        }
-        Ok(Grid { width: raster.width, height: raster.height, pixels })
-    }
-
     pub fn mismatch(&self, other: &Self, why: impl Into<String>) -> Error {
         Error::Mismatch { first: self.source.path.clone(), second: other.source.path.clone(), why: why.into() }
     }
@@ -199,15 +195,22 @@ pub(crate) fn read_headers<'a>(
     mut sources: Vec<Source<'a>>,
     purpose: Purpose,
     options: &ImportOptions,
+    unpacked: Unpacked,
     assumptions: &mut Vec<Assumption>,
 ) -> Result<Vec<Input<'a>>, Error> {
     // One grey file in a path of numbers is more likely filed by date than a web map's tile.
     let web_tiles = sources.len() > 1 || options.encoding.is_some();
     assumptions.extend(mosaic::keep_deepest_zoom(&mut sources));
+    let release = unpacked == Unpacked::Few
+        && sources.len() > 1
+        && sources.iter().map(|it| it.len).sum::<u64>() > SMALL_SET_BYTES;
     let read = |source: Source<'a>| match read_header(&source, purpose, options) {
         Ok(mut raster) => {
             if web_tiles && raster.placement.is_none() {
                 raster.placement = mosaic::place_web_tile(&source.path, [raster.width, raster.height], options.flip_y);
+            }
+            if release {
+                source.release();
             }
             Ok(Input { source, raster })
         }

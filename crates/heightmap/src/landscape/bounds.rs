@@ -87,7 +87,7 @@ impl Landscape {
             let (warp, width) =
                 (SQRT_2 * (WARP_REACH / WARP_WIDTH) as f32, WARP_WIDTH as f32 * self.ground.side as f32);
             // Where the noise is cut off, the corners on one side of the crease stop moving.
- drift = 0.5 * warp * (SMOOTH_SLOPE + SMOOTH_BEND * distance / width) * distance + PLACE_ROUNDING;
+            drift = 0.5 * warp * (SMOOTH_SLOPE + SMOOTH_BEND * distance / width) * distance + PLACE_ROUNDING;
             distance = distance * (1.0 + warp * SMOOTH_SLOPE) + PLACE_ROUNDING;
         }
         Reach { distance, drift: if centred { drift } else { distance } }

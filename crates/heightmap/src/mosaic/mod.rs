@@ -1,144 +1,183 @@
-//! Joins several files into one grid, by their coordinates or by their names.
+//! Joins several files into one grid, by their coordinates or by their names, and reads that from north to south.
 
 mod named;
 mod placed;
+mod plan;
+mod seams;
 mod web;
 
+use std::ops::Range;
+
+use plan::Plan;
 use rayon::prelude::*;
 pub(crate) use web::{keep_deepest_zoom, place_web_tile};
 
-use crate::formats::Input;
+use crate::formats::{Cursor, Input};
 use crate::geo::Placement;
-use crate::raster::{Grid, Pixel, checked_size, zeroed};
+use crate::raster::{Pixel, checked_size, reuse, zeroed};
 use crate::{Assumption, Error, ImportOptions, Problem};
 
-/// Files that cover less than one part in this many of their rectangle are of different places.
-const MAX_SPARSENESS: u64 = 16;
+/// Decodes the next rows of one file.
+pub(crate) type Read<P> = for<'a> fn(&Input<'a>, &mut Cursor<'a, P>, &ImportOptions, &mut [P]) -> Result<(), Problem>;
 
-/// Decodes one file.
-type Read<'a, P> = &'a (dyn Fn(&Input) -> Result<Grid<P>, Problem> + Sync);
-
-/// A file, and the column and row of its north-west sample in the whole.
-#[derive(Clone, Copy)]
-struct Slot<'a> {
-    input: &'a Input<'a>,
-    at: [u64; 2],
-}
-
-impl Slot<'_> {
-    fn size(&self) -> [u64; 2] {
-        [self.input.raster.width as u64, self.input.raster.height as u64]
-    }
-
-    fn end(&self, axis: usize) -> u64 {
-        self.at[axis].saturating_add(self.size()[axis])
-    }
-}
-
-/// All of `inputs` as one north-up grid, and where that lies.
-pub(crate) fn join<P: Pixel>(
-    inputs: &[Input],
-    options: &ImportOptions,
-    assumptions: &mut Vec<Assumption>,
+/// One file or several, as one north-up grid.
+pub(crate) struct Mosaic<'a, P> {
+    pub inputs: Vec<Input<'a>>,
+    pub size: [usize; 2],
+    pub placement: Option<Placement>,
+    options: ImportOptions,
     read: Read<P>,
-) -> Result<(Grid<P>, Option<Placement>), Error> {
+    /// From north to south, then from west to east.
+    tiles: Vec<Tile<'a, P>>,
+    next_row: usize,
+}
+
+/// A file's part in the whole.
+struct Tile<'a, P> {
+    input: usize,
+    /// The columns, and the rows.
+    spans: [Range<usize>; 2],
+    cursor: Cursor<'a, P>,
+    /// How many of its samples so far differ from another file's at the same place.
+    disputed: usize,
+}
+
+/// The size of the whole, from the headers. Named tiles are taken to share no edge unless the options say so.
+pub(crate) fn measure(inputs: &[Input], options: &ImportOptions) -> Result<[usize; 2], Error> {
+    match by_coordinates(inputs)? {
+        Some((plan, _)) => Ok(plan.size),
+        None => Ok(named::as_told(inputs, options)?.size),
+    }
+}
+
+/// `None` if the files have to be joined by their names.
+fn by_coordinates<'a>(inputs: &'a [Input]) -> Result<Option<(Plan<'a>, Option<Placement>)>, Error> {
+    let north_up =
+        |Input { raster, .. }: &Input| Some(raster.placement.as_ref()?.north_up([raster.width, raster.height]));
     if let [only] = inputs {
-        return Ok((read(only).map_err(|problem| problem.in_file(&only.source.path))?, north_up(only)));
+        return Ok(Some((Plan::new(vec![plan::Slot { input: only, index: 0, at: [0; 2] }])?, north_up(only))));
     }
-    let Some(placements) = inputs.iter().map(north_up).collect::<Option<Vec<_>>>() else {
-        return Ok((named::join(inputs, options, assumptions, read)?, None));
-    };
-    let (mut slots, placement) = placed::arrange(inputs, &placements)?;
-    slots.sort_by_key(|slot| [slot.at[1], slot.at[0]]);
-    let mut canvas = Canvas::around(&slots)?;
-    // A few at a time, so that memory holds little more than the result.
-    for batch in slots.chunks(rayon::current_num_threads()) {
-        for (slot, tile) in batch.iter().zip(read_all(batch.iter().map(|slot| slot.input), read)?) {
-            canvas.paste(slot, &tile)?;
+    let Some(placements) = inputs.iter().map(north_up).collect::<Option<Vec<_>>>() else { return Ok(None) };
+    let (slots, placement) = placed::arrange(inputs, &placements)?;
+    Ok(Some((Plan::new(slots)?, Some(placement))))
+}
+
+fn span_shared(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
+    a.start.max(b.start)..a.end.min(b.end)
+}
+
+impl<'a, P: Pixel> Mosaic<'a, P> {
+    /// Named tiles are decoded to look at their seams. If the whole is to be `held` anyway, they are kept.
+    pub fn new(
+        inputs: Vec<Input<'a>>,
+        options: &ImportOptions,
+        assumptions: &mut Vec<Assumption>,
+        read: Read<P>,
+        held: bool,
+    ) -> Result<Self, Error> {
+        let mut cursors: Vec<Cursor<P>> = inputs.iter().map(|_| Cursor::default()).collect();
+        let (plan, placement) = match by_coordinates(&inputs)? {
+            Some(placed) => placed,
+            None => {
+                let told = named::as_told(&inputs, options)?;
+                if held {
+                    told.check_can_be_held()?;
+                }
+                let rims = || seams::read_rims(&inputs, options, read, held.then_some(&mut cursors));
+                (named::by_seams(&inputs, options, assumptions, rims)?, None)
+            }
+        };
+        if !assumptions.contains(&Assumption::Gaps) && plan.has_gaps() {
+            assumptions.push(Assumption::Gaps);
         }
+        let tiles = plan.slots.iter().map(|slot| Tile {
+            input: slot.index,
+            spans: [0, 1].map(|axis| slot.at[axis] as usize..slot.end(axis) as usize),
+            cursor: std::mem::take(&mut cursors[slot.index]),
+            disputed: 0,
+        });
+        let (tiles, size) = (tiles.collect(), plan.size);
+        Ok(Self { inputs, size, placement, options: options.clone(), read, tiles, next_row: 0 })
     }
-    Ok((canvas.finish(assumptions), Some(placement)))
-}
 
-fn north_up(input: &Input) -> Option<Placement> {
-    Some(input.raster.placement.as_ref()?.north_up([input.raster.width, input.raster.height]))
-}
+    /// A problem with the whole is put down to its first file.
+    pub fn blame(&self, problem: Problem) -> Error {
+        problem.in_file(&self.inputs[0].source.path)
+    }
 
-fn read_all<'a, P: Pixel>(inputs: impl Iterator<Item = &'a Input<'a>>, read: Read<P>) -> Result<Vec<Grid<P>>, Error> {
-    let read = |input: &Input| read(input).map_err(|problem| problem.in_file(&input.source.path));
-    inputs.collect::<Vec<_>>().into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
-}
+    /// The next `count` rows. After the last row, reading starts again from the first.
+    pub fn next_rows(&mut self, count: usize) -> Result<Vec<P>, Error> {
+        let pixels = checked_size([self.size[0] as u64, count as u64]).and_then(|_| zeroed(self.size[0] * count));
+        let mut pixels = pixels.map_err(|problem| self.blame(problem))?;
+        self.read_into(&mut pixels)?;
+        Ok(pixels)
+    }
 
-/// The whole grid, while tiles are pasted into it.
-struct Canvas<'a, P> {
-    slots: &'a [Slot<'a>],
-    grid: Grid<P>,
-    /// The rows above this have been made void. Those below are untouched, and take no memory yet.
-    cleared: usize,
-}
+    /// Like [`next_rows`](Self::next_rows), for as many as `out` holds.
+    pub fn read_into(&mut self, out: &mut [P]) -> Result<(), Error> {
+        let rows = self.next_row..self.next_row + out.len() / self.size[0];
+        self.next_row = rows.end % self.size[1];
+        if let [only] = &mut self.tiles[..] {
+            return (self.read)(&self.inputs[0], &mut only.cursor, &self.options, out).map_err(|it| self.blame(it));
+        }
+        self.paste_tiles(rows, out)?;
+        self.tiles.iter().try_for_each(|tile| self.check_disputes(tile))?;
+        if self.next_row == 0 {
+            self.tiles.iter_mut().for_each(|tile| tile.disputed = 0);
+        }
+        Ok(())
+    }
 
-impl<'a, P: Pixel> Canvas<'a, P> {
-    fn around(slots: &'a [Slot<'a>]) -> Result<Self, Error> {
-        let size = [0, 1].map(|axis| slots.iter().map(|slot| slot.end(axis)).max().unwrap_or(0));
-        let covered: u64 = slots.iter().map(|slot| slot.size()[0] * slot.size()[1]).sum();
-        if size[0].saturating_mul(size[1]) / MAX_SPARSENESS > covered {
-            let axis = usize::from(size[1] > size[0]);
-            let ends = (slots.iter().min_by_key(|it| it.at[axis]), slots.iter().max_by_key(|it| it.at[axis]));
-            if let (Some(first), Some(last)) = ends {
-                return Err(first.input.mismatch(last.input, "they lie far apart, with little between them"));
+    fn paste_tiles(&mut self, rows: Range<usize>, out: &mut [P]) -> Result<(), Error> {
+        let width = self.size[0];
+        let crossed = self.tiles.iter_mut().map(|tile| (span_shared(&tile.spans[1], &rows), tile));
+        let mut crossed: Vec<_> = crossed.filter(|(shared, _)| !shared.is_empty()).collect();
+        // Rows are made void only as they are reached, and take no memory until then.
+        let mut cleared = 0;
+        // A few at a time, so that memory holds little more than the result.
+        let mut parts = vec![Vec::new(); rayon::current_num_threads()];
+        for batch in crossed.chunks_mut(parts.len()) {
+            let results = batch.par_iter_mut().zip(&mut parts).map(|((shared, tile), part)| {
+                let input = &self.inputs[tile.input];
+                let read = reuse(part, input.raster.width * shared.len())
+                    .and_then(|()| (self.read)(input, &mut tile.cursor, &self.options, part));
+                read.map_err(|problem| problem.in_file(&input.source.path))
+            });
+            results.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
+            for (part, (shared, tile)) in parts.iter().zip(batch) {
+                let [start, end] = [shared.start, shared.end].map(|row| (row - rows.start) * width);
+                out[cleared..end.max(cleared)].fill(P::VOID);
+                cleared = end.max(cleared);
+                tile.paste(part, out[start..end].chunks_exact_mut(width));
             }
         }
-        let grid =
-            checked_size(size).and_then(|[width, height]| Ok(Grid { width, height, pixels: zeroed(width * height)? }));
-        Ok(Self { slots, grid: grid.map_err(|problem| problem.in_file(&slots[0].input.source.path))?, cleared: 0 })
+        out[cleared..].fill(P::VOID);
+        Ok(())
     }
 
-    /// Where tiles overlap, the first that is not void stands.
-    fn paste(&mut self, slot: &Slot, tile: &Grid<P>) -> Result<(), Error> {
-        let (width, [left, top]) = (self.grid.width, slot.at.map(|it| it as usize));
-        let bottom = (top + tile.height).max(self.cleared);
-        self.grid.pixels[self.cleared * width..bottom * width].fill(P::VOID);
-        self.cleared = bottom;
+    /// Margins may differ a little. Two surveys of the same ground must not be mixed.
+    fn check_disputes(&self, tile: &Tile<P>) -> Result<(), Error> {
+        let [width, height] = [0, 1].map(|axis| tile.spans[axis].len());
+        if tile.disputed <= width * height / 4 + width + height {
+            return Ok(());
+        }
+        let shared = |other: &Tile<P>, axis: usize| span_shared(&other.spans[axis], &tile.spans[axis]).len();
+        let others = self.tiles.iter().filter(|other| other.input != tile.input);
+        let other = others.max_by_key(|other| shared(other, 0) * shared(other, 1)).map_or(tile.input, |it| it.input);
+        Err(self.inputs[other].mismatch(&self.inputs[tile.input], "they cover the same ground with different values"))
+    }
+}
 
+impl<P: Pixel> Tile<'_, P> {
+    /// Where tiles overlap, the first that is not void stands.
+    fn paste<'b>(&mut self, part: &[P], rows: impl Iterator<Item = &'b mut [P]>) {
         let mut disputed = 0;
-        for (row, from) in self.grid.pixels.chunks_exact_mut(width).skip(top).zip(tile.pixels.chunks_exact(tile.width))
-        {
-            for (old, &new) in row[left..].iter_mut().zip(from) {
+        for (row, from) in rows.zip(part.chunks_exact(self.spans[0].len())) {
+            for (old, &new) in row[self.spans[0].start..].iter_mut().zip(from) {
                 disputed += usize::from(!old.is_void() & (old.distance(new) > 0.0));
                 *old = if old.is_void() { new } else { *old };
             }
         }
-        // Margins may differ a little. Two surveys of the same ground must not be mixed.
-        if disputed <= tile.pixels.len() / 4 + tile.width + tile.height {
-            return Ok(());
-        }
-        let shared = |other: &Slot, axis: usize| {
-            other.end(axis).min(slot.end(axis)).saturating_sub(other.at[axis].max(slot.at[axis]))
-        };
-        let others = self.slots.iter().filter(|other| other.input.source.path != slot.input.source.path);
-        let other = others.max_by_key(|other| shared(other, 0) * shared(other, 1)).unwrap_or(slot);
-        Err(other.input.mismatch(slot.input, "they cover the same ground with different values"))
-    }
-
-    fn finish(self, assumptions: &mut Vec<Assumption>) -> Grid<P> {
-        if !assumptions.contains(&Assumption::Gaps) && self.has_gaps() {
-            assumptions.push(Assumption::Gaps);
-        }
-        self.grid
-    }
-
-    /// Any gap starts on the first row, or just below some tile.
-    fn has_gaps(&self) -> bool {
-        let mut rows: Vec<u64> = self.slots.iter().map(|slot| slot.end(1)).chain([0]).collect();
-        rows.sort_unstable();
-        rows.dedup();
-        rows.into_iter().filter(|&row| row < self.grid.height as u64).any(|row| {
-            let crossing = self.slots.iter().filter(|slot| (slot.at[1]..slot.end(1)).contains(&row));
-            let mut spans: Vec<_> = crossing.map(|slot| (slot.at[0], slot.end(0))).collect();
-            spans.sort_unstable();
-            let reach =
-                spans.iter().fold(0, |reach, &(start, end)| if start <= reach { end.max(reach) } else { reach });
-            reach < self.grid.width as u64
-        })
+        self.disputed += disputed;
     }
 }

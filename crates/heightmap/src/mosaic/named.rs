@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Canvas, Read, Slot, read_all};
+use super::plan::{Plan, Slot};
+use super::seams::{Rim, Seams};
 use crate::formats::Input;
-use crate::raster::{Grid, Pixel};
+use crate::raster::Pixel;
 use crate::{Assumption, Error, ImportOptions, Problem};
 
 static INDICES: LazyLock<Regex> =
@@ -27,45 +28,44 @@ fn parse_name(input: &Input) -> Option<([i64; 2], String)> {
     (first_axis != second_axis).then(|| (indices, format!("{before}/{after}")))
 }
 
-pub(super) fn join<P: Pixel>(
-    inputs: &[Input],
+/// The plan that the names and the options give, with no overlap unless they have one.
+pub(super) fn as_told<'a>(inputs: &'a [Input], options: &ImportOptions) -> Result<Plan<'a>, Error> {
+    arrange(&by_indices(inputs)?, options.flip_y, options.tile_overlap.unwrap_or(0))
+}
+
+/// The plan that the seams show, where the options leave it open.
+pub(super) fn by_seams<'a, P: Pixel>(
+    inputs: &'a [Input],
     options: &ImportOptions,
     assumptions: &mut Vec<Assumption>,
-    read: Read<P>,
-) -> Result<Grid<P>, Error> {
-    let named = by_indices(inputs)?;
-    // Checks the sizes before anything is decoded.
-    arrange(&named, options.flip_y, options.tile_overlap.unwrap_or(0))?;
-    let tiles: BTreeMap<_, _> = named.keys().copied().zip(read_all(named.values().copied(), read)?).collect();
-
-    let [southward, northward] = [1, -1].map(|below| Seams::between(&tiles, 1, below));
-    let flipped =
-        !options.flip_y && options.tile_overlap.unwrap_or(0) < 2 && northward.across * CLEARLY < southward.across;
+    read_rims: impl FnOnce() -> Result<Vec<Rim<P>>, Error>,
+) -> Result<Plan<'a>, Error> {
+    if options.tile_overlap.is_some_and(|overlap| overlap > 1 || options.flip_y) {
+        return as_told(inputs, options);
+    }
+    let (named, rims) = (by_indices(inputs)?, read_rims()?);
+    let [southward, northward] = [1, -1].map(|below| Seams::between(&named, &rims, 1, below));
+    let flipped = !options.flip_y && northward.across * CLEARLY < southward.across;
     assumptions.extend(flipped.then_some(Assumption::FlippedY));
     let flip_y = options.flip_y || flipped;
     let overlap = options.tile_overlap.unwrap_or_else(|| {
-        let seams = [Seams::between(&tiles, 0, 1), if flip_y { northward } else { southward }];
+        let seams = [Seams::between(&named, &rims, 0, 1), if flip_y { northward } else { southward }];
         let (across, inside) = (seams[0].across + seams[1].across, seams[0].inside + seams[1].inside);
         // Flat edges show nothing, but sizes such as 513 exist to be shared.
         let shared = if across + inside > 0.0 { across * CLEARLY < inside } else { inputs[0].raster.width % 2 == 1 };
-        let shared = shared && tiles.values().all(|tile| tile.width.min(tile.height) > 1);
+        let shared = shared && inputs.iter().all(|it| it.raster.width.min(it.raster.height) > 1);
         assumptions.push(Assumption::TileOverlap(shared.into()));
         shared.into()
     });
-
-    let slots = arrange(&named, flip_y, overlap)?;
-    let mut canvas = Canvas::around(&slots)?;
-    let mut tiles: Vec<_> = slots.iter().zip(tiles.into_values()).collect();
-    tiles.sort_by_key(|(slot, _)| [slot.at[1], slot.at[0]]);
-    tiles.into_iter().try_for_each(|(slot, tile)| canvas.paste(slot, &tile))?;
-    Ok(canvas.finish(assumptions))
+    arrange(&named, flip_y, overlap)
 }
 
-type Named<'a> = BTreeMap<[i64; 2], &'a Input<'a>>;
+/// The tiles by their x and y, not yet placed.
+pub(super) type Named<'a> = BTreeMap<[i64; 2], Slot<'a>>;
 
 fn by_indices<'a>(inputs: &'a [Input]) -> Result<Named<'a>, Error> {
     let (mut named, mut first_set) = (Named::new(), None);
-    for input in inputs {
+    for (index, input) in inputs.iter().enumerate() {
         let Some((indices, set)) = parse_name(input) else {
             let culprit = inputs.iter().find(|it| it.raster.placement.is_none() && parse_name(it).is_none());
             let culprit = culprit.unwrap_or(input);
@@ -76,16 +76,16 @@ fn by_indices<'a>(inputs: &'a [Input]) -> Result<Named<'a>, Error> {
         if *first_set.get_or_insert_with(|| set.clone()) != set {
             return Err(inputs[0].mismatch(input, "they belong to different sets of tiles; name the files of one"));
         }
-        if let Some(twin) = named.insert(indices, input) {
-            return Err(twin.mismatch(input, "they have the same x and y; name the files of one set"));
+        if let Some(twin) = named.insert(indices, Slot { input, index, at: [0; 2] }) {
+            return Err(twin.input.mismatch(input, "they have the same x and y; name the files of one set"));
         }
     }
     Ok(named)
 }
 
-/// A slot for each tile, in the order of `named`. Columns may differ in width, and rows in height.
-fn arrange<'a>(named: &Named<'a>, flip_y: bool, overlap: u32) -> Result<Vec<Slot<'a>>, Error> {
-    let mut slots: Vec<Slot> = named.values().map(|&input| Slot { input, at: [0; 2] }).collect();
+/// Columns may differ in width, and rows in height.
+fn arrange<'a>(named: &Named<'a>, flip_y: bool, overlap: u32) -> Result<Plan<'a>, Error> {
+    let mut slots: Vec<Slot> = named.values().copied().collect();
     for (axis, sign) in [(0, 1), (1, if flip_y { -1 } else { 1 })] {
         let mut lanes = BTreeMap::<i64, Slot>::new();
         for (indices, slot) in named.keys().zip(&slots) {
@@ -114,35 +114,5 @@ fn arrange<'a>(named: &Named<'a>, flip_y: bool, overlap: u32) -> Result<Vec<Slot
             .zip(&mut slots)
             .for_each(|(indices, slot)| slot.at[axis] = lanes[&(sign * indices[axis])].at[axis]);
     }
-    Ok(slots)
-}
-
-/// How much values change across the seams between tiles, and over one step just inside them.
-#[derive(Clone, Copy, Default)]
-struct Seams {
-    across: f64,
-    inside: f64,
-}
-
-impl Seams {
-    /// For the far edge of each tile along `axis`, if the next tile's index is `step` more.
-    fn between<P: Pixel>(tiles: &BTreeMap<[i64; 2], Grid<P>>, axis: usize, step: i64) -> Self {
-        let mut seams = Self::default();
-        for (&(mut indices), tile) in tiles {
-            indices[axis] += step;
-            let Some(next) = tiles.get(&indices) else { continue };
-            let at = |tile: &Grid<P>, depth: usize, along: usize| match axis {
-                0 => tile.pixels[along * tile.width + depth],
-                _ => tile.pixels[depth * tile.width + along],
-            };
-            let size = [tile.width, tile.height];
-            let last = size[axis] - 1;
-            for along in 0..size[1 - axis] {
-                let edge = at(tile, last, along);
-                seams.across += f64::from(edge.distance(at(next, 0, along)));
-                seams.inside += f64::from(edge.distance(at(tile, last.saturating_sub(1), along)));
-            }
-        }
-        seams
-    }
+    Plan::new(slots)
 }

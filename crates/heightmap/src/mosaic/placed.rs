@@ -1,6 +1,6 @@
 //! Arranges georeferenced files on one lattice.
 
-use super::Slot;
+use super::plan::Slot;
 use crate::Error;
 use crate::formats::Input;
 use crate::geo::{Placement, Units};
@@ -40,12 +40,12 @@ pub(super) fn arrange<'a>(inputs: &'a [Input], placements: &[Placement]) -> Resu
     let north = positions.iter().map(|it| it[1]).fold(f64::NEG_INFINITY, f64::max);
     let whole = Placement { origin: [west, north], ..lattice.clone() };
     let off_lattice = |position| whole.find(position).map(|cells| cells - cells.round());
-    let slots = inputs.iter().zip(&positions).map(|(input, &position)| {
+    let slots = inputs.iter().zip(&positions).enumerate().map(|(index, (input, &position))| {
         let (offset, expected) = (off_lattice(position), off_lattice(positions[leader]));
         if (0..2).any(|axis| (offset[axis] - expected[axis]).abs() > TOLERANCE) {
             return Err(inputs[leader].mismatch(input, "their samples do not line up; resample one with gdalwarp"));
         }
-        Ok(Slot { input, at: whole.find(position).map(|cells| cells.round() as u64) })
+        Ok(Slot { input, index, at: whole.find(position).map(|cells| cells.round() as u64) })
     });
     Ok((slots.collect::<Result<_, _>>()?, whole))
 }

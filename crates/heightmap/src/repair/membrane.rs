@@ -53,7 +53,7 @@ fn parents(index: usize, coarse_len: usize) -> [usize; 2] {
 }
 
 /// The mean of the known heights in each block of 2×2, or NaN.
-fn halve(heights: &[f32], width: usize) -> Vec<f32> {
+pub(super) fn halve(heights: &[f32], width: usize) -> Vec<f32> {
     let mean = |block: [f32; 4]| {
         let sum: f32 = block.iter().map(|&height| if height.is_nan() { 0.0 } else { height }).sum();
         sum / block.iter().map(|height| if height.is_nan() { 0.0 } else { 1.0 }).sum::<f32>()

@@ -1,12 +1,16 @@
 //! Mends what storage did to a surface: voids, and the terraces of 8-bit heights.
 
+mod flood;
 mod membrane;
+mod overview;
 mod terraces;
 mod voids;
 
+pub(crate) use flood::{Flood, OpenVoids};
+pub(crate) use overview::Overview;
 use rayon::prelude::*;
 pub(crate) use terraces::remove_terraces;
-pub(crate) use voids::{fill_all_voids, fill_enclosed_voids};
+pub(crate) use voids::{fill_all_voids, fill_enclosed_voids, find_runs};
 
 use crate::raster::SAMPLES_PER_TASK;
 

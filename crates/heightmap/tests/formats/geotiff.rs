@@ -5,7 +5,7 @@ use std::io::Cursor;
 use crate::samples::tiff::*;
 use crate::*;
 
-fn random_layout(rng: &mut fastrand::Rng) -> Tiff {
+pub fn random_layout(rng: &mut fastrand::Rng) -> Tiff {
     let (kind, sample_bytes) = rng
         .choice(
             [1, 2, 3]

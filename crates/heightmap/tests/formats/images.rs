@@ -58,3 +58,17 @@ fn exr_gives_its_height_channel_in_any_layout() {
         }
     }
 }
+
+#[test]
+fn the_wrong_encoding_is_pointed_out() {
+    use escarp_heightmap::Encoding::{TerrainRgb, Terrarium};
+    let hills = Surface::hills(9, 9);
+    let pack = |height: f32| [((height + 32_768.0) / 256.0) as u8, (height % 256.0) as u8, 0];
+    let terrarium = hills.png(png::ColorType::Rgb, png::BitDepth::Eight, pack);
+    for (png, right) in [(hills.terrain_rgb(), TerrainRgb), (terrarium, Terrarium)] {
+        for given in [TerrainRgb, Terrarium] {
+            let read = import(&file("a.png", png.clone()), &ImportOptions { encoding: Some(given), ..untouched() });
+            assert_eq!(read.assumptions.iter().any(|it| it.to_string().contains("--encoding")), given != right);
+        }
+    }
+}

@@ -5,11 +5,11 @@ use escarp_heightmap::{Assumption, Encoding, open};
 use crate::samples::tiff::Tiff;
 use crate::*;
 
-fn part(whole: &Surface, [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Surface {
+pub fn part(whole: &Surface, [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Surface {
     Surface::from_fn(width, height, |x, y| whole.at(left + x, top + y))
 }
 
-fn utm_tile(name: &str, surface: &Surface, [column, row]: [f64; 2], cell: f64, epsg: u16) -> Files {
+pub fn utm_tile(name: &str, surface: &Surface, [column, row]: [f64; 2], cell: f64, epsg: u16) -> Files {
     let tiff = Tiff::default().placed([4e5 + 30.0 * column, 38e5 - 30.0 * row], cell, &[[1024, 1], [3072, epsg]]);
     file(name, tiff.write(surface))
 }

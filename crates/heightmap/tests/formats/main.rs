@@ -1,5 +1,6 @@
 //! Writes a known surface in every format and layout, and checks what comes back.
 
+mod bands;
 mod damage;
 mod export;
 mod geotiff;
@@ -11,6 +12,7 @@ mod repair;
 mod samples;
 mod scale;
 mod text;
+mod windows;
 
 use escarp_heightmap::{Import, ImportOptions, Voids, open_bytes};
 use samples::Surface;

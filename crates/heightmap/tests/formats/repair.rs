@@ -10,7 +10,7 @@ fn opened(surface: &Surface, voids: Option<Voids>) -> Import {
 }
 
 /// The voids that a walk from the edge can reach, found the slow way.
-fn open_voids(surface: &Surface) -> Vec<bool> {
+pub fn open_voids(surface: &Surface) -> Vec<bool> {
     let (width, height) = (surface.width, surface.height);
     let mut open = vec![false; width * height];
     let all = (0..width * height).map(|index| (index % width, index / width));

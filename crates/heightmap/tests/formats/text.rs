@@ -142,3 +142,11 @@ fn text_that_is_no_grid_is_refused_with_the_cause() {
         assert_refused(&file(name, text), &untouched(), &[name, word]);
     }
 }
+
+#[test]
+fn a_line_that_starts_with_a_missing_value_is_no_comment() {
+    let points = "0,0,1\n1,0,2\n0,1,3\n1,1,4\n";
+    assert_refused(&file("a.csv", format!("{points}#N/A,2,5\n")), &untouched(), &["line 5", "#N/A"]);
+    let read = import(&file("a.csv", "z,x,y\n#N/A,0,-1\n2,1,1\n3,0,0\n4,1,0\n#N/A,0,2\n# end\n"), &untouched());
+    assert_eq!((read.map.height, read.found.voids), (4, 5));
+}

@@ -1,4 +1,4 @@
-//! Decodes a TIFF's strips or tiles, each row of them on any core.
+//! Decodes a TIFF's strips or tiles, each on any core.
 
 use std::io::Read;
 
@@ -79,37 +79,53 @@ impl Chunks {
         source.must_hold(chunk_bytes.saturating_mul(self.extents.len() as u64), SPARSE_RATIO)
     }
 
-    pub fn decode<P: Pixel>(&self, source: &Source, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
-        let bands_per_task = SAMPLES_PER_TASK.div_ceil(self.height * self.width * self.across);
-        let bands = rows.par_chunks_mut(self.height).enumerate().with_min_len(bands_per_task);
-        bands.try_for_each_init(Option::default, |worker, (band, rows)| {
+    /// Decodes `rows`, which start at the file's row `first`.
+    pub fn decode<P: Pixel>(
+        &self,
+        source: &Source,
+        first: usize,
+        rows: &mut [&mut [P]],
+        convert: Convert<P>,
+    ) -> Result<(), Problem> {
+        // Each chunk gets its own pieces of the rows that it crosses.
+        let (mut shares, first_band) = (Vec::<Vec<&mut [P]>>::new(), first / self.height);
+        for (y, row) in (first..).zip(rows) {
+            let band = y / self.height - first_band;
+            shares.resize_with((band + 1) * self.across, Vec::new);
+            shares[band * self.across..]
+                .iter_mut()
+                .zip(row.chunks_mut(self.width))
+                .for_each(|(share, piece)| share.push(piece));
+        }
+        let shares =
+            shares.into_par_iter().enumerate().with_min_len(SAMPLES_PER_TASK.div_ceil(self.height * self.width));
+        shares.try_for_each_init(Option::default, |worker, (index, mut pieces)| {
             let worker = match worker {
                 Some(worker) => worker,
                 None => worker.insert(self.worker(source)?),
             };
-            (0..self.across).try_for_each(|column| self.decode_chunk(worker, [column, band], rows, convert))
+            let skipped = if index < self.across { first % self.height } else { 0 };
+            self.decode_chunk(worker, first_band * self.across + index, skipped, &mut pieces, convert)
         })
     }
 
-    /// Fills one chunk's share of the `rows` that it crosses.
+    /// Fills `rows` from one chunk, passing over the top `skipped` rows of it.
     fn decode_chunk<P: Pixel>(
         &self,
         worker: &mut Worker,
-        [column, band]: [usize; 2],
+        index: usize,
+        skipped: usize,
         rows: &mut [&mut [P]],
         convert: Convert<P>,
     ) -> Result<(), Problem> {
-        let index = band * self.across + column;
-        let span = column * self.width..((column + 1) * self.width).min(rows[0].len());
         if self.extents[index].1 == 0 && self.sparse_is_void {
-            rows.iter_mut().for_each(|row| row[span.clone()].fill(P::VOID));
+            rows.iter_mut().for_each(|row| row.fill(P::VOID));
             return Ok(());
         }
-        self.read_pixels(worker, index, rows.len())?;
+        self.read_pixels(worker, index, skipped + rows.len())?;
         let pixels = if self.planes == 1 { &worker.plane } else { &worker.pixels };
         let pixel_bytes = self.planes * self.bands_per_plane * self.sample.bytes();
-        for (y, (stored, row)) in pixels.chunks(self.width * pixel_bytes).zip(rows).enumerate() {
-            let row = &mut row[span.clone()];
+        for ((y, stored), row) in pixels.chunks(self.width * pixel_bytes).enumerate().skip(skipped).zip(rows) {
             convert(&stored[..row.len() * pixel_bytes], row);
             worker.decompressor.hide_masked(y * self.width, row);
         }

@@ -13,7 +13,7 @@ use tiff::decoder::ChunkType;
 use tiff::tags::{ByteOrder, Tag};
 
 use super::{Decoder, Format};
-use crate::raster::{Channels, Convert, Pixel, Raster, checked_size, zeroed};
+use crate::raster::{Channels, Convert, Pixel, Raster, checked_banded_size, zeroed};
 use crate::source::{Reader, Source};
 use crate::{Problem, SampleType};
 use chunks::Chunks;
@@ -36,13 +36,25 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    pub fn decode<P: Pixel>(&self, source: &Source, rows: &mut [&mut [P]], convert: Convert<P>) -> Result<(), Problem> {
-        self.samples.decode(source, rows, convert)?;
+    /// The rows of one strip or tile, which are decompressed together.
+    pub fn chunk_rows(&self) -> usize {
+        self.samples.height
+    }
+
+    /// Decodes `rows`, which start at the file's row `first`.
+    pub fn decode<P: Pixel>(
+        &self,
+        source: &Source,
+        first: usize,
+        rows: &mut [&mut [P]],
+        convert: Convert<P>,
+    ) -> Result<(), Problem> {
+        self.samples.decode(source, first, rows, convert)?;
         let Some(mask) = &self.mask else { return Ok(()) };
         let row_bytes = rows[0].len().div_ceil(8);
         let mut bits = zeroed::<u8>(row_bytes * rows.len())?;
         let mut bit_rows: Vec<_> = bits.chunks_exact_mut(row_bytes).collect();
-        mask.decode(source, &mut bit_rows, &|stored, bits| bits.copy_from_slice(stored))?;
+        mask.decode(source, first, &mut bit_rows, &|stored, bits| bits.copy_from_slice(stored))?;
         for (row, bits) in rows.iter_mut().zip(bit_rows) {
             for (pixels, &byte) in row.chunks_mut(8).zip(&*bits).filter(|(_, byte)| **byte != 0xff) {
                 let clear = pixels.iter_mut().enumerate().filter(|(bit, _)| byte << bit < 0x80);
@@ -68,7 +80,7 @@ pub(super) fn read_header(source: &Source) -> Result<Raster, Problem> {
     let mut tags = Tags::new(source.reader()?)?;
     let (width, height) = tags.dimensions()?;
     let size = [width.into(), height.into()];
-    checked_size(size)?;
+    checked_banded_size(size)?;
     let sample = sample_type(&mut tags)?;
     let codec = Codec::from_tags(&mut tags)?;
     let channels = channels(&mut tags, &codec)?;
@@ -159,7 +171,7 @@ fn chunks(
     } else {
         (Tag::TileOffsets, Tag::TileByteCounts, chunk_height)
     };
-    let [chunk_width, chunk_height] = checked_size([chunk_width.into(), chunk_height.into()])?;
+    let [chunk_width, chunk_height] = checked_banded_size([chunk_width.into(), chunk_height.into()])?;
     let planes = if first_value(tags, Tag::PlanarConfiguration)? == Some(2) { bands } else { 1 };
     let mut chunks = Chunks {
         width: chunk_width.div_ceil(packed),

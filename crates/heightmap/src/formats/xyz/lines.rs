@@ -42,8 +42,7 @@ impl Dialect {
         // A mistake in the first point must be reported, and not pass for a title.
         let fields = dialect.fields(lines[sound]).count();
         let is_title = |line: &&[u8]| {
-            line.starts_with(b"#")
-                || !is_blank(line) && (dialect.numbers(line) < 2 || dialect.fields(line).count() != fields)
+            is_comment(line) || !is_blank(line) && (dialect.numbers(line) < 2 || dialect.fields(line).count() != fields)
         };
         if let Some(last) = lines[..sound].iter().rposition(is_title) {
             dialect.header_len = lines[..=last].iter().map(|line| line.len()).sum();
@@ -119,5 +118,10 @@ impl Dialect {
 
 /// A comment, or a line of nothing but separators.
 fn is_blank(line: &[u8]) -> bool {
-    line.trim_ascii_start().starts_with(b"#") || line.iter().all(|byte| b" \t\r\n,;|\"\x1a".contains(byte))
+    is_comment(line.trim_ascii_start()) || line.iter().all(|byte| b" \t\r\n,;|\"\x1a".contains(byte))
+}
+
+/// A spreadsheet writes `#N/A` for a missing value, and that is no comment.
+fn is_comment(line: &[u8]) -> bool {
+    line.starts_with(b"#") && !line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"#N/A"))
 }
