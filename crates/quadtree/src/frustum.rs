@@ -18,6 +18,7 @@ pub enum Visibility {
 
 /// The four side planes, and the far one if there is one. The near plane culls too little to be worth a test, and
 /// a shadow map may flatten what lies before it.
+#[derive(Default)]
 pub(crate) struct Frustum {
     /// Each faces inward.
     planes: [Vec4; 5],
@@ -39,6 +40,12 @@ impl Frustum {
     /// A bit for each plane that it has.
     pub fn planes(&self) -> u8 {
         if self.planes[4].truncate() == Vec3::ZERO { 0b1111 } else { 0b1_1111 }
+    }
+
+    /// The planes whose bits are set, scaled so that they measure in metres.
+    pub fn unit_planes(&self, chosen: u8) -> impl Iterator<Item = Vec4> {
+        let planes = self.planes.iter().enumerate().filter(move |(index, _)| chosen & (1 << index) != 0);
+        planes.map(|(_, plane)| plane * plane.truncate().length_recip())
     }
 
     /// Tests `aabb` against the planes whose bits are set in `in_doubt`.

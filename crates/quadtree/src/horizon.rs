@@ -16,6 +16,7 @@ const BINS: usize = 1024;
 const BIN_SLACK: f32 = 0.02;
 const SLOPE_SLACK: f32 = 1e-4;
 
+#[derive(Clone)]
 pub(crate) struct Horizon {
     slopes: [f32; BINS],
 }
@@ -25,8 +26,8 @@ pub(crate) struct Sector {
     /// In bins. Where the sector spans due west, `to` is past [`BINS`].
     from: f32,
     to: f32,
-    near: f32,
-    far: f32,
+    pub near: f32,
+    pub far: f32,
 }
 
 impl Sector {
@@ -69,6 +70,13 @@ impl Horizon {
     pub fn hides(&self, sector: &Sector, top: f32) -> bool {
         let steepest = top / if top > 0.0 { sector.near } else { sector.far };
         sector.touched().into_iter().all(|bins| self.slopes[bins].iter().all(|&slope| slope > steepest))
+    }
+
+    /// Makes it hide all that `other` does, too.
+    pub fn include(&mut self, other: &Self) {
+        for (slope, &other) in self.slopes.iter_mut().zip(&other.slopes) {
+            *slope = if other > *slope { other } else { *slope };
+        }
     }
 
     /// Records that the ground throughout `sector` is drawn, and is at least `floor` metres above the eye.

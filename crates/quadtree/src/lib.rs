@@ -10,6 +10,7 @@ mod horizon;
 mod patch;
 mod selection;
 mod settings;
+mod sight;
 mod view;
 mod walk;
 
@@ -18,6 +19,7 @@ pub use frustum::Visibility;
 pub use patch::{Counters, PATCH_TRIANGLES, Patch, PatchList, PatchVertex, patch_mesh};
 pub use selection::Selection;
 pub use settings::{Optimisation, Optimisations, Settings};
+pub use sight::Sight;
 pub use view::{View, ViewError};
 pub use walk::select;
 

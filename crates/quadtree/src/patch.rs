@@ -92,6 +92,9 @@ pub struct PatchList {
     pub patches: Vec<Patch>,
     /// What selecting them cost.
     pub counters: Counters,
+    /// For this many metres around the eye, a ray in view that passes under the ground has met a patch. It is 0
+    /// where the horizon is not used, and ends at the nearest hole.
+    pub solid_reach: f32,
     /// What they were selected for. `None` until the first selection.
     pub selection: Option<Selection>,
     /// Tells this list from any other, and shows by a weak reference when it has been dropped.

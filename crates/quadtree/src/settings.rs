@@ -15,12 +15,36 @@ pub enum Optimisation {
     FrontToBack,
     /// Draws distant ground in its layers' average colours.
     MaterialLod,
+    /// Skips objects that cannot be seen.
+    ObjectCulling,
+    /// Skips what precomputed visibility says is hidden.
+    Pvs,
+    /// Keeps each light, and its shadows, to what it reaches and what is seen.
+    LightBounds,
+    /// Skips what lies behind anti-portals.
+    AntiPortals,
+    /// Draws depth before colour, where that is faster.
+    DepthPrepass,
+    /// Draws many meshes with one call, where the adapter can.
+    MultiDraw,
 }
 
 impl Optimisation {
     /// Every optimisation.
-    pub const ALL: [Self; 6] =
-        [Self::Frustum, Self::TriState, Self::VertexSkipping, Self::Horizon, Self::FrontToBack, Self::MaterialLod];
+    pub const ALL: [Self; 12] = [
+        Self::Frustum,
+        Self::TriState,
+        Self::VertexSkipping,
+        Self::Horizon,
+        Self::FrontToBack,
+        Self::MaterialLod,
+        Self::ObjectCulling,
+        Self::Pvs,
+        Self::LightBounds,
+        Self::AntiPortals,
+        Self::DepthPrepass,
+        Self::MultiDraw,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -31,6 +55,12 @@ impl Optimisation {
             Self::Horizon => "horizon",
             Self::FrontToBack => "front-to-back",
             Self::MaterialLod => "material-lod",
+            Self::ObjectCulling => "object-culling",
+            Self::Pvs => "pvs",
+            Self::LightBounds => "light-bounds",
+            Self::AntiPortals => "anti-portals",
+            Self::DepthPrepass => "depth-prepass",
+            Self::MultiDraw => "multi-draw",
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Selec
 /// time, and not at all on where the camera points. Once its tiles have blended in, it keeps within the pixel error.
 pub fn select(selection: Selection, list: &mut PatchList) {
     list.patches.clear();
-    list.counters = Counters::default();
+    (list.counters, list.solid_reach) = (Counters::default(), 0.0);
     if selection.view.checked().and(selection.detail.checked()).is_ok() {
         Walk::new(&selection, list).run();
     }
@@ -54,6 +54,7 @@ impl<'a> Walk<'a> {
         let occluding =
             on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip());
         let (frustum, horizon) = (Frustum::new(&selection.view, detail.origin), occluding.then(Horizon::new));
+        list.solid_reach = if occluding { f32::INFINITY } else { 0.0 };
         Self { selection, on, detail, frustum, horizon, occluding, gates: [None; 32], list }
     }
 
@@ -145,7 +146,10 @@ impl<'a> Walk<'a> {
     fn occlude(&mut self, node: &Seen) {
         match (node.cover, &node.sector, &mut self.horizon) {
             // A ray that dives into a hole passes under all the ground beyond, and may come out anywhere.
-            (Cover::Holed | Cover::Empty, ..) => self.occluding = false,
+            (Cover::Holed | Cover::Empty, sector, _) => {
+                self.occluding = false;
+                self.list.solid_reach = self.list.solid_reach.min(sector.as_ref().map_or(0.0, |sector| sector.near));
+            }
             (Cover::Solid, Some(sector), Some(horizon)) if self.occluding => horizon.raise(sector, node.aabb.min.y),
             _ => {}
         }

@@ -1,0 +1,93 @@
+//! The walk's frustum and horizon, for things other than terrain.
+//!
+//! The walk's own horizon is right only for what lies behind all the ground added so far. Things that overhang
+//! their nodes, such as trees and the reach of lights, have no place in that order. So this keeps the horizon as it
+//! stands at each of a series of distances, and tests a box against the last that is wholly in front of it.
+
+use glam::{Vec3Swizzles, Vec4};
+
+use crate::frustum::Frustum;
+use crate::horizon::{Horizon, Sector};
+use crate::{Aabb, Optimisation, Optimisations, PatchList, Visibility};
+
+const RINGS_PER_OCTAVE: u32 = 4;
+/// Ground nearer than the first of these all goes into it.
+const RINGS: u32 = 12 * RINGS_PER_OCTAVE;
+
+/// Tests boxes, in any order, against what a patch list's view can see. Like the patches' own, they are measured
+/// from [`Selection::origin`](crate::Selection::origin).
+#[derive(Default)]
+pub struct Sight {
+    frustum: Frustum,
+    on: Optimisations,
+    /// The horizon of the ground in each ring around the eye, and in all those within it.
+    horizons: Vec<Horizon>,
+    first_ring: u32,
+}
+
+impl Sight {
+    /// Takes the view of `list`, and the horizon that its patches make. Returns where a walk starts: the
+    /// visibility of all space, which is `Outside` if the list has no view that can be drawn from.
+    pub fn look(&mut self, list: &PatchList) -> Visibility {
+        self.horizons.clear();
+        let Some(selection) = list.selection.as_ref().filter(|it| it.view.checked().and(it.detail.checked()).is_ok())
+        else {
+            return Visibility::Outside;
+        };
+        (self.frustum, self.on) = (Frustum::new(&selection.view, selection.origin), selection.settings.optimisations);
+        if list.solid_reach > 0.0 {
+            self.trace_horizons(list, selection.pyramid.extent().length() as f32);
+        }
+        if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
+    }
+
+    fn trace_horizons(&mut self, list: &PatchList, across_map: f32) {
+        self.first_ring = (ring(across_map.min(list.solid_reach)) + 1).saturating_sub(RINGS);
+        // The two halves of a node come together, and have the same box.
+        for patches in list.patches.chunk_by(|a, b| a.aabb == b.aabb).filter(|patches| !patches[0].cut) {
+            let aabb = &patches[0].aabb;
+            let Some(sector) = Sector::of(aabb).filter(|sector| sector.far < list.solid_reach) else { continue };
+            let index = ring(sector.far).saturating_sub(self.first_ring) as usize;
+            if index >= self.horizons.len() {
+                self.horizons.resize_with(index + 1, Horizon::new);
+            }
+            self.horizons[index].raise(&sector, aabb.min.y);
+        }
+        for index in 1..self.horizons.len() {
+            let (within, beyond) = self.horizons.split_at_mut(index);
+            beyond[0].include(&within[index - 1]);
+        }
+    }
+
+    /// How a box lies in the frustum, given how one that holds it does.
+    #[inline]
+    pub fn classify(&self, aabb: &Aabb, parent: Visibility) -> Visibility {
+        match parent {
+            _ if self.on.has(Optimisation::Frustum) && !self.on.has(Optimisation::TriState) => {
+                self.frustum.classify(aabb, self.frustum.planes())
+            }
+            Visibility::Partial(in_doubt) => self.frustum.classify(aabb, in_doubt),
+            _ => parent,
+        }
+    }
+
+    /// The frustum planes that a box with this `visibility` crosses. Each has a unit normal that faces inward.
+    pub fn planes(&self, visibility: Visibility) -> impl Iterator<Item = Vec4> {
+        self.frustum.unit_planes(if let Visibility::Partial(crossed) = visibility { crossed } else { 0 })
+    }
+
+    /// Whether drawn ground hides all of a box that is in the frustum.
+    #[inline]
+    pub fn is_below_horizon(&self, aabb: &Aabb) -> bool {
+        let near = aabb.min.max(-aabb.max).xz().max(glam::Vec2::ZERO).length();
+        let in_front = (ring(near).saturating_sub(self.first_ring) as usize).min(self.horizons.len());
+        let horizon = self.horizons[..in_front].last();
+        horizon.is_some_and(|horizon| Sector::of(aabb).is_some_and(|sector| horizon.hides(&sector, aabb.max.y)))
+    }
+}
+
+/// A float's leading bits rise with its logarithm.
+#[inline]
+fn ring(distance: f32) -> u32 {
+    distance.to_bits() >> (f32::MANTISSA_DIGITS - 1 - RINGS_PER_OCTAVE.ilog2())
+}

@@ -1,0 +1,27 @@
+//! Objects, lights and what can see what.
+//!
+//! A [`Scene`] holds bounding spheres, lights and anti-portals. [`Scene::cull`] takes the patches that were selected
+//! for a view, and fills a [`Visible`] with what else that view must draw. Every test is conservative: it may keep
+//! something hidden, and never drops something seen. Positions are in the game's space.
+
+mod anti_portal;
+mod error;
+mod light;
+mod lighting;
+mod lookout;
+mod object;
+mod scene;
+mod shadow;
+mod shape;
+mod tree;
+mod visible;
+
+pub use anti_portal::AntiPortal;
+pub use error::Error;
+pub use light::{Cone, Light, Shadow, Trigger};
+pub use lighting::{Lit, SeenLight};
+pub use object::{Object, ObjectList, Placed};
+pub use scene::{AntiPortalId, LightId, ObjectId, Scene, TriggerId};
+pub use shadow::ShadowFace;
+pub use shape::{Box3, Sphere};
+pub use visible::Visible;
