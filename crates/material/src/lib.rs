@@ -15,7 +15,7 @@ mod tier;
 pub use ground::Square;
 pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;
-pub use overlay::Overlay;
+pub use overlay::{Overlay, OverlayDescription};
 pub use paint::Swatch;
 pub use surface::Surface;
 pub use texture::{

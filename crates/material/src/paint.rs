@@ -55,7 +55,6 @@ impl Surface {
     /// For each texel: the square root of the layers' average colours, blended in linear light, and roughness.
     /// `swatches` has an entry for each layer.
     pub fn paint_colours(&self, square: Square, swatches: &[Swatch]) -> Vec<[u8; 4]> {
-        let (cell, extent) = (self.pyramid.cell(), self.pyramid.extent());
         let mottle = self.mottle(square);
         let mut colours = vec![glam::Vec4::ZERO; square.area()];
         for (layer, weights) in self.weights(square) {
@@ -68,7 +67,7 @@ impl Surface {
             }
         }
         if let Some(map) = &self.colour_map {
-            for (colour, pixel) in colours.iter_mut().zip(map.resample(square, cell, extent)) {
+            for (colour, pixel) in colours.iter_mut().zip(map.resample(square, &self.pyramid)) {
                 let linear = Vec3::from(pixel.xyz().to_array().map(|channel| srgb8_to_f32(to_byte(channel))));
                 *colour = colour.lerp(linear.extend(colour.w), pixel.w);
             }

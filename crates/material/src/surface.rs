@@ -141,7 +141,7 @@ impl Surface {
                 patches.band().apply(&noise(patches.size, index + 1), &wander, &mut cover);
             }
             if let Some((map, channel)) = layer.channel.and_then(|channel| self.channels.get(channel)) {
-                let pixels = map.resample(square, pyramid.cell(), pyramid.extent());
+                let pixels = map.resample(square, pyramid);
                 cover.iter_mut().zip(pixels).for_each(|(cover, pixel)| *cover *= pixel[*channel]);
             }
             cover

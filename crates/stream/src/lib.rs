@@ -1,7 +1,13 @@
 //! Bakes heights into packs, and keeps the tiles that are wanted in memory within a budget.
 
+mod bake;
 mod error;
+mod pack;
 mod supply;
 
+pub use bake::{Bake, BakeError, Pictures, Rows, bake};
 pub use error::Error;
+#[cfg(feature = "http")]
+pub use pack::HttpOptions;
+pub use pack::{Pack, PackError, PackFault, ReadAt, is_pack, is_url, packed_height};
 pub use supply::Supply;

@@ -8,6 +8,7 @@
 mod area;
 mod builder;
 mod diamond;
+mod digest;
 mod error;
 mod grid;
 mod holes;
@@ -26,6 +27,7 @@ mod tile;
 pub use area::Area;
 pub use builder::Builder;
 pub use diamond::{Diamond, Radii, Strictness};
+pub use digest::{unzigzag, zigzag};
 pub use error::Error;
 pub use grid::Grid;
 pub use layout::{Layout, MAX_HEIGHT, MAX_SIDE, TILE_CELLS, TILE_NODES, TileId};

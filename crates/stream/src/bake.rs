@@ -1,0 +1,228 @@
+//! Turns rows of heights into a pack.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use escarp_tiles::{Builder, Grid, Layout, Mark, SourceError, TILE_CELLS, Tile, TileId};
+use rayon::prelude::*;
+use twox_hash::XxHash64;
+
+use crate::pack::header::{Header, MAGIC, MOST_METADATA_BYTES};
+use crate::pack::index::{self, ENTRY_BYTES, Entry};
+use crate::pack::{pictures, record};
+use crate::{is_pack, packed_height};
+
+/// The index is held in memory until the end. This is a square of 640,000 samples a side.
+const MOST_TILES: u64 = 1 << 25;
+
+/// Gives the [`Tile::pictures`] of a tile.
+pub type Pictures<'a> = &'a (dyn Fn(TileId) -> Vec<Grid<[u8; 4]>> + Sync);
+
+/// What a pack holds besides its samples.
+#[derive(Clone, Copy)]
+pub struct Bake<'a> {
+    /// The map's size.
+    pub layout: Layout,
+    /// Any bytes, up to 16 MiB, for [`Pack::metadata`](crate::Pack::metadata) to return.
+    pub metadata: &'a [u8],
+    /// A tile can hold 1,024 pictures, with 2²⁴ pixels among them.
+    pub pictures: Option<Pictures<'a>>,
+}
+
+/// Whole rows of a map, north row first.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    /// In metres. Holes need a height too.
+    pub heights: Vec<f32>,
+    /// One for each height, unless none has any.
+    pub marks: Option<Vec<Mark>>,
+}
+
+/// Why a bake failed. Whatever was at its path is still there.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BakeError {
+    /// The rows could not be read.
+    #[error("{0}")]
+    Rows(SourceError),
+    /// The rows are not what was asked for, or hold absurd heights.
+    #[error(transparent)]
+    Heights(#[from] escarp_tiles::Error),
+    /// It is past the limit that is named.
+    #[error("a pack cannot hold {0}")]
+    TooLarge(&'static str),
+    /// The pack could not be written.
+    #[error("{}: {cause}", path.display())]
+    Write {
+        /// Where it was to go.
+        path: PathBuf,
+        /// What the operating system said.
+        cause: io::Error,
+    },
+}
+
+/// A failure that has yet to be given its path.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+enum Failure {
+    Write(#[from] io::Error),
+    Other(#[from] BakeError),
+}
+
+/// Writes a pack to `path`, on all cores, and returns its length. The same input always gives the same bytes.
+///
+/// `read_rows` is asked for the next so many rows, until the map is finished; failing cancels the bake. Heights are
+/// rounded by [`packed_height`]. `progress` is told the share that is done, up to 1.
+pub fn bake(
+    path: &Path,
+    bake: Bake,
+    read_rows: impl FnMut(u32) -> Result<Rows, SourceError> + Send,
+    progress: impl FnMut(f32) + Send,
+) -> Result<u64, BakeError> {
+    if bake.metadata.len() > MOST_METADATA_BYTES {
+        return Err(BakeError::TooLarge("more than 16 MiB of metadata"));
+    }
+    if index::tiles_from(&bake.layout, 0) > MOST_TILES {
+        return Err(BakeError::TooLarge("more than 33 million tiles, or about 640,000 samples a side"));
+    }
+    remove_abandoned(path);
+    let bands = Bands { layout: bake.layout, read_rows, next_row: 0, overlap: Rows::default() };
+    // On one of the pool's own threads, the many short parallel steps cost no sleeping and waking.
+    let written =
+        escarp_heightmap::replace(path, |out| rayon::scope(|_| write(Writer::new(out, bake)?, bands, progress)));
+    written.map_err(|failure| match failure {
+        Failure::Write(cause) => BakeError::Write { path: path.into(), cause },
+        Failure::Other(error) => error,
+    })
+}
+
+/// Reads one band while it builds the one before, and writes the tiles of the one before that.
+fn write(
+    mut writer: Writer,
+    mut bands: Bands<impl FnMut(u32) -> Result<Rows, SourceError> + Send>,
+    mut progress: impl FnMut(f32),
+) -> Result<u64, Failure> {
+    let (mut builder, mut band, mut tiles) = (Builder::new(bands.layout), bands.next()?, Vec::new());
+    while band.is_some() || !tiles.is_empty() {
+        let build = || band.map(|Rows { heights, marks }| builder.push(&heights, marks.as_deref())).transpose();
+        let (read, (built, written)) = rayon::join(|| bands.next(), || rayon::join(build, || writer.add(tiles)));
+        written?;
+        (tiles, band) = (built.map_err(BakeError::from)?.unwrap_or_default(), read?);
+        progress(writer.written as f32 / writer.entries.len() as f32);
+    }
+    Ok(writer.finish()?)
+}
+
+/// Rounds rows, and overlaps them as the [`Builder`] needs.
+struct Bands<F> {
+    layout: Layout,
+    read_rows: F,
+    next_row: u32,
+    /// The last row that was read.
+    overlap: Rows,
+}
+
+impl<F: FnMut(u32) -> Result<Rows, SourceError>> Bands<F> {
+    fn next(&mut self) -> Result<Option<Rows>, BakeError> {
+        let size = self.layout.size();
+        let count = (TILE_CELLS + u32::from(self.next_row == 0)).min(size.y - self.next_row);
+        if count == 0 {
+            return Ok(None);
+        }
+        self.next_row += count;
+        let (Rows { heights, marks }, width) = ((self.read_rows)(count).map_err(BakeError::Rows)?, size.x as usize);
+        let lengths = [Some(heights.len()), marks.as_ref().map(Vec::len)];
+        if let Some(found) = lengths.into_iter().flatten().find(|&found| found != width * count as usize) {
+            return Err(escarp_tiles::Error::Count { size: size.with_y(count), found }.into());
+        }
+
+        let mut band = std::mem::take(&mut self.overlap);
+        if marks.is_some() || band.marks.is_some() {
+            let all = band.marks.get_or_insert_with(|| vec![Mark::default(); band.heights.len()]);
+            all.extend(marks.into_iter().flatten());
+            all.resize(band.heights.len() + heights.len(), Mark::default());
+        }
+        band.heights.extend(heights.iter().map(|&height| packed_height(height)));
+        let last = band.heights.len() - width;
+        let marks = band.marks.as_ref().map(|marks| marks[last..].to_vec());
+        self.overlap.marks = marks.filter(|marks| marks.iter().any(|mark| *mark != Mark::default()));
+        self.overlap.heights = band.heights[last..].to_vec();
+        Ok(Some(band))
+    }
+}
+
+/// Appends tiles after a gap, which the header and index fill at the end.
+struct Writer<'a, 'b> {
+    out: &'a mut BufWriter<&'b File>,
+    bake: Bake<'a>,
+    header: Header,
+    entries: Vec<Entry>,
+    written: usize,
+}
+
+impl<'a, 'b> Writer<'a, 'b> {
+    fn new(out: &'a mut BufWriter<&'b File>, bake: Bake<'a>) -> io::Result<Self> {
+        // See `remove_abandoned`. Where there are no locks, that removes nothing.
+        let _ = out.get_ref().lock();
+        out.write_all(&MAGIC)?;
+        let entries = vec![Entry::default(); index::tiles_from(&bake.layout, 0) as usize];
+        let mut header =
+            Header { layout: bake.layout, metadata_bytes: bake.metadata.len(), file_bytes: 0, identity: 0 };
+        header.file_bytes = out.seek(SeekFrom::Start(header.index_offset() + (entries.len() * ENTRY_BYTES) as u64))?;
+        Ok(Self { out, bake, header, entries, written: 0 })
+    }
+
+    fn add(&mut self, tiles: Vec<(TileId, Arc<Tile>)>) -> Result<(), Failure> {
+        let Bake { layout, pictures, .. } = self.bake;
+        let encode = |(id, tile): (TileId, Arc<Tile>)| {
+            let pictures = pictures.map_or(Vec::new(), |pictures| pictures(id));
+            if !pictures::fit(&pictures) {
+                return Err(BakeError::TooLarge("pictures of more than 16 million pixels on one tile").into());
+            }
+            Ok((index::locate(&layout, id).0, record::encode(&layout, id, &tile, &pictures)?))
+        };
+        for (number, record) in tiles.into_par_iter().map(encode).collect::<Result<Vec<_>, Failure>>()? {
+            self.out.write_all(&record)?;
+            let (hash, header) = (index::hash(number, &record), &mut self.header);
+            self.entries[number as usize] =
+                Entry { offset: header.file_bytes, length: record.len() as u32, checksum: hash as u32 };
+            header.file_bytes += record.len() as u64;
+            header.identity = XxHash64::oneshot(header.identity, &hash.to_le_bytes());
+            self.written += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> io::Result<u64> {
+        self.out.rewind()?;
+        self.out.write_all(&self.header.to_bytes(self.bake.metadata))?;
+        for entry in self.entries {
+            self.out
+                .write_all(&Entry { checksum: entry.checksum ^ self.header.identity as u32, ..entry }.to_bytes())?;
+        }
+        Ok(self.header.file_bytes)
+    }
+}
+
+/// Removes the partial packs that killed bakes have left beside `path`. A live bake has its file locked from before
+/// it looks like a pack.
+fn remove_abandoned(path: &Path) {
+    let Ok(path) = path.canonicalize().or_else(|_| std::path::absolute(path)) else { return };
+    for other in path.with_file_name("").read_dir().into_iter().flatten().flatten() {
+        let is_partial = other
+            .file_name()
+            .to_str()
+            .and_then(|name| name.strip_prefix(".escarp-"))
+            .is_some_and(|rest| rest.len() == 6);
+        let other = other.path();
+        if is_partial
+            && other != path
+            && is_pack(&other)
+            && File::open(&other).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            let _ = std::fs::remove_file(other);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Why a pack cannot be read.
+
+use std::io;
+
+use escarp_tiles::TileId;
+
+use super::header::VERSION;
+
+/// A failure to read a pack. It displays as one line that names the pack and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{pack}: {fault}")]
+pub struct PackError {
+    /// Its path, its URL without credentials or query, or the name that came with its reader.
+    pub pack: String,
+    /// What went wrong.
+    pub fault: PackFault,
+}
+
+/// What went wrong with a pack.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PackFault {
+    /// The operating system or the game's reader refused.
+    #[error("{0}")]
+    Io(io::Error),
+    /// It is some other kind of file.
+    #[error("this is not an Escarp pack")]
+    NotAPack,
+    /// Its format is later than this library's.
+    #[error("the pack is of version {0}, but this Escarp reads only version {VERSION}; update Escarp")]
+    NewerVersion(u32),
+    /// Its end is missing.
+    #[error("the pack is cut off after {found} bytes, of at least {expected}; copy or bake it again")]
+    CutOff {
+        /// How many bytes there are.
+        found: u64,
+        /// How many there should be, as far as those tell.
+        expected: u64,
+    },
+    /// Its header or metadata fail their checksum, or make no sense.
+    #[error("the pack's header is damaged; copy or bake it again")]
+    DamagedHeader,
+    /// One tile fails its checksum, or makes no sense. The others may be sound.
+    #[error("{0} is damaged")]
+    DamagedTile(TileId),
+    /// The tile asked for is not on the map, or did not come with its parent.
+    #[error("{0} is off the map, or was asked for without its parent")]
+    BadRequest(TileId),
+    /// It is no longer the pack that was opened.
+    #[error("the pack has changed since it was opened; open it again")]
+    Changed,
+    /// The text is not an http(s) URL.
+    #[error("it is not a valid http or https address")]
+    BadUrl,
+    /// A URL was given to a build without the `http` feature.
+    #[error("this build cannot read from the web; turn on Escarp's `http` feature")]
+    NoHttp,
+    /// The server does not send the part of a file that is asked for.
+    #[error("the server ignores range requests, which streaming needs; use another host, or download the pack")]
+    RangesIgnored,
+    /// The server refused, with this HTTP status.
+    #[error("the server answered {0}{meaning}", meaning = status_meaning(*.0))]
+    Status(u16),
+    /// The server could not be reached, or fell silent, at every try.
+    #[error("the request to the server failed: {0}")]
+    Network(String),
+}
+
+impl From<io::Error> for PackFault {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+fn status_meaning(status: u16) -> &'static str {
+    match status {
+        401 | 403 => ": access is denied",
+        404 | 410 => ": there is no such file",
+        _ => "",
+    }
+}

@@ -1,0 +1,8 @@
+//! Baking packs, and reading them from files, readers and a web server.
+
+mod baking;
+mod damage;
+mod http;
+mod nginx;
+mod round_trip;
+mod world;
