@@ -91,7 +91,7 @@ impl Terrain {
 
     /// The height of the ground as it is drawn at full detail, or `None` off the map and in holes.
     pub fn height_at(&self, x: f64, z: f64) -> Option<f32> {
-        self.surface.pyramid.height_at(x, z)
+        self.surface.pyramid.height_at(x, z).ok().map(|height| height as f32)
     }
 
     /// The height of the ground or the water, whichever is higher; with neither, the map's lowest point.

@@ -6,7 +6,9 @@
 //! level 0.
 
 mod area;
+mod bounds;
 mod builder;
+mod collision;
 mod diamond;
 mod digest;
 mod error;
@@ -17,6 +19,7 @@ mod link;
 mod measure;
 mod node;
 mod pyramid;
+mod ray;
 mod read;
 mod refresh;
 mod source;
@@ -26,6 +29,7 @@ mod tile;
 
 pub use area::Area;
 pub use builder::Builder;
+pub use collision::{COLLISION_CELLS, CollisionId, CollisionPatch};
 pub use diamond::{Diamond, Radii, Strictness};
 pub use digest::{unzigzag, zigzag};
 pub use error::Error;
@@ -33,6 +37,8 @@ pub use grid::Grid;
 pub use layout::{Layout, MAX_HEIGHT, MAX_SIDE, TILE_CELLS, TILE_NODES, TileId};
 pub use node::{Bounds, Cover, NODE_CELLS, Node, NodeId, Side};
 pub use pyramid::Pyramid;
+pub use ray::{Hit, Ray};
 pub use refresh::Block;
 pub use source::{Declared, SourceError, TileSource, Window};
+pub use surface::Miss;
 pub use tile::{Coat, Mark, Summary, Tile};

@@ -152,11 +152,11 @@ pub(crate) fn falls_east(cell: UVec2) -> bool {
 
 // `f32::min` and `f32::max` spend extra instructions on NaN, which cannot occur here.
 #[inline]
-pub(crate) fn lesser(a: f32, b: f32) -> f32 {
+pub(crate) fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 #[inline]
-pub(crate) fn greater(a: f32, b: f32) -> f32 {
+pub(crate) fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }

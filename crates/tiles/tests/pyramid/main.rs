@@ -1,6 +1,8 @@
 //! The pyramid against brute force.
 
+mod collision;
 mod edits;
 mod map;
 mod nodes;
 mod queries;
+mod rays;

@@ -22,6 +22,20 @@ pub fn tiles(layout: &Layout) -> impl Iterator<Item = TileId> {
     (0..=layout.top().level).rev().flat_map(|level| layout.tiles_over(level, Area::of_size(layout.size())))
 }
 
+/// With only the tiles that `areas` need.
+pub fn only(whole: &Pyramid, areas: &[Area]) -> Pyramid {
+    let layout = *whole.layout();
+    let mut needed: Vec<_> = areas.iter().flat_map(|&area| layout.tiles_over(0, area)).collect();
+    let mut pyramid = Pyramid::from_top(layout, whole.tile(layout.top()).unwrap().clone());
+    while let Some(id) = needed.pop() {
+        if pyramid.tile(id).is_none() {
+            pyramid.insert(id, whole.tile(id).unwrap().clone(), 0.0);
+            needed.extend(layout.supports(id));
+        }
+    }
+    pyramid
+}
+
 #[derive(Clone)]
 pub struct Map {
     pub size: UVec2,
@@ -92,6 +106,12 @@ impl Map {
     /// The surface's height at a position in metres. NaN in holes.
     pub fn height(&self, at: DVec2) -> f64 {
         self.mesh_height(0, at / self.cell)
+    }
+
+    /// The surface's normal, unless a triangle's edge is within a ten-millionth of a cell.
+    pub fn normal(&self, at: DVec2) -> DVec3 {
+        let rise = |step: DVec2| (self.height(at + step) - self.height(at)) / step.length();
+        DVec3::new(-rise(self.cell * DVec2::X * 1e-7), 1.0, -rise(self.cell * DVec2::Y * 1e-7)).normalize()
     }
 
     /// The height of the mesh of every `2^level`th sample, at a position in full-resolution samples.
