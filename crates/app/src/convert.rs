@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use escarp::heightmap::{self, Export, ExportFormat, ImportOptions};
+use escarp::World;
+use escarp::heightmap::{Export, ExportFormat};
 
 use crate::files;
 use crate::import::ImportArgs;
@@ -16,6 +17,9 @@ pub struct ConvertArgs {
     /// The file to write: .tif, .png, .r16 or .r32
     #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
+    /// Edits to apply first. Only their heights and holes can be kept
+    #[arg(long, value_name = "FILE")]
+    edits: Option<PathBuf>,
     #[command(flatten)]
     import: ImportArgs,
 }
@@ -24,15 +28,18 @@ pub struct ConvertArgs {
 pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     // A mistyped name is refused before the wait for a large input.
     ExportFormat::of(&args.out)?;
-    let (inputs, options) = args.import.heightmaps(&args.inputs)?;
-    let bands = heightmap::open_bands(&inputs, &ImportOptions { keep_terraces: true, ..options })?;
+    let mut world = World::from_inputs(&args.inputs)?;
+    args.import.apply_to(&mut world.import);
+    world.edits = args.edits.or(world.edits);
+    // Edits were made on the ground as it is drawn, with its terraces smoothed.
+    world.import.keep_terraces |= world.edits.is_none();
+    let rows = world.rows()?;
+    let bands = &rows.bands;
     for assumption in &bands.assumptions {
         eprintln!("escarp: {assumption}");
     }
     let (size @ [width, height], cell, is_placed) = (bands.size, bands.cell, bands.georeference.is_some());
-    let progress = files::progress(height as usize);
-    let export = bands.save(&args.out, |top, _| progress.set_position(top.into()))?;
-    drop(progress);
+    let export = rows.save(&args.out, files::share_done())?;
     let [low, high] = export.range;
     println!("Wrote {}: {width} x {height} samples, heights {low} to {high} m", args.out.display());
     if export.format != ExportFormat::GeoTiff {

@@ -41,3 +41,10 @@ pub fn progress(steps: usize) -> indicatif::ProgressBar {
     let style = indicatif::ProgressStyle::with_template("{wide_bar} {percent}% {eta}").expect("the template is valid");
     indicatif::ProgressBar::new(steps as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
+
+/// Shows a bar from when it is first told a share, from 0 to 1, until it is dropped.
+pub fn share_done() -> impl Fn(f32) + Send + Sync {
+    const STEPS: f32 = 1000.0;
+    let bar = std::sync::OnceLock::new();
+    move |share| bar.get_or_init(|| progress(STEPS as usize)).set_position((share * STEPS) as u64)
+}

@@ -34,9 +34,11 @@ pub fn run(args: &GenerateArgs) -> Result<()> {
     let generate = if args.island { Landscape::island } else { Landscape::new };
     let landscape = generate(args.seed, args.size, args.cell_size)?;
     let [width, height] = args.size;
-    let progress = files::progress(height as usize);
-    Bands::from(landscape).save(&args.out, |top, _| progress.set_position(top.into()))?;
-    drop(progress);
+    let progress = files::share_done();
+    Bands::from(landscape).save(&args.out, move |top, _| {
+        progress(top as f32 / height as f32);
+        anyhow::Ok(())
+    })?;
     println!("Wrote {}: {width}x{height} samples, {} m apart", args.out.display(), args.cell_size);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The `escarp` command.
 
+mod bake;
 mod convert;
 mod files;
 mod generate;
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     /// Draws pictures or a video, with no window
     Render(Box<render::RenderArgs>),
+    /// Writes a pack, which streams from disk or any static host however large it is
+    Bake(Box<bake::BakeArgs>),
     /// Says what heightmaps hold, and what had to be assumed
     Info(info::InfoArgs),
     /// Writes heightmaps as one GeoTIFF, 16-bit PNG, R16 or R32
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         None => window::run(cli.scene),
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),
         Some(Command::Generate(args)) => generate::run(&args),

@@ -62,6 +62,10 @@ struct Report {
     splat_patches: u32,
     layer_bytes: u64,
     map_bytes: u64,
+    tiles: usize,
+    tile_bytes: usize,
+    failed_tiles: usize,
+    over_budget: bool,
 }
 
 pub fn run(args: &RenderArgs) -> Result<()> {
@@ -81,7 +85,11 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     let (mut patches, mut reports) = (PatchList::default(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
-        let view = terrain.with_fitted_near_plane(pose.view(fov, size)?);
+        let view = pose.view(fov, size)?;
+        // The near plane can be fitted only to ground that has loaded.
+        terrain.select_settled(&view, &mut patches);
+        terrain.take_errors().iter().for_each(|error| eprintln!("escarp: {error}"));
+        let view = terrain.with_fitted_near_plane(view);
         offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
         reports.push(draw(&terrain, &view, &mut patches, &mut offscreen, args.repeat)?);
         let pixels = offscreen.pixels()?;
@@ -138,7 +146,7 @@ fn draw(
 ) -> Result<Report> {
     let mut frame = || -> Result<_> {
         let start = Instant::now();
-        terrain.select(view, patches);
+        terrain.select_settled(view, patches);
         let select = start.elapsed();
         let counters = offscreen.draw(patches, view)?;
         Ok((start.elapsed(), select, counters))
@@ -148,6 +156,7 @@ fn draw(
         let again = frame()?;
         (whole, select) = if turn == 0 { (again.0, again.1) } else { (whole.min(again.0), select.min(again.1)) };
     }
+    let stream = terrain.stream_counters();
     Ok(Report {
         frame_ms: whole.as_secs_f64() * 1e3,
         select_ms: select.as_secs_f64() * 1e3,
@@ -160,5 +169,9 @@ fn draw(
         splat_patches: drawn.splat_patches,
         layer_bytes: drawn.layer_bytes,
         map_bytes: drawn.map_bytes,
+        tiles: stream.tiles,
+        tile_bytes: stream.bytes,
+        failed_tiles: stream.failing,
+        over_budget: stream.over_budget,
     })
 }

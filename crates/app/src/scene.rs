@@ -7,23 +7,37 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use escarp::glam::UVec2;
 use escarp::heightmap::ImportOptions;
 use escarp::{
-    DebugView, Look, Optimisation, Optimisations, Paths, Preset, Settings, Shading, SunSection, Terrain, WaterLevel,
-    World,
+    DebugView, LoadOptions, Look, Optimisation, Optimisations, Paths, Preset, Settings, Shading, SunSection, Terrain,
+    WaterLevel, World,
 };
 
+use crate::files;
 use crate::import::{ImportArgs, dimensions};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct SceneArgs {
-    /// Heightmaps, a folder of them, or one world file [default: the built-in landscape]
-    #[arg(value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
     /// The picture's width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
     pub size: UVec2,
+    /// The most memory for tiles, and again for the GPU's maps. A heightmap that needs more is baked to the user's
+    /// cache folder, and streamed
+    #[arg(long, value_name = "MB", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    memory_budget: u32,
     #[command(flatten)]
     pub drawing: DrawingArgs,
+    #[command(flatten)]
+    pub source: WorldArgs,
+}
 
+/// The options that say what the terrain is.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct WorldArgs {
+    /// Heightmaps, a folder of them, one world file, or a pack's path or URL [default: the built-in landscape]
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// A file of edits to apply
+    #[arg(long, help_heading = "World", value_name = "FILE")]
+    pub edits: Option<PathBuf>,
     /// The layers, sun, sky and water [default: alpine]
     #[arg(long, help_heading = "World", value_parser = one_of(Preset::ALL, Preset::name))]
     preset: Option<Preset>,
@@ -80,24 +94,7 @@ impl DrawingArgs {
     }
 }
 
-impl SceneArgs {
-    /// The same way of drawing, for other files. What was said about the old ones no longer holds.
-    pub fn for_inputs(&self, inputs: Vec<PathBuf>) -> Self {
-        let (size, drawing, import) = (self.size, self.drawing.clone(), ImportArgs::default());
-        Self {
-            inputs,
-            size,
-            drawing,
-            import,
-            preset: None,
-            exaggeration: None,
-            colour_map: None,
-            time: None,
-            water_level: None,
-            seed: None,
-        }
-    }
-
+impl WorldArgs {
     /// The world that the inputs describe, as the options change it.
     pub fn world(&self) -> Result<World> {
         let mut world = World::from_inputs(&self.inputs)?;
@@ -105,6 +102,7 @@ impl SceneArgs {
         if self.replaces_layers() {
             (world.preset, world.layers, world.splat_maps) = (self.preset, Vec::new(), Vec::new());
         }
+        world.edits = self.edits.clone().or(world.edits);
         world.exaggeration = self.exaggeration.or(world.exaggeration);
         world.water_level = self.water_level.or(world.water_level);
         world.colour_map = self.colour_map.clone().map(|path| Paths(vec![path])).or(world.colour_map);
@@ -127,6 +125,21 @@ impl SceneArgs {
     pub fn replaces_layers(&self) -> bool {
         self.preset.is_some()
     }
+}
+
+impl SceneArgs {
+    /// The same way of drawing, for other files. What was said about the old ones no longer holds.
+    pub fn for_inputs(&self, inputs: Vec<PathBuf>) -> Self {
+        Self { source: WorldArgs { inputs, ..WorldArgs::default() }, ..self.clone() }
+    }
+
+    pub fn world(&self) -> Result<World> {
+        self.source.world()
+    }
+
+    fn budget(&self) -> usize {
+        (self.memory_budget as usize) << 20
+    }
 
     pub fn look(&self, world: &World) -> Look {
         let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
@@ -135,7 +148,10 @@ impl SceneArgs {
 
     /// Loads `world`, and says what had to be assumed.
     pub fn terrain(&self, world: &World) -> Result<Terrain> {
-        let mut terrain = Terrain::load(world)?;
+        let (cache, progress) = (dirs::cache_dir().map(|folder| folder.join("escarp")), files::share_done());
+        let options = LoadOptions { memory_budget: self.budget(), cache_folder: cache.as_deref(), progress: &progress };
+        let mut terrain = Terrain::load_with(world, &options)?;
+        drop(progress);
         terrain.settings = self.drawing.settings();
         terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
         Ok(terrain)

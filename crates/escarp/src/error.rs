@@ -1,6 +1,9 @@
 //! Why something could not be loaded or saved.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use escarp_stream::{BakeError, PackError, Readiness};
 
 /// A failure to load or save. It displays as one line that names the file and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +39,39 @@ pub enum Error {
     /// The heights cannot be a terrain.
     #[error(transparent)]
     Heights(#[from] escarp_tiles::Error),
+    /// A pack could not be opened.
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    /// A pack could not be written.
+    #[error(transparent)]
+    Bake(#[from] BakeError),
+    /// A tile could not be loaded.
+    #[error(transparent)]
+    Tile(Arc<escarp_stream::Error>),
+    /// The ground that was asked for cannot all be in memory at once.
+    #[error("that much ground does not fit in the memory budget")]
+    OverBudget,
+    /// [`Edits`](crate::Edits) belong to another terrain.
+    #[error("{} made on a different terrain: {how}", path.as_ref().map_or("the edits were".into(), |path| format!("{} was", path.display())))]
+    DifferentBase {
+        /// Their file, if they came from one.
+        path: Option<PathBuf>,
+        /// How that terrain differs.
+        how: String,
+    },
+}
+
+impl From<escarp_stream::Error> for Error {
+    fn from(error: escarp_stream::Error) -> Self {
+        Self::Tile(error.into())
+    }
+}
+
+/// Why something that has been waited for is not ready.
+impl From<Readiness> for Error {
+    fn from(readiness: Readiness) -> Self {
+        readiness.failure.map_or(Self::OverBudget, Self::Tile)
+    }
 }
 
 /// Neither kind of text file has a use for more.

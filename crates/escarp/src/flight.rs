@@ -79,7 +79,7 @@ impl Flight {
     }
 
     fn shortfall(&self, eye: DVec3) -> f64 {
-        let solid = self.terrain.height_at(eye.x, eye.z).is_some() || self.terrain.water_level().is_some();
+        let solid = self.terrain.drawn_height(eye.xz()).is_some() || self.terrain.water_level().is_some();
         if solid { (self.terrain.floor_at(eye.xz()) + CLEARANCE - eye.y).max(0.0) } else { 0.0 }
     }
 

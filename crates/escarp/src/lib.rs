@@ -35,25 +35,34 @@
 //! The world is right-handed and in metres, with Y up and north at −Z. The sample in column `c` and row `r`
 //! stands at `x = c × cell`, `z = r × cell`.
 
+mod baking;
 mod camera_path;
+mod edit;
 mod error;
 mod flight;
 mod terrain;
 mod tour;
 mod world;
 
+pub use baking::WorldRows;
 pub use camera_path::{CameraPath, Pose};
+pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
 pub use escarp_heightmap as heightmap;
 pub use escarp_material as material;
 pub use escarp_quadtree::{
     Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, ViewError, Visibility,
 };
+#[cfg(feature = "render")]
 pub use escarp_render::{
     Compositor, DebugView, Draw, DrawCounters, Error as RenderError, Gpu, LightMap, Look, Offscreen, Post, Renderer,
     Shading, Sky, Sun, Targets, Water,
 };
+pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};
+pub use escarp_tiles::{self as tiles, SourceError, TileSource, Window};
 pub use flight::Flight;
-pub use terrain::Terrain;
+pub use glam;
+pub use terrain::{Hold, LoadOptions, Terrain};
+#[cfg(feature = "render")]
+pub use wgpu;
 pub use world::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel, World};
-pub use {glam, wgpu};

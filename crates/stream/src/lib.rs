@@ -3,6 +3,7 @@
 mod bake;
 mod error;
 mod pack;
+mod store;
 mod supply;
 
 pub use bake::{Bake, BakeError, Pictures, Rows, bake};
@@ -10,4 +11,5 @@ pub use error::Error;
 #[cfg(feature = "http")]
 pub use pack::HttpOptions;
 pub use pack::{Pack, PackError, PackFault, ReadAt, is_pack, is_url, packed_height};
+pub use store::{Counters, Readiness, Store, Urgency};
 pub use supply::Supply;

@@ -68,6 +68,10 @@ impl Radii {
         Self(std::array::from_fn(|knot| self.0[knot].max(other.0[knot])))
     }
 
+    pub(crate) fn scaled(self, factor: f32) -> Self {
+        Self::rounded_up(self.at_knots() * factor)
+    }
+
     pub(crate) fn coarsened(self) -> Self {
         Self::rounded_up(self.at_knots().map(coarsened))
     }

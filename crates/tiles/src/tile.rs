@@ -4,7 +4,9 @@ use glam::UVec2;
 
 use crate::grid::BLOCK;
 use crate::measure::{greater, lesser};
-use crate::{Area, Bounds, Cover, Grid, Layout, NODE_CELLS, Node, NodeId, Radii, TILE_CELLS, TILE_NODES, TileId};
+use crate::{
+    Area, Bounds, Cover, Diamond, Grid, Layout, NODE_CELLS, Node, NodeId, Radii, TILE_CELLS, TILE_NODES, TileId,
+};
 
 /// A layer that has been painted on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +94,33 @@ impl Tile {
         // Starting from no bounds at all would count as reaching off the map.
         let first = Summary { bounds: self.nodes.values[0].bounds(), ..Summary::OFF_MAP };
         self.nodes.values.iter().fold(first, add)
+    }
+
+    /// The tile `id` with every height multiplied by `factor`, which is more than 0.
+    #[must_use]
+    pub fn exaggerated(self, id: TileId, factor: f32) -> Self {
+        // No distance grows by more than the factor. Each step up grows a little more, so that the spheres stay
+        // nested in spite of being rounded up.
+        let growth = |steps: u32| if factor > 1.0 { factor * 1.008_f32.powi(steps as i32) } else { 1.0 };
+        let bounds = |it: Bounds| Bounds { min: it.min * factor, max: it.max * factor, ..it };
+        let diamond = |it: Diamond, steps| Diamond {
+            error: it.error * factor,
+            height: it.height * factor,
+            radii: it.radii.scaled(growth(steps)),
+        };
+        let node = |it: Node| Node {
+            quadrants: it.quadrants.map(bounds),
+            centre: diamond(it.centre, 2 * id.level + 1),
+            edges: it.edges.map(|edge| diamond(edge, 2 * id.level)),
+        };
+        let finer = |it: Summary| Summary {
+            bounds: bounds(it.bounds),
+            error: it.error * factor,
+            reach: it.reach.scaled(growth(2 * id.level)),
+        };
+        let heights = Grid::from_fn(self.heights.size, |at| self.heights[at] * factor);
+        let nodes = Grid::from_fn(self.nodes.size, |at| node(self.nodes[at]));
+        Self { heights, nodes, finer: self.finer.map(finer), ..self }
     }
 
     /// The mark of the sample `at`, counted within the tile.

@@ -1,10 +1,11 @@
 //! The scene on show, and the loading of the next in the background.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
+use escarp::stream::is_url;
 use escarp::{CameraPath, Compositor, Flight, Gpu, Terrain, World, wgpu};
 
 use crate::scene::SceneArgs;
@@ -34,12 +35,15 @@ impl Scene {
     }
 
     pub fn name(&self) -> String {
-        let name = self.args.inputs.first().and_then(|input| input.file_name());
-        name.map_or("the built-in landscape".into(), |name| name.to_string_lossy().into())
+        let Some(input) = self.args.source.inputs.first() else { return "the built-in landscape".into() };
+        // A URL's query may hold a secret.
+        let input =
+            input.to_str().filter(|it| is_url(it)).and_then(|url| url.split('?').next()).map_or(&**input, Path::new);
+        input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
     }
 
     pub fn world_file(&self) -> Option<&PathBuf> {
-        self.args.inputs.first().filter(|input| World::is_world_file(input))
+        self.args.source.inputs.first().filter(|input| World::is_world_file(input))
     }
 
     /// When its world file, and then everything that the world reads, last changed.
@@ -109,7 +113,7 @@ impl Stage {
     }
 
     /// Saves the world to `path`, without taking that for a change to reload.
-    pub fn save(&mut self, path: &std::path::Path) -> Result<()> {
+    pub fn save(&mut self, path: &Path) -> Result<()> {
         self.scene.world.save(path)?;
         self.stamps[0] = self.scene.stamps()[0];
         Ok(())
@@ -134,7 +138,8 @@ impl Stage {
     }
 
     fn show(&mut self, mut scene: Scene) -> Change {
-        let change = if scene.args.inputs == self.scene.args.inputs { Change::Reloaded } else { Change::Opened };
+        let change =
+            if scene.args.source.inputs == self.scene.args.source.inputs { Change::Reloaded } else { Change::Opened };
         // A file that changed again during a reload keeps its old stamp, and so is loaded once more.
         if matches!(change, Change::Opened) || scene.world.files() != self.scene.world.files() {
             self.stamps = scene.stamps();

@@ -154,7 +154,7 @@ impl Viewer {
             }
             Action::Save => {
                 // Trying a preset on a world must not cost it its own layers.
-                let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.replaces_layers());
+                let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.source.replaces_layers());
                 let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
                 let saved = self.stage.save(&path);
                 self.report(saved.map(|()| format!("Saved {}", path.display())));

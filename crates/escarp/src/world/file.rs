@@ -63,7 +63,7 @@ impl World {
         write_text(path, &document.to_string())
     }
 
-    fn to_document(&self, path: &Path) -> Result<DocumentMut, Error> {
+    pub(crate) fn to_document(&self, path: &Path) -> Result<DocumentMut, Error> {
         let absolute = |path: &Path| std::path::absolute(path).map_err(|cause| Error::Io { path: path.into(), cause });
         let (mut world, file) = (self.clone(), absolute(path)?);
         // With links resolved, `..` in a relative path leads where it seems to.

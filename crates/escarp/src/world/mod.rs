@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use escarp_heightmap::ImportOptions;
 use escarp_material::{Layer, TextureSet};
+#[cfg(feature = "render")]
 use escarp_render::{Look, Sun};
+use escarp_stream::{is_pack, is_url};
 use serde::{Deserialize, Serialize};
 pub use values::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel};
 
@@ -18,7 +20,7 @@ use crate::Error;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct World {
-    /// The heightmap's files or folders. Without any, the landscape is generated.
+    /// The heightmap's files or folders, or a pack's path or URL. Without any, the landscape is generated.
     pub heightmap: Option<Paths>,
     /// The layers, sun, sky and water to start from. Alpine by default.
     pub preset: Option<Preset>,
@@ -28,6 +30,10 @@ pub struct World {
     pub water_level: Option<WaterLevel>,
     /// A colour map or aerial photo.
     pub colour_map: Option<Paths>,
+    /// A picture that cuts holes wherever it is dark.
+    pub hole_mask: Option<Paths>,
+    /// A file of [`Edits`](crate::Edits) to apply.
+    pub edits: Option<PathBuf>,
     /// Splat maps and masks, whose channels the layers refer to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub splat_maps: Vec<Paths>,
@@ -49,6 +55,11 @@ pub struct World {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn names_pack(path: &Path) -> bool {
+    let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("escarp"));
+    is_named_so || path.to_str().is_some_and(is_url) || is_pack(path)
 }
 
 /// A value that makes no sense, and the keys that lead to it.
@@ -80,17 +91,24 @@ impl World {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
     }
 
-    /// From one world file, or any number of heightmaps. With none, it is the built-in landscape.
+    /// From one world file or pack, or any number of heightmaps. With none, it is the built-in landscape.
     pub fn from_inputs(inputs: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = inputs.iter().map(|input| input.as_ref().into()).collect();
-        match paths.iter().find(|path| Self::is_world_file(path)) {
+        match paths.iter().find(|path| Self::is_world_file(path) || names_pack(path)) {
+            Some(path) if paths.len() == 1 && names_pack(path) => Self::around_pack(path),
             Some(path) if paths.len() == 1 => Self::open(path),
-            Some(path) => Err(Error::Value(format!("{} is a world file, so give it alone", path.display()))),
+            Some(_) => Err(Error::Value("a world file or a pack is a whole world, so give it alone".into())),
             None => Ok(Self { heightmap: (!paths.is_empty()).then_some(Paths(paths)), ..Self::default() }),
         }
     }
 
+    /// The path or URL of its pack, if its heights come from one.
+    pub fn pack(&self) -> Option<&Path> {
+        self.heightmap.as_ref()?.0.iter().map(PathBuf::as_path).find(|path| names_pack(path))
+    }
+
     /// The sun and the sky, with defaults for everything else.
+    #[cfg(feature = "render")]
     pub fn look(&self) -> Look {
         let (Self { sun, sky, .. }, look) = (self.with_preset(), Look::default());
         let by_clock = Sun::at_hour(sun.time.unwrap_or(Sun::DEFAULT_HOUR));
@@ -106,7 +124,7 @@ impl World {
         }
     }
 
-    /// Whether the two differ at most in their [`look`](Self::look), so that one terrain serves both.
+    /// Whether the two differ at most in their sun and sky, so that one terrain serves both.
     pub fn has_same_terrain(&self, other: &Self) -> bool {
         *self == Self { sun: self.sun, sky: self.sky, ..other.clone() }
     }
@@ -140,13 +158,17 @@ impl World {
         let within = |value: Option<f32>, least, most| value.is_none_or(|value| (least..=most).contains(&value));
         let lists = self.heightmap.iter().map(|paths| ("heightmap", paths));
         let lists = lists.chain(self.colour_map.iter().map(|paths| ("colour-map", paths)));
+        let lists = lists.chain(self.hole_mask.iter().map(|paths| ("hole-mask", paths)));
         for (key, paths) in lists.chain(self.splat_maps.iter().map(|paths| ("splat-maps", paths))) {
             need(!paths.0.is_empty(), key, "names no file")?;
         }
         need(self.heightmap.is_none() || self.landscape.is_none(), "landscape", "cannot go with a heightmap")?;
         need(self.heightmap.is_some() || is_default(&self.import), "import", "options need a heightmap to apply to")?;
+        let is_packed = self.pack().is_some();
+        need(!is_packed || self.heightmap.iter().all(|it| it.0.len() == 1), "heightmap", "can name only one pack")?;
+        need(!is_packed || is_default(&self.import), "import", "options apply when a pack is baked, not after")?;
         if let Some(LandscapeSection { size, cell_size, .. }) = self.landscape {
-            need((2..=LandscapeSection::LARGEST).contains(&size), "landscape.size", "must be from 2 to 16385")?;
+            need((2..=LandscapeSection::LARGEST).contains(&size), "landscape.size", "must be from 2 to 1048577")?;
             need((0.01..=1e4).contains(&cell_size), "landscape.cell-size", "must be from 0.01 to 10000 metres")?;
         }
         need(within(self.exaggeration, 1e-3, 1e3), "exaggeration", "must be from 0.001 to 1000")?;
@@ -165,7 +187,8 @@ impl World {
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
-        self.find_layer_mistake(4 * self.splat_maps.len())
+        // Only the pack knows what splat maps it has.
+        self.find_layer_mistake(if is_packed { usize::MAX } else { 4 * self.splat_maps.len() })
     }
 
     fn find_layer_mistake(&self, channels: usize) -> Result<(), Mistake> {
@@ -174,16 +197,23 @@ impl World {
         })
     }
 
-    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let lists = self.heightmap.iter_mut().chain(&mut self.colour_map).chain(&mut self.splat_maps);
+    /// Every path, and no URL.
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let lists = self
+            .heightmap
+            .iter_mut()
+            .chain(&mut self.colour_map)
+            .chain(&mut self.splat_maps)
+            .chain(&mut self.hole_mask);
         let textures = self.layers.iter_mut().filter_map(|layer| layer.texture.as_mut());
-        lists.flat_map(|paths| &mut paths.0).chain(textures.flat_map(|texture| texture.paths_mut()))
+        let files = lists.flat_map(|paths| &mut paths.0).filter(|path| !path.to_str().is_some_and(is_url));
+        files.chain(&mut self.edits).chain(textures.flat_map(|texture| texture.paths_mut()))
     }
 
-    /// The files and folders that loading it reads, to watch for changes.
+    /// The files and folders that loading it reads, to watch for changes. Its edits are not among them.
     pub fn files(&self) -> Vec<PathBuf> {
         let in_folders =
             self.layers.iter().filter_map(|layer| layer.texture.as_ref()).flat_map(|texture| texture.files());
-        self.clone().paths_mut().map(std::mem::take).chain(in_folders).collect()
+        Self { edits: None, ..self.clone() }.paths_mut().map(std::mem::take).chain(in_folders).collect()
     }
 }

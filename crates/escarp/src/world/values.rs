@@ -133,7 +133,7 @@ impl From<WaterLevel> for NumberOrWord {
 pub struct LandscapeSection {
     /// Each gives another landscape, which is the same on every machine.
     pub seed: u64,
-    /// Samples along a side.
+    /// Samples along a side. One that is too large for the memory budget is made on demand.
     pub size: u32,
     /// Metres between samples.
     pub cell_size: f64,
@@ -142,8 +142,7 @@ pub struct LandscapeSection {
 }
 
 impl LandscapeSection {
-    /// The largest that is generated straight into memory.
-    pub(super) const LARGEST: u32 = 16_385;
+    pub(super) const LARGEST: u32 = 1_048_577;
 }
 
 impl Default for LandscapeSection {

@@ -16,24 +16,28 @@ impl Bands {
     ///
     /// # Errors
     ///
-    /// As for [`save`] and [`next_rows`](Self::next_rows), or if some rows have been read already.
-    pub fn save(mut self, path: impl AsRef<Path>, mut edit: impl FnMut(u32, &mut Band)) -> Result<Export, Error> {
+    /// As for [`save`] and [`next_rows`](Self::next_rows), or if `edit` fails, or some rows have been read.
+    pub fn save<E: From<Error>>(
+        mut self,
+        path: impl AsRef<Path>,
+        mut edit: impl FnMut(u32, &mut Band) -> Result<(), E>,
+    ) -> Result<Export, E> {
         let (path, format) = (path.as_ref(), ExportFormat::of(&path)?);
         let (size @ [width, height], cell, georeference) = (self.size, self.cell, self.georeference.take());
         if self.rows_left() != height {
-            return Err(Error::Arguments("a map cannot be saved once some of its rows have been read"));
+            return Err(Error::Arguments("a map cannot be saved once some of its rows have been read").into());
         }
         let band_rows = (BAND_SAMPLES / width.max(1)).max(rayon::current_num_threads() as u32);
         let bands = (0..height).step_by(band_rows as usize).map(|top| {
             let mut band = self.next_rows(band_rows)?;
-            edit(top, &mut band);
-            Ok::<_, Error>(band.into_holed())
+            edit(top, &mut band)?;
+            Ok::<_, E>(band.into_holed())
         });
         if format.has_levels() {
             checked_size(size.map(u64::from)).map_err(|problem| problem.in_file(path))?;
             let mut heights = Vec::new();
             bands.into_iter().try_for_each(|band| band.map(|band| heights.extend(band)))?;
-            return save(path, &Heightmap { width, height, cell, heights }, georeference.as_ref());
+            return Ok(save(path, &Heightmap { width, height, cell, heights }, georeference.as_ref())?);
         }
 
         let (mut survey, mut unread) = (Survey::EMPTY, None);
@@ -51,7 +55,7 @@ impl Bands {
             }
             survey.range().ok_or(Problem::NoHeights)
         });
-        let range = range.map_err(|problem| unread.unwrap_or_else(|| problem.in_file(path)))?;
+        let range = range.map_err(|problem| unread.unwrap_or_else(|| problem.in_file(path).into()))?;
         let georeferenced = format.keeps(georeference.as_ref(), cell);
         Ok(Export { format, range, holes: survey.holes, georeferenced })
     }

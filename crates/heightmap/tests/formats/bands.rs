@@ -153,7 +153,13 @@ fn a_file_that_changes_between_the_passes_is_an_error_and_leaves_no_output() {
         std::fs::write(folder.path().join("a.r32"), changed).unwrap();
         assert!(read.next_rows(600).is_err() && read.next_rows(1).is_err());
         for (bands, name) in [(first, "out.tif"), (second, "out.r32")] {
-            assert!(bands.save(folder.path().join(name), |_, _| {}).unwrap_err().to_string().contains("a.r32"));
+            assert!(
+                bands
+                    .save(folder.path().join(name), |_, _| Ok::<_, escarp_heightmap::Error>(()))
+                    .unwrap_err()
+                    .to_string()
+                    .contains("a.r32")
+            );
         }
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -173,7 +179,10 @@ fn saving_by_bands_writes_what_saving_the_edited_whole_does() {
         let out = tempfile::tempdir().unwrap();
         let [banded, whole] =
             ["banded", "whole"].map(|name| out.path().join(Path::new(name).with_extension(extension)));
-        let export = in_windows(&folder, &untouched()).save(&banded, |top, band| tilt(top, &mut band.heights));
+        let export = in_windows(&folder, &untouched()).save(&banded, |top, band| {
+            tilt(top, &mut band.heights);
+            Ok::<_, escarp_heightmap::Error>(())
+        });
         assert_eq!(export.unwrap(), save(&whole, &map, georeference.as_ref()).unwrap());
         assert!(std::fs::read(banded).unwrap() == std::fs::read(whole).unwrap());
     }

@@ -1,0 +1,79 @@
+//! What a pack holds besides its tiles. `docs/packs.md` lists the fields.
+
+use std::path::Path;
+
+use escarp_heightmap::Georeference;
+use escarp_material::{Overlay, OverlayDescription};
+use escarp_stream::{Pack, is_url};
+use serde::{Deserialize, Serialize};
+
+use crate::terrain::Pictures;
+use crate::{Error, Paths, World};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Metadata {
+    /// The text of a world file.
+    pub world: Option<String>,
+    pub georeference: Option<Georeference>,
+    pub assumptions: Vec<String>,
+    pub splat_maps: Vec<OverlayDescription>,
+    pub colour_map: Option<OverlayDescription>,
+    /// In a cache, what the files were like when they were baked.
+    pub stamp: Option<String>,
+}
+
+impl Metadata {
+    pub fn of(pack: &Pack) -> Result<Self, Error> {
+        let bytes = Some(pack.metadata()).filter(|bytes| !bytes.is_empty());
+        serde_json::from_slice(bytes.unwrap_or(b"{}")).map_err(|cause| fault(pack, &cause.to_string()))
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("every key is a string")
+    }
+
+    pub fn pictures(&self, pack: &Pack) -> Result<Pictures, Error> {
+        let overlay =
+            |it: &OverlayDescription| Overlay::streamed(it.clone()).ok_or_else(|| fault(pack, "a bad picture"));
+        let splat_maps = self.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
+        Ok(Pictures { splat_maps, colour_map: self.colour_map.as_ref().map(overlay).transpose()? })
+    }
+}
+
+fn fault(pack: &Pack, cause: &str) -> Error {
+    Error::File { path: pack.name().into(), line: None, mistake: format!("its settings make no sense: {cause}") }
+}
+
+impl World {
+    /// The settings that a pack was baked with: its layers, sun, sky, water and exaggeration. Any files that they
+    /// name are looked for from `folder`. With no folder, as for a pack from a stranger, naming one is an error.
+    pub fn of_pack(pack: &Pack, folder: Option<&Path>) -> Result<Self, Error> {
+        let Some(text) = Metadata::of(pack)?.world else { return Ok(Self::default()) };
+        let path = folder.unwrap_or(Path::new("")).join(Path::new(pack.name()).file_name().unwrap_or_default());
+        let world = Self { heightmap: None, ..Self::parse(&text, &path)? };
+        match world.clone().paths_mut().next().filter(|_| folder.is_none()) {
+            None => Ok(world),
+            Some(file) => Err(Error::Value(format!(
+                "{} needs the file {}: open it from a world file that says where its textures and models are",
+                pack.name(),
+                file.display().to_string().escape_debug()
+            ))),
+        }
+    }
+
+    /// For the pack at a path or URL, with the settings that it was baked with.
+    pub(crate) fn around_pack(location: &Path) -> Result<Self, Error> {
+        let folder = location.parent().filter(|_| !location.to_str().is_some_and(is_url));
+        Ok(Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&Pack::open(location)?, folder)? })
+    }
+
+    /// The text of a world file beside the pack at `path`, for all that is not baked into its tiles.
+    pub(super) fn settings_for(&self, path: &Path) -> Result<String, Error> {
+        // Any name will do, and a fixed one keeps the pack's bytes from depending on what it is called.
+        let heightmap = Some(Paths(vec![path.with_file_name("pack.escarp")]));
+        let (import, landscape, splat_maps, colour_map, hole_mask, edits) = Default::default();
+        let settings = Self { heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits, ..self.clone() };
+        Ok(settings.to_document(path)?.to_string())
+    }
+}

@@ -1,0 +1,60 @@
+//! Where an edit applies, and how strongly.
+
+use glam::DVec2;
+
+/// A circle, a rectangle or a rectangle with round corners, in the game's `(x, z)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Brush {
+    /// Its middle.
+    pub centre: DVec2,
+    /// Half the sides of the rectangle within which it has its full strength.
+    pub half_size: DVec2,
+    /// Metres by which that is grown, with round corners.
+    pub radius: f64,
+    /// Metres beyond that over which it eases to nothing.
+    pub falloff: f64,
+    /// From 0 to 1.
+    pub strength: f32,
+}
+
+impl Brush {
+    /// With a hard edge.
+    pub fn circle(centre: DVec2, radius: f64) -> Self {
+        Self { centre, half_size: DVec2::ZERO, radius, falloff: 0.0, strength: 1.0 }
+    }
+
+    /// Strongest in the middle, and easing to nothing at `radius`.
+    pub fn soft(centre: DVec2, radius: f64) -> Self {
+        Self { falloff: radius, ..Self::circle(centre, 0.0) }
+    }
+
+    /// With a hard edge, between two corners.
+    pub fn rectangle(corner: DVec2, opposite: DVec2) -> Self {
+        Self { half_size: (opposite - corner).abs() / 2.0, ..Self::circle(corner.midpoint(opposite), 0.0) }
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        let lengths = [self.half_size.x, self.half_size.y, self.radius, self.falloff];
+        self.centre.is_finite()
+            && lengths.iter().all(|length| (0.0..f64::INFINITY).contains(length))
+            && (0.0..=1.0).contains(&self.strength)
+    }
+
+    /// The corners of all that it reaches.
+    pub(super) fn reach(&self) -> [DVec2; 2] {
+        let half = self.half_size + self.radius + self.falloff;
+        [self.centre - half, self.centre + half]
+    }
+
+    pub(super) fn weight(&self, at: DVec2) -> f32 {
+        let beyond = ((at - self.centre).abs() - self.half_size).max(DVec2::ZERO).length() - self.radius;
+        self.strength * ease(beyond, self.falloff)
+    }
+}
+
+/// 1 up to an edge, and 0 from `falloff` metres `beyond` it.
+pub(super) fn ease(beyond: f64, falloff: f64) -> f32 {
+    // The hair keeps in a sample that is exactly on a hard edge.
+    let share = if beyond <= 1e-6 { 0.0 } else { (beyond / falloff).min(1.0) as f32 };
+    1.0 - share * share * (3.0 - 2.0 * share)
+}

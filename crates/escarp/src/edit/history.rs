@@ -1,0 +1,50 @@
+//! What has been edited, and how to take it back.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use escarp_tiles::{Block, Mark, Tile};
+
+/// The oldest steps are forgotten once all take more than this many bytes.
+const UNDO_BYTES: usize = 64 << 20;
+
+/// The samples that one edit replaced.
+pub(super) type Step = Vec<Block>;
+
+/// A finest tile that has been edited.
+#[derive(Debug)]
+pub(super) struct Changed {
+    pub base: Arc<Tile>,
+    pub now: Arc<Tile>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    /// By row, then column.
+    pub(super) changed: BTreeMap<[u32; 2], Changed>,
+    pub(super) redo: Vec<Step>,
+    undo: VecDeque<Step>,
+    undo_bytes: usize,
+}
+
+impl History {
+    pub(super) fn push(&mut self, step: Step) {
+        self.undo_bytes += bytes(&step);
+        self.undo.push_back(step);
+        while self.undo_bytes > UNDO_BYTES && self.undo.len() > 1 {
+            self.undo_bytes -= self.undo.pop_front().as_ref().map_or(0, bytes);
+        }
+    }
+
+    pub(super) fn pop(&mut self) -> Option<Step> {
+        self.undo.pop_back().inspect(|step| self.undo_bytes -= bytes(step))
+    }
+
+    pub(super) fn forget_steps(&mut self) {
+        *self = Self { changed: std::mem::take(&mut self.changed), ..Self::default() };
+    }
+}
+
+fn bytes(step: &Step) -> usize {
+    step.iter().map(|block| size_of::<Block>() + block.heights.len() * size_of::<(f32, Mark)>()).sum()
+}

@@ -1,0 +1,157 @@
+//! From a world to a terrain.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use escarp_heightmap::{Georeference, Heightmap};
+use escarp_material::Surface;
+use escarp_stream::{Pack, Store};
+use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
+use glam::UVec2;
+
+use super::supplies::{Exaggerated, Generated, landscape};
+use super::{HoleMask, Pictures, Shared, survey};
+use crate::baking::{self, Metadata};
+use crate::{Edits, Error, Terrain, World};
+
+/// What a sample takes once it is in a pyramid, with its share of the coarser levels and the nodes.
+const BYTES_A_SAMPLE: u64 = 8;
+
+/// How a terrain may use memory and disk.
+#[derive(Clone, Copy)]
+pub struct LoadOptions<'a> {
+    /// The most bytes that streamed tiles may take: 256 MiB by default. A landscape that needs more is made on demand.
+    pub memory_budget: usize,
+    /// Where a heightmap that needs more than the budget is baked to, once and then whenever it changes. With no
+    /// folder, nothing is written, and it is read into memory whole.
+    pub cache_folder: Option<&'a Path>,
+    /// Told how much of such a bake is done, from 0 to 1.
+    pub progress: &'a (dyn Fn(f32) + Sync),
+}
+
+impl Default for LoadOptions<'_> {
+    fn default() -> Self {
+        Self { memory_budget: 256 << 20, cache_folder: None, progress: &drop }
+    }
+}
+
+impl LoadOptions<'_> {
+    fn holds(&self, [width, height]: [u32; 2]) -> bool {
+        u64::from(width) * u64::from(height) * BYTES_A_SAMPLE <= self.memory_budget as u64
+    }
+}
+
+/// What came with the heights.
+#[derive(Default)]
+struct Extras {
+    georeference: Option<Georeference>,
+    assumptions: Vec<String>,
+    pictures: Pictures,
+}
+
+impl Terrain {
+    /// Opens a heightmap, a folder of them, a world file, or a pack by its path or URL.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load(&World::from_inputs(&[path])?)
+    }
+
+    /// Opens, reads or generates a world's heights, and reads its pictures. The layers' textures are left to the
+    /// renderer.
+    pub fn load(world: &World) -> Result<Self, Error> {
+        Self::load_with(world, &LoadOptions::default())
+    }
+
+    /// As [`Self::load`], with another budget or a cache.
+    pub fn load_with(world: &World, options: &LoadOptions) -> Result<Self, Error> {
+        world.check()?;
+        if let Some(location) = world.pack() {
+            return Self::from_pack(Pack::open(location)?, world, options);
+        }
+        let size = || match &world.heightmap {
+            Some(files) => escarp_heightmap::measure(&files.0, &world.import),
+            None => Ok([world.landscape.unwrap_or_default().size; 2]),
+        };
+        match (&world.heightmap, options.cache_folder) {
+            (None, _) if options.holds(size()?) => Self::new(landscape(world)?.heightmap(), world),
+            (None, _) => Self::from_source(Generated(landscape(world)?), world, options),
+            (Some(_), Some(folder)) if !options.holds(size()?) => {
+                let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
+                Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
+            }
+            (Some(files), _) => {
+                let import = escarp_heightmap::open(&files.0, &world.import)?;
+                let assumptions = import.assumptions.iter().map(ToString::to_string).collect();
+                Self::build(
+                    import.map,
+                    Extras { georeference: import.georeference, assumptions, ..Extras::default() },
+                    world,
+                )
+            }
+        }
+    }
+
+    /// From heights in memory, with everything else from `world`.
+    pub fn new(map: Heightmap, world: &World) -> Result<Self, Error> {
+        world.check()?;
+        Self::build(map, Extras::default(), world)
+    }
+
+    /// Streams a pack, such as one in a game's own archive, with everything but its heights and pictures from
+    /// `world`. [`World::of_pack`] gives the one that it was baked from.
+    pub fn from_pack(pack: Pack, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+        World { heightmap: Some(crate::Paths(vec!["pack.escarp".into()])), landscape: None, ..world.clone() }
+            .check()?;
+        Self::stream_pack(pack, world, options)
+    }
+
+    /// Streams a game's own heights, with everything else from `world`.
+    pub fn from_source(source: impl TileSource + 'static, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+        world.check()?;
+        let source = Exaggerated { inner: source, factor: world.exaggeration.unwrap_or(1.0) };
+        let store = Store::open(Arc::new(Declared::new(Box::new(source))?), options.memory_budget)?;
+        Self::finish(store, Extras::default(), world)
+    }
+
+    fn stream_pack(pack: Pack, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+        let metadata = Metadata::of(&pack)?;
+        let pictures = metadata.pictures(&pack)?;
+        let supply = Exaggerated { inner: pack, factor: world.exaggeration.unwrap_or(1.0) };
+        let extras = Extras { georeference: metadata.georeference, assumptions: metadata.assumptions, pictures };
+        Self::finish(Store::open(Arc::new(supply), options.memory_budget)?, extras, world)
+    }
+
+    fn build(mut map: Heightmap, extras: Extras, world: &World) -> Result<Self, Error> {
+        let layout = Layout::new(UVec2::new(map.width, map.height), map.cell.into())?;
+        if let Some(factor) = world.exaggeration.filter(|&factor| factor != 1.0) {
+            map.heights.iter_mut().for_each(|height| *height *= factor);
+        }
+        if let Some(mask) = HoleMask::read(world, &layout, extras.georeference.as_ref())? {
+            let masked = map.heights.iter_mut().zip(mask.holes_from(0));
+            masked.filter(|(_, is_hole)| *is_hole).for_each(|(height, _)| *height = f32::NAN);
+        }
+        let store = Store::whole(Pyramid::new(layout.size(), layout.cell(), map.heights)?);
+        Self::finish(store, extras, &World { hole_mask: None, ..world.clone() })
+    }
+
+    fn finish(store: Store, extras: Extras, world: &World) -> Result<Self, Error> {
+        if world.hole_mask.is_some() {
+            return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
+        }
+        let (pyramid, Extras { georeference, assumptions, pictures }) = (store.snapshot(), extras);
+        let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
+        let (filled, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));
+        let mut surface = Surface::new(pyramid, pictures.splat_maps);
+        filled.check_layers(surface.channel_count())?;
+        surface.colour_map = pictures.colour_map.map(Arc::new);
+        surface.layers = filled.layers.iter().map(|layer| layer.exaggerated(exaggeration)).collect();
+        surface.water_level = survey::water_level(&surface.pyramid, world);
+
+        let (history, position) = Default::default();
+        let shared = Shared { store, surface, exaggeration, history, position, georeference, assumptions }.into();
+        let terrain = Self { settings: Default::default(), shared };
+        if let Some(path) = &world.edits {
+            terrain.apply_edits(&Edits::open(path)?)?;
+        }
+        Ok(terrain)
+    }
+}

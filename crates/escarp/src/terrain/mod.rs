@@ -1,0 +1,182 @@
+//! A loaded world.
+
+mod hold;
+mod load;
+mod pictures;
+mod supplies;
+mod survey;
+
+use std::sync::Arc;
+
+use escarp_heightmap::Georeference;
+use escarp_material::Surface;
+use escarp_quadtree::{Demand, PatchList, Selection, Settings, View};
+use escarp_stream::{Counters, Readiness, Store};
+use escarp_tiles::Pyramid;
+use glam::{DVec2, DVec3};
+pub use hold::Hold;
+pub use load::LoadOptions;
+use parking_lot::{Mutex, RwLock};
+pub(crate) use pictures::{HoleMask, Pictures};
+pub(crate) use supplies::landscape;
+
+use crate::Error;
+use crate::edit::History;
+
+/// Tiles are loaded for where the camera will be in this many seconds.
+const LOOK_AHEAD: f64 = 1.5;
+const FARTHEST_POSITION: f64 = 1e11;
+
+/// A heightmap at every level of detail, with its layers.
+///
+/// It is a handle: clones are cheap, work from any thread, and share the tiles, the edits and the position.
+#[derive(Clone, Debug)]
+pub struct Terrain {
+    /// How this handle selects patches.
+    pub settings: Settings,
+    pub(crate) shared: Arc<Shared>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Shared {
+    pub store: Store,
+    /// With the tiles that there were on loading.
+    surface: Surface,
+    pub exaggeration: f32,
+    pub history: Mutex<History>,
+    position: RwLock<DVec3>,
+    georeference: Option<Georeference>,
+    assumptions: Vec<String>,
+}
+
+impl Terrain {
+    /// Replaces the contents of `patches` with those that draw `view`.
+    ///
+    /// It never waits: coarser tiles stand in for those that the view lacks, which load in the background and stay
+    /// for as long as `patches` wants them.
+    pub fn select(&self, view: &View, patches: &mut PatchList) {
+        let selection = self.selection(view, view);
+        let before = patches.selection.as_ref().filter(|before| before.now < selection.now);
+        let velocity = before.map(|before| (selection.origin - before.origin) / (selection.now - before.now));
+        self.wish(&selection, patches, Some(velocity.unwrap_or_default() * LOOK_AHEAD));
+        escarp_quadtree::select(selection, patches);
+    }
+
+    /// As [`Self::select`], but first waits for the view's tiles, so that its picture is complete. That suits
+    /// screenshots and loading screens. Tiles that fail or do not fit the budget are still stood in for.
+    pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
+        self.wish(&self.selection(view, view), patches, None);
+        let readiness = self.shared.store.wait(&patches.identity);
+        let pyramid = self.snapshot();
+        self.shared.store.finish_fades();
+        escarp_quadtree::select(Selection { pyramid, settled: true, ..self.selection(view, view) }, patches);
+        readiness
+    }
+
+    /// Selects what a `light` sees, for its shadow map, with the detail that the `player` sees it in. So the ground
+    /// casts the shadows of its drawn shape, and never shades itself by mistake.
+    pub fn select_casters(&self, light: &View, player: &View, patches: &mut PatchList) {
+        escarp_quadtree::select(self.selection(light, player), patches);
+    }
+
+    pub(crate) fn selection(&self, view: &View, detail: &View) -> Selection {
+        let offset = self.position();
+        let [view, detail] = [view, detail].map(|view| View { eye: view.eye - offset, ..*view });
+        Selection {
+            offset,
+            now: self.shared.store.now(),
+            ..Selection::new(self.snapshot(), view, detail, self.settings)
+        }
+    }
+
+    /// With no idea of what lies `ahead`, it asks only for what is needed now.
+    fn wish(&self, Selection { pyramid, view, settings, .. }: &Selection, patches: &PatchList, ahead: Option<DVec3>) {
+        if pyramid.is_whole() {
+            return;
+        }
+        let demand = Demand::new(pyramid, view, settings, ahead.unwrap_or_default().as_vec3());
+        let least = if ahead.is_some() { 0.0 } else { 1.0 };
+        let urgency =
+            move |id, summary: &_| demand.as_ref().map(|it| it.urgency(id, summary)).filter(|&it| it >= least);
+        self.shared.store.wish(&patches.identity, Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
+    }
+
+    /// How far the tiles that `patches` were lately selected for have come. `None` until that has been worked out,
+    /// which takes a few frames. After a teleport, start a new list to be sure that the answer is not the old place's.
+    pub fn readiness(&self, patches: &PatchList) -> Option<Readiness> {
+        self.shared.store.readiness(&patches.identity)
+    }
+
+    /// How streaming stands. All are zero for a terrain that is wholly in memory.
+    pub fn stream_counters(&self) -> Counters {
+        self.shared.store.counters()
+    }
+
+    /// Why tiles have failed to load since the last call. Each is stood in for, and tried again while it is wanted.
+    pub fn take_errors(&self) -> Vec<Error> {
+        self.shared.store.take_errors().into_iter().map(Error::Tile).collect()
+    }
+
+    /// Changes [`LoadOptions::memory_budget`] for a terrain that streams.
+    pub fn set_memory_budget(&self, bytes: usize) {
+        self.shared.store.set_budget(bytes);
+    }
+
+    /// The tiles as they are now, in the terrain's own space.
+    #[inline]
+    pub fn snapshot(&self) -> Arc<Pyramid> {
+        self.shared.store.snapshot()
+    }
+
+    /// Where the map's north-west corner, at height 0, is in the game's space. It starts at the origin.
+    #[inline]
+    pub fn position(&self) -> DVec3 {
+        *self.shared.position.read()
+    }
+
+    /// Moves the terrain, as a floating origin needs. Nothing is loaded or painted again.
+    pub fn set_position(&self, position: DVec3) -> Result<(), Error> {
+        if !position.abs().cmple(DVec3::splat(FARTHEST_POSITION)).all() {
+            return Err(Error::Value(format!("a terrain must be within {FARTHEST_POSITION:e} m of the origin")));
+        }
+        *self.shared.position.write() = position;
+        Ok(())
+    }
+
+    /// The map's width and depth in metres.
+    pub fn extent(&self) -> DVec2 {
+        self.shared.surface.pyramid.extent()
+    }
+
+    /// The lowest and the highest ground.
+    pub fn height_range(&self) -> [f32; 2] {
+        let bounds = self.snapshot().bounds();
+        [bounds.min, bounds.max].map(|height| height + self.position().y as f32)
+    }
+
+    /// The height of the water, if there is any.
+    pub fn water_level(&self) -> Option<f32> {
+        self.shared.surface.water_level.map(|level| level + self.position().y as f32)
+    }
+
+    /// Where on Earth the map lies, if its files say. It measures from the map's corner.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.shared.georeference.as_ref()
+    }
+
+    /// What its files left unsaid. Show these to the user.
+    pub fn assumptions(&self) -> &[String] {
+        &self.shared.assumptions
+    }
+
+    /// The height of the ground as it is drawn at full detail, or `None` off the map and in holes.
+    pub fn height_at(&self, x: f64, z: f64) -> Option<f32> {
+        self.snapshot().height_at(x, z).ok().map(|height| height as f32)
+    }
+}
+
+impl AsRef<Surface> for Terrain {
+    fn as_ref(&self) -> &Surface {
+        &self.shared.surface
+    }
+}

@@ -1,0 +1,79 @@
+//! Reads the pictures that a world lays over its map.
+
+use escarp_heightmap::{Georeference, Picture};
+use escarp_material::Overlay;
+use escarp_tiles::Layout;
+use glam::{DVec2, UVec2};
+
+use crate::{Error, Paths, World};
+
+#[derive(Default)]
+pub(crate) struct Pictures {
+    pub splat_maps: Vec<Overlay>,
+    pub colour_map: Option<Overlay>,
+}
+
+impl Pictures {
+    pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Self, Error> {
+        let overlay = |files: &Paths| {
+            let (picture, corners) = place(files, world, layout, map)?;
+            Overlay::new(UVec2::new(picture.width, picture.height), picture.pixels, corners)
+                .ok_or_else(|| astray(files))
+        };
+        let splat_maps = world.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
+        Ok(Self { splat_maps, colour_map: world.colour_map.as_ref().map(overlay).transpose()? })
+    }
+
+    /// The same, with `other`'s where it has none.
+    pub fn or(self, other: Self) -> Self {
+        let splat_maps = if self.splat_maps.is_empty() { other.splat_maps } else { self.splat_maps };
+        Self { splat_maps, colour_map: self.colour_map.or(other.colour_map) }
+    }
+}
+
+/// A picture that cuts holes wherever it is dark or transparent.
+pub(crate) struct HoleMask {
+    picture: Picture,
+    corners: [DVec2; 2],
+    layout: Layout,
+}
+
+impl HoleMask {
+    pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Option<Self>, Error> {
+        let placed = world.hole_mask.as_ref().map(|files| place(files, world, layout, map)).transpose()?;
+        Ok(placed.map(|(picture, corners)| Self { picture, corners, layout: *layout }))
+    }
+
+    /// For each sample from the start of the row `top` on, whether it is a hole.
+    pub fn holes_from(&self, top: u32) -> impl Iterator<Item = bool> {
+        let ([north_west, south_east], size) = (self.corners, UVec2::new(self.picture.width, self.picture.height));
+        let rows = (top..self.layout.size().y).flat_map(|z| (0..self.layout.size().x).map(move |x| UVec2::new(x, z)));
+        rows.map(move |sample| {
+            let share = (sample.as_dvec2() * self.layout.cell() - north_west) / (south_east - north_west);
+            let pixel = (share * size.as_dvec2()).as_uvec2().min(size - 1).as_usizevec2();
+            let [red, green, blue, alpha] = self.picture.pixels[pixel.y * size.x as usize + pixel.x];
+            share.clamp(DVec2::ZERO, DVec2::ONE) == share && red.max(green).max(blue).min(alpha) < 128
+        })
+    }
+}
+
+/// Reads a picture, and places it by its own coordinates or else over the whole map.
+fn place(
+    files: &Paths,
+    world: &World,
+    layout: &Layout,
+    map: Option<&Georeference>,
+) -> Result<(Picture, [DVec2; 2]), Error> {
+    let picture = escarp_heightmap::open_picture(&files.0, &world.import)?;
+    let placed = map.map(|map| picture.corners_in(map)).transpose()?.flatten().map(|corners| corners.map(DVec2::from));
+    // With a pixel for each sample, their centres line up; otherwise their edges do.
+    let overhang =
+        if layout.size() == [picture.width, picture.height].into() { layout.cell() / 2.0 } else { DVec2::ZERO };
+    let corners = placed.unwrap_or([-overhang, layout.extent() + overhang]);
+    let is_on_map = corners[1].cmpgt(DVec2::ZERO).all() && corners[0].cmplt(layout.extent()).all();
+    if is_on_map { Ok((picture, corners)) } else { Err(astray(files)) }
+}
+
+fn astray(files: &Paths) -> Error {
+    Error::File { path: files.0[0].clone(), line: None, mistake: "its coordinates put it wholly off the map".into() }
+}
