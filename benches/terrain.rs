@@ -5,7 +5,7 @@ use std::hint::black_box;
 use criterion::{BatchSize, Criterion};
 use escarp::glam::{IVec2, UVec2};
 use escarp::heightmap::Landscape;
-use escarp::material::{Square, Surface, Swatch};
+use escarp::material::{Painter, Square, Surface, Swatch};
 use escarp::{CameraPath, LandscapeSection, LightMap, Optimisation, PatchList, Sun, Terrain, World};
 
 fn main() {
@@ -35,9 +35,11 @@ fn selection(criterion: &mut Criterion, mut terrain: Terrain) {
 fn painting(criterion: &mut Criterion, surface: &Surface) {
     let page = black_box(Square { level: surface.finest_level(), origin: IVec2::splat(2048), side: 128 });
     let swatches: Vec<_> = surface.layers.iter().map(|layer| Swatch::new(layer, None)).collect();
-    criterion.bench_function("paint normals", |bencher| bencher.iter(|| surface.paint_normals(page, true)));
-    criterion.bench_function("paint colours", |bencher| bencher.iter(|| surface.paint_colours(page, &swatches)));
-    criterion.bench_function("paint weights", |bencher| bencher.iter(|| surface.paint_weights(page)));
-    let mut light = LightMap::new(surface, Sun::default(), 8192);
-    criterion.bench_function("move the sun", |bencher| bencher.iter(|| light.move_sun(surface, Sun::at_hour(17.0))));
+    let paint = || {
+        let painter = Painter::new(surface, page);
+        (painter.normals(true), painter.colours(&swatches), painter.texture_weights())
+    };
+    criterion.bench_function("paint a page", |bencher| bencher.iter(paint));
+    let cast = || LightMap::around(surface, Sun::at_hour(17.0), surface.pyramid.extent() / 2.0);
+    criterion.bench_function("cast a cascade", |bencher| bencher.iter(cast));
 }

@@ -50,7 +50,8 @@ fn sky(direction: vec3f) -> vec3f {
 }
 
 fn air_toward(relative: vec3f) -> Air {
-    let not_upward = normalize(vec3f(relative.x, min(relative.y, 0.0) - 1e-6, relative.z));
+    let sight = sight_to(relative);
+    let not_upward = normalize(vec3f(sight.x, min(sight.y, 0.0) - 1e-6, sight.z));
     // With no haze at all, as on a map, the air is perfectly clear too.
     let density = density_at(frame.eye_height + 0.5 * relative.y) * vec2f(min(frame.haze, 1.0), 1.0);
     return Air(sky(not_upward), density);

@@ -1,21 +1,11 @@
 // How much of the sun and the sky a point on the map sees, and how surfaces reflect the sun.
 
 @group(0) @binding(1) var light_sampler: sampler;
-@group(0) @binding(2) var light_map: texture_2d<f32>;
+@group(0) @binding(2) var light_map: texture_2d_array<f32>;
 
-struct Exposed {
-    sun: f32,
-    sky: f32,
-}
-
-fn light_map_uv(relative: vec3f) -> vec2f {
-    return relative.xz * frame.light_map_from_relative.xy + frame.light_map_from_relative.zw;
-}
-
-fn exposure_at(uv: vec2f) -> Exposed {
-    // Red is a signed distance from the shadow's edge, so the edge stays smooth however near it is.
-    let texel = textureSampleLevel(light_map, light_sampler, uv, 0.0);
-    return Exposed(saturate(texel.r * 2.5 - 0.75), texel.g);
+// The arguments are as in `cascades.wgsl`.
+fn exposure_at(offset: vec2f, centre: vec4f, limits: vec4f) -> Exposed {
+    return exposure_of(sample_cascades(light_map, light_sampler, offset, centre, limits));
 }
 
 // From −1 at the map's west and north edges to 1 at its east and south.

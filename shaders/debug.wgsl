@@ -5,18 +5,19 @@ struct Marked {
     @location(0) relative: vec3f,
     @location(1) along: vec2f,
     @location(2) colour: vec3f,
+    @location(3) maps: vec4f,
 }
 
 @vertex
-fn vertex(vertex: PatchVertex, @location(4) colour: vec4f) -> Marked {
-    let relative = place(vertex);
-    return Marked(project(relative), relative, vec2f(vertex.along_and_parent.xy), colour.rgb);
+fn vertex(corner: PatchVertex, @location(4) colour: vec4f) -> Marked {
+    let relative = position_of(corner);
+    let along = vec2f(corner.along_and_parent.xy);
+    return Marked(project(relative), relative, along, colour.rgb, map_coordinates(relative, corner));
 }
 
 fn shaded(marked: Marked) -> vec3f {
-    let site = locate(marked.relative, map_coordinates(marked.relative));
-    let shape = shape_at(site);
-    if !is_ground(site, shape) {
+    let shape = shape_at(locate(marked.relative, marked.maps));
+    if !is_ground(marked.relative, marked.maps) {
         discard;
     }
     return marked.colour * (0.5 + 0.5 * max(dot(shape.normal, frame.to_sun), 0.0));

@@ -20,7 +20,7 @@ fn footprint_of(relative: vec3f) -> Footprint {
 
 fn sample_layer(textures: texture_2d_array<f32>, uv: vec2f, layer: Layer, axis: i32, footprint: Footprint) -> vec4f {
     let texels_squared = footprint.texels_squared * layer.repeats_per_metre * layer.repeats_per_metre;
-    let level = level_of(texels_squared * 1.5, MIP_BLEND);
+    let level = level_of(max(texels_squared * 1.5, 1.0), MIP_BLEND);
     return textureSampleLevel(textures, layer_sampler, uv, layer.slot, f32(level.whole) + level.blend);
 }
 

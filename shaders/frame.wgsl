@@ -1,8 +1,20 @@
-// What every scene shader knows about the frame. Positions are metres from the eye, along the world's axes.
+// What every scene shader knows about the frame. Positions are metres along the world's axes from the origin of the
+// patch list, which is the eye unless the view is orthographic.
 
 struct Frame {
     clip_from_relative: mat4x4f,
-    forward: vec3f,
+    // For the sky, which needs perspective whatever the view has.
+    clip_from_direction: mat4x4f,
+    // Without jitter: this frame's, and the frame before's.
+    steady_from_relative: mat4x4f,
+    previous_from_relative: mat4x4f,
+    cascades: Cascades,
+    // The view axis, and the origin's distance along it.
+    forward: vec4f,
+    // An offset and a scale that take a position to the line of sight that ends there.
+    sight: vec4f,
+    // The origin in the game's own space.
+    origin: vec3f,
     eye_height: f32,
     // The eye within one TEXTURE_PERIOD, so that repeating detail keeps its precision anywhere in the world.
     eye_in_period: vec3f,
@@ -29,17 +41,23 @@ struct Frame {
     // The map's north-west and south-east corners.
     map_min: vec2f,
     map_max: vec2f,
-    // A scale and an offset that take a position to the light map.
-    light_map_from_relative: vec4f,
-    // The eye, in windows of the finest surface maps.
-    eye_in_windows: vec2f,
+    // The eye on the finest surface maps: whole laps, which every window divides, and windows beyond them.
+    eye_laps: vec2i,
+    eye_in_lap: vec2f,
     windows_per_metre: vec2f,
+    windows_per_lap: f32,
     // One over the distance at which the finest surface maps begin to give way to the next.
     per_finest_range: f32,
-    last_layer: f32,
+    // The finest layer that this view's pixels can show, and the one that holds the whole map.
+    least_layer: i32,
+    last_layer: i32,
     seconds: f32,
     // 1 where water reaches the horizon, 0 where it ends with the map.
     ocean: f32,
+    // From the eye to the origin.
+    to_origin: vec3f,
+    // The depth of the far plane.
+    far: f32,
 }
 
 const TEXTURE_PERIOD = 4096.0;
@@ -50,5 +68,16 @@ const TEXTURE_PERIOD = 4096.0;
 fn inside_map(relative: vec3f) -> f32 {
     let inside = min(relative.xz - frame.map_min, frame.map_max - relative.xz);
     return min(inside.x, inside.y);
+}
+
+fn sight_to(relative: vec3f) -> vec3f {
+    return frame.sight.xyz + relative * frame.sight.w;
+}
+
+// How far a point, or with a `w` of 0 a direction, has moved since the frame before, in texture coordinates.
+fn motion_of(point: vec4f) -> vec2f {
+    let now = frame.steady_from_relative * point;
+    let before = frame.previous_from_relative * point;
+    return select(vec2f(0.0), (now.xy / now.w - before.xy / before.w) * vec2f(0.5, -0.5), min(now.w, before.w) > 0.0);
 }
 

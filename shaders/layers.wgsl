@@ -54,9 +54,10 @@ struct Cover {
 
 // The four layers here, strongest first.
 fn cover_at(site: Site) -> Cover {
-    let size = vec2i(textureDimensions(weight_map));
-    let at = site.uv * vec2f(size) - 0.5;
-    let texel = vec4i(textureLoad(weight_map, vec2i(floor(at)) & (size - 1), site.layer, 0));
+    // The weights' window may be narrower than the other maps'.
+    let at = site.uv * f32(textureDimensions(normal_map).x) - 0.5;
+    let within = wrapped(floor(at), f32(textureDimensions(weight_map).x));
+    let texel = vec4i(textureLoad(weight_map, within, site.layer, 0));
     // Each corner's six bits are scaled down from where they lie, which saves shifting them.
     let east = at.x - floor(at.x);
     let south = at.y - floor(at.y);

@@ -3,6 +3,8 @@
 //! Each file has one job, and a program is the files that it needs, joined. Files whose names begin alike, such
 //! as `material_*`, define the same functions, and a program takes one of them.
 
+mod join;
+
 macro_rules! files {
     ($($name:literal),+) => { concat!($(include_str!(concat!($name, ".wgsl"))),+) };
 }
@@ -27,6 +29,8 @@ pub enum Light {
     Sun,
     /// Sun, sky, shadows and haze, in high dynamic range.
     Full,
+    /// The game's own, which [`Program::joined_to`] adds.
+    Custom,
 }
 
 /// Which layers of the surface maps a patch reads.
@@ -50,8 +54,10 @@ impl Reach {
 /// What a target holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
-    /// Linear light: an sRGB or a float format.
-    Linear,
+    /// Linear light of any brightness.
+    Float,
+    /// Linear light up to 1, which the format encodes.
+    Srgb,
     /// sRGB values, in a format that does no encoding of its own.
     Unorm,
 }
@@ -59,8 +65,9 @@ pub enum Output {
 impl Output {
     fn source(self) -> &'static str {
         match self {
-            Self::Linear => files!("output_linear"),
-            Self::Unorm => files!("output_unorm"),
+            Self::Float => files!("output_float"),
+            Self::Srgb => files!("filmic", "output_srgb"),
+            Self::Unorm => files!("filmic", "output_unorm"),
         }
     }
 }
@@ -72,14 +79,15 @@ pub enum Program {
     Terrain(Material, Light, Output, Reach),
     /// Patches in their debug colours: `tinted` and `wireframe`.
     Debug(Output),
-    /// Patches, as the bits of their distance along the view axis: `solid` and `cut`.
+    /// Patches' depth alone: `cut`, or no fragment shader. `solid_distance` and `cut_distance` also write the bits
+    /// of their distance along the view axis.
     Depth,
     /// The boxes around patches: `fragment`.
     Bounds,
     /// The sky: `fragment`.
-    Sky,
+    Sky(Output),
     /// The water: `fragment`.
-    Water,
+    Water(Output),
     /// The steps of bloom: `extract`, `blur_across` and `blur_down`.
     Bloom,
     /// Bloom and tone mapping: `fragment`.
@@ -89,20 +97,49 @@ pub enum Program {
 }
 
 impl Program {
-    /// Every program.
+    /// Every program that is complete in itself.
     pub fn all() -> impl Iterator<Item = Self> {
-        let lights = [(Light::Sun, Output::Linear), (Light::Sun, Output::Unorm), (Light::Full, Output::Linear)];
-        let lit = move |(material, reach)| lights.map(|(light, output)| Self::Terrain(material, light, output, reach));
+        let outputs = [Output::Float, Output::Srgb, Output::Unorm];
+        let lights = [Light::Sun, Light::Full].map(|light| outputs.map(|output| (light, output))).into_iter().flatten();
+        let lit = move |(material, reach)| {
+            lights.clone().map(move |(light, output)| Self::Terrain(material, light, output, reach))
+        };
         let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
         let reaching = materials.into_iter().flat_map(|material| [(material, Reach::First), (material, Reach::Any)]);
-        let terrain = reaching.flat_map(lit).chain([Output::Linear, Output::Unorm].map(Self::Debug));
-        let scene = [Self::Depth, Self::Bounds, Self::Sky, Self::Water];
-        terrain.chain(scene).chain([Self::Bloom, Self::ToneMap, Self::AntiAlias])
+        let scene = [Self::Debug, Self::Sky, Self::Water].into_iter().flat_map(move |program| outputs.map(program));
+        reaching.flat_map(lit).chain(scene).chain([
+            Self::Depth,
+            Self::Bounds,
+            Self::Bloom,
+            Self::ToneMap,
+            Self::AntiAlias,
+        ])
     }
 
     /// The program's WGSL.
     pub fn source(self) -> String {
-        let patch = files!("frame", "patch", "surface_maps");
+        self.writing(files!("write_colour"))
+    }
+
+    /// Whether [`Self::source_with_motion`] differs.
+    pub fn writes_motion(self) -> bool {
+        matches!(self, Self::Terrain(..) | Self::Sky(_))
+    }
+
+    /// The same, writing motion vectors to a second target.
+    pub fn source_with_motion(self) -> String {
+        self.writing(files!("write_motion"))
+    }
+
+    /// A game's `wgsl`, and then this program, whose bind groups count from `first_group` and whose names, entry
+    /// points included, start with [`PREFIX`].
+    pub fn joined_to(self, wgsl: &str, first_group: u32) -> String {
+        format!("{wgsl}\n{}", join::set_apart(&self.source(), PREFIX, first_group))
+    }
+
+    fn writing(self, written: &str) -> String {
+        let frame = files!("level", "cascades", "frame");
+        let patch = &[frame, files!("patch", "surface_maps")].concat();
         match self {
             Self::Terrain(material, light, output, reach) => {
                 let material = match material {
@@ -114,19 +151,30 @@ impl Program {
                     }
                 };
                 let light = match light {
-                    Light::Sun => files!("light_sun"),
-                    Light::Full => files!("atmosphere", "daylight", "light_full"),
+                    Light::Sun => [files!("light_sun"), output.source(), written].concat(),
+                    Light::Full => [files!("atmosphere", "daylight", "light_full"), output.source(), written].concat(),
+                    Light::Custom => files!("daylight", "light_custom").into(),
                 };
-                [patch, reach.source(), material, light, output.source(), files!("terrain")].concat()
+                [patch, reach.source(), material, &light, files!("terrain")].concat()
             }
             Self::Debug(output) => [patch, Reach::Any.source(), output.source(), files!("debug")].concat(),
-            Self::Depth => [patch, Reach::Any.source(), files!("depth")].concat(),
-            Self::Bounds => files!("frame", "bounds").into(),
-            Self::Sky => files!("frame", "atmosphere", "noise", "sky").into(),
-            Self::Water => files!("frame", "atmosphere", "daylight", "noise", "water").into(),
+            Self::Depth => [patch, files!("depth")].concat(),
+            Self::Bounds => [frame, files!("bounds")].concat(),
+            Self::Sky(output) => [frame, output.source(), written, files!("atmosphere", "noise", "sky")].concat(),
+            Self::Water(output) => {
+                [frame, output.source(), files!("atmosphere", "daylight", "noise", "water")].concat()
+            }
             Self::Bloom => files!("screen", "post", "bloom").into(),
-            Self::ToneMap => files!("screen", "post", "tone_map").into(),
+            Self::ToneMap => files!("screen", "post", "filmic", "tone_map").into(),
             Self::AntiAlias => files!("screen", "post", "anti_alias").into(),
         }
     }
+}
+
+/// What Escarp's own names start with, wherever its WGSL is joined to a game's.
+pub const PREFIX: &str = "escarp_";
+
+/// The module that gives a game's shaders the terrain, through the bind group at index `group`.
+pub fn ground(group: u32) -> String {
+    join::set_apart(files!("level", "cascades", "ground"), &format!("{PREFIX}ground_"), group)
 }

@@ -7,8 +7,8 @@ struct Placed {
     @location(2) @interpolate(flat) to_sun: vec3f,
 }
 
-fn prepare(relative: vec3f) -> Placed {
-    return Placed(project(relative), relative, map_coordinates(relative), frame.to_sun);
+fn prepare(relative: vec3f, maps: vec4f) -> Placed {
+    return Placed(project(relative), relative, maps, frame.to_sun);
 }
 
 fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {

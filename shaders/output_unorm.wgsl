@@ -5,3 +5,7 @@ fn from_root(root: vec3f) -> vec4f {
     return vec4f(root * (1.12 - 0.12 * root), 1.0);
 }
 
+fn from_radiance(radiance: vec3f) -> vec4f {
+    return vec4f(srgb_from_linear(filmic(radiance)), 1.0);
+}
+

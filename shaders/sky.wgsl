@@ -27,8 +27,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
     let direction = vec3f(cos(bearing) * cos(elevation), sin(elevation), sin(bearing) * cos(elevation));
     let toward_sun = max(dot(direction, frame.to_sun), 0.0);
     let lit = 0.38 + 0.25 * toward_sun * toward_sun * toward_sun * toward_sun;
+    let clip = frame.clip_from_direction * vec4f(direction, 0.0);
     return Dome(
-        frame.clip_from_relative * vec4f(direction, 0.0),
+        vec4f(clip.xy, clip.w * frame.far, clip.w),
         direction,
         sky(direction),
         mix(frame.sunlight, frame.high_sunlight, 0.15) * lit + frame.skylight * 0.7,
@@ -38,7 +39,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
 }
 
 @fragment
-fn fragment(dome: Dome) -> @location(0) vec4f {
+fn fragment(dome: Dome) -> Written {
     let direction = normalize(dome.direction);
     // The layer curves down toward the horizon, which keeps it from shrinking to noise there.
     let overhead = direction.xz * (1.0 / (max(direction.y, 0.0) + 0.14));
@@ -53,5 +54,6 @@ fn fragment(dome: Dome) -> @location(0) vec4f {
     let from_sun = direction - dome.to_sun_and_drift.xyz;
     let within_disc = saturate((SUN_EDGE.y - dot(from_sun, from_sun)) * (1.0 / (SUN_EDGE.y - SUN_EDGE.x)));
     let disc = within_disc * saturate(direction.y * 400.0);
-    return vec4f(mix(dome.clear + dome.sunlight_and_clouds.rgb * (disc * 60.0), cloud, cover), 1.0);
+    let radiance = mix(dome.clear + dome.sunlight_and_clouds.rgb * (disc * 60.0), cloud, cover);
+    return written(from_radiance(radiance), vec4f(direction, 0.0));
 }

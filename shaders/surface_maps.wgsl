@@ -7,6 +7,7 @@
 @group(1) @binding(1) var map_sampler: sampler;
 @group(1) @binding(2) var normal_map: texture_2d_array<f32>;
 @group(1) @binding(3) var colour_map: texture_2d_array<f32>;
+@group(1) @binding(9) var hole_map: texture_2d_array<u32>;
 
 // A point on the ground, and where the maps hold it.
 struct Site {
@@ -21,7 +22,6 @@ struct Shape {
     normal: vec3f,
     // Changes slowly and at random across the map.
     variant: f32,
-    solid: bool,
 }
 
 // What `material` gives to `light`.
@@ -34,30 +34,29 @@ struct Surface {
 }
 
 // The part of `locate` that is linear or constant, for the vertex shader to do: the position in the first layer,
-// the scale that takes squared distances to layers, and the last layer.
-fn map_coordinates(relative: vec3f) -> vec4f {
-    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_windows;
-    return vec4f(uv, frame.per_finest_range * frame.per_finest_range, frame.last_layer + 0.5);
+// the scale that takes squared distances to levels, and its least result, with the last layer in its mantissa.
+fn map_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
+    let layers = corner.from_eye_stride_and_layers.w;
+    // Laps that come to whole windows in every layer that the patch reads would only cost precision.
+    let laps = frame.eye_laps & vec2i((1 << u32(layers >> 8u)) - 1);
+    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_lap + vec2f(laps) * frame.windows_per_lap;
+    let least = power_of_two(2 * (layers & 255)) * (1.0 + (f32(frame.last_layer) + 0.5) / 64.0);
+    return vec4f(uv, frame.per_finest_range * frame.per_finest_range, least);
 }
 
-struct Level {
-    whole: i32,
-    // Rises from 0 to 1 over the last share of each step.
-    blend: f32,
+fn last_layer_in(coordinates: vec4f) -> i32 {
+    return (bitcast<i32>(coordinates.w) >> 17u) & 63;
 }
 
-// The base-2 logarithm of the root of `squared`, and at least 0.
-fn level_of(squared: f32, blend_share: f32) -> Level {
-    // A float's exponent is the whole part of its logarithm, and its mantissa will do for the rest.
-    let bits = bitcast<i32>(max(squared, 1.0)) - bitcast<i32>(1.0);
-    let blend = f32(bits & 0xffffff) * (1.0 / 16777216.0 / blend_share) + (1.0 - 1.0 / blend_share);
-    return Level(bits >> 24u, max(blend, 0.0));
+// Where the texel `whole`, which has no fraction, lies in a window of `side` texels.
+fn wrapped(whole: vec2f, side: f32) -> vec2i {
+    return vec2i(whole - side * floor((whole + 0.5) * (1.0 / side)));
 }
 
 fn shape_at(site: Site) -> Shape {
     let texel = textureSampleLevel(normal_map, map_sampler, site.uv, site.layer, site.mip);
     let tilt = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
-    return Shape(vec3f(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 1e-4)), tilt.y), texel.z, texel.w >= 0.5);
+    return Shape(vec3f(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 1e-4)), tilt.y), texel.z);
 }
 
 fn average_surface(site: Site, shape: Shape) -> Surface {
@@ -65,8 +64,15 @@ fn average_surface(site: Site, shape: Shape) -> Surface {
     return Surface(shape.normal, texel.rgb, texel.a, 1.0);
 }
 
-fn is_ground(site: Site, shape: Shape) -> bool {
+// Holes have a map of their own, which is never late and is not filtered, so they keep their exact outline.
+fn is_ground(relative: vec3f, coordinates: vec4f) -> bool {
+    let squared = dot(relative, relative);
+    let level = level_of(max(squared * coordinates.z, 1.0), 1.0).whole;
+    let layer = min(max(level, frame.least_layer), last_layer_in(coordinates));
+    let side = f32(textureDimensions(hole_map).x);
+    let texel = wrapped(floor(coordinates.xy * power_of_two(-layer) * side), side);
+    let is_hole = textureLoad(hole_map, texel, select(layer, 0, side == 1.0), 0).r != 0u;
     // The margin keeps rounding from nibbling at patches that end exactly on the edge.
-    return shape.solid && inside_map(site.relative) >= -1e-5 * site.distance;
+    return !is_hole && inside_map(relative) >= -1e-5 * sqrt(squared);
 }
 

@@ -1,24 +1,27 @@
-// Draws patches with whichever `material`, `prepare` and `light` come before this file.
+// Draws patches with whichever `material`, `prepare`, `light` and `written` come before this file.
 
 @vertex
-fn vertex(vertex: PatchVertex) -> Placed {
-    return prepare(place(vertex));
+fn vertex(corner: PatchVertex) -> Placed {
+    let relative = position_of(corner);
+    return prepare(relative, map_coordinates(relative, corner));
+}
+
+fn shade(placed: Placed) -> Written {
+    let site = locate(placed.relative, placed.maps);
+    return written(light(placed, site, material(site, shape_at(site))), vec4f(placed.relative, 1.0));
 }
 
 @fragment
-fn solid(placed: Placed) -> @location(0) vec4f {
-    let site = locate(placed.relative, placed.maps);
-    return light(placed, site, material(site, shape_at(site)));
+fn solid(placed: Placed) -> Written {
+    return shade(placed);
 }
 
 // Apart from `solid` because a shader that may discard loses the early depth test.
 @fragment
-fn cut(placed: Placed) -> @location(0) vec4f {
-    let site = locate(placed.relative, placed.maps);
-    let shape = shape_at(site);
-    let colour = light(placed, site, material(site, shape));
-    if !is_ground(site, shape) {
+fn cut(placed: Placed) -> Written {
+    let shaded = shade(placed);
+    if !is_ground(placed.relative, placed.maps) {
         discard;
     }
-    return colour;
+    return shaded;
 }

@@ -4,16 +4,6 @@
 
 const BLOOM_STRENGTH = 2.0;
 
-// Narkowicz's fit to the ACES filmic curve (2016).
-fn filmic(light: vec3f) -> vec3f {
-    let x = light * 0.54;
-    return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
-}
-
-fn srgb_from_linear(linear: vec3f) -> vec3f {
-    return select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, linear * 12.92, linear <= vec3f(0.0031308));
-}
-
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let glow = textureSampleLevel(bloom, source_sampler, screen.uv, 0.0).rgb;

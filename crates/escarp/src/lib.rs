@@ -9,6 +9,7 @@
 //!
 //! fn play(
 //!     (device, queue): (&wgpu::Device, &wgpu::Queue),
+//!     encoder: &mut wgpu::CommandEncoder,
 //!     pass: &mut wgpu::RenderPass,
 //! ) -> Result<(), Box<dyn std::error::Error>> {
 //!     let terrain = Terrain::open("alps.tif")?;
@@ -22,7 +23,7 @@
 //!     let eye = DVec3::new(500.0, f64::from(ground) + 1.8, 500.0);
 //!     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::new(1280, 720))?;
 //!     terrain.select(&view, &mut patches);
-//!     let draw = renderer.prepare(device, queue, &patches, &view)?;
+//!     let draw = renderer.prepare(encoder, &patches)?;
 //!     renderer.render(pass, &draw);
 //!     Ok(())
 //! }
@@ -55,8 +56,8 @@ pub use escarp_quadtree::{
 };
 #[cfg(feature = "render")]
 pub use escarp_render::{
-    Compositor, DebugView, Draw, DrawCounters, Error as RenderError, Gpu, LightMap, Look, Offscreen, Post, Renderer,
-    Shading, Sky, Sun, Targets, Water,
+    Compositor, DebugView, DepthTarget, Draw, DrawCounters, Error as RenderError, Gpu, LightMap, Lighting, Look,
+    Offscreen, Post, Renderer, Shading, Sky, Sun, Targets, Water, required_limits,
 };
 pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};
 pub use escarp_tiles::{self as tiles, SourceError, TileSource, Window};

@@ -1,6 +1,8 @@
 //! The shape of the ground at each texel of a square.
 
-use escarp_tiles::Pyramid;
+use std::collections::BTreeMap;
+
+use escarp_tiles::{Area, Mark, Pyramid};
 use glam::{DVec2, IVec2};
 
 use crate::noise::lerp;
@@ -92,8 +94,7 @@ impl Square {
 
     /// How far the neighbouring ground stands above each texel, for each metre that it is away.
     pub(crate) fn curvatures(self, pyramid: &Pyramid) -> Vec<f32> {
-        let level = (CURVATURE_SPAN / pyramid.cell().max_element()).log2().ceil() as i32;
-        let cells = self.coarsened(level.max(self.level).max(0));
+        let cells = self.coarsened(curvature_level(pyramid, self.level));
         let padded = Self { origin: cells.origin - 1, side: cells.side + 2, ..cells };
         let (heights, scale) = (padded.heights(pyramid), 0.25 / cells.texel(pyramid.cell()).max_element() as f32);
         let at = |index: usize| {
@@ -103,11 +104,50 @@ impl Square {
         self.enlarge(cells, (0..cells.area()).map(at).collect())
     }
 
-    /// 1 over ground and 0 over holes.
-    pub(crate) fn solidity(self, pyramid: &Pyramid) -> Vec<f32> {
+    /// Whether each texel lies in a cell that has a hole at any corner.
+    pub fn holes(self, pyramid: &Pyramid) -> Vec<bool> {
         let cells = self.coarsened(self.level.max(0));
-        let mut holes = vec![false; (cells.side + 1).pow(2)];
-        pyramid.read_holes(cells.level as u32, cells.origin, cells.side + 1, &mut holes);
-        self.enlarge(cells, cells.per_cell(&holes, |[a, b, c, d]| f32::from(!(a | b | c | d))))
+        let mut corners = vec![false; (cells.side + 1).pow(2)];
+        pyramid.read_holes(cells.level as u32, cells.origin, cells.side + 1, &mut corners);
+        let holes = cells.per_cell(&corners, |[a, b, c, d]| a | b | c | d);
+        if cells == self {
+            return holes;
+        }
+        let within = |at: IVec2| (at >> (cells.level - self.level)) - cells.origin;
+        self.texels().map(within).map(|cell| holes[cell.y as usize * cells.side + cell.x as usize]).collect()
     }
+
+    /// Each layer that edits have painted here, with its weight at every texel.
+    pub(crate) fn coats(self, pyramid: &Pyramid) -> Vec<(usize, Vec<f32>)> {
+        let cells = self.coarsened(self.level.max(0));
+        let mut marks = vec![Mark::default(); (cells.side + 1).pow(2)];
+        if !pyramid.read_marks(cells.level as u32, cells.origin, cells.side + 1, &mut marks) {
+            return Vec::new();
+        }
+        let mut layers: BTreeMap<u8, Vec<f32>> = BTreeMap::new();
+        for (index, mark) in marks.iter().enumerate() {
+            for coat in mark.coats.iter().filter(|coat| coat.weight > 0) {
+                layers.entry(coat.layer).or_insert_with(|| vec![0.0; marks.len()])[index] += f32::from(coat.weight);
+            }
+        }
+        let spread =
+            |corners: &[f32]| self.enlarge(cells, cells.per_cell(corners, |[a, b, c, d]| (a + b + c + d) / 1020.0));
+        layers.iter().map(|(&layer, corners)| (layer.into(), spread(corners))).collect()
+    }
+
+    fn texels(self) -> impl Iterator<Item = IVec2> {
+        (0..self.side as i32).flat_map(move |z| (0..self.side as i32).map(move |x| self.origin + IVec2::new(x, z)))
+    }
+}
+
+fn curvature_level(pyramid: &Pyramid, texel_level: i32) -> i32 {
+    ((CURVATURE_SPAN / pyramid.cell().max_element()).log2().ceil() as i32).max(texel_level).max(0)
+}
+
+/// The first and last texels of `level` whose paint depends on the samples in `area`. Curvature reaches farthest.
+pub(crate) fn texels_changed_by(pyramid: &Pyramid, area: Area, level: i32) -> [IVec2; 2] {
+    let coarse = curvature_level(pyramid, level);
+    let [first, last] = [area.first, area.last].map(|at| (at.as_dvec2() / f64::from(coarse).exp2()).ceil());
+    let texels_a_cell = f64::from(coarse - level).exp2();
+    [((first - 2.5) * texels_a_cell - 1.0).floor(), ((last + 2.5) * texels_a_cell).ceil()].map(|at| at.as_ivec2())
 }

@@ -1,6 +1,6 @@
 //! Terrain layers, the rules that place them, and which shader a patch gets.
 //!
-//! A [`Surface`] is a terrain with its layers. It paints any square of the map at any resolution, as normals, as
+//! A [`Surface`] is a terrain with its layers. A [`Painter`] paints any square of it at any resolution, as normals, as
 //! average colours, or as the layer weights that the splat shader blends by.
 
 mod ground;
@@ -8,6 +8,7 @@ mod layer;
 mod noise;
 mod overlay;
 mod paint;
+mod rules;
 mod surface;
 mod texture;
 mod tier;
@@ -16,7 +17,7 @@ pub use ground::Square;
 pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;
 pub use overlay::{Overlay, OverlayDescription};
-pub use paint::Swatch;
+pub use paint::{Painter, Swatch};
 pub use surface::Surface;
 pub use texture::{
     Generated, LayerAverage, LayerScales, NormalConvention, TextureArray, TextureError, TextureFiles, TextureFormat,

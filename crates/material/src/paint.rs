@@ -1,4 +1,6 @@
-//! Paints squares of the three maps that the terrain's shaders read. `shaders/surface_maps.wgsl` decodes them.
+//! Paints squares of the maps that the terrain's shaders read. `shaders/surface_maps.wgsl` decodes them.
+
+use std::cell::OnceCell;
 
 use fast_srgb8::srgb8_to_f32;
 use glam::{Vec3, Vec4Swizzles};
@@ -34,67 +36,140 @@ impl Swatch {
     }
 }
 
-impl Surface {
-    /// For each texel: the normal's X and Z, the texture variant, and 0 in holes. Without `layered`, the normals
-    /// are the heights' alone, and there are no variants.
-    pub fn paint_normals(&self, square: Square, layered: bool) -> Vec<[u8; 4]> {
-        let ([east, south], variant) = match layered {
-            true => {
-                (self.craggy_gradients(square), Noise::shared().field(square, self.pyramid.cell(), VARIANT_SIZE, 50))
-            }
-            false => (square.gradients(&self.pyramid), vec![0.0; square.area()]),
-        };
-        let solid = square.solidity(&self.pyramid);
-        let texel = |(((east, south), variant), solid): (((f32, f32), f32), f32)| {
-            let scale = -127.0 / 255.0 / (1.0 + east * east + south * south).sqrt();
-            [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, solid].map(to_byte)
-        };
-        east.into_iter().zip(south).zip(variant).zip(solid).map(texel).collect()
+/// Paints one square of a [`Surface`]. What its maps have in common is worked out once, when it is first needed.
+pub struct Painter<'a> {
+    pub(crate) surface: &'a Surface,
+    /// A texel wider than was asked for, since each texel's weights reach to the next.
+    pub(crate) square: Square,
+    heights: OnceCell<Vec<f32>>,
+    gradients: OnceCell<[Vec<f32>; 2]>,
+    curvatures: OnceCell<Vec<f32>>,
+    pub(crate) craggy_gradients: OnceCell<[Vec<f32>; 2]>,
+    pub(crate) slopes: OnceCell<Vec<f32>>,
+    pub(crate) wander: OnceCell<Vec<f32>>,
+    pub(crate) coats: OnceCell<Vec<(usize, Vec<f32>)>>,
+    pub(crate) weights: OnceCell<Vec<(usize, Vec<f32>)>>,
+}
+
+impl<'a> Painter<'a> {
+    /// Each map that it paints has a texel for each of `square`, north row first.
+    pub fn new(surface: &'a Surface, square: Square) -> Self {
+        Self {
+            surface,
+            square: Square { side: square.side + 1, ..square },
+            heights: OnceCell::new(),
+            gradients: OnceCell::new(),
+            curvatures: OnceCell::new(),
+            craggy_gradients: OnceCell::new(),
+            slopes: OnceCell::new(),
+            wander: OnceCell::new(),
+            coats: OnceCell::new(),
+            weights: OnceCell::new(),
+        }
     }
 
-    /// For each texel: the square root of the layers' average colours, blended in linear light, and roughness.
-    /// `swatches` has an entry for each layer.
-    pub fn paint_colours(&self, square: Square, swatches: &[Swatch]) -> Vec<[u8; 4]> {
-        let mottle = self.mottle(square);
+    pub(crate) fn heights(&self) -> &[f32] {
+        self.heights.get_or_init(|| self.square.heights(&self.surface.pyramid))
+    }
+
+    pub(crate) fn gradients(&self) -> &[Vec<f32>; 2] {
+        self.gradients.get_or_init(|| self.square.gradients(&self.surface.pyramid))
+    }
+
+    pub(crate) fn curvatures(&self) -> &[f32] {
+        self.curvatures.get_or_init(|| self.square.curvatures(&self.surface.pyramid))
+    }
+
+    pub(crate) fn noise(&self, size: f32, seed: usize) -> Vec<f32> {
+        Noise::shared().field(self.square, self.surface.pyramid.cell(), size, seed)
+    }
+
+    /// Without the last row and column.
+    pub(crate) fn cropped<T: Copy>(&self, texels: &[T]) -> Vec<T> {
+        let side = self.square.side - 1;
+        texels.chunks(side + 1).take(side).map(|row| &row[..side]).collect::<Vec<_>>().concat()
+    }
+
+    /// The normal's X and Z, and the texture variant. Without `layered`, the normals are the heights' alone, and
+    /// there are no variants.
+    pub fn normals(&self, layered: bool) -> Vec<[u8; 4]> {
+        self.cropped(&self.wide_normals(layered))
+    }
+
+    fn wide_normals(&self, layered: bool) -> Vec<[u8; 4]> {
+        let ([east, south], variant) = match layered {
+            true => (self.craggy_gradients(), self.noise(VARIANT_SIZE, 50)),
+            false => (self.gradients(), vec![0.0; self.square.area()]),
+        };
+        let texel = |((east, south), variant): ((&f32, &f32), f32)| {
+            let scale = -127.0 / 255.0 / (1.0 + east * east + south * south).sqrt();
+            [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, 0.0].map(to_byte)
+        };
+        east.iter().zip(south).zip(variant).map(texel).collect()
+    }
+
+    /// The square root of the layers' average colours, blended in linear light, and roughness. `swatches` has an
+    /// entry for each layer.
+    pub fn colours(&self, swatches: &[Swatch]) -> Vec<[u8; 4]> {
+        let (square, surface, mottle) = (self.square, self.surface, self.mottle());
         let mut colours = vec![glam::Vec4::ZERO; square.area()];
-        for (layer, weights) in self.weights(square) {
+        for &(layer, ref weights) in self.weights() {
             let Swatch { colour, roughness, .. } = swatches[layer];
             // Bright ground, such as snow, would look stained.
-            let natural = f32::from(self.layers[layer].texture.is_some()) * (1.0 - colour.max_element());
+            let natural = f32::from(surface.layers[layer].texture.is_some()) * (1.0 - colour.max_element());
             let (plain, change) = (colour.extend(roughness), (colour * MOTTLE * natural).extend(0.0));
             for ((colour, weight), &mottle) in colours.iter_mut().zip(weights).zip(&mottle) {
-                *colour += (plain + change * mottle) * weight;
+                *colour += (plain + change * mottle) * *weight;
             }
         }
-        if let Some(map) = &self.colour_map {
-            for (colour, pixel) in colours.iter_mut().zip(map.resample(square, &self.pyramid)) {
+        if let Some(map) = &surface.colour_map {
+            // What edits have painted lies on top of the picture.
+            let uncoated = self.uncoated().into_iter().flatten().chain(std::iter::repeat(1.0));
+            for ((colour, pixel), uncoated) in
+                colours.iter_mut().zip(map.resample(square, &surface.pyramid)).zip(uncoated)
+            {
                 let linear = Vec3::from(pixel.xyz().to_array().map(|channel| srgb8_to_f32(to_byte(channel))));
-                *colour = colour.lerp(linear.extend(colour.w), pixel.w);
+                *colour = colour.lerp(linear.extend(colour.w), pixel.w * uncoated);
             }
         }
-        colours
-            .iter()
-            .map(|colour| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte))
-            .collect()
+        let encode = |colour: &glam::Vec4| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte);
+        self.cropped(&colours.iter().map(encode).collect::<Vec<_>>())
+    }
+
+    /// The height at each texel's north-west corner; the indices of the four strongest layers; their weights; and
+    /// the normal's X and Z and whether it is a hole. Finer than the cells, there are no heights.
+    pub fn ground(&self) -> Vec<[u32; 4]> {
+        let (Square { level, origin, side }, pyramid) = (self.square, &self.surface.pyramid);
+        let mut heights = vec![0.0; self.square.area()];
+        if let Ok(level) = level.try_into() {
+            pyramid.read_heights(level, origin, side, &mut heights);
+        }
+        let (normals, holes) = (self.wide_normals(false), self.square.holes(pyramid));
+        let texel = |index: usize| {
+            let (mut layers, mut weights) = ([0; 4], [0; 4]);
+            for (layer, all) in self.weights() {
+                if let Some(slot) = replaceable(&weights, to_byte(all[index])) {
+                    (layers[slot], weights[slot]) = (*layer as u8, to_byte(all[index]));
+                }
+            }
+            let shape = [normals[index][0], normals[index][1], holes[index].into(), 0];
+            [heights[index].to_le_bytes(), layers, weights, shape].map(u32::from_le_bytes)
+        };
+        self.cropped(&(0..self.square.area()).map(texel).collect::<Vec<_>>())
     }
 
     /// For the space between each texel's centre and the three to its east and south: the four strongest
     /// textured layers, each as its weights at those centres, six bits apiece, under its index.
-    pub fn paint_weights(&self, square: Square) -> Vec<[u32; 4]> {
-        let (side, wide) = (square.side, square.side + 1);
-        let mut strongest = vec![[0; 4]; square.area()];
-        let mut strengths = vec![[0; 4]; square.area()];
-        for (layer, weights) in &self.texture_weights(Square { side: wide, ..square }) {
+    pub fn texture_weights(&self) -> Vec<[u32; 4]> {
+        let (side, wide) = (self.square.side - 1, self.square.side);
+        let mut strongest = vec![[0; 4]; side * side];
+        let mut strengths = vec![[0; 4]; side * side];
+        for (layer, weights) in &self.merged_weights() {
             let steps: Vec<u32> = weights.iter().map(|weight| (weight * 63.0 + 0.5) as u32).collect();
             for (z, x) in (0..side).flat_map(|z| (0..side).map(move |x| (z, x))) {
                 let corners = [0, 1, wide, wide + 1].map(|offset| steps[z * wide + x + offset]);
                 let (strength, strengths) = (corners.iter().sum::<u32>(), &mut strengths[z * side + x]);
-                if strength == 0 {
-                    continue;
-                }
-                let weakest =
-                    (1..4).fold(0, |weakest, slot| if strengths[slot] < strengths[weakest] { slot } else { weakest });
-                if strength > strengths[weakest] {
+                if let Some(weakest) = replaceable(strengths, strength) {
                     strengths[weakest] = strength;
                     let packed = corners.iter().rev().fold(*layer as u32, |packed, step| packed << WEIGHT_BITS | step);
                     strongest[z * side + x][weakest] = packed;
@@ -106,11 +181,10 @@ impl Surface {
 
     /// How much lighter than usual the ground is, with a spread of about 1: broad stains, a fine grain, bands of
     /// rock that follow the contours, and dark gullies.
-    fn mottle(&self, square: Square) -> Vec<f32> {
-        let (noise, cell) = (Noise::shared(), self.pyramid.cell());
-        let (stains, grain) = (noise.field(square, cell, STAIN_SIZE, 51), noise.field(square, cell, GRAIN_SIZE, 53));
-        let (heights, curvatures) = (square.heights(&self.pyramid), square.curvatures(&self.pyramid));
-        let [east, south] = square.gradients(&self.pyramid);
+    fn mottle(&self) -> Vec<f32> {
+        let (noise, square, cell) = (Noise::shared(), self.square, self.surface.pyramid.cell());
+        let (stains, grain) = (self.noise(STAIN_SIZE, 51), self.noise(GRAIN_SIZE, 53));
+        let (heights, curvatures, [east, south]) = (self.heights(), self.curvatures(), self.gradients());
         // What is finer than a texel averages away.
         let sharpness = (WIDEST_GRAIN / square.texel(cell).max_element() as f32).min(1.0);
         let at = |i: usize| {
@@ -123,19 +197,27 @@ impl Surface {
     }
 
     /// The weights of the textured layers. Those that differ only in colour count as one, and so share samples.
-    fn texture_weights(&self, square: Square) -> Vec<(usize, Vec<f32>)> {
+    fn merged_weights(&self) -> Vec<(usize, Vec<f32>)> {
         let mut merged: Vec<(usize, Vec<f32>)> = Vec::new();
-        for (index, weights) in self.weights(square) {
-            let layer = &self.layers[index];
+        let layers = &self.surface.layers;
+        for (index, weights) in self.weights() {
+            let layer = &layers[*index];
             let alike = |other: &Layer| other.texture == layer.texture && other.repeat() == layer.repeat();
-            let Some(first) = self.layers.iter().position(alike).filter(|_| layer.texture.is_some()) else { continue };
+            let Some(first) = layers.iter().position(alike).filter(|_| layer.texture.is_some()) else { continue };
             match merged.iter_mut().find(|(known, _)| *known == first) {
                 Some((_, sums)) => sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight),
-                None => merged.push((first, weights)),
+                None => merged.push((first, weights.clone())),
             }
         }
         merged
     }
+}
+
+/// Which of the four `strongest` gives way to a `newcomer`, if any does.
+#[inline]
+fn replaceable<T: Ord + Default>(strongest: &[T; 4], newcomer: T) -> Option<usize> {
+    let weakest = || (1..4).fold(0, |weakest, slot| if strongest[slot] < strongest[weakest] { slot } else { weakest });
+    (newcomer > T::default()).then(weakest).filter(|&weakest| newcomer > strongest[weakest])
 }
 
 #[inline]

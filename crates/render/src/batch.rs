@@ -7,11 +7,13 @@ use escarp_material::Tier;
 use escarp_quadtree::{Patch, Visibility, patch_mesh};
 use escarp_shaders::Reach;
 use escarp_tiles::TILE_CELLS;
-use glam::{IVec2, IVec3, Vec3};
+use glam::{IVec2, Vec3};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use crate::height_atlas::HeightAtlas;
+use crate::height_atlas::Lease;
+use crate::placement::Placement;
+use crate::surface_maps::Ready;
 use crate::{DebugView, pipeline};
 
 /// The per-instance part of `PatchVertex` in `shaders/patch.wgsl`, then what the debug views need.
@@ -19,7 +21,7 @@ use crate::{DebugView, pipeline};
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
     corner_and_step: [i16; 4],
-    from_eye_and_stride: IVec3,
+    from_eye_stride_and_layers: [i32; 4],
     morph: f32,
     debug_colour: [u8; 4],
     bounds: [Vec3; 2],
@@ -29,7 +31,7 @@ pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     Some(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x3, 3 => Float32, 4 => Unorm8x4],
+        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x4, 3 => Float32, 4 => Unorm8x4],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<[i32; 4]>() as u64,
@@ -73,21 +75,22 @@ pub(crate) struct Batch {
 
 /// What instances depend on, besides their patches.
 pub(crate) struct Context<'a> {
-    pub atlas: &'a HeightAtlas,
+    pub tiles: &'a Lease,
+    /// For each patch.
+    pub ready: &'a [Ready],
+    pub placement: &'a Placement,
     pub anchor: IVec2,
     pub splat_range: f32,
-    pub first_layer_range: f32,
     pub debug_view: Option<DebugView>,
 }
 
-pub(crate) struct Batches {
+/// The one mesh that every patch is an instance of.
+pub(crate) struct PatchMesh {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    instances: wgpu::Buffer,
-    sorted: [(Option<Kind>, Vec<Instance>); 8],
 }
 
-impl Batches {
+impl PatchMesh {
     pub fn new(device: &wgpu::Device) -> Self {
         let (vertices, triangles) = patch_mesh();
         let vertices: Vec<_> = vertices.iter().map(|vertex| [vertex.along, vertex.to_parent]).collect();
@@ -101,9 +104,25 @@ impl Batches {
         Self {
             vertices: fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
             indices: fill(bytemuck::cast_slice(&triangles), BufferUsages::INDEX),
-            instances: instance_buffer(device, 1024),
-            sorted: Default::default(),
         }
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass, instances: &wgpu::Buffer) {
+        pass.set_vertex_buffer(0, instances.slice(..));
+        pass.set_vertex_buffer(1, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+    }
+}
+
+/// One view's instances.
+pub(crate) struct Batches {
+    pub instances: wgpu::Buffer,
+    sorted: [(Option<Kind>, Vec<Instance>); 8],
+}
+
+impl Batches {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { instances: instance_buffer(device, 1024), sorted: Default::default() }
     }
 
     /// Keeps the patches' order within each batch, and leaves out empty batches.
@@ -115,19 +134,25 @@ impl Batches {
         context: &Context,
     ) -> Vec<Batch> {
         self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
+        let (placement, mut ready) = (context.placement, context.ready.iter());
+        let first_layer_range = placement.first_layer_range();
         for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
             let tile = run[0].tile();
-            let to_atlas = context.atlas.origin(tile).as_ivec2() - (tile.at * TILE_CELLS).as_ivec2();
-            for patch in run {
-                let (corner, tier) = (patch.corner.as_ivec2(), Tier::at(patch.aabb.nearest(), context.splat_range));
-                let in_atlas = corner + to_atlas;
-                let reach = if patch.aabb.farthest() < context.first_layer_range { Reach::First } else { Reach::Any };
+            let to_atlas = context.tiles[&tile].as_ivec2() - (tile.at * TILE_CELLS).as_ivec2();
+            for (patch, &Ready { least_layer, has_weights }) in run.iter().zip(&mut ready) {
+                let tier =
+                    if has_weights { Tier::at(patch.aabb.nearest(), context.splat_range) } else { Tier::Average };
+                let (corner, farthest) = (patch.corner.as_ivec2(), patch.aabb.farthest());
+                let (in_atlas, from_eye) = (corner + to_atlas, (corner << patch.level) - context.anchor);
+                let reach = if farthest < first_layer_range && least_layer == 0 { Reach::First } else { Reach::Any };
+                let last_layer = placement.last_layer_within(farthest).max(least_layer.into());
+                let layers = (last_layer.min(placement.shape.last_layer()) as i32) << 8 | i32::from(least_layer);
                 let kind = Kind { tier, reach, cut: patch.cut };
                 let (held, instances) = &mut self.sorted[kind.order()];
                 *held = Some(kind);
                 instances.push(Instance {
                     corner_and_step: [in_atlas.x, in_atlas.y, patch.step.x, patch.step.y].map(|value| value as i16),
-                    from_eye_and_stride: ((corner << patch.level) - context.anchor).extend(1 << patch.level),
+                    from_eye_stride_and_layers: [from_eye.x, from_eye.y, 1 << patch.level, layers],
                     morph: patch.morph,
                     debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, patch, tier)),
                     bounds: [patch.aabb.min, patch.aabb.max],
@@ -147,12 +172,6 @@ impl Batches {
             Some(Batch { kind, instances: start..end })
         };
         self.sorted.iter().filter_map(upload).collect()
-    }
-
-    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_vertex_buffer(0, self.instances.slice(..));
-        pass.set_vertex_buffer(1, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
     }
 }
 

@@ -1,172 +1,167 @@
-//! A stack of wrapping windows around the eye, painted a page at a time as patches come into view.
-//! `shaders/surface_maps.wgsl` is the other half.
+//! A stack of wrapping windows around the eye, and what each of its pages holds.
 
-use std::ops::Range;
+use escarp_material::{Square, Surface};
+use escarp_tiles::{Area, Pyramid};
+use glam::IVec2;
 
-use bytemuck::Pod;
-use escarp_material::Square;
-use escarp_quadtree::Aabb;
-use escarp_tiles::Pyramid;
-use glam::{DVec2, IVec2, UVec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
+use crate::content::{Content, Task};
+use crate::placement::{MIPS, PAGE, Shape, each_page};
 
-use crate::texture::{self, Region};
-
-const PAGE: u32 = 128;
-/// The widest window, which every adapter allows.
-const WIDEST: u32 = 2048;
-/// The last layer serves every distance beyond its own through these. The others need only two, but Mesa gives
-/// each 2×2 block of pixels one mip, which at a silhouette can be any.
-const MIPS: u32 = 5;
-/// Texels past a patch that filtering may read, at the coarsest mip.
-const MARGIN: f32 = (1 << (MIPS - 1)) as f32;
-/// Allows for the GPU's distances differing a little from the CPU's.
-const SLACK: f32 = 1.01;
-/// The share of a patch's distance by which the ground around it is covered too.
-const SPARE: f32 = 0.06;
-
-/// The geometry that a set of clipmaps shares.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
-    /// The [`Square::level`] of the first layer.
-    pub finest: i32,
-    /// The layer that holds the whole map.
-    pub last_layer: u32,
-    /// Texels along a window's side.
-    pub window: u32,
-}
-
-/// A [`Shape`] around one eye.
+/// What has been painted, or is being painted, in one place of a window.
 #[derive(Clone, Copy)]
-pub(crate) struct Placement {
-    pub shape: Shape,
-    /// In texels of the first layer.
-    pub eye: DVec2,
-    pub texels_per_metre: DVec2,
-    /// The first layer serves up to twice this many metres, the next up to four times, and so on.
-    pub finest_range: f32,
-    map_texels: DVec2,
+struct Page {
+    at: IVec2,
+    /// How much the heights that it was painted from fell short. See [`shortfall`].
+    shortfall: u32,
+    /// Whether better heights have come since.
+    is_stale: bool,
+    /// The first and last of its layer's texels that edits have changed since.
+    dirty: Option<[IVec2; 2]>,
 }
 
-impl Placement {
-    /// Aims for a texel to a pixel, as far as the widest window allows.
-    pub fn new(pyramid: &Pyramid, finest: i32, eye: DVec2, focal_length: f32) -> Self {
-        let texel = pyramid.cell() * f64::from(finest).exp2();
-        let map_texels = pyramid.extent() / texel;
-        // A layer reaches twice its range to each side, and pages at the rim are only partly used.
-        let overhead = PAGE as f32 + 2.0 * MARGIN;
-        let texels_to_range = focal_length.min((WIDEST as f32 - overhead) / 4.0 / SLACK / SLACK);
-        let for_view = (4.0 * SLACK * texels_to_range + overhead) as u32;
-        let for_map = map_texels.max_element().ceil() as u32 + 2 * PAGE;
-        let window = for_view.min(for_map).next_power_of_two().clamp(4 * PAGE, WIDEST);
-        let last_layer = (map_texels.max_element() / f64::from(window - 2 * PAGE)).log2().ceil().max(0.0) as u32;
-        let finest_range = texels_to_range * texel.min_element() as f32;
-        let shape = Shape { finest, last_layer, window };
-        Self { shape, eye: eye / texel, texels_per_metre: texel.recip(), finest_range, map_texels }
-    }
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    held: Option<Page>,
+    coming: Option<Page>,
+    /// When it was last asked about.
+    visited: u64,
+}
 
-    /// The layer that serves ground `distance` metres away.
-    pub fn layer_at(&self, distance: f32) -> u32 {
-        ((distance / self.finest_range) as u32).max(1).ilog2().min(self.shape.last_layer)
-    }
-
-    /// Within this many metres, the first layer has not begun to blend into the next.
-    pub fn first_layer_range(&self) -> f32 {
-        // `LAYER_BLEND` in `shaders/locate_any.wgsl` starts the blend at three times the squared range.
-        self.finest_range * 3.0_f32.sqrt() / SLACK
-    }
-
-    /// The layers that serve the part of `aabb` within `reach` metres.
-    fn layers(&self, aabb: &Aabb, reach: f32) -> Range<u32> {
-        self.layer_at(aabb.nearest() / SLACK)..self.layer_at(aabb.farthest().min(reach) * SLACK) + 1
-    }
-
-    /// The first and last pages of `layer` that the pixels in `aabb` may read.
-    fn pages(&self, aabb: &Aabb, layer: u32, reach: f32) -> [IVec2; 2] {
-        let is_last = layer == self.shape.last_layer;
-        let reach = SLACK * if is_last { reach } else { reach.min(self.finest_range * (2 << layer) as f32) };
-        [(aabb.min.xz().max(glam::Vec2::splat(-reach)), -MARGIN), (aabb.max.xz().min(glam::Vec2::splat(reach)), MARGIN)]
-            .map(|(corner, margin)| {
-                let texel = (corner.as_dvec2() * self.texels_per_metre + self.eye).clamp(DVec2::ZERO, self.map_texels);
-                ((texel.as_ivec2() >> layer) + margin as i32) >> PAGE.ilog2()
-            })
-    }
+/// How a page stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum State {
+    Missing,
+    /// Painted from stand-in heights, and fit to show until it is painted again.
+    Stale,
+    /// Fit to show once the edits in it are painted.
+    Edited,
+    Good,
 }
 
 pub(crate) struct Clipmap {
-    pub view: wgpu::TextureView,
-    /// A view with no mips is cheaper to sample.
-    pub first_mip: wgpu::TextureView,
-    shape: Shape,
-    layers: u32,
-    /// For each layer and each place in its window, the page that it holds.
-    held: Vec<Option<IVec2>>,
+    pub shape: Shape,
+    /// They hold the same pages.
+    pub maps: Vec<(Content, wgpu::TextureView)>,
+    /// For each layer and each place in its window.
+    slots: Vec<Slot>,
+    /// The next slot to review, and how many are yet to be.
+    cursor: usize,
+    pub unreviewed: usize,
 }
 
 impl Clipmap {
-    /// Has only the first `layers` of the shape. Integer formats are not filtered, and so get no mips.
-    pub fn new(
-        device: &wgpu::Device,
-        label: &'static str,
-        format: wgpu::TextureFormat,
-        shape: Shape,
-        layers: u32,
-    ) -> Self {
-        let mips = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { 1 } else { MIPS };
-        let side = if layers == 0 { 1 << mips } else { shape.window };
-        let view = texture::array(device, label, format, side, [layers.max(1), mips]);
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let first_mip = view.texture().create_view(&wgpu::TextureViewDescriptor {
-            dimension,
-            mip_level_count: Some(1),
-            ..Default::default()
-        });
-        Self { view, first_mip, shape, layers, held: vec![None; (layers * (shape.window / PAGE).pow(2)) as usize] }
+    pub fn new(device: &wgpu::Device, contents: &[Content], shape: Shape) -> Self {
+        let maps = contents.iter().map(|&content| (content, content.texture(device, shape))).collect();
+        let slots = vec![Slot::default(); (shape.layers * (shape.window / PAGE).pow(2)) as usize];
+        Self { shape, maps, slots, cursor: 0, unreviewed: 0 }
     }
 
-    pub fn fits(&self, shape: Shape, layers: u32) -> bool {
-        (self.shape, self.layers) == (shape, layers)
+    pub fn fits(&self, contents: &[Content], shape: Shape) -> bool {
+        self.shape == shape && self.maps.iter().map(|(content, _)| content).eq(contents)
     }
 
-    /// Paints, on all cores, whatever is missing for the ground in `boxes` within `reach` metres. Returns how
-    /// many pages that was.
-    pub fn cover<'a, T: Pod + Send>(
-        &mut self,
-        queue: &wgpu::Queue,
-        placement: &Placement,
-        (boxes, reach): (impl Iterator<Item = &'a Aabb>, f32),
-        paint: impl Fn(Square) -> Vec<T> + Sync,
-    ) -> u32 {
-        let across = self.shape.window / PAGE;
-        let place = |page: IVec2| page.as_uvec2() & (across - 1);
-        let mut missing = Vec::new();
-        // Patches are far smaller than pages, so most lie in ground that the one before has covered.
-        let mut covered = Aabb { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-        for aabb in boxes {
-            if aabb.min.cmpge(covered.min).all() && aabb.max.cmple(covered.max).all() {
-                continue;
-            }
-            let spare = SPARE * aabb.nearest().max(placement.finest_range);
-            covered = Aabb { min: aabb.min - spare, max: aabb.max + spare };
-            let aabb = &covered;
-            for layer in placement.layers(aabb, reach).filter(|&layer| layer < self.layers) {
-                let [first, last] = placement.pages(aabb, layer, reach);
-                for page in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z))) {
-                    let held = &mut self.held[((layer * across + place(page).y) * across + place(page).x) as usize];
-                    if held.replace(page) != Some(page) {
-                        missing.push((layer, page));
+    fn slot(&mut self, layer: u32, page: IVec2) -> &mut Slot {
+        let across = (self.shape.window / PAGE) as i32;
+        let place = page.rem_euclid(IVec2::splat(across));
+        &mut self.slots[((layer as i32 * across + place.y) * across + place.x) as usize]
+    }
+
+    /// How a page stands, and whether it is free to be wished for: not asked about before at this `tick`, and with
+    /// nothing on its way to its place.
+    pub fn visit(&mut self, layer: u32, page: IVec2, tick: u64) -> (State, bool) {
+        let slot = self.slot(layer, page);
+        let state = match slot.held.filter(|held| held.at == page) {
+            None => State::Missing,
+            Some(held) if held.dirty.is_some() => State::Edited,
+            Some(held) if held.is_stale => State::Stale,
+            Some(_) => State::Good,
+        };
+        (state, std::mem::replace(&mut slot.visited, tick) != tick && slot.coming.is_none())
+    }
+
+    /// A whole page to paint. Unless that is `at_once`, its place keeps what it has until it [lands](Self::land).
+    pub fn order(&mut self, pyramid: &Pyramid, layer: u32, page: IVec2, at_once: bool) -> Task {
+        let square = self.square(layer, page);
+        let slot = self.slot(layer, page);
+        let fresh = Page { at: page, shortfall: shortfall(pyramid, square), is_stale: false, dirty: None };
+        *if at_once { &mut slot.held } else { &mut slot.coming } = Some(fresh);
+        Task { square, layer, maps: self.maps.clone() }
+    }
+
+    /// The edited part of a page, to paint at once.
+    pub fn order_edits(&mut self, layer: u32, page: IVec2) -> Option<Task> {
+        let [first, last] = self.slot(layer, page).held.as_mut()?.dirty.take()?;
+        let (whole, side) = (self.square(layer, page), (last - first).max_element() + 1);
+        let square = Square { origin: first.min(whole.origin + PAGE as i32 - side), side: side as usize, ..whole };
+        Some(Task { square, layer, maps: self.maps.clone() })
+    }
+
+    pub fn land(&mut self, layer: u32, page: IVec2) {
+        let slot = self.slot(layer, page);
+        slot.held = slot.coming.take();
+    }
+
+    fn square(&self, layer: u32, page: IVec2) -> Square {
+        Square { level: self.shape.finest + layer as i32, origin: page * PAGE as i32, side: PAGE as usize }
+    }
+
+    /// Notes that the samples in `area` have changed.
+    pub fn soil(&mut self, surface: &Surface, area: Area) {
+        let (across, mips) = ((self.shape.window / PAGE) as i32, self.maps[0].1.texture().mip_level_count().min(MIPS));
+        for layer in 0..self.shape.layers {
+            let level = self.shape.finest + layer as i32;
+            let [first, last] = surface.texels_changed_by(area, level);
+            // Each mip reaches farther than the last. One texel here brings in the whole of each that it lies in.
+            let reaches = (1..mips).map(|mip| (mip, surface.texels_changed_by(area, level + mip as i32)));
+            let [first, last] = reaches.fold([first, last], |[first, last], (mip, [near, far])| {
+                [first.min(((near + 1) << mip) - 1), last.max(far << mip)]
+            });
+            let pages = [first, last].map(|texel| texel >> PAGE.ilog2());
+            for place in each_page([pages[0], pages[1].min(pages[0] + across - 1)]) {
+                let Slot { held, coming, .. } = self.slot(layer, place);
+                for page in held.iter_mut().chain(coming) {
+                    let corner = page.at * PAGE as i32;
+                    let within = [first.max(corner), last.min(corner + PAGE as i32 - 1)];
+                    if within[0].cmple(within[1]).all() {
+                        let [from, to] = page.dirty.unwrap_or(within);
+                        page.dirty = Some([from.min(within[0]), to.max(within[1])]);
                     }
                 }
             }
         }
-        missing.par_iter().for_each(|&(layer, page)| {
-            for mip in 0..self.view.texture().mip_level_count() {
-                let (level, side) = (self.shape.finest + (layer + mip) as i32, PAGE >> mip);
-                let texels = paint(Square { level, origin: page * side as i32, side: side as usize });
-                let region = Region { origin: place(page) * side, size: UVec2::splat(side), layer, mip };
-                texture::write(queue, &self.view, region, &texels);
-            }
-        });
-        missing.len() as u32
     }
+
+    /// Notes that tiles may have come.
+    pub fn expect_better(&mut self) {
+        self.unreviewed = self.slots.len();
+    }
+
+    /// Looks through up to `most` places for pages that better heights have come for.
+    pub fn review(&mut self, pyramid: &Pyramid, most: usize) {
+        let (count, per_layer) = (most.min(self.unreviewed), (self.shape.window / PAGE).pow(2) as usize);
+        for _ in 0..count {
+            self.cursor = (self.cursor + 1) % self.slots.len();
+            let blank = self.square((self.cursor / per_layer) as u32, IVec2::ZERO);
+            let Slot { held, coming, .. } = &mut self.slots[self.cursor];
+            for page in held.iter_mut().chain(coming).filter(|page| page.shortfall > 0 && !page.is_stale) {
+                page.is_stale = shortfall(pyramid, Square { origin: page.at * PAGE as i32, ..blank }) < page.shortfall;
+            }
+        }
+        self.unreviewed -= count;
+    }
+}
+
+/// By how many levels the loaded heights are too coarse for the inside of `square`, plus the same for its rim.
+fn shortfall(pyramid: &Pyramid, square: Square) -> u32 {
+    if pyramid.is_whole() {
+        return 0;
+    }
+    let (level, last_sample) = (square.level.max(0) as u32, (pyramid.size() - 1).as_dvec2());
+    let [from, to] = [square.origin, square.origin + square.side as i32]
+        .map(|texel| texel.as_dvec2() * f64::from(square.level).exp2());
+    let within = |margin: f64| {
+        let [first, last] = [from - margin, to + margin].map(|at| at.min(last_sample).as_uvec2());
+        pyramid.finest_loaded(level, Area { first: first.min(last), last }) - level
+    };
+    within(-1.0) + within(f64::from(2 << level))
 }

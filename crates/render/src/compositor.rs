@@ -15,7 +15,6 @@ const ENCODED_BACKGROUND: wgpu::Color = wgpu::Color { r: 0.610, g: 0.722, b: 0.8
 pub struct Compositor {
     pub(crate) gpu: Gpu,
     pub(crate) renderer: Renderer,
-    surface: Surface,
     output: TextureFormat,
     look: Look,
     /// Made the first time that the look needs them.
@@ -26,7 +25,7 @@ pub struct Compositor {
 
 struct Extras {
     sky: Sky,
-    water: Option<Water>,
+    water: Water,
     post: Post,
 }
 
@@ -34,14 +33,13 @@ impl Compositor {
     /// For targets of the format `output`.
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, output: TextureFormat, look: Look) -> Result<Self, Error> {
         let renderer = Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?;
-        let surface = terrain.as_ref().clone();
-        Ok(Self { gpu: gpu.clone(), renderer, surface, output, look, extras: None, depth: None, hdr: None })
+        Ok(Self { gpu: gpu.clone(), renderer, output, look, extras: None, depth: None, hdr: None })
     }
 
     /// As [`Renderer::set_look`].
     pub fn set_look(&mut self, look: Look) -> Result<(), Error> {
         if look != self.look {
-            self.renderer.set_look(&self.gpu.device, &self.gpu.queue, look)?;
+            self.renderer.set_look(look)?;
             self.look = look;
         }
         Ok(())
@@ -52,7 +50,7 @@ impl Compositor {
         self.renderer.set_time(seconds);
     }
 
-    /// Records a frame of `patches`, seen from `view`, into `target`. Submit it before recording another.
+    /// Records a frame of `patches`, seen from `view` as by [`Renderer::prepare_from`], into `target`.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -60,10 +58,10 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        let (Gpu { device, queue, .. }, size) = (&self.gpu, texture::size(target));
+        let (Gpu { device, .. }, size) = (&self.gpu, texture::size(target));
         let targets = Targets::new(if self.look.is_hdr() { Post::HDR_FORMAT } else { self.output });
         self.renderer.set_targets(targets);
-        let mut draw = self.renderer.prepare(device, queue, patches, view)?;
+        let mut draw = self.renderer.prepare_from(encoder, patches, view)?;
         let sized = |slot: &mut Option<wgpu::TextureView>, label, format, usage| {
             slot.take_if(|view| texture::size(view) != size);
             let usage = usage | TextureUsages::RENDER_ATTACHMENT;
@@ -73,24 +71,27 @@ impl Compositor {
         if !self.look.is_hdr() {
             let background = if targets.output() == Output::Unorm { ENCODED_BACKGROUND } else { BACKGROUND };
             self.renderer.render(
-                &mut pipeline::begin_pass(encoder, "escarp terrain", (target, background), Some(&depth)),
+                &mut pipeline::begin_pass(encoder, "escarp terrain", (target, background), Some((&depth, view))),
                 &draw,
             );
             return Ok(draw);
         }
 
         let hdr = sized(&mut self.hdr, "escarp hdr", targets.colour, TextureUsages::TEXTURE_BINDING);
-        let Extras { sky, water, post } = self.extras.get_or_insert_with(|| Extras {
-            sky: Sky::new(device, targets),
-            water: Water::new(device, queue, &self.surface, targets),
-            post: Post::new(device, self.output),
-        });
-        let mut pass = pipeline::begin_pass(encoder, "escarp scene", (&hdr, wgpu::Color::BLACK), Some(&depth));
+        let Extras { sky, water, post } = match &mut self.extras {
+            Some(extras) => extras,
+            none => none.insert(Extras {
+                sky: Sky::new(device, targets)?,
+                water: Water::new(device, targets)?,
+                post: Post::new(device, self.output),
+            }),
+        };
+        let mut pass = pipeline::begin_pass(encoder, "escarp scene", (&hdr, wgpu::Color::BLACK), Some((&depth, view)));
         self.renderer.render(&mut pass, &draw);
         sky.render(&mut pass, &draw);
-        water.iter().for_each(|water| water.render(&mut pass, &draw));
+        water.render(&mut pass, &draw);
         drop(pass);
-        draw.counters.draw_calls += 1 + u32::from(water.is_some()) + post.render(device, encoder, &hdr, target);
+        draw.counters.draw_calls += 1 + u32::from(draw.has_water) + post.render(device, encoder, &hdr, target);
         Ok(draw)
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong in drawing.
 
 use escarp_material::TextureError;
+use escarp_quadtree::ViewError;
 use glam::UVec2;
 
 /// Why something could not be drawn.
@@ -27,9 +28,16 @@ pub enum Error {
         /// The adapter's limit.
         limit: u32,
     },
-    /// One view has more full-resolution ground in it than the GPU can hold.
-    #[error("the view needs {0} tiles of heights, more than this adapter holds: allow a larger pixel error")]
-    TooManyTiles(usize),
+    /// The device refused a pipeline: the game's WGSL is wrong or does not fit its targets and bind groups, or the
+    /// targets cannot be drawn to.
+    #[error("the terrain's pipeline could not be built: {0}")]
+    Pipeline(String),
+    /// The view cannot be drawn from.
+    #[error(transparent)]
+    View(#[from] ViewError),
+    /// The patch list is of a terrain that the renderer was not made for.
+    #[error("the patch list was selected from another terrain than the renderer's")]
+    OtherTerrain,
     /// The patch list has never been through selection.
     #[error("the patch list has not been selected for any view")]
     NotSelected,

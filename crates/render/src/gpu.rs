@@ -4,6 +4,13 @@ use glam::UVec2;
 
 use crate::Error;
 
+/// The limits that a device needs, which are WebGL 2's. It needs no feature.
+///
+/// A larger `max_texture_dimension_2d` lets views hold more than 225 tiles of heights, which small pixel errors need.
+pub fn required_limits() -> wgpu::Limits {
+    wgpu::Limits::downlevel_webgl2_defaults()
+}
+
 /// An open adapter.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -39,7 +46,7 @@ impl Gpu {
         Self::with(adapter, features, limits)
     }
 
-    /// Opens `adapter` with exactly these features and limits. Escarp needs no feature, and wgpu's downlevel limits.
+    /// Opens `adapter` with exactly these features and limits. See [`required_limits`].
     pub fn with(adapter: wgpu::Adapter, features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
         let wanted =
             wgpu::DeviceDescriptor { required_features: features, required_limits: limits, ..Default::default() };

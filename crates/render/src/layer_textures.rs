@@ -1,11 +1,14 @@
 //! The layers' textures and constants on the GPU.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use escarp_material::{Layer, Swatch, TextureArray, TextureFormat, TextureSet, TextureSource};
 use glam::{U8Vec2, U8Vec3, U8Vec4, UVec2, Vec2, Vec3};
 
 use crate::frame::TEXTURE_PERIOD;
 use crate::texture::{self, Region};
+use crate::upload::Lots;
 use crate::{Error, pipeline};
 
 /// What `layer_at` in `shaders/layers.wgsl` unpacks.
@@ -47,7 +50,7 @@ pub(crate) struct LayerTextures {
     pub albedo: wgpu::TextureView,
     pub surface: wgpu::TextureView,
     pub constants: wgpu::Buffer,
-    pub swatches: Vec<Swatch>,
+    pub swatches: Arc<[Swatch]>,
 }
 
 impl LayerTextures {
@@ -56,7 +59,7 @@ impl LayerTextures {
         let nothing = || texture::array(device, "escarp no layers", wgpu::TextureFormat::Rgba8Unorm, 1, [1, 1]);
         let size = size_of::<[LayerUniform; TextureSet::MAX_LAYERS]>();
         let constants = pipeline::buffer(device, "escarp layers", size, wgpu::BufferUsages::UNIFORM);
-        Self { albedo: nothing(), surface: nothing(), constants, swatches: Vec::new() }
+        Self { albedo: nothing(), surface: nothing(), constants, swatches: Arc::default() }
     }
 
     /// Layers that name the same textures share them.
@@ -73,29 +76,30 @@ impl LayerTextures {
         };
         let slots: Vec<_> = layers.iter().map(|layer| layer.texture.as_ref().map(&mut slot_of)).collect();
         let mut loaded = Self::empty(device);
-        loaded.swatches = layers.iter().map(|layer| Swatch::new(layer, None)).collect();
+        let mut swatches: Vec<_> = layers.iter().map(|layer| Swatch::new(layer, None)).collect();
         if sources.is_empty() {
-            return Ok(loaded);
+            return Ok(Self { swatches: swatches.into(), ..loaded });
         }
 
         let set = TextureSet::load(&sources, device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC))?;
         let mut constants = vec![LayerUniform::zeroed(); layers.len()];
         for (index, slot) in slots.into_iter().enumerate().filter_map(|(index, slot)| Some((index, slot?))) {
-            loaded.swatches[index] = Swatch::new(&layers[index], Some(&set.averages[slot]));
-            constants[index] = LayerUniform::new(&layers[index], loaded.swatches[index], &set, slot);
+            swatches[index] = Swatch::new(&layers[index], Some(&set.averages[slot]));
+            constants[index] = LayerUniform::new(&layers[index], swatches[index], &set, slot);
         }
         queue.write_buffer(&loaded.constants, 0, bytemuck::cast_slice(&constants));
-        let upload = |label, array: &TextureArray, format| {
+        let mut lots = Lots::new(device, queue);
+        let mut upload = |label, array: &TextureArray, format| {
             let view = texture::array(device, label, format, set.size, [sources.len() as u32, set.mip_count()]);
             for (layer, mip) in (0..sources.len()).flat_map(|layer| (0..set.mip_count()).map(move |mip| (layer, mip))) {
                 let region = Region { layer: layer as u32, mip, ..Region::whole(UVec2::splat(set.size >> mip)) };
-                texture::write(queue, &view, region, array.bytes(layer, mip));
+                lots.write(&view, region, array.bytes(layer, mip));
             }
             view
         };
         loaded.albedo = upload("escarp layer albedo", &set.albedo, gpu_format(&set.albedo));
         loaded.surface = upload("escarp layer surface", &set.surface, gpu_format(&set.surface));
-        Ok(loaded)
+        Ok(Self { swatches: swatches.into(), ..loaded })
     }
 }
 

@@ -3,37 +3,50 @@
 //! [`Renderer`], [`Sky`], [`Water`] and [`Post`] draw into passes and targets that the caller owns.
 //! [`Compositor`] joins them into a whole frame, and [`Offscreen`] reads that frame back.
 
+mod backdrop;
 mod batch;
+mod budget;
+mod cascades;
 mod clipmap;
 mod compositor;
+mod content;
 mod daylight;
-mod environment;
+mod draw;
 mod error;
 mod frame;
 mod gpu;
+mod ground;
 mod height_atlas;
 mod layer_textures;
 mod light_map;
 mod look;
 mod offscreen;
+mod pages;
+mod patch_pipelines;
 mod pipeline;
+mod placement;
 mod post;
 mod renderer;
 mod shadow;
-mod sky;
+mod shared;
+mod soundings;
 mod surface_maps;
+mod surroundings;
 mod texture;
-mod water;
+mod upload;
+mod view_state;
+mod window;
 
+pub use backdrop::{Sky, Water};
 pub use compositor::Compositor;
 pub use daylight::Sun;
+pub use draw::{Draw, DrawCounters};
 pub use error::Error;
-pub use gpu::Gpu;
+pub use gpu::{Gpu, required_limits};
 pub use light_map::LightMap;
 pub use look::{DebugView, Look, Shading};
 pub use offscreen::Offscreen;
-pub use pipeline::Targets;
+pub use patch_pipelines::Lighting;
+pub use pipeline::{DepthTarget, Targets};
 pub use post::Post;
-pub use renderer::{Draw, DrawCounters, Renderer};
-pub use sky::Sky;
-pub use water::Water;
+pub use renderer::Renderer;

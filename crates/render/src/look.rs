@@ -9,8 +9,8 @@ pub enum Shading {
     Plain,
     /// The layers, lit by the sun.
     Splat,
-    /// The layers under sun and sky, with shadows and haze, in high dynamic range. A
-    /// [`Compositor`](crate::Compositor) adds the sky, water and post-processing.
+    /// The layers under sun and sky, with shadows and haze, in high dynamic range if the target is a float
+    /// one. A [`Compositor`](crate::Compositor) adds the sky, water and post-processing.
     #[default]
     Full,
 }
@@ -71,6 +71,9 @@ pub struct Look {
     pub edge_mist: bool,
     /// Shows how the terrain is drawn instead.
     pub debug_view: Option<DebugView>,
+    /// The most bytes of GPU memory for heights, surface maps and light, over all views. Less lowers detail, down to
+    /// what 4 MB and 8 MB more for each view hold. The layers' textures come on top.
+    pub memory_budget: u64,
 }
 
 impl Default for Look {
@@ -84,6 +87,7 @@ impl Default for Look {
             clouds: 0.4,
             edge_mist: true,
             debug_view: None,
+            memory_budget: 256 << 20,
         }
     }
 }

@@ -11,12 +11,14 @@ use crate::{Compositor, Draw, DrawCounters, Error, Gpu, Look, Targets, pipeline,
 /// Pictures come back in bands of at most this many bytes, well under any adapter's largest buffer.
 const BAND_BYTES: u32 = 1 << 26;
 
+const ENCODER: wgpu::CommandEncoderDescriptor = wgpu::CommandEncoderDescriptor { label: Some("escarp offscreen") };
+
 /// A picture in GPU memory, and what draws it.
 pub struct Offscreen {
     /// Draws the frames.
     pub compositor: Compositor,
     target: wgpu::TextureView,
-    last: Option<Draw>,
+    last: Option<(Draw, View)>,
 }
 
 impl Offscreen {
@@ -30,11 +32,11 @@ impl Offscreen {
 
     /// Draws a frame, and waits until the GPU has finished it.
     pub fn draw(&mut self, patches: &PatchList, view: &View) -> Result<DrawCounters, Error> {
-        let mut encoder = self.compositor.gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = self.compositor.gpu.device.create_command_encoder(&ENCODER);
         let draw = self.compositor.draw(&mut encoder, patches, view, &self.target)?;
         self.compositor.gpu.queue.submit([encoder.finish()]);
         self.compositor.gpu.finish()?;
-        Ok(self.last.insert(draw).counters)
+        Ok(self.last.insert((draw, *view)).0.counters)
     }
 
     /// The last frame in sRGB with alpha, top row first.
@@ -45,13 +47,15 @@ impl Offscreen {
     /// The last frame's terrain in metres along the view axis, top row first; infinite where there is none.
     pub fn depths(&mut self) -> Result<Vec<f32>, Error> {
         let Compositor { gpu, renderer, .. } = &mut self.compositor;
-        let draw = renderer.as_depth(&gpu.device, self.last.as_ref().ok_or(Error::NotSelected)?);
+        let (draw, view) = self.last.as_ref().ok_or(Error::NotSelected)?;
         let (size, targets) = (texture::size(&self.target), Targets::new(TextureFormat::R32Uint));
         let distances = gpu.readable_target(size, targets.colour);
         let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.device.create_command_encoder(&ENCODER);
         let cleared = (&distances, wgpu::Color::TRANSPARENT);
-        renderer.render(&mut pipeline::begin_pass(&mut encoder, "escarp distances", cleared, Some(&depth)), &draw);
+        let mut pass = pipeline::begin_pass(&mut encoder, "escarp distances", cleared, Some((&depth, view)));
+        renderer.render_distances(&mut pass, draw)?;
+        drop(pass);
         gpu.queue.submit([encoder.finish()]);
         let distances: Vec<f32> = gpu.read(distances.texture())?;
         Ok(distances.into_iter().map(|distance| if distance == 0.0 { f32::INFINITY } else { distance }).collect())
@@ -76,7 +80,7 @@ impl Gpu {
         let mut texels = Vec::with_capacity(width as usize * height as usize);
         for y in (0..height).step_by(band as usize) {
             let rows = band.min(height - y);
-            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut encoder = self.device.create_command_encoder(&ENCODER);
             encoder.copy_texture_to_buffer(
                 wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
                 wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },

@@ -1,83 +1,151 @@
 //! Shorthand for making pipelines, bind groups and passes.
 
+use escarp_quadtree::View;
 use escarp_shaders::{Output, Program};
-use wgpu::{BindingResource, TextureFormat};
+use wgpu::{BindingResource, ColorTargetState, TextureFormat};
+
+use crate::Error;
 
 /// What the caller's pass draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Targets {
-    /// sRGB and float formats receive linear light, and others receive it encoded as sRGB. High dynamic range
-    /// needs a float format.
+    /// A float format receives linear light of any brightness. Others receive it tone mapped, and encoded as sRGB.
     pub colour: TextureFormat,
-    /// Reversed: clear it to 0.
+    /// Clear it to 0 if the view [is reversed](escarp_quadtree::View::is_reversed), and otherwise to 1.
     pub depth: TextureFormat,
     /// Samples to a pixel.
     pub samples: u32,
+    /// A second colour target, with a signed format such as `Rg16Float`, for motion vectors: where a point is, less
+    /// where it was when its view was last prepared, in texture coordinates and without jitter.
+    pub motion: Option<TextureFormat>,
 }
 
 impl Targets {
-    /// This colour format, a 32-bit float depth and one sample.
+    /// This colour format, a 32-bit float depth, one sample and no motion vectors.
     pub fn new(colour: TextureFormat) -> Self {
-        Self { colour, depth: TextureFormat::Depth32Float, samples: 1 }
+        Self { colour, depth: TextureFormat::Depth32Float, samples: 1, motion: None }
     }
 
     pub(crate) fn output(self) -> Output {
-        use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
-        if matches!(self.colour, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm) {
-            Output::Unorm
-        } else {
-            Output::Linear
+        use TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float};
+        match self.colour {
+            R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float => Output::Float,
+            format if format.is_srgb() => Output::Srgb,
+            _ => Output::Unorm,
         }
     }
+
+    /// The colour target, and any for motion, which only some programs write.
+    pub(crate) fn colours(self, program: Program, blend: Option<wgpu::BlendState>) -> Vec<Option<ColorTargetState>> {
+        let write_mask = if program.writes_motion() { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+        let motion = self.motion.map(|format| Some(ColorTargetState { write_mask, ..format.into() }));
+        [Some(ColorTargetState { blend, ..self.colour.into() })].into_iter().chain(motion).collect()
+    }
+
+    pub(crate) fn depth_alone(self) -> DepthTarget {
+        DepthTarget { samples: self.samples, ..DepthTarget::new(self.depth) }
+    }
+}
+
+/// What a pass with no colour target draws into: a prepass or a shadow map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthTarget {
+    /// Its format.
+    pub format: TextureFormat,
+    /// Samples to a pixel.
+    pub samples: u32,
+    /// What is added to each depth. Away from the light is negative if its view is reversed.
+    pub bias: wgpu::DepthBiasState,
+}
+
+impl DepthTarget {
+    /// This format, one sample and no bias.
+    pub fn new(format: TextureFormat) -> Self {
+        Self { format, samples: 1, bias: Default::default() }
+    }
+}
+
+/// How a pipeline tests depth.
+#[derive(Clone, Copy)]
+pub(crate) struct DepthTest {
+    pub target: DepthTarget,
+    pub is_reversed: bool,
+    pub writes: bool,
 }
 
 /// What sets one pipeline apart from another.
 pub(crate) struct Recipe<'a> {
-    pub program: Program,
-    pub fragment: &'static str,
+    pub label: String,
+    pub source: String,
+    pub vertex: String,
+    pub fragment: Option<String>,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub primitive: wgpu::PrimitiveState,
-    pub blend: Option<wgpu::BlendState>,
-    /// `None` for a pass with no depth target.
-    pub writes_depth: Option<bool>,
+    pub colours: &'a [Option<ColorTargetState>],
+    pub depth: Option<DepthTest>,
 }
 
 impl<'a> Recipe<'a> {
-    /// Triangles with no vertex buffers, no blending and no depth.
-    pub fn new(program: Program, fragment: &'static str, groups: &'a [&'a wgpu::BindGroupLayout]) -> Self {
-        Self { program, fragment, groups, buffers: &[], primitive: Default::default(), blend: None, writes_depth: None }
+    /// Triangles with no vertex buffers and no depth. A second of the `colours` is for motion.
+    pub fn new(
+        program: Program,
+        fragment: &str,
+        groups: &'a [&'a wgpu::BindGroupLayout],
+        colours: &'a [Option<ColorTargetState>],
+    ) -> Self {
+        Self {
+            label: format!("escarp {program:?} {fragment}"),
+            source: if colours.len() > 1 { program.source_with_motion() } else { program.source() },
+            vertex: "vertex".into(),
+            fragment: Some(fragment.into()),
+            groups,
+            buffers: &[],
+            primitive: Default::default(),
+            colours,
+            depth: None,
+        }
     }
 
-    pub fn build(&self, device: &wgpu::Device, targets: Targets) -> wgpu::RenderPipeline {
-        let label = format!("escarp {:?} {}", self.program, self.fragment);
-        let (label, source) = (Some(label.as_str()), wgpu::ShaderSource::Wgsl(self.program.source().into()));
+    /// As [`Self::build`], for a recipe that holds anything of the caller's.
+    pub fn try_build(&self, device: &wgpu::Device) -> Result<wgpu::RenderPipeline, Error> {
+        let scopes =
+            [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
+        let pipeline = self.build(device);
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(pipeline), |error| Err(Error::Pipeline(error.to_string())))
+    }
+
+    pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
+        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+        let (label, source) = (Some(self.label.as_str()), wgpu::ShaderSource::Wgsl(self.source.as_str().into()));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let bind_group_layouts = &self.groups.iter().copied().map(Some).collect::<Vec<_>>();
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
+        let count = self.depth.map_or(1, |test| test.target.samples);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some("vertex"),
+                entry_point: Some(&self.vertex),
                 compilation_options: Default::default(),
                 buffers: self.buffers,
             },
             primitive: self.primitive,
-            depth_stencil: self.writes_depth.map(|writes| wgpu::DepthStencilState {
-                format: targets.depth,
-                depth_write_enabled: Some(writes),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            depth_stencil: self.depth.map(|test| wgpu::DepthStencilState {
+                format: test.target.format,
+                depth_write_enabled: Some(test.writes),
+                depth_compare: Some(if test.is_reversed { GreaterEqual } else { LessEqual }),
                 stencil: Default::default(),
-                bias: Default::default(),
+                bias: test.target.bias,
             }),
-            multisample: wgpu::MultisampleState { count: targets.samples, ..Default::default() },
-            fragment: Some(wgpu::FragmentState {
+            multisample: wgpu::MultisampleState { count, ..Default::default() },
+            fragment: self.fragment.as_deref().map(|fragment| wgpu::FragmentState {
                 module,
-                entry_point: Some(self.fragment),
+                entry_point: Some(fragment),
                 compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState { blend: self.blend, ..targets.colour.into() })],
+                targets: self.colours,
             }),
             multiview_mask: None,
             cache: None,
@@ -132,21 +200,24 @@ pub(crate) fn bind<const N: usize>(
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("escarp"), layout, entries })
 }
 
-/// A pass that clears `colour` to `background`, and any `depth` to the far plane.
+/// A pass that clears `colour` to `background`, and any `depth` to the far plane of the view that goes with it.
 pub(crate) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,
     (colour, background): (&wgpu::TextureView, wgpu::Color),
-    depth: Option<&wgpu::TextureView>,
+    depth: Option<(&wgpu::TextureView, &View)>,
 ) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store: wgpu::StoreOp::Store };
     let colour = wgpu::RenderPassColorAttachment { view: colour, depth_slice: None, resolve_target: None, ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
         color_attachments: &[Some(colour)],
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+        depth_stencil_attachment: depth.map(|(view, from)| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear((!from.is_reversed()).into()),
+                store: wgpu::StoreOp::Discard,
+            }),
             stencil_ops: None,
         }),
         ..Default::default()

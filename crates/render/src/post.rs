@@ -6,7 +6,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::pipeline::{self, Recipe, Slot};
-use crate::{Targets, texture};
+use crate::texture;
 
 /// Pixels along the side of one texel of bloom, as `shaders/bloom.wgsl` assumes.
 const BLOOM_SHRINK: u32 = 8;
@@ -30,8 +30,8 @@ impl Post {
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
         let layout = pipeline::layout(device, &[Slot::Sampler, Slot::Texture, Slot::Texture]);
-        let step = |label, program, fragment, format| {
-            (label, Recipe::new(program, fragment, &[&layout]).build(device, Targets::new(format)))
+        let step = |label, program, fragment, format: TextureFormat| {
+            (label, Recipe::new(program, fragment, &[&layout], &[Some(format.into())]).build(device))
         };
         let steps = [
             step("escarp bloom", Program::Bloom, "extract", Self::SCRATCH[0]),
@@ -45,7 +45,12 @@ impl Post {
                 output,
             ),
         ];
-        Self { layout, sampler: texture::clamping_sampler(device), steps, scratch: None }
+        Self {
+            layout,
+            sampler: texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge),
+            steps,
+            scratch: None,
+        }
     }
 
     /// Records the passes that take `hdr` to an `output` of the same size, and returns how many draws they make.

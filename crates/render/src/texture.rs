@@ -44,12 +44,21 @@ pub(crate) fn array(
     [layers, mips]: [u32; 2],
 ) -> wgpu::TextureView {
     let mut descriptor = describe(label, UVec2::splat(side), format, SAMPLED);
-    // OpenGL would take one layer for a plain texture, and a multiple of six for cube maps.
-    let is_gl = device.adapter_info().backend == wgpu::Backend::Gl;
-    descriptor.size.depth_or_array_layers = layers + u32::from(is_gl && (layers == 1 || layers % 6 == 0));
+    descriptor.size.depth_or_array_layers = padded(device, layers);
     descriptor.mip_level_count = mips;
     let dimension = Some(wgpu::TextureViewDimension::D2Array);
     device.create_texture(&descriptor).create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+/// What [`array`] takes.
+pub(crate) fn array_bytes(device: &wgpu::Device, format: TextureFormat, side: u32, [layers, mips]: [u32; 2]) -> u64 {
+    let layer = (0..mips).map(|mip| format.theoretical_memory_footprint(extent(UVec2::splat(side >> mip))));
+    layer.sum::<u64>() * u64::from(padded(device, layers))
+}
+
+/// OpenGL would take one layer for a plain texture, and a multiple of six for cube maps.
+fn padded(device: &wgpu::Device, layers: u32) -> u32 {
+    layers + u32::from((layers == 1 || layers.is_multiple_of(6)) && device.adapter_info().backend == wgpu::Backend::Gl)
 }
 
 /// Where in a texture some texels go.
@@ -65,15 +74,19 @@ impl Region {
     pub fn whole(size: UVec2) -> Self {
         Self { size, ..Self::default() }
     }
+
+    pub fn in_texture(self, view: &wgpu::TextureView) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { x: self.origin.x, y: self.origin.y, z: self.layer };
+        wgpu::TexelCopyTextureInfo { mip_level: self.mip, origin, ..view.texture().as_image_copy() }
+    }
 }
 
 pub(crate) fn write(queue: &wgpu::Queue, view: &wgpu::TextureView, region: Region, texels: &[impl Pod]) {
     let (texture, bytes) = (view.texture(), bytemuck::cast_slice::<_, u8>(texels));
     let size = extent(region.size).physical_size(texture.format());
     let rows = size.height / texture.format().block_dimensions().1;
-    let origin = wgpu::Origin3d { x: region.origin.x, y: region.origin.y, z: region.layer };
     queue.write_texture(
-        wgpu::TexelCopyTextureInfo { texture, mip_level: region.mip, origin, aspect: wgpu::TextureAspect::All },
+        region.in_texture(view),
         bytes,
         wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes.len() as u32 / rows), rows_per_image: None },
         size,
@@ -95,15 +108,22 @@ pub(crate) fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 
-/// Bilinear within the edges, for textures with no mips.
-pub(crate) fn clamping_sampler(device: &wgpu::Device) -> wgpu::Sampler {
-    let linear = wgpu::FilterMode::Linear;
-    device.create_sampler(&wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() })
+/// For textures with no mips.
+pub(crate) fn bilinear_sampler(device: &wgpu::Device, edges: wgpu::AddressMode) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("escarp bilinear"),
+        address_mode_u: edges,
+        address_mode_v: edges,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
 }
 
 /// Trilinear and wrapping.
 pub(crate) fn tiling_sampler(device: &wgpu::Device, anisotropy: u16) -> wgpu::Sampler {
     device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("escarp trilinear"),
         address_mode_u: wgpu::AddressMode::Repeat,
         address_mode_v: wgpu::AddressMode::Repeat,
         mag_filter: wgpu::FilterMode::Linear,

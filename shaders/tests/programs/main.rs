@@ -2,7 +2,7 @@
 
 mod samples;
 
-use escarp_shaders::{Light, Material, Program};
+use escarp_shaders::{Light, Material, Output, Program, Reach};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -16,10 +16,29 @@ fn compile(source: &str) -> (naga::Module, ModuleInfo) {
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
 }
 
+/// Every program, and those that need a game's help, under a name for each.
+fn sources() -> impl Iterator<Item = (String, String)> {
+    let lighting = escarp_shaders::ground(0)
+        + "struct TerrainOutput { @location(0) colour: vec4f }
+        fn terrain_lighting(surface: TerrainSurface) -> TerrainOutput {
+            let xz = surface.position.xz;
+            let sum = terrain_height(xz) + terrain_layer_weight(xz, 1u) + terrain_sun(xz) + terrain_sky(xz);
+            return TerrainOutput(vec4f(terrain_normal(xz) * f32(terrain_is_ground(xz)), sum));
+        }";
+    let terrain = |light| Program::Terrain(Material::Splat, light, Output::Float, Reach::Any);
+    let others = [
+        ("custom lighting", terrain(Light::Custom).joined_to(&lighting, 1)),
+        ("terrain with motion", terrain(Light::Full).source_with_motion()),
+        ("sky with motion", Program::Sky(Output::Float).source_with_motion()),
+    ];
+    let whole = Program::all().map(|program| (format!("{program:?}"), program.source()));
+    whole.chain(others.map(|(name, source)| (name.into(), source)))
+}
+
 #[test]
 fn every_program_translates_to_hlsl_msl_and_spirv() {
-    for program in Program::all() {
-        let (module, info) = compile(&program.source());
+    for (program, source) in sources() {
+        let (module, info) = compile(&source);
         let (options, all) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
         let direct3d = hlsl::Writer::new(String::new(), &options, &all).write(&module, &info, None).unwrap();
         assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{program:?}: {:?}", direct3d.entry_point_names);
@@ -36,8 +55,8 @@ fn every_program_translates_to_hlsl_msl_and_spirv() {
 #[test]
 fn every_entry_point_translates_to_glsl_es_3() {
     let options = glsl::Options { version: glsl::Version::new_gles(300), ..Default::default() };
-    for program in Program::all() {
-        let (module, info) = compile(&program.source());
+    for (program, source) in sources() {
+        let (module, info) = compile(&source);
         for naga::EntryPoint { name, stage, .. } in &module.entry_points {
             let one = glsl::PipelineOptions { shader_stage: *stage, entry_point: name.clone(), multiview: None };
             let writer = glsl::Writer::new(String::new(), &module, &info, &options, &one, Default::default());
@@ -50,14 +69,8 @@ fn every_entry_point_translates_to_glsl_es_3() {
 /// The most samples that a pixel of terrain can take of the textures that `counts`.
 fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
     let most = |light| {
-        samples::most(
-            &compile(
-                &Program::Terrain(material, light, escarp_shaders::Output::Linear, escarp_shaders::Reach::Any).source(),
-            )
-            .0,
-            counts,
-        )
-        .unwrap()
+        samples::most(&compile(&Program::Terrain(material, light, Output::Float, Reach::Any).source()).0, counts)
+            .unwrap()
     };
     most(Light::Sun).max(most(Light::Full))
 }
@@ -65,7 +78,7 @@ fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
 #[test]
 fn a_splatted_pixel_takes_at_most_15_samples() {
     for material in SPLATS {
-        let samples = terrain_samples(material, |texture| texture != "light_map");
+        let samples = terrain_samples(material, |texture| !["light_map", "hole_map"].contains(&texture));
         println!("{material:?}: at most {samples} samples a pixel");
         assert!(samples <= 15, "{material:?}: {samples} samples");
     }

@@ -29,10 +29,9 @@ fn shadows_agree_with_a_ray_cast_from_every_side() {
     let oblong = Map { cell: DVec2::new(7.0, 11.0), ..MOUNTAINS.clone() };
     for map in [&*MOUNTAINS, &oblong] {
         let (terrain, rng) = (map.terrain(&bare()), &mut Rng::with_seed(1));
-        let mut light = LightMap::new(terrain.as_ref(), Sun::default(), 8192);
         for (azimuth, elevation) in [(0, 10), (45, 20), (100, 4), (160, 25), (200, 15), (270, 8), (305, 22)] {
             let sun = Sun { azimuth: azimuth as f32, elevation: elevation as f32 };
-            light.move_sun(terrain.as_ref(), sun);
+            let light = LightMap::around(terrain.as_ref(), sun, DVec2::ZERO);
             let points = (0..20_000).map(|_| map.random_point(rng));
             assert_shadows_agree(map, sun, points.map(|at| (at, light.at(at)[0] > 0.5)));
         }
@@ -42,7 +41,7 @@ fn shadows_agree_with_a_ray_cast_from_every_side() {
 #[test]
 fn a_valley_sees_less_sky_than_a_plain_and_nothing_is_sunlit_at_night() {
     let valley = Map::from_fn(UVec2::splat(200), DVec2::splat(5.0), |at| (at.x - 200.0).abs().min(100.0));
-    let light = LightMap::new(valley.terrain(&bare()).as_ref(), Sun::at_hour(1.0), 8192);
+    let light = LightMap::around(valley.terrain(&bare()).as_ref(), Sun::at_hour(1.0), DVec2::ZERO);
     let [floor, plain] = [200.0, 800.0].map(|x| light.at(DVec2::new(x, 500.0)));
     assert!(floor[1] < 0.7 && plain[1] > 0.95, "{floor:?} and {plain:?}");
     assert_eq!([floor[0], plain[0]], [0.0; 2]);

@@ -147,7 +147,7 @@ fn a_users_texture_is_the_right_way_round_and_repeats_at_its_size() {
     write_png(&folder.path().join("south.png"), 64, |_, y| COLOURS[y as usize / 16]);
     fs::write(folder.path().join("east.dds"), striped_dds()).unwrap();
     let features = gpu.adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC;
-    let with_bc = Gpu::with(Gpu::headless().unwrap().adapter, features, wgpu::Limits::default()).unwrap();
+    let with_bc = Gpu::with(Gpu::headless().unwrap().adapter, features, escarp::required_limits()).unwrap();
 
     let cases = [(&*gpu, "east.png"), (&*gpu, "south.png"), (&*gpu, "east.dds"), (&with_bc, "east.dds")];
     let [.., decoded, compressed] = cases.map(|(gpu, file)| {

@@ -16,11 +16,11 @@ use glam::{DVec2, DVec3, UVec2};
 
 use picture::Picture;
 
-/// A device with wgpu's default limits and no optional feature. Tests take turns, since OpenGL has one context.
+/// A device with exactly the published limits and no optional feature. Tests take turns, since OpenGL has one context.
 fn gpu() -> MutexGuard<'static, Gpu> {
     static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| {
         let adapter = Gpu::headless().unwrap_or_else(|error| panic!("{error}")).adapter;
-        Mutex::new(Gpu::with(adapter, wgpu::Features::empty(), wgpu::Limits::default()).unwrap())
+        Mutex::new(Gpu::with(adapter, wgpu::Features::empty(), escarp::required_limits()).unwrap())
     });
     GPU.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -94,6 +94,14 @@ impl Studio {
     fn depths(&mut self) -> Vec<f64> {
         self.offscreen.depths().unwrap().into_iter().map(f64::from).collect()
     }
+}
+
+/// Prepares a frame, and submits its uploads.
+fn prepared(gpu: &Gpu, renderer: &mut escarp::Renderer, patches: &PatchList) -> escarp::Draw {
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    let draw = renderer.prepare(&mut encoder, patches).unwrap();
+    gpu.queue.submit([encoder.finish()]);
+    draw
 }
 
 /// Clears the targets, and has `record` draw into them.

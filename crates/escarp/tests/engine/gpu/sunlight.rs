@@ -16,7 +16,7 @@ fn radiances(gpu: &Gpu, terrain: &Terrain, view: &View, look: Look) -> Vec<f32> 
     let (mut renderer, mut patches) =
         (Renderer::new(device, queue, terrain, targets, look).unwrap(), PatchList::default());
     terrain.select(view, &mut patches);
-    let draw = renderer.prepare(device, queue, &patches, view).unwrap();
+    let draw = super::prepared(gpu, &mut renderer, &patches);
     super::submit_pass(gpu, &colour, Some(&depth), |pass| renderer.render(pass, &draw));
     let pixels = gpu.read::<[u16; 4]>(colour.texture()).unwrap();
     pixels.iter().map(|pixel| f16::from_bits(pixel[1]).to_f32()).collect()

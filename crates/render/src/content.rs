@@ -1,0 +1,106 @@
+//! What the clipmaps can hold, and how a square of each is painted.
+
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use escarp_material::{Painter, Square, Surface, Swatch};
+use glam::{IVec2, UVec2};
+use wgpu::TextureFormat;
+
+use crate::placement::{MIPS, PAGE, Shape};
+use crate::texture::{self, Region};
+use crate::upload::Piece;
+
+/// One map of the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// The heights' own normals, for shading with no layers.
+    Tilts,
+    Normals,
+    Colours,
+    Weights,
+    Holes,
+    /// What `shaders/ground.wgsl` reads.
+    Ground,
+}
+
+impl Content {
+    /// Its label, its format and its mips. Integer formats are not filtered, and so get none.
+    fn describe(self) -> (&'static str, TextureFormat, u32) {
+        match self {
+            Self::Tilts => ("escarp normals", TextureFormat::Rg8Unorm, MIPS),
+            Self::Normals => ("escarp normals", TextureFormat::Rgba8Unorm, MIPS),
+            Self::Colours => ("escarp colours", TextureFormat::Rgba8Unorm, MIPS),
+            Self::Weights => ("escarp weights", TextureFormat::Rgba32Uint, 1),
+            Self::Holes => ("escarp holes", TextureFormat::R8Uint, 1),
+            Self::Ground => ("escarp ground", TextureFormat::Rgba32Uint, 1),
+        }
+    }
+
+    pub fn texture(self, device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
+        let (label, format, mips) = self.describe();
+        texture::array(device, label, format, shape.window, [shape.layers, mips])
+    }
+
+    /// One texel of zeros, to bind in place of a map that is not needed.
+    pub fn placeholder(self, device: &wgpu::Device) -> wgpu::TextureView {
+        texture::array(device, "escarp placeholder", self.describe().1, 1, [1, 1])
+    }
+
+    /// What [`Self::texture`] takes.
+    pub fn bytes(self, device: &wgpu::Device, shape: Shape) -> u64 {
+        let (_, format, mips) = self.describe();
+        texture::array_bytes(device, format, shape.window, [shape.layers, mips])
+    }
+}
+
+/// What painting reads.
+#[derive(Clone)]
+pub(crate) struct Palette {
+    /// With the heights of the latest patch list.
+    pub surface: Arc<Surface>,
+    pub swatches: Arc<[Swatch]>,
+}
+
+/// A square of one page to paint, and the maps to paint it in. They share the work on its heights and weights.
+pub(crate) struct Task {
+    pub square: Square,
+    pub layer: u32,
+    pub maps: Vec<(Content, wgpu::TextureView)>,
+}
+
+impl Task {
+    /// The most that one takes in a staging buffer: two maps whose rows halve no further than 256 bytes, and weights.
+    pub const MOST_BYTES: u64 = (2 * (4 * PAGE + 256) * PAGE + 16 * PAGE * PAGE) as u64;
+
+    pub fn paint(&self, Palette { surface, swatches }: &Palette) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for mip in 0..MIPS {
+            let square = self.square_at(mip);
+            let painter = LazyCell::new(|| Painter::new(surface, square));
+            for (content, view) in self.maps.iter().filter(|(content, _)| mip < content.describe().2) {
+                let bytes = match content {
+                    Content::Tilts => painter.normals(false).into_iter().flat_map(|[x, z, ..]| [x, z]).collect(),
+                    Content::Normals => painter.normals(true).into_flattened(),
+                    Content::Colours => painter.colours(swatches).into_flattened(),
+                    Content::Weights => bytemuck::pod_collect_to_vec(&painter.texture_weights()),
+                    Content::Holes => square.holes(&surface.pyramid).into_iter().map(u8::from).collect(),
+                    Content::Ground => bytemuck::pod_collect_to_vec(&painter.ground()),
+                };
+                let origin = square.origin.rem_euclid(IVec2::splat(view.texture().width() as i32 >> mip)).as_uvec2();
+                let region = Region { origin, size: UVec2::splat(square.side as u32), layer: self.layer, mip };
+                pieces.push(Piece { view: view.clone(), region, bytes });
+            }
+        }
+        pieces
+    }
+
+    /// The texels of a mip that the square touches, and as many more of its page as keep them square.
+    fn square_at(&self, mip: u32) -> Square {
+        let Square { level, origin, side } = self.square;
+        let (first, last) = (origin >> mip, (origin + side as i32 - 1) >> mip);
+        let (side, page_end) =
+            ((last - first).max_element() + 1, ((origin >> PAGE.ilog2()) + 1) * (PAGE >> mip) as i32);
+        Square { level: level + mip as i32, origin: first.min(page_end - side), side: side as usize }
+    }
+}

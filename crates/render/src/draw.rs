@@ -1,0 +1,80 @@
+//! A frame that is ready to draw.
+
+use escarp_quadtree::{PATCH_TRIANGLES, View};
+
+use crate::batch::{Batch, PatchMesh};
+
+/// What one frame draws, and what the renderer holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawCounters {
+    /// Draw calls.
+    pub draw_calls: u32,
+    /// Patches that get the splat shader.
+    pub splat_patches: u32,
+    /// Pages of the surface maps that were painted for this frame, or reached the GPU in it.
+    pub pages_painted: u32,
+    /// Pages and cascades of light that the view still waits for. Once it is 0, more frames will look no better.
+    pub pending: u32,
+    /// GPU memory for the layers' textures.
+    pub layer_bytes: u64,
+    /// GPU memory for the heights, surface maps and light of all views, which is what the budget limits.
+    pub map_bytes: u64,
+    /// Whether the view has less detail than it would with a larger [budget](crate::Look::memory_budget).
+    pub over_budget: bool,
+    /// The pixel error that is drawn. It is more than the one selected if that needs more heights than fit.
+    pub pixel_error: f32,
+}
+
+/// What a view's matrices decide about a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Facing {
+    pub is_reversed: bool,
+    pub culled: Option<wgpu::Face>,
+}
+
+impl Facing {
+    /// A light may be under the ground or beyond its edge, so casters are drawn from both sides.
+    pub fn new(view: &View, is_casters: bool) -> Self {
+        let away = if view.is_mirrored() { wgpu::Face::Front } else { wgpu::Face::Back };
+        Self { is_reversed: view.is_reversed(), culled: Some(away).filter(|_| !is_casters) }
+    }
+}
+
+/// A frame that is ready to draw. It is good until its patch list is next prepared.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    /// What it draws.
+    pub counters: DrawCounters,
+    pub(crate) environment: wgpu::BindGroup,
+    /// For each [`Reach`](escarp_shaders::Reach).
+    pub(crate) maps: [wgpu::BindGroup; 2],
+    pub(crate) instances: wgpu::Buffer,
+    pub(crate) batches: Vec<Batch>,
+    /// For each batch, unless they are shadow casters.
+    pub(crate) pipelines: Vec<wgpu::RenderPipeline>,
+    /// The index of the first of the pipelines' bind groups that are not the game's.
+    pub(crate) first_group: u32,
+    pub(crate) bounds: Option<wgpu::RenderPipeline>,
+    pub(crate) facing: Facing,
+    pub(crate) has_water: bool,
+}
+
+impl Draw {
+    /// Draws each batch with one of `pipelines`.
+    pub(crate) fn record(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        mesh: &PatchMesh,
+        pipelines: &[wgpu::RenderPipeline],
+        first_group: u32,
+    ) {
+        pass.set_bind_group(first_group, &self.environment, &[]);
+        mesh.bind(pass, &self.instances);
+        for (batch, pipeline) in self.batches.iter().zip(pipelines) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(first_group + 1, &self.maps[batch.kind.reach as usize], &[]);
+            pass.draw_indexed(0..PATCH_TRIANGLES * 3, 0, batch.instances.clone());
+        }
+    }
+}

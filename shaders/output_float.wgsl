@@ -1,0 +1,11 @@
+// For float targets, which take linear light of any brightness.
+
+// `root` is the square root of linear light.
+fn from_root(root: vec3f) -> vec4f {
+    return vec4f(root * root, 1.0);
+}
+
+fn from_radiance(radiance: vec3f) -> vec4f {
+    return vec4f(radiance, 1.0);
+}
+

@@ -1,0 +1,11 @@
+// For sRGB targets, which take linear light up to 1.
+
+// `root` is the square root of linear light.
+fn from_root(root: vec3f) -> vec4f {
+    return vec4f(root * root, 1.0);
+}
+
+fn from_radiance(radiance: vec3f) -> vec4f {
+    return vec4f(filmic(radiance), 1.0);
+}
+
