@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use criterion::Criterion;
 use escarp::glam::{DVec2, DVec3};
 use escarp::heightmap::{Heightmap, Landscape};
-use escarp::{LandscapeSection, Queries, Terrain, World};
+use escarp::{Brush, Edit, LandscapeSection, Queries, Terrain, World};
 use fastrand::Rng;
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{HeightField, HeightFieldCellStatus};
@@ -25,21 +25,35 @@ fn main() {
     let terrain = Terrain::new(map.clone(), &World::default()).unwrap();
     heights(&mut criterion, &terrain.queries(), &map);
     rays(&mut criterion, &terrain.queries(), &map);
+    edits(&mut criterion, "4097 in memory", &terrain);
+    let landscape = Some(LandscapeSection { size: 131_073, ..LandscapeSection::default() });
+    edits(&mut criterion, "131073 streamed", &Terrain::load(&World { landscape, ..World::default() }).unwrap());
     criterion.final_summary();
 }
 
-/// Times `query` on each of the `inputs` in turn.
-fn each<I, O>(criterion: &mut Criterion, name: &str, inputs: &[I], query: impl Fn(&I) -> O) {
-    let mut inputs = inputs.iter().cycle();
+/// Times `query` on each of the `inputs` in turn, in a loop that lets the processor overlap them.
+fn each<I>(criterion: &mut Criterion, name: &str, inputs: &[I], query: impl Fn(&I) -> f64) {
+    let mut next = 0;
     let mut run = |count: u64| {
-        let (start, mut rest) = (Instant::now(), inputs.clone());
-        for input in rest.by_ref().take(count as usize) {
-            black_box(query(input));
+        let (start, mut left) = (Instant::now(), count as usize);
+        while left > 0 {
+            let batch = &inputs[next..inputs.len().min(next + left)];
+            black_box(batch.iter().map(&query).sum::<f64>());
+            (next, left) = ((next + batch.len()) % inputs.len(), left - batch.len());
         }
-        inputs = rest;
         start.elapsed()
     };
     criterion.bench_function(name, |bencher| bencher.iter_custom(&mut run));
+}
+
+/// Over 64×64 samples. At the map's centre, they straddle four tiles at every level.
+fn edits(criterion: &mut Criterion, name: &str, terrain: &Terrain) {
+    let (middle, cell) = (terrain.extent() / 2.0, terrain.snapshot().cell());
+    let hold = terrain.keep_loaded(DVec3::new(middle.x, 0.0, middle.y), cell.x * 128.0);
+    hold.wait().unwrap();
+    let brush = Brush::rectangle(middle - cell * 32.0, middle + cell * 31.0);
+    let edits = [Edit::Raise(brush, 1.0), Edit::Lower(brush, 1.0)];
+    each(criterion, &format!("edit/{name}"), &edits, |edit| terrain.edit(edit).map(|_| 0.0).unwrap());
 }
 
 fn random_point(map: &Heightmap, rng: &mut Rng) -> DVec2 {
@@ -58,7 +72,7 @@ fn heights(criterion: &mut Criterion, queries: &Queries, map: &Heightmap) {
         let (u, v) = ((at.x - f64::from(column)) as f32, (at.y - f64::from(row)) as f32);
         let corners = &map.heights[row as usize * SIDE + column as usize..][..SIDE + 2];
         let [north, south] = [0, SIDE].map(|west| corners[west] + (corners[west + 1] - corners[west]) * u);
-        north + (south - north) * v
+        f64::from(north + (south - north) * v)
     };
     for (name, points) in [("random", random), ("coherent", coherent)] {
         each(criterion, &format!("height/{name}/escarp"), &points, |at| queries.height_at(at.x, at.y).unwrap());
@@ -96,8 +110,12 @@ fn rays(criterion: &mut Criterion, queries: &Queries, map: &Heightmap) {
             (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
         assert!(shots[..1000].iter().filter(agree).count() > 980, "the two disagree on rays {name}");
-        each(criterion, &format!("ray/{name}/escarp"), &shots, ours);
-        each(criterion, &format!("ray/{name}/parry"), &shots, theirs);
+        each(criterion, &format!("ray/{name}/escarp"), &shots, |shot| {
+            ours(shot).map_or(0.0, |hit| black_box(hit).distance)
+        });
+        each(criterion, &format!("ray/{name}/parry"), &shots, |shot| {
+            theirs(shot).map_or(0.0, |hit| black_box(hit).time_of_impact.into())
+        });
     }
 }
 

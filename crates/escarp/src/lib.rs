@@ -19,8 +19,8 @@
 //!     let mut patches = PatchList::default();
 //!
 //!     // Each frame:
-//!     let ground = terrain.height_at(500.0, 500.0).unwrap_or(0.0);
-//!     let eye = DVec3::new(500.0, f64::from(ground) + 1.8, 500.0);
+//!     let ground = terrain.queries().height_at(500.0, 500.0)?;
+//!     let eye = DVec3::new(500.0, ground + 1.8, 500.0);
 //!     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::new(1280, 720))?;
 //!     terrain.select(&view, &mut patches);
 //!     let draw = renderer.prepare(encoder, &patches)?;
@@ -41,6 +41,9 @@ mod camera_path;
 mod edit;
 mod error;
 mod flight;
+#[cfg(feature = "rapier")]
+mod physics;
+mod queries;
 mod terrain;
 mod tour;
 mod world;
@@ -60,9 +63,14 @@ pub use escarp_render::{
     Offscreen, Post, Renderer, Shading, Sky, Sun, Targets, Water, required_limits,
 };
 pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};
-pub use escarp_tiles::{self as tiles, SourceError, TileSource, Window};
+pub use escarp_tiles::{self as tiles, CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
 pub use glam;
+#[cfg(feature = "rapier")]
+pub use physics::Ground;
+pub use queries::Queries;
+#[cfg(feature = "rapier")]
+pub use rapier3d;
 pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;

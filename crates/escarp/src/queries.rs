@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use escarp_material::{Square, Surface};
 use escarp_tiles::{Area, CollisionId, CollisionPatch, Hit, Miss, Pyramid, Ray};
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, FloatExt, Vec3, Vec3Swizzles};
 
 use crate::{Error, Terrain};
 
@@ -95,8 +95,9 @@ impl Queries<'_> {
         // Weights are known at the middles of texels, and blend between them.
         let level = surface.finest_level();
         let texels = at / pyramid.cell() / f64::from(level).exp2() - 0.5;
-        let (square, share) = (Square { level, origin: texels.floor().as_ivec2(), side: 2 }, texels.fract_gl().as_vec2());
-        let blend = |w: Vec<f32>| glam::vec2(w[0], w[1]).lerp(glam::vec2(w[2], w[3]), share.y).dot([1.0 - share.x, share.x].into());
+        let (square, share) =
+            (Square { level, origin: texels.floor().as_ivec2(), side: 2 }, texels.fract_gl().as_vec2());
+        let blend = |at: Vec<f32>| at[0].lerp(at[1], share.x).lerp(at[2].lerp(at[3], share.x), share.y);
         let weights = surface.weights(square).into_iter().map(|(layer, weights)| (layer, blend(weights)));
         let mut weights: Vec<_> = weights.filter(|&(_, weight)| weight > 0.0).collect();
         weights.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -168,11 +168,6 @@ impl Terrain {
     pub fn assumptions(&self) -> &[String] {
         &self.shared.assumptions
     }
-
-    /// The height of the ground as it is drawn at full detail, or `None` off the map and in holes.
-    pub fn height_at(&self, x: f64, z: f64) -> Option<f32> {
-        self.snapshot().height_at(x, z).ok().map(|height| height as f32)
-    }
 }
 
 impl AsRef<Surface> for Terrain {
