@@ -64,6 +64,13 @@ fn a_seed_gives_the_same_bits_on_any_machine_and_any_number_of_threads() {
 }
 
 #[test]
+fn a_repeating_world_gives_the_same_bits_on_any_machine() {
+    let heights = window(&Landscape::island(4, [9000, 200], 8.0).unwrap(), [0, 0], [9000, 200], 1);
+    let digest = heights.iter().fold(0_u64, |sum, it| sum.wrapping_mul(1_000_003).wrapping_add(it.to_bits().into()));
+    assert_eq!(digest, 3_818_492_447_977_427_002);
+}
+
+#[test]
 fn the_built_in_size_has_peaks_sea_flats_and_cliffs() {
     assert!((1500.0..2200.0).contains(&highest(&BUILT_IN.heights)));
     assert!((0.08..0.3).contains(&share(&BUILT_IN.heights, |&height| height < 0.0)));

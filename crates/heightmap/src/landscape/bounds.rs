@@ -32,6 +32,7 @@ impl Landscape {
 
     /// The most, in metres, that the triangles of every `2^level`-th sample stray vertically from those of all
     /// samples. That includes the last cells where they overhang the map, and their corners repeat its edge.
+    /// Every octave is taken at its worst, on the grid's sharpest crest, so most ground strays far less.
     pub fn error(&self, level: u32) -> f32 {
         if level == 0 {
             return 0.0;

@@ -1,7 +1,5 @@
 //! Shaping functions. They use only operations that IEEE 754 rounds exactly, so every machine agrees.
 
-use glam::Vec4;
-
 /// Samples are made this many at a time, in loops with no branches, which the compiler vectorises.
 pub(super) const LANES: usize = 32;
 /// One value for each sample of a batch.
@@ -36,10 +34,4 @@ pub(super) fn split_finely(value: f64) -> (i64, f64) {
 pub(super) fn split(value: f64) -> (i64, f32) {
     let (whole, rest) = split_finely(value);
     (whole, rest as f32)
-}
-
-/// Adds in one order, where `Vec4::element_sum` has one for each instruction set.
-#[inline]
-pub(super) fn sum(values: Vec4) -> f32 {
-    (values.x + values.z) + (values.y + values.w)
 }

@@ -1,15 +1,14 @@
 //! The two halves of erosion: ground that rises from the sea at given slopes, and the rain that runs back down it.
 
 use super::torus::Torus;
-use rayon::prelude::*;
-use std::{
-    cmp::Reverse,
-    collections::{BinaryHeap, VecDeque},
-    f32::consts::SQRT_2,
-};
+use std::{cmp::Reverse, collections::VecDeque, f32::consts::SQRT_2};
 
 /// Distance to each of [`Torus::neighbours`].
 const DISTANCES: [f32; 8] = [1.0, 1.0, 1.0, 1.0, SQRT_2, SQRT_2, SQRT_2, SQRT_2];
+
+/// The heights of land that the front has not come to, and of land that is on it.
+const UNREACHED: f32 = f32::MAX;
+const WAITING: f32 = f32::MAX.next_down();
 
 /// A node that sorts by its height. Positive floats sort as their bits do, and the node breaks ties.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,8 +27,8 @@ impl ByHeight {
 /// Nodes that wait their turn, lowest first. Only the lowest layer of them is kept in order, which is far less work.
 struct Front {
     layers_per_metre: f32,
-    /// The layers below `first_layer`.
-    lowest: BinaryHeap<Reverse<ByHeight>>,
+    /// The layers below `first_layer`, sorted, the lowest last.
+    lowest: Vec<Reverse<ByHeight>>,
     first_layer: usize,
     layers: VecDeque<Vec<Reverse<ByHeight>>>,
     len: usize,
@@ -37,7 +36,7 @@ struct Front {
 
 impl Front {
     fn new(layers_per_metre: f32) -> Self {
-        Self { layers_per_metre, lowest: BinaryHeap::new(), first_layer: 0, layers: VecDeque::new(), len: 0 }
+        Self { layers_per_metre, lowest: Vec::new(), first_layer: 0, layers: VecDeque::new(), len: 0 }
     }
 
     #[inline]
@@ -45,7 +44,7 @@ impl Front {
         let entry = Reverse(ByHeight::new(height, node));
         self.len += 1;
         let Some(layer) = ((height * self.layers_per_metre) as u32 as usize).checked_sub(self.first_layer) else {
-            return self.lowest.push(entry);
+            return self.lowest.insert(self.lowest.partition_point(|other| *other < entry), entry);
         };
         if layer >= self.layers.len() {
             self.layers.resize_with(layer + 1, Vec::new);
@@ -57,7 +56,8 @@ impl Front {
     fn pop(&mut self) -> Option<usize> {
         self.len = self.len.checked_sub(1)?;
         while self.lowest.is_empty() {
-            self.lowest.extend(self.layers[0].drain(..));
+            std::mem::swap(&mut self.lowest, &mut self.layers[0]);
+            self.lowest.sort_unstable();
             self.layers.rotate_left(1);
             self.first_layer += 1;
         }
@@ -69,23 +69,27 @@ impl Front {
 /// It has no pits, and where two fronts meet they leave a sharp ridge.
 pub(super) fn march(rises: &Torus) -> Torus {
     let is_land = |node: usize| rises.values[node] > 0.0;
-    let mut heights = rises.map(|node, _| if is_land(node) { f32::MAX } else { 0.0 });
+    // One array of heights and rises, since the front wanders and waits on memory.
+    let mut nodes: Vec<_> = rises.values.iter().map(|&rise| (if rise > 0.0 { UNREACHED } else { 0.0 }, rise)).collect();
     let shore =
         (0..rises.values.len()).filter(|&node| !is_land(node) && rises.neighbours(node).into_iter().any(is_land));
     let mut front = Front::new(4.0 * rises.side as f32 / rises.max().max(f32::EPSILON));
     shore.for_each(|node| front.push(0.0, node));
-    let mut waiting: Vec<bool> = (0..rises.values.len()).map(is_land).collect();
     while let Some(node) = front.pop() {
-        let around = rises.neighbours(node);
-        heights.values[node] = heights.values[node].min(climb(|side| heights.values[around[side]], rises.values[node]));
+        let (around, (height, rise)) = (rises.neighbours(node), nodes[node]);
+        let neighbours: [f32; 8] = std::array::from_fn(|side| nodes[around[side]].0);
+        let height = height.min(climb(|side| neighbours[side], rise));
+        nodes[node].0 = height;
         // Each node joins the front once, at an estimate, and takes its height when it leaves.
-        for (&next, distance) in around.iter().zip(&DISTANCES) {
-            if std::mem::take(&mut waiting[next]) {
-                front.push(heights.values[node] + distance * rises.values[next], next);
-            }
+        let mut joining = (0..8).fold(0_u8, |sides, side| sides | u8::from(neighbours[side] == UNREACHED) << side);
+        while joining != 0 {
+            let side = joining.trailing_zeros() as usize;
+            nodes[around[side]].0 = WAITING;
+            front.push(height + DISTANCES[side] * nodes[around[side]].1, around[side]);
+            joining &= joining - 1;
         }
     }
-    heights
+    rises.map(|node, _| nodes[node].0)
 }
 
 /// The height of a node whose steepest way down to its neighbours falls by `rise` a node.
@@ -99,11 +103,20 @@ fn climb(neighbour: impl Fn(usize) -> f32, rise: f32) -> f32 {
     between(lower(0, 1), lower(2, 3), rise).min(between(lower(4, 7), lower(5, 6), rise * SQRT_2))
 }
 
+/// Splits the work for the standard library's sort, which takes half as long as rayon's.
+fn sort(nodes: &mut [ByHeight], threads: usize) {
+    if threads < 2 || nodes.len() < 1 << 14 {
+        return nodes.sort_unstable();
+    }
+    let (lower, _, higher) = nodes.select_nth_unstable(nodes.len() / 2);
+    rayon::join(|| sort(lower, threads / 2), || sort(higher, threads / 2));
+}
+
 /// How many nodes drain through each node, itself included.
 pub(super) fn catchments(heights: &Torus) -> Torus {
     let land = heights.values.iter().enumerate().filter(|&(_, &height)| height > 0.0);
     let mut order: Vec<_> = land.map(|(node, &height)| ByHeight::new(height, node)).collect();
-    order.par_sort_unstable();
+    sort(&mut order, rayon::current_num_threads());
     let mut flow = heights.map(|_, _| 1.0);
     for node in order.into_iter().rev().map(ByHeight::node) {
         let around = heights.neighbours(node);

@@ -164,7 +164,7 @@ impl Region {
         let fold = self.bend(self.side.min(2 * GEOLOGY_SIDE), cells, 0.115 / cells as f64);
         Torus::from_fn(self.side, |_, place| {
             let place = fold(place);
-            let bare = gain * ground.cubic([place[0] * self.side as f64, place[1] * self.side as f64]).0;
+            let bare = gain * ground.cubic([place[0] * self.side as f64, place[1] * self.side as f64]);
             let soft = gain * soft.linear(place);
             // Debris fills the creases, and soil rounds the low hills.
             let height = mix(soft, bare.max(soft), ease(0.0, 500.0, soft));

@@ -3,15 +3,24 @@
 use super::{
     curve::mix,
     limits::{Limits, Reach},
+    spline::Patch,
     torus::Torus,
 };
+use glam::{Mat4, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 use std::f32::consts::SQRT_2;
 
-/// The most that the sizes of four Catmull-Rom weights add up to.
-const OVERSHOOT: f32 = 1.25;
-/// The same for the weights that its slope gives to three differences.
-const SLOPE_OVERSHOOT: f32 = 1.5;
+/// Each turns four nodes in a line into the Bézier control points of the span between the middle two.
+const CATMULL_ROM: Mat4 = sixths([[0., 6., 0., 0.], [-1., 6., 1., 0.], [0., 1., 6., -1.], [0., 0., 6., 0.]]);
+const B_SPLINE: Mat4 = sixths([[1., 4., 1., 0.], [0., 4., 2., 0.], [0., 2., 4., 0.], [0., 1., 4., 1.]]);
+const STRAIGHT: Mat4 = sixths([[0., 6., 0., 0.], [0., 4., 2., 0.], [0., 2., 4., 0.], [0., 0., 6., 0.]]);
+
+const fn sixths([a, b, c, d]: [[f32; 4]; 4]) -> Mat4 {
+    const fn point([a, b, c, d]: [f32; 4]) -> Vec4 {
+        Vec4::new(a / 6.0, b / 6.0, c / 6.0, d / 6.0)
+    }
+    Mat4::from_cols(point(a), point(b), point(c), point(d))
+}
 
 /// In metres and grid nodes.
 #[derive(Clone, Debug)]
@@ -30,18 +39,13 @@ pub(super) struct Ground {
 
 impl Ground {
     pub fn measure(grid: &Torus) -> Self {
-        let [slope_squared, second, twist, cubic_bend] = differences(grid);
-        // A Catmull-Rom span is the straight line, less t(1 - t) / 2 times a blend of two second differences.
-        let bulge = (OVERSHOOT + 1.0) * second / 8.0;
-        let bulge_slope = SQRT_2 * second * (OVERSHOOT / 2.0 + 0.25);
-        let (low, high) = (grid.values.iter().copied().fold(f32::MAX, f32::min), grid.max());
-        let limits = Limits {
-            swing: high - low + 2.0 * bulge,
-            slope: slope_squared.sqrt() + bulge_slope,
-            bend: OVERSHOOT * cubic_bend + SLOPE_OVERSHOOT * SLOPE_OVERSHOOT * twist,
-        };
-        let (range, rises) = ([low - bulge, high + bulge], rises(grid, high - low));
-        Self { range, limits, turning: second + twist, bilinear_slope: slope_squared.sqrt(), bulge, rises }
+        let each_greater = |a: [f32; 7], b: [f32; 7]| std::array::from_fn(|i| if a[i] > b[i] { a[i] } else { b[i] });
+        let (side, least) = (grid.side as i64, [f32::MIN; 7]);
+        let row = |y| (0..side).map(|x| extremes(&grid.patch(x, y))).fold(least, each_greater);
+        let [depth, high, slope, bend, turning, bilinear_slope, bulge] =
+            (0..side).into_par_iter().map(row).reduce(|| least, each_greater);
+        let limits = Limits { swing: high + depth, slope, bend };
+        Self { range: [-depth, high], limits, turning, bilinear_slope, bulge, rises: rises(grid, limits.swing) }
     }
 
     /// Like [`Limits::stray`], but knowing that no slope keeps up the steepest for long.
@@ -56,25 +60,50 @@ impl Ground {
     }
 }
 
-/// The greatest squared gradient, second difference, mixed difference, and second derivative along a row or column.
-fn differences(grid: &Torus) -> [f32; 4] {
-    let greater = |a: f32, b: f32| if a > b { a } else { b };
-    let each_greater = |a: [f32; 4], b: [f32; 4]| std::array::from_fn(|index| greater(a[index], b[index]));
-    let along = |[a, b, c, d]: [f32; 4]| {
-        let (second, next) = (a - 2.0 * b + c, b - 2.0 * c + d);
-        let bend = greater((2.0 * second - next).abs(), (2.0 * next - second).abs());
-        [greater((b - a).abs(), (c - b).abs()), second.abs(), bend]
-    };
-    let at = |x: i64, y: i64| {
-        let across = along([-1, 0, 1, 2].map(|step| grid.at(x + step, y)));
-        let down = along([-1, 0, 1, 2].map(|step| grid.at(x, y + step)));
-        let twist = grid.at(x, y) - grid.at(x + 1, y) - grid.at(x, y + 1) + grid.at(x + 1, y + 1);
-        let slope_squared = across[0] * across[0] + down[0] * down[0];
-        [slope_squared, greater(across[1], down[1]), twist.abs(), greater(across[2], down[2])]
-    };
-    let side = grid.side as i64;
-    let rows = (0..side).into_par_iter().map(|y| (0..side).map(|x| at(x, y)).fold([0.0; 4], each_greater));
-    rows.reduce(|| [0.0; 4], each_greater)
+/// The most that one cell has of depth, height, slope, bend, turning, bilinear slope and bulge.
+#[inline]
+fn extremes(patch: &Patch) -> [f32; 7] {
+    let [net, smooth, bilinear] = [CATMULL_ROM, B_SPLINE, STRAIGHT].map(|basis| Net::new(patch, basis));
+    let [a, b, c, d] = net.rows;
+    let (low, high) = (a.min(b).min(c.min(d)).min_element(), a.max(b).max(c.max(d)).max_element());
+    let bulge = largest([0, 1, 2, 3].map(|row| net.rows[row] - bilinear.rows[row]));
+    [-low, high, net.slope(), net.bend(), smooth.bend(), bilinear.slope(), bulge]
+}
+
+/// The Bézier control points of a cell. Its surface keeps within them, and its derivatives within their differences.
+struct Net {
+    rows: [Vec4; 4],
+    columns: [Vec4; 4],
+}
+
+impl Net {
+    #[inline(always)]
+    fn new(patch: &Patch, basis: Mat4) -> Self {
+        let points = (Mat4::from_cols_array_2d(patch) * basis).transpose() * basis;
+        let lines = |it: Mat4| [it.x_axis, it.y_axis, it.z_axis, it.w_axis];
+        Self { rows: lines(points.transpose()), columns: lines(points) }
+    }
+
+    #[inline(always)]
+    fn slope(&self) -> f32 {
+        let [down, across] = [self.rows, self.columns].map(|[a, b, c, d]| largest([b - a, c - b, d - c]));
+        3.0 * (down * down + across * across).sqrt()
+    }
+
+    /// The greater eigenvalue of the matrix of its largest second derivatives.
+    #[inline(always)]
+    fn bend(&self) -> f32 {
+        let second = |[a, b, c, d]: [Vec4; 4]| 6.0 * largest([a - 2.0 * b + c, b - 2.0 * c + d]);
+        let (down, across, [a, b, c, d]) = (second(self.rows), second(self.columns), self.rows);
+        let twist = 9.0 * largest([b - a, c - b, d - c].map(|step| step.yzww() - step));
+        let uneven = (down - across) / 2.0;
+        (down + across) / 2.0 + (uneven * uneven + twist * twist).sqrt()
+    }
+}
+
+#[inline(always)]
+fn largest<const N: usize>(lines: [Vec4; N]) -> f32 {
+    lines.into_iter().fold(Vec4::ZERO, |most, line| most.max(line.abs())).max_element()
 }
 
 /// Finds the highest node within ever wider octagons around each node, and how far it stands above that node.

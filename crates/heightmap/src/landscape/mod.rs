@@ -11,6 +11,7 @@ mod erosion;
 mod ground;
 mod limits;
 mod random;
+mod spline;
 mod surface;
 mod torus;
 

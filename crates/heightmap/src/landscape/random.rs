@@ -62,6 +62,7 @@ impl Random {
     }
 
     /// Fractal noise that repeats over the unit square. The first octave has `cells` features a side, a power of two.
+    #[inline]
     pub fn repeating(self, [x, y]: [f64; 2], cells: usize, octaves: usize) -> f32 {
         let octave = |index: usize| {
             let (random, cells) = (self.fork(index), cells << index);

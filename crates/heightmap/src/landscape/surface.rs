@@ -2,8 +2,10 @@
 
 use super::{
     Landscape,
-    curve::{LANES, Lanes, ease, mix},
+    curve::{LANES, Lanes, ease, mix, split},
     erosion::SEA_DEPTH,
+    spline,
+    torus::Torus,
 };
 use multiversion::multiversion;
 
@@ -35,11 +37,8 @@ pub(super) fn heights(landscape: &Landscape, samples: &[Lanes<u32>; 2]) -> Lanes
     if landscape.repeats {
         landscape.vary(&mut places, &mut relief);
     }
-    let [mut heights, mut east, mut south, mut bareness] = [[0.0; LANES]; 4];
-    for lane in 0..LANES {
-        let (ground, gradient) = landscape.ground.cubic([places[0][lane], places[1][lane]]);
-        (heights[lane], east[lane], south[lane]) = (ground, gradient.x, gradient.y);
-    }
+    let [mut heights, mut east, mut south] = ground(&landscape.ground, &places);
+    let mut bareness = [0.0; LANES];
     for lane in 0..LANES {
         bareness[lane] = ease(SOIL_LINE[0], SOIL_LINE[1], heights[lane]);
         east[lane] /= landscape.spacing;
@@ -51,6 +50,28 @@ pub(super) fn heights(landscape: &Landscape, samples: &[Lanes<u32>; 2]) -> Lanes
         heights[lane] = mix(-SEA_DEPTH, height, relief[lane]) * landscape.scale;
     }
     heights
+}
+
+/// [`spline::at`] each place. Fetching the nodes does not vectorise, so it has a loop to itself.
+#[inline(always)]
+fn ground(grid: &Torus, places: &[Lanes<f64>; 2]) -> [Lanes<f32>; 3] {
+    let ([mut columns, mut rows], [mut across, mut down]) = ([[0; LANES]; 2], [[0.0; LANES]; 2]);
+    for lane in 0..LANES {
+        (columns[lane], across[lane]) = split(places[0][lane]);
+        (rows[lane], down[lane]) = split(places[1][lane]);
+    }
+    let mut nodes = [[0.0; LANES]; 16];
+    for lane in 0..LANES {
+        let patch = grid.patch(columns[lane], rows[lane]);
+        nodes.iter_mut().zip(patch.as_flattened()).for_each(|(lanes, node)| lanes[lane] = *node);
+    }
+    let [mut heights, mut east, mut south] = [[0.0; LANES]; 3];
+    for lane in 0..LANES {
+        let mut patch = [[0.0; 4]; 4];
+        patch.as_flattened_mut().iter_mut().zip(&nodes).for_each(|(node, lanes)| *node = lanes[lane]);
+        [heights[lane], east[lane], south[lane]] = spline::at(&patch, across[lane], down[lane]);
+    }
+    [heights, east, south]
 }
 
 impl Landscape {

@@ -1,7 +1,7 @@
 //! A square grid whose opposite edges meet, so that it can cover a world of any size.
 
-use super::curve::{mix, split, sum};
-use glam::{Vec2, Vec4};
+use super::curve::{mix, split};
+use super::spline::{self, Patch};
 use rayon::prelude::*;
 
 /// One value for each of `side * side` nodes. `side` is a power of two.
@@ -30,7 +30,7 @@ impl Torus {
     }
 
     #[inline]
-    pub fn at(&self, x: i64, y: i64) -> f32 {
+    fn at(&self, x: i64, y: i64) -> f32 {
         let mask = self.side - 1;
         self.values[(y as usize & mask) * self.side + (x as usize & mask)]
     }
@@ -76,52 +76,32 @@ impl Torus {
     }
 
     /// The bilinear value at a place measured in whole turns of the torus.
-    #[inline]
+    #[inline(always)]
     pub fn linear(&self, place: [f64; 2]) -> f32 {
         let ((x, across), (y, down)) = (split(place[0] * self.side as f64), split(place[1] * self.side as f64));
         let row = |y| mix(self.at(x, y), self.at(x + 1, y), across);
         mix(row(y), row(y + 1), down)
     }
 
-    /// The Catmull-Rom value at a place measured in nodes, and the gradient per node of the B-spline through the
-    /// same values, which turns more smoothly.
+    /// The rows of the 4×4 nodes around the cell whose north-west node is given.
     #[inline(always)]
-    pub fn cubic(&self, place: [f64; 2]) -> (f32, Vec2) {
-        let ((x, across), (y, down)) = (split(place[0]), split(place[1]));
-        let mut rows = [Vec4::ZERO; 4];
-        let (mask, west) = (self.side - 1, (x - 1) as usize & (self.side - 1));
-        for (row, y) in rows.iter_mut().zip(y - 1..) {
-            *row = if west + 3 <= mask {
-                Vec4::from_slice(&self.values[(y as usize & mask) * self.side + west..])
+    pub fn patch(&self, x: i64, y: i64) -> Patch {
+        let (mask, mut patch) = (self.side - 1, [[0.0; 4]; 4]);
+        let west = (x - 1) as usize & mask;
+        for (row, y) in patch.iter_mut().zip(y - 1..) {
+            if west + 3 <= mask {
+                row.copy_from_slice(&self.values[(y as usize & mask) * self.side + west..][..4]);
             } else {
-                Vec4::new(self.at(x - 1, y), self.at(x, y), self.at(x + 1, y), self.at(x + 2, y))
-            };
+                *row = [self.at(x - 1, y), self.at(x, y), self.at(x + 1, y), self.at(x + 2, y)];
+            }
         }
-        let weigh = |across: Vec4, down: Vec4| {
-            sum(across * (rows[0] * down.x + rows[1] * down.y + rows[2] * down.z + rows[3] * down.w))
-        };
-        let (across, down) = (Weights::new(across), Weights::new(down));
-        let gradient = Vec2::new(weigh(across.slope, down.smooth), weigh(across.smooth, down.slope));
-        (weigh(across.value, down.value), gradient)
+        patch
     }
-}
 
-/// What four nodes in a line contribute to a point between the middle two.
-struct Weights {
-    value: Vec4,
-    smooth: Vec4,
-    slope: Vec4,
-}
-
-impl Weights {
+    /// The Catmull-Rom value at a place measured in nodes.
     #[inline(always)]
-    fn new(t: f32) -> Self {
-        let cubic =
-            |[a, b, c, d]: [[f32; 4]; 4]| ((Vec4::from(a) * t + Vec4::from(b)) * t + Vec4::from(c)) * t + Vec4::from(d);
-        Self {
-            value: cubic([[-1., 3., -3., 1.], [2., -5., 4., -1.], [-1., 0., 1., 0.], [0., 2., 0., 0.]]) / 2.0,
-            smooth: cubic([[-1., 3., -3., 1.], [3., -6., 3., 0.], [-3., 0., 3., 0.], [1., 4., 1., 0.]]) / 6.0,
-            slope: cubic([[0.; 4], [-1., 3., -3., 1.], [2., -4., 2., 0.], [-1., 0., 1., 0.]]) / 2.0,
-        }
+    pub fn cubic(&self, place: [f64; 2]) -> f32 {
+        let ((x, across), (y, down)) = (split(place[0]), split(place[1]));
+        spline::at(&self.patch(x, y), across, down)[0]
     }
 }
