@@ -6,6 +6,7 @@ use escarp_tiles::Pyramid;
 use glam::DVec3;
 
 use crate::detail::Detail;
+use crate::horizon::starts_above_ground;
 use crate::{Settings, View};
 
 /// Everything that decides a patch list. Positions are in the terrain's own space.
@@ -40,5 +41,12 @@ impl Selection {
     /// Whether the patches are for a shadow map.
     pub fn is_casters(&self) -> bool {
         self.view != self.detail
+    }
+
+    /// The most that the mesh strays from the surface where it has its tiles, as a share of the distance from the eye.
+    /// `None` unless every ray starts at the eye, over the map and above the ground, so that ground can hide things.
+    pub fn mesh_error(&self) -> Option<f32> {
+        let error = Detail::new(&self.pyramid, &self.detail.checked().ok()?, &self.settings).distance_per_error.recip();
+        starts_above_ground(self, error).then_some(error)
     }
 }

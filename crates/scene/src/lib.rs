@@ -14,6 +14,7 @@ mod scene;
 mod shadow;
 mod shape;
 mod tree;
+mod visibility;
 mod visible;
 
 pub use anti_portal::AntiPortal;
@@ -24,4 +25,5 @@ pub use object::{Object, ObjectList, Placed};
 pub use scene::{AntiPortalId, LightId, ObjectId, Scene, TriggerId};
 pub use shadow::ShadowFace;
 pub use shape::{Box3, Sphere};
+pub use visibility::{Cached, CubeError, CubeSettings, CubeSight, Cubes, GroundCube};
 pub use visible::Visible;
