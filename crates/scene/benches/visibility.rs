@@ -49,7 +49,7 @@ fn measure(map: Heightmap, poses: &[DVec3]) -> Result<(), Box<dyn Error>> {
     println!("  bake and save {bake:.2?}, key and load {load:.1?}");
 
     let rng = &mut Rng::with_seed(1);
-    let standing = |at: DVec2| Some(DVec3::new(at.x, f64::from(pyramid.height_at(at.x, at.y)?) + EYE_HEIGHT, at.y));
+    let standing = |at: DVec2| Some(DVec3::new(at.x, pyramid.height_at(at.x, at.y).ok()? + EYE_HEIGHT, at.y));
     let places = std::iter::repeat_with(|| standing(DVec2::new(rng.f64(), rng.f64()) * pyramid.extent()));
     let places: Vec<_> = places.take(PLACES as usize).flatten().collect();
     let (sights, finding) = timed(|| places.iter().map(|&eye| cubes.sight_from(&pyramid, eye)).collect::<Vec<_>>());
@@ -67,8 +67,8 @@ fn measure(map: Heightmap, poses: &[DVec3]) -> Result<(), Box<dyn Error>> {
     println!("  on foot: {mean:.0}% of ground cubes rejected, and {tenth:.0}% or more in nine places of ten");
     println!("  farthest distance {:.0}% of that to the farthest corner", 100.0 * shortened / f64::from(count));
     for &eye in poses {
-        let (sight, ground) = (cubes.sight_from(&pyramid, eye), pyramid.height_at(eye.x, eye.z).unwrap_or(f32::NAN));
-        let (height, share) = (eye.y - f64::from(ground), rejected(&sight));
+        let (sight, ground) = (cubes.sight_from(&pyramid, eye), pyramid.height_at(eye.x, eye.z).unwrap_or(f64::NAN));
+        let (height, share) = (eye.y - ground, rejected(&sight));
         println!("  pose {height:.0} m up: {share:.0}% rejected, farthest {:.0} m", sight.farthest());
     }
     Ok(())

@@ -187,8 +187,7 @@ impl<'a> CubeSight<'a> {
 
     fn is_underground(&self, point: DVec3) -> bool {
         let column = &self.cubes.columns[self.cubes.lattice.column(point.xz())];
-        let surface =
-            || self.pyramid.height_at(point.x, point.z).map_or(column.base as f64 * self.cubes.side(), f64::from);
+        let surface = || self.pyramid.height_at(point.x, point.z).unwrap_or(column.base as f64 * self.cubes.side());
         point.y < column.ceiling.into() && point.y + BURIED < surface()
     }
 

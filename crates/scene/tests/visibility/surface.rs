@@ -36,7 +36,7 @@ fn a_box_or_sphere_is_visible_if_any_point_of_it_is() {
             let way = DVec3::new(rng.f64() * 2.0 - 1.0, rng.f64(), rng.f64() * 2.0 - 1.0);
             let points = [way / way.abs().max_element(), way.normalize()].map(|way| centre + way * radius * 0.999);
             for (point, seen) in points.into_iter().zip(seen) {
-                let is_open = pyramid.height_at(point.x, point.z).is_none_or(|ground| point.y > ground.into());
+                let is_open = !pyramid.height_at(point.x, point.z).is_ok_and(|ground| point.y <= ground);
                 assert!(seen || !is_open || !sight.sees_box(point, point), "{point} from {from}");
             }
         }
