@@ -54,7 +54,9 @@ impl Lookout {
         self.umbras.clear();
         self.planes.clear();
         let frustum = self.sight.look(patches);
-        let is_usable = |it: &&Selection| frustum != Visibility::Outside && check_position(it.offset).is_ok();
+        let is_usable = |it: &&Selection| {
+            frustum != Visibility::Outside && check_position(it.offset).and(check_position(it.origin)).is_ok()
+        };
         let Some(selection) = patches.selection.as_ref().filter(is_usable) else { return false };
         let on = selection.settings.optimisations;
         (self.eye, self.origin) = (selection.view.eye + selection.offset, selection.origin + selection.offset);
