@@ -10,7 +10,7 @@ use escarp_quadtree::{Optimisation, PatchList, Selection, Settings, View, select
 use escarp_scene::{Light, Object, ObjectId, Scene, Shadow, Sphere, Visible};
 use escarp_tiles::Pyramid;
 use fastrand::Rng;
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, Mat4, UVec2, Vec4};
 
 const OBJECTS: u32 = 1_000_000;
 const MOVERS: usize = 10_000;
@@ -61,26 +61,44 @@ fn selected(pyramid: &Arc<Pyramid>, views: &[View], horizon: bool) -> Vec<PatchL
     views.iter().map(list).collect()
 }
 
-/// What the tree is measured against: packed spheres, and the four side planes at once, with no branches.
+/// What the tree is measured against: a packed array of spheres, tested the usual way and as fast as it can be.
 fn test_each(criterion: &mut Criterion, spheres: &[Sphere], views: &[View]) {
-    let (mut views, mut kept) = (views.iter().cycle(), vec![0_u32; spheres.len() + 1]);
-    let mut test = |view: &View| {
+    let mut views = views.iter().cycle().map(|view| {
         let rows = view.clip_from_relative().transpose();
         let planes = [rows.x_axis, -rows.x_axis, rows.y_axis, -rows.y_axis].map(|side| rows.w_axis + side);
-        let [a, b, c, d] = planes.map(|plane| plane / plane.truncate().length());
-        let (planes, mut count) = (glam::Mat4::from_cols(a, b, c, d).transpose(), 0);
-        for (index, sphere) in (0..).zip(spheres) {
-            let depths = planes * (sphere.centre - view.eye).as_vec3().extend(1.0);
-            kept[count] = index;
-            count += usize::from(depths.cmpge(glam::Vec4::splat(-sphere.radius as f32)).all());
-        }
-        black_box(&kept[..count]).len()
-    };
-    criterion.bench_function("test each sphere", |bencher| bencher.iter(|| test(views.next().unwrap())));
+        (view.eye, planes.map(|plane| plane / plane.truncate().length()))
+    });
+    let (mut kept, relative) = (Vec::new(), |sphere: &Sphere, eye: DVec3| (sphere.centre - eye).as_vec3().extend(1.0));
+    criterion.bench_function("test each sphere, plane by plane", |bencher| {
+        bencher.iter(|| {
+            let (eye, planes) = views.next().unwrap();
+            let touches = |it: &Sphere| planes.iter().all(|plane| plane.dot(relative(it, eye)) >= -it.radius as f32);
+            kept.clear();
+            kept.extend((0_u32..).zip(spheres).filter(|(_, sphere)| touches(sphere)).map(|(index, _)| index));
+            black_box(&kept).len()
+        })
+    });
+    kept.resize(spheres.len(), 0);
+    criterion.bench_function("test each sphere, with SIMD and no branches", |bencher| {
+        bencher.iter(|| {
+            let (eye, [a, b, c, d]) = views.next().unwrap();
+            let (planes, mut count) = (Mat4::from_cols(a, b, c, d).transpose(), 0);
+            for (index, sphere) in (0..).zip(spheres) {
+                kept[count] = index;
+                count += usize::from((planes * relative(sphere, eye)).cmpge(Vec4::splat(-sphere.radius as f32)).all());
+            }
+            black_box(&kept[..count]).len()
+        })
+    });
 }
 
 fn cull(criterion: &mut Criterion, name: &str, scene: &Scene, mut lists: Vec<PatchList>) {
     let (mut visible, mut turns) = (Visible::default(), (0..lists.len()).cycle());
+    let kept = lists.iter_mut().map(|list| {
+        scene.cull(list, &mut visible);
+        visible.objects().len()
+    });
+    println!("{name} keeps {} objects a view", kept.sum::<usize>() / lists.len());
     let mut cull = || scene.cull(&mut lists[turns.next().unwrap()], black_box(&mut visible));
     criterion.bench_function(name, |bencher| bencher.iter(&mut cull));
 }
@@ -88,7 +106,8 @@ fn cull(criterion: &mut Criterion, name: &str, scene: &Scene, mut lists: Vec<Pat
 /// A crowd that is spread all over the map, and runs to and fro at up to 30 m/s.
 fn moves(criterion: &mut Criterion, mut scene: Scene, ids: &[ObjectId], rng: &mut Rng) {
     let mut movers: Vec<_> = ids[..MOVERS].iter().map(|&id| (id, scene.object(id).unwrap().sphere)).collect();
-    let steps: Vec<_> = (0..MOVERS).map(|_| DVec3::new(rng.f64() - 0.5, 0.1 * rng.f64(), rng.f64() - 0.5) * 0.7).collect();
+    let steps: Vec<_> =
+        (0..MOVERS).map(|_| DVec3::new(rng.f64() - 0.5, 0.1 * rng.f64(), rng.f64() - 0.5) * 0.7).collect();
     let mut ways = (0..1200).cycle().map(|frame| if frame < 600 { 1.0 } else { -1.0 });
     let mut frame = |way: f64| {
         for ((id, sphere), step) in movers.iter_mut().zip(&steps) {

@@ -4,11 +4,16 @@
 //! for a view, and fills a [`Visible`] with what else that view must draw. Every test is conservative: it may keep
 //! something hidden, and never drops something seen. Positions are in the game's space.
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scene.md")]
+struct Manual;
+
 mod anti_portal;
 mod error;
 mod light;
 mod lighting;
 mod lookout;
+mod node;
 mod object;
 mod scene;
 mod shadow;

@@ -5,13 +5,11 @@
 
 use std::ops::Range;
 
-use escarp_quadtree::Patch;
 use glam::DVec3;
 use slotmap::Key;
 
 use crate::light::Reach;
 use crate::lookout::Lookout;
-use crate::object::Run;
 use crate::{Box3, Light, LightId, ObjectId, ObjectList, Scene};
 
 /// Neighbours in a list of patches or runs are neighbours on the ground, so this many are first tested together.
@@ -63,21 +61,6 @@ pub(crate) struct Lighting {
     run_groups: Vec<Box3>,
 }
 
-/// What a view draws.
-#[derive(Clone, Copy)]
-pub(crate) struct Drawn<'a> {
-    pub scene: &'a Scene,
-    pub lookout: &'a Lookout,
-    pub patches: &'a [Patch],
-    pub objects: &'a ObjectList,
-}
-
-impl Drawn<'_> {
-    fn patch_box(&self, patch: &Patch) -> Box3 {
-        Box3::from_relative(patch.aabb, self.lookout.origin)
-    }
-}
-
 impl Lighting {
     pub fn clear(&mut self) {
         self.lights.clear();
@@ -98,12 +81,12 @@ impl Lighting {
         }
     }
 
-    pub fn light(&mut self, drawn: Drawn) {
+    pub fn light(&mut self, lookout: &Lookout, objects: &ObjectList) {
         self.is_unbounded = false;
-        for (id, light) in allowed(drawn.scene, drawn.lookout.eye) {
+        for (id, light) in allowed(lookout.scene, lookout.eye) {
             let (reach, first) = (Reach::of(light), self.by_light.len());
-            if drawn.lookout.sees(reach.bounds) {
-                self.find_receivers(&reach, drawn);
+            if lookout.sees(reach.bounds) {
+                self.find_receivers(&reach, lookout, objects);
             }
             if let Some(tight_box) = self.by_light[first..].iter().map(|(_, lit)| lit.tight_box).reduce(Box3::union) {
                 self.lights.push(SeenLight { id, tight_box });
@@ -115,19 +98,19 @@ impl Lighting {
         self.by_receiver.extend(self.receivers.iter().map(|&(_, index)| self.by_light[index].1));
     }
 
-    fn find_receivers(&mut self, reach: &Reach, drawn: Drawn) {
-        let (tree, runs) = (&drawn.scene.tree, &drawn.objects.runs);
+    fn find_receivers(&mut self, reach: &Reach, lookout: &Lookout, objects: &ObjectList) {
+        let (tree, runs) = (&lookout.scene.tree, &objects.runs);
         if self.patch_groups.is_empty() && self.run_groups.is_empty() {
-            self.patch_groups.extend(group_boxes(drawn.patches, |patch| drawn.patch_box(patch)));
+            self.patch_groups.extend(group_boxes(lookout.patches, |patch| lookout.patch_box(patch)));
             self.run_groups.extend(group_boxes(runs, |run| run.bounds(tree)));
         }
-        let patches = within(reach, drawn.patches, &self.patch_groups)
-            .filter_map(|(index, patch)| Some((Receiver::Patch(index), reach.clip(drawn.patch_box(patch))?)));
+        let patches = within(reach, lookout.patches, &self.patch_groups)
+            .filter_map(|(index, patch)| Some((Receiver::Patch(index), reach.clip(lookout.patch_box(patch))?)));
         let objects = within(reach, runs, &self.run_groups)
             .filter(|(_, run)| reach.bounds.overlap(run.bounds(tree)).is_some())
-            .flat_map(|(_, &run)| Run::slices(run, tree).flatten())
+            .flat_map(|(_, run)| run.slices(tree).flatten())
             .filter_map(|placed| Some((placed.id.into(), reach.clip_sphere(placed.object.sphere)?)));
-        let (light, seen) = (self.lights.len(), patches.chain(objects).filter(|(_, lit)| drawn.lookout.sees(*lit)));
+        let (light, seen) = (self.lights.len(), patches.chain(objects).filter(|(_, lit)| lookout.sees(*lit)));
         self.by_light.extend(seen.map(|(receiver, tight_box)| (receiver, Lit { light, tight_box })));
     }
 

@@ -46,8 +46,8 @@ pub struct Placed {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
     pub node: u32,
-    pub first: u32,
-    /// A bit for each object from `first` on.
+    /// Which [`RUN_LENGTH`] of them, and a bit for each of those.
+    pub part: u32,
     pub chosen: u128,
 }
 
@@ -58,7 +58,7 @@ impl Run {
 
     /// The objects that its bits stand for, chosen or not.
     fn candidates(self, tree: &Tree) -> &[Placed] {
-        tree.held_by(self.node).chunks(RUN_LENGTH).nth(self.first as usize / RUN_LENGTH).unwrap_or_default()
+        tree.held_by(self.node).chunks(RUN_LENGTH).nth(self.part as usize).unwrap_or_default()
     }
 
     pub fn slices(self, tree: &Tree) -> impl Iterator<Item = &[Placed]> {

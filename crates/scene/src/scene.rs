@@ -1,13 +1,16 @@
 //! Everything that stands on a terrain.
 
+use std::sync::Arc;
+
 use escarp_tiles::Layout;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use slotmap::SlotMap;
 
+use crate::node::Contents;
 use crate::object::all_passing;
 use crate::shape::check_position;
-use crate::tree::{Contents, Filter, Tree};
-use crate::{AntiPortal, Box3, Error, Light, Object, ObjectList, Placed, Sphere, Trigger};
+use crate::tree::{Filter, Tree};
+use crate::{AntiPortal, Box3, Cubes, Error, Light, Object, ObjectList, Placed, Sphere, Trigger};
 
 slotmap::new_key_type! {
     /// Names an object in a scene.
@@ -27,14 +30,25 @@ pub struct Scene {
     pub(crate) lights: SlotMap<LightId, Light>,
     pub(crate) anti_portals: SlotMap<AntiPortalId, AntiPortal>,
     pub(crate) triggers: SlotMap<TriggerId, Trigger>,
+    cubes: Option<Arc<Cubes>>,
 }
 
 impl Scene {
     /// An empty one, whose regions line up with the nodes of a terrain that has its corner at `offset`. Things may
     /// stand off the map, and culling stays right if the terrain is later moved.
     pub fn new(layout: &Layout, offset: DVec3) -> Result<Self, Error> {
-        let (lights, anti_portals, triggers) = Default::default();
-        Ok(Self { tree: Tree::new(layout, check_position(offset)?.xz()), lights, anti_portals, triggers })
+        let (lights, anti_portals, triggers, cubes) = Default::default();
+        Ok(Self { tree: Tree::new(layout, check_position(offset)?.xz()), lights, anti_portals, triggers, cubes })
+    }
+
+    /// Sets the terrain's precomputed visibility, which then culls patches, objects and lights too.
+    pub fn set_cubes(&mut self, cubes: Option<Arc<Cubes>>) {
+        self.cubes = cubes;
+    }
+
+    /// What [`Self::set_cubes`] was given.
+    pub fn cubes(&self) -> Option<&Arc<Cubes>> {
+        self.cubes.as_ref()
     }
 
     /// Adds an object.
@@ -153,8 +167,12 @@ impl Filter for Box3 {
         self.overlap(contents.bounds).map(|_| !self.holds(contents.bounds))
     }
 
-    fn choose(&self, objects: &[Placed], in_doubt: bool) -> u128 {
+    fn wants_all(&self, in_doubt: bool) -> bool {
+        !in_doubt
+    }
+
+    fn choose(&self, objects: &[Placed], _: bool) -> u128 {
         let touches = |it: &Object| self.gap(it.sphere.centre).length_squared() <= it.sphere.radius.powi(2);
-        if in_doubt { all_passing(objects, touches) } else { u128::MAX }
+        all_passing(objects, touches)
     }
 }

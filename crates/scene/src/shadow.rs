@@ -12,7 +12,7 @@ use glam::{DMat3, DVec2, DVec3, IVec2, Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::light::Reach;
 use crate::lighting::Lighting;
-use crate::lookout::Lookout;
+use crate::lookout::Post;
 use crate::{Box3, Light, LightId, ObjectList, Scene, Shadow};
 
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
@@ -48,7 +48,7 @@ pub struct ShadowFace {
 #[derive(Default)]
 pub(crate) struct Shadows {
     faces: BTreeMap<(LightId, usize), ShadowFace>,
-    lookout: Lookout,
+    post: Post,
 }
 
 impl Shadows {
@@ -79,7 +79,7 @@ impl Shadows {
                 let face = self.faces.entry((id, number)).or_insert_with(|| ShadowFace::new(number, lens.view));
                 (face.light, face.is_needed) = (index, true);
                 face.update(
-                    &mut Casting { scene, player, lens, reach: Reach::of(light), lookout: &mut self.lookout },
+                    &mut Casting { scene, player, lens, reach: Reach::of(light), post: &mut self.post },
                     needed,
                 );
             }
@@ -93,7 +93,7 @@ struct Casting<'a> {
     player: &'a Selection,
     lens: Lens,
     reach: Reach,
-    lookout: &'a mut Lookout,
+    post: &'a mut Post,
 }
 
 impl ShadowFace {
@@ -132,20 +132,24 @@ impl ShadowFace {
     }
 
     /// Takes everything in the face's frustum.
-    fn gather(&mut self, Casting { scene, player, lookout, .. }: &mut Casting) {
+    fn gather(&mut self, Casting { scene, player, post, .. }: &mut Casting) {
         let view = View { eye: self.view.eye - player.offset, ..self.view };
         select(Selection { view, ..player.clone() }, &mut self.patches);
-        lookout.look(scene, &self.patches);
-        lookout.cull_objects(scene, &mut self.objects);
+        match post.look(scene, &mut self.patches) {
+            Some(lookout) => lookout.cull_objects(&mut self.objects),
+            None => self.objects.runs.clear(),
+        }
     }
 
     /// Keeps the casters that can shadow what is in `window`, and hashes them in a way that ignores their order.
-    fn narrow(&mut self, Casting { scene, player, lens, reach, lookout }: &Casting, window: Window) -> u64 {
+    fn narrow(&mut self, Casting { scene, player, lens, reach, .. }: &Casting, window: Window) -> u64 {
         if player.settings.optimisations.has(Optimisation::LightBounds) {
             // Look-ups stray, so what is just outside a cone can still shadow what is just inside.
             let can_shadow =
                 |bounds| reach.is_in_range(bounds) && lens.window(bounds).is_some_and(|it| it.shades(window));
-            self.patches.patches.retain(|patch| can_shadow(Box3::from_relative(patch.aabb, lookout.origin)));
+            self.patches
+                .patches
+                .retain(|patch| can_shadow(Box3::from_relative(patch.aabb, player.origin + player.offset)));
             self.objects.retain(&scene.tree, |object| can_shadow(object.sphere.bounds()));
         }
         let hasher = FixedState::default();

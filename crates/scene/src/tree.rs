@@ -10,12 +10,12 @@ use escarp_tiles::{Layout, NODE_CELLS};
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use slotmap::SlotMap;
 
+use crate::node::{Contents, NONE, Node, Square};
 use crate::object::{RUN_LENGTH, Run};
 use crate::{Box3, Object, ObjectId, ObjectList, Placed, Sphere};
 
 /// Levels below the terrain's smallest node, for crowds on coarse maps.
 const FINER_LEVELS: u32 = 4;
-const NONE: u32 = u32::MAX;
 
 /// Chooses objects, a node at a time where it can.
 pub(crate) trait Filter {
@@ -25,70 +25,11 @@ pub(crate) trait Filter {
     /// `None` if nothing in the node is wanted.
     fn admit(&self, contents: &Contents, parent: Self::Doubt) -> Option<Self::Doubt>;
 
+    /// Whether everything in and below the node is wanted.
+    fn wants_all(&self, doubt: Self::Doubt) -> bool;
+
     /// A bit for each of `objects`, which is set if it is wanted. Bits past the last are ignored.
     fn choose(&self, objects: &[Placed], doubt: Self::Doubt) -> u128;
-}
-
-/// Bounds on everything in and below a node.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Contents {
-    pub bounds: Box3,
-    pub least_draw_distance: f32,
-    pub most_draw_distance: f32,
-}
-
-impl Contents {
-    const NOTHING: Self = Self { bounds: Box3::EMPTY, least_draw_distance: f32::INFINITY, most_draw_distance: 0.0 };
-
-    #[inline]
-    fn of(&Object { sphere, draw_distance, .. }: &Object) -> Self {
-        Self { bounds: sphere.bounds(), least_draw_distance: draw_distance, most_draw_distance: draw_distance }
-    }
-
-    #[inline]
-    fn union(self, other: Self) -> Self {
-        Self {
-            bounds: self.bounds.union(other.bounds),
-            least_draw_distance: self.least_draw_distance.min(other.least_draw_distance),
-            most_draw_distance: self.most_draw_distance.max(other.most_draw_distance),
-        }
-    }
-}
-
-/// A square of the lattice, which goes on past the map in every direction.
-#[derive(Clone, Copy, Debug)]
-struct Square {
-    level: u32,
-    at: I64Vec2,
-}
-
-impl Square {
-    #[inline]
-    fn holds(self, other: Self) -> bool {
-        other.level <= self.level && other.grown_to(self.level).at == self.at
-    }
-
-    #[inline]
-    fn grown_to(self, level: u32) -> Self {
-        Self { level, at: self.at >> (level - self.level) }
-    }
-
-    #[inline]
-    fn quadrant(self) -> usize {
-        ((self.at.x & 1) + (self.at.y & 1) * 2) as usize
-    }
-}
-
-#[derive(Clone, Debug)]
-struct Node {
-    contents: Contents,
-    children: [u32; 4],
-    objects: Vec<Placed>,
-    square: Square,
-    parent: u32,
-    /// Moves and removals since `contents` last fitted exactly. In between, it only grows.
-    changes: u32,
-    is_split: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -185,16 +126,17 @@ impl Tree {
     fn walk<F: Filter>(&self, index: u32, filter: &F, parent: F::Doubt, eye: Square, runs: &mut Vec<Run>) {
         let node = &self.nodes[index as usize];
         let Some(doubt) = filter.admit(&node.contents, parent) else { return };
-        for (first, objects) in (0..).step_by(RUN_LENGTH).zip(node.objects.chunks(RUN_LENGTH)) {
-            let chosen = filter.choose(objects, doubt) & (u128::MAX >> (RUN_LENGTH - objects.len()));
-            runs.extend((chosen != 0).then_some(Run { node: index, first, chosen }));
+        if filter.wants_all(doubt) {
+            return self.take_all(index, eye, runs);
         }
-        if node.is_split {
-            let nearest = eye.grown_to(node.square.level - 1).at.cmpgt(node.square.at * 2).bitmask() as usize;
-            for child in (0..4).map(|turn| node.children[nearest ^ turn]).filter(|&child| child != NONE) {
-                self.walk(child, filter, doubt, eye, runs);
-            }
-        }
+        node.add_runs(index, runs, |objects| filter.choose(objects, doubt));
+        node.each_child(eye, |child| self.walk(child, filter, doubt, eye, runs));
+    }
+
+    fn take_all(&self, index: u32, eye: Square, runs: &mut Vec<Run>) {
+        let node = &self.nodes[index as usize];
+        node.add_runs(index, runs, |_| u128::MAX);
+        node.each_child(eye, |child| self.take_all(child, eye, runs));
     }
 
     /// The smallest square that may have `sphere`.

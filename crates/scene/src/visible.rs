@@ -2,8 +2,8 @@
 
 use escarp_quadtree::{Optimisation, PatchList};
 
-use crate::lighting::{Drawn, Lighting, Receiver};
-use crate::lookout::Lookout;
+use crate::lighting::{Lighting, Receiver};
+use crate::lookout::Post;
 use crate::shadow::Shadows;
 use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace};
 
@@ -14,7 +14,7 @@ use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace};
 #[derive(Default)]
 pub struct Visible {
     objects: ObjectList,
-    lookout: Lookout,
+    post: Post,
     lighting: Lighting,
     shadows: Shadows,
 }
@@ -50,18 +50,17 @@ impl Scene {
     /// Finds what else can be seen from the view that `patches` were selected for, and drops those patches that the
     /// scene hides. Given a list of shadow casters, such as the sun's, it finds the objects that cast, and no lights.
     pub fn cull(&self, patches: &mut PatchList, visible: &mut Visible) {
-        let Visible { objects, lookout, lighting, shadows } = visible;
+        let Visible { objects, post, lighting, shadows } = visible;
+        objects.runs.clear();
         lighting.clear();
         shadows.clear(self);
-        let is_usable = lookout.look(self, patches);
-        lookout.cull_patches(patches);
-        lookout.cull_objects(self, objects);
-        let Some(selection) = patches.selection.as_ref().filter(|it| is_usable && !it.is_casters()) else { return };
-        if selection.settings.optimisations.has(Optimisation::LightBounds) {
-            lighting.light(Drawn { scene: self, lookout, patches: &patches.patches, objects });
-        } else {
-            lighting.light_everything(self, lookout.eye);
+        let Some(lookout) = post.look(self, patches) else { return };
+        lookout.cull_objects(objects);
+        match lookout.has(Optimisation::LightBounds) {
+            _ if lookout.selection.is_casters() => return,
+            true => lighting.light(&lookout, objects),
+            false => lighting.light_everything(self, lookout.eye),
         }
-        shadows.update(self, selection, lighting);
+        shadows.update(self, lookout.selection, lighting);
     }
 }
