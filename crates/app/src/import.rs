@@ -1,10 +1,7 @@
 //! The options of every command that reads a heightmap.
 
-use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::Context;
-use escarp::World;
 use escarp::heightmap::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 
 /// Says what heightmap files leave unsaid.
@@ -57,15 +54,6 @@ impl ImportArgs {
         options.voids = self.voids.or(options.voids);
         options.flip_y |= self.flip_y;
         options.tile_overlap = self.tile_overlap.or(options.tile_overlap);
-    }
-
-    /// The heightmaps that `inputs` are or, as a world file, name; and the options to read them with.
-    pub fn heightmaps(&self, inputs: &[PathBuf]) -> anyhow::Result<(Vec<PathBuf>, ImportOptions)> {
-        let mut world = World::from_inputs(inputs)?;
-        self.apply_to(&mut world.import);
-        let files =
-            world.heightmap.context("the world file names no heightmap; `escarp generate` writes landscapes")?;
-        Ok((files.0, world.import))
     }
 }
 

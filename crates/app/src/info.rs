@@ -1,10 +1,11 @@
 //! `escarp info`: what a heightmap holds, and what had to be assumed about it.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use escarp::heightmap::{self, Bands, Found, ImportOptions};
+use escarp::heightmap::{self, Georeference, ImportOptions};
+use escarp::{Pack, Terrain, World};
 use serde_json::{Value, json};
 
 use crate::import::ImportArgs;
@@ -12,7 +13,7 @@ use crate::import::ImportArgs;
 /// Say what a heightmap holds, and what was assumed about it
 #[derive(Debug, clap::Args)]
 pub struct InfoArgs {
-    /// Heightmap files, or folders of them, that make one terrain
+    /// Heightmap files, or folders of them, that make one terrain; or a pack
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Print JSON
@@ -22,67 +23,117 @@ pub struct InfoArgs {
     import: ImportArgs,
 }
 
+/// What is said of heightmaps and of packs alike.
+struct Facts {
+    files: Vec<String>,
+    format: String,
+    sample_type: String,
+    size: [u32; 2],
+    cell: [f64; 2],
+    range: Option<[f32; 2]>,
+    /// How many there were, and how many are filled. A pack does not say.
+    voids: Option<[usize; 2]>,
+    georeference: Option<Georeference>,
+    assumptions: Vec<String>,
+}
+
 /// Runs the command.
 pub fn run(args: InfoArgs) -> anyhow::Result<()> {
-    let (files, options) = args.import.heightmaps(&args.inputs)?;
-    let map = heightmap::open_bands(&files, &ImportOptions { keep_terraces: true, ..options })?;
-    let found = map.found.as_ref().context("no file was read")?;
-    let report = if args.json { format!("{:#}", as_json(&map, found)) } else { as_text(&map, found) };
+    let mut world = World::from_inputs(&args.inputs)?;
+    args.import.apply_to(&mut world.import);
+    world.check()?;
+    let facts = world.pack().map_or_else(|| Facts::of_heightmaps(&world), Facts::of_pack)?;
+    let report = if args.json { format!("{:#}", facts.as_json()) } else { facts.as_text() };
     match writeln!(io::stdout(), "{report}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
 }
 
-/// Metres from the first sample to the last, along x and z.
-fn extent(map: &Bands) -> [f64; 2] {
-    [f64::from(map.size[0] - 1) * map.cell[0], f64::from(map.size[1] - 1) * map.cell[1]]
-}
-
-fn as_json(map @ Bands { georeference, assumptions, .. }: &Bands, found: &Found) -> Value {
-    json!({
-        "files": found.files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
-        "format": found.format.to_string(),
-        "sample_type": found.sample.to_string(),
-        "width": map.size[0],
-        "height": map.size[1],
-        "cell_size": map.cell,
-        "extent": extent(map),
-        "height_range": map.range(),
-        "voids": found.voids,
-        "voids_filled": found.filled,
-        "georeference": georeference.as_ref().map(|georeference| json!({
-            "system": georeference.system(),
-            "epsg": georeference.epsg(),
-            "north_west": georeference.to_map([0.0; 2]),
-            "south_east": georeference.to_map(extent(map)),
-        })),
-        "assumptions": assumptions.iter().map(ToString::to_string).collect::<Vec<_>>(),
-    })
-}
-
-fn as_text(map @ Bands { georeference, assumptions, .. }: &Bands, found: &Found) -> String {
-    let files = match &found.files[..] {
-        [only] => only.display().to_string(),
-        files => format!("{} files", files.len()),
-    };
-    let ([low, high], [across, down]) = (map.range().unwrap_or_default(), extent(map));
-    let voids = match found.voids {
-        0 => "none".into(),
-        voids => format!("{voids} samples: {} filled, {} left open", found.filled, voids - found.filled),
-    };
-    let mut lines = vec![
-        ("Input", format!("{files} ({}, {})", found.format, found.sample)),
-        ("Size", format!("{} x {} samples, {across:.2} x {down:.2} m", map.size[0], map.size[1])),
-        ("Cell", format!("{:.3} x {:.3} m", map.cell[0], map.cell[1])),
-        ("Heights", format!("{low:.2} to {high:.2} m")),
-        ("Voids", voids),
-    ];
-    if let Some(georeference) = georeference {
-        lines.push(("Coordinates", georeference.system()));
-        lines.push(("North-west", georeference.describe([0.0; 2])));
-        lines.push(("South-east", georeference.describe([across, down])));
+impl Facts {
+    fn of_heightmaps(World { heightmap, import, .. }: &World) -> anyhow::Result<Self> {
+        let files =
+            heightmap.as_ref().context("the world file names no heightmap; `escarp generate` writes landscapes")?;
+        let map = heightmap::open_bands(&files.0, &ImportOptions { keep_terraces: true, ..import.clone() })?;
+        let found = map.found.as_ref().context("no file was read")?;
+        Ok(Self {
+            files: found.files.iter().map(|file| file.display().to_string()).collect(),
+            format: found.format.to_string(),
+            sample_type: found.sample.to_string(),
+            size: map.size,
+            cell: map.cell,
+            range: map.range(),
+            voids: Some([found.voids, found.filled]),
+            assumptions: map.assumptions.iter().map(ToString::to_string).collect(),
+            georeference: map.georeference,
+        })
     }
-    lines.extend(assumptions.iter().map(|assumption| ("Note", assumption.to_string())));
-    lines.iter().map(|(label, value)| format!("{label:<12} {value}")).collect::<Vec<_>>().join("\n")
+
+    fn of_pack(location: &Path) -> anyhow::Result<Self> {
+        let pack = Pack::open(location)?;
+        let (name, terrain) = (pack.name().into(), Terrain::from_pack(pack, &World::default(), &Default::default())?);
+        Ok(Self {
+            files: vec![name],
+            format: "Escarp pack".into(),
+            sample_type: "steps of 1/64 m".into(),
+            size: terrain.snapshot().size().into(),
+            cell: terrain.snapshot().cell().into(),
+            range: Some(terrain.height_range()),
+            voids: None,
+            georeference: terrain.georeference().cloned(),
+            assumptions: terrain.assumptions().into(),
+        })
+    }
+
+    /// Metres from the first sample to the last, along x and z.
+    fn extent(&self) -> [f64; 2] {
+        [0, 1].map(|axis| f64::from(self.size[axis] - 1) * self.cell[axis])
+    }
+
+    fn as_json(&self) -> Value {
+        json!({
+            "files": self.files,
+            "format": self.format,
+            "sample_type": self.sample_type,
+            "width": self.size[0],
+            "height": self.size[1],
+            "cell_size": self.cell,
+            "extent": self.extent(),
+            "height_range": self.range,
+            "voids": self.voids.map(|[voids, _]| voids),
+            "voids_filled": self.voids.map(|[_, filled]| filled),
+            "georeference": self.georeference.as_ref().map(|georeference| json!({
+                "system": georeference.system(),
+                "epsg": georeference.epsg(),
+                "north_west": georeference.to_map([0.0; 2]),
+                "south_east": georeference.to_map(self.extent()),
+            })),
+            "assumptions": self.assumptions,
+        })
+    }
+
+    fn as_text(&self) -> String {
+        let files = match &self.files[..] {
+            [only] => only.clone(),
+            files => format!("{} files", files.len()),
+        };
+        let ([low, high], [across, down]) = (self.range.unwrap_or_default(), self.extent());
+        let mut lines = vec![
+            ("Input", format!("{files} ({}, {})", self.format, self.sample_type)),
+            ("Size", format!("{} x {} samples, {across:.2} x {down:.2} m", self.size[0], self.size[1])),
+            ("Cell", format!("{:.3} x {:.3} m", self.cell[0], self.cell[1])),
+            ("Heights", format!("{low:.2} to {high:.2} m")),
+        ];
+        lines.extend(self.voids.map(|[voids, filled]| match voids {
+            0 => ("Voids", "none".into()),
+            _ => ("Voids", format!("{voids} samples: {filled} filled, {} left open", voids - filled)),
+        }));
+        if let Some(georeference) = &self.georeference {
+            lines.push(("Coordinates", georeference.system()));
+            lines.push(("North-west", georeference.describe([0.0; 2])));
+            lines.push(("South-east", georeference.describe([across, down])));
+        }
+        lines.extend(self.assumptions.iter().map(|assumption| ("Note", assumption.clone())));
+        lines.iter().map(|(label, value)| format!("{label:<12} {value}")).collect::<Vec<_>>().join("\n")
+    }
 }

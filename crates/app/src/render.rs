@@ -172,6 +172,6 @@ fn draw(
         tiles: stream.tiles,
         tile_bytes: stream.bytes,
         failed_tiles: stream.failing,
-        over_budget: stream.over_budget,
+        over_budget: stream.over_budget || drawn.over_budget,
     })
 }

@@ -143,7 +143,7 @@ impl SceneArgs {
 
     pub fn look(&self, world: &World) -> Look {
         let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
-        Look { shading, splat_range, anisotropy, debug_view, ..world.look() }
+        Look { shading, splat_range, anisotropy, debug_view, memory_budget: self.budget() as u64, ..world.look() }
     }
 
     /// Loads `world`, and says what had to be assumed.

@@ -39,7 +39,7 @@ pub use formats::Format;
 pub use geo::Georeference;
 pub use grid::Heightmap;
 pub use import::{Found, Import, open, open_bytes};
-pub use landscape::{Landscape, LandscapeError};
+pub use landscape::{Landscape, LandscapeError, Roughness};
 pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 pub use picture::{Picture, open_picture, open_picture_bytes};
 pub use raster::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};

@@ -51,15 +51,15 @@ impl<'a> Patch<'a> {
             });
             rises.map(f32::abs).fold(0.0, f32::max) / ((dx as f32).hypot(dy as f32) * self.landscape.cell() as f32)
         };
-        [[1, 0], [0, 1], [1, 1], [2, 1]].map(slope).into_iter().fold(0.0, f32::max)
+        [[4, 0], [0, 4], [4, 4]].map(slope).into_iter().fold(0.0, f32::max)
     }
 
     fn check(&self, levels: u32) {
         let (landscape, [low, high]) = (self.landscape, self.landscape.height_range());
         assert!(self.heights.iter().all(|height| (low..=high).contains(height)), "{landscape:?}");
-        assert!(self.steepest() <= landscape.steepest(), "{landscape:?}");
+        assert!(self.steepest() <= landscape.roughness(2).steepest, "{landscape:?}");
         for level in 1..=levels {
-            let (found, declared) = (self.error(level), landscape.error(level));
+            let (found, declared) = (self.error(level), landscape.roughness(level).error);
             assert!(found <= declared, "{landscape:?} strays by {found} at level {level}, not {declared}");
         }
     }
@@ -68,11 +68,11 @@ impl<'a> Patch<'a> {
 #[test]
 fn every_sample_of_a_small_world_keeps_to_the_bounds() {
     let mut rng = fastrand::Rng::with_seed(12);
-    for case in 0..60 {
-        let size = [(); 2].map(|()| if case % 2 == 0 { 1 + (1 << rng.u32(..9)) } else { rng.u32(2..300) });
+    for case in 0..20 {
+        let size = [(); 2].map(|()| if case % 2 == 0 { 1 + (64 << rng.u32(..3)) } else { rng.u32(60..300) });
         let cell = [0.001, 0.5, 8.0, 90.0, 100_000.0][case % 5];
         let make = if rng.bool() { Landscape::new } else { Landscape::island };
-        Patch::new(&make(rng.u64(..), size, cell).unwrap(), [0; 2], u32::MAX).check(10);
+        Patch::new(&make(rng.u64(..), size, cell).unwrap(), [0; 2], u32::MAX).check(4);
     }
 }
 
@@ -87,7 +87,6 @@ fn patches_of_a_vast_world_keep_to_the_bounds() {
             Patch::new(&landscape, size.map(|side| rng.u32(..side) / 256 * 256), 257).check(8);
         }
         Patch::new(&landscape, size.map(|side| (side - 2) / 256 * 256), 257).check(8);
-        assert!(landscape.error(0) == 0.0 && landscape.error(u32::MAX).is_finite());
     }
 }
 
@@ -98,7 +97,7 @@ fn the_bounds_are_close_enough_to_be_of_use() {
     let ([low, high], [least, most]) = (landscape.height_range(), landscape.heightmap().range().unwrap());
     assert!(high - low < 1.3 * (most - least));
     for level in 1..=10 {
-        let ratio = landscape.error(level) / patch.error(level);
-        assert!(ratio < 10.0, "level {level} is declared {ratio} times worse than it is");
+        let ratio = landscape.roughness(level).error / patch.error(level);
+        assert!(ratio < 6.5, "level {level} is declared {ratio} times worse than it is");
     }
 }

@@ -16,6 +16,8 @@ pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 const TIME_PERIOD: f64 = 2048.0;
 /// The share of the way from the map's edge to its middle that fades into mist.
 const MIST_SHARE: f32 = 0.16;
+/// In metres. Otherwise a large world would have whole provinces in mist.
+const WIDEST_MIST: f32 = 6000.0;
 /// What depends on distance takes an orthographic view for one with this focal length, in pixels.
 const ORTHOGRAPHIC_FOCAL_LENGTH: f32 = 1000.0;
 /// A hair inside the far plane of standard depth, so that rounding cannot put the sky beyond it.
@@ -130,7 +132,11 @@ impl Frame<'_> {
             high_sunlight,
             water_level: surface.water_level.map_or(-1e9, |level| (f64::from(level) - origin.y) as f32),
             skylight,
-            mist: if look.edge_mist && !self.is_ocean && !view.is_orthographic() { MIST_SHARE } else { 0.0 },
+            mist: if look.edge_mist && !self.is_ocean && !view.is_orthographic() {
+                MIST_SHARE.min(2.0 * WIDEST_MIST / extent.max_element() as f32)
+            } else {
+                0.0
+            },
             cell: cell.as_vec2(),
             eye_in_cell: (origin.xz() - self.anchor().as_dvec2() * cell).as_vec2(),
             map_min: -origin.xz().as_vec2(),

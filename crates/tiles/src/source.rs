@@ -52,13 +52,19 @@ pub trait TileSource: Send + Sync {
     /// No sample is lower than the first, or higher than the second.
     fn height_range(&self) -> [f32; 2];
 
-    /// No two samples differ in height by more than this times the distance between them.
+    /// No two samples that are four or more cells apart differ in height by more than this times their distance.
     fn steepest(&self) -> f32;
 
     /// The most, in metres, that the ground strays from any triangle whose corners lie on it, and within one square
     /// of `2^level` cells. The default follows from the slope alone, and is far too cautious for smooth ground.
     fn error(&self, level: u32) -> f32 {
         self.steepest() * self.cell().length() as f32 * (1 << level) as f32 / 2.0
+    }
+
+    /// The error that detail is planned for. Less than [`Self::error`] saves triangles by its square, and gives up the
+    /// pixel error wherever the ground is rougher than this. Nothing else depends on it.
+    fn usual_error(&self, level: u32) -> f32 {
+        self.error(level)
     }
 }
 
@@ -68,7 +74,9 @@ pub struct Declared {
     layout: Layout,
     range: [f32; 2],
     steepest: f32,
-    /// For each level of nodes: its error, and spheres that are large enough for any of its centres.
+    /// For each level: the most that it strays.
+    margins: Vec<f32>,
+    /// For each level of nodes: its usual error, and spheres that are large enough for any of its centres.
     levels: Vec<(f32, Radii)>,
 }
 
@@ -79,11 +87,13 @@ impl Declared {
         let (range @ [low, high], steepest) = (source.height_range(), source.steepest());
         need(-MAX_HEIGHT <= low && low <= high && high <= MAX_HEIGHT, "its range of heights makes no sense")?;
         need(steepest >= 0.0, "its steepest slope is negative or NaN")?;
-        let mut declared = Self { source, layout, range, steepest, levels: vec![(0.0, Radii::ZERO)] };
+        let mut declared =
+            Self { source, layout, range, steepest, margins: vec![0.0], levels: vec![(0.0, Radii::ZERO)] };
         for level in 1..=layout.root().level {
-            let (error, half) = (declared.source.error(level), half_side(&layout, level));
-            need(error >= 0.0, "an error is negative or NaN")?;
-            let error = error.min(high - low);
+            let (margin, error) = (declared.source.error(level), declared.source.usual_error(level));
+            need(margin >= 0.0 && error >= 0.0, "an error is negative or NaN")?;
+            declared.margins.push(margin.min(high - low));
+            let (error, half) = (error.min(high - low), half_side(&layout, level));
             let edge = (declared.edge(level, error, 0.0).radii, declared.farthest(half.max_element()));
             declared.levels.push((error, Radii::holding(error, declared.farthest(half.length()), [edge])));
         }
@@ -119,18 +129,19 @@ impl Declared {
         let [low, high] = self.range;
         let is_within = heights.values.iter().fold(true, |all, &height| all & (low <= height) & (height <= high));
         need(is_within, "a height is NaN, or outside the range that it declares")?;
-        let even = Area::of_size((heights.size + 1) / 2).iter().map(|at| at * 2);
-        // Spheres are centred on every other sample at most, so those are the ones that must keep to the slope.
-        for step in [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(1, -1)].map(|step| step * 2) {
+        // Spheres are centred on every fourth sample, so those are the ones that must keep to the slope.
+        let centres = Area::of_size((heights.size + 3) / 4).iter().map(|at| at * 4);
+        for step in [IVec2::X, IVec2::Y, IVec2::ONE, IVec2::new(1, -1)].map(|step| step * 4) {
             let run = (step.as_dvec2() * self.layout.cell()).length() as f32 * (1 << id.level) as f32;
             let rise = |at: UVec2| heights.get(at.wrapping_add_signed(step)).map_or(0.0, |next| next - heights[at]);
             need(
-                even.clone().all(|at| rise(at).abs() <= run * self.steepest),
+                centres.clone().all(|at| rise(at).abs() <= run * self.steepest),
                 "the ground is steeper than it declares",
             )?;
         }
         let Some(parent) = parent else { return Ok(()) };
-        let agrees = even.clone().all(|at| heights[at] == parent.heights[id.at % 2 * (TILE_CELLS / 2) + at / 2]);
+        let mut shared = Area::of_size((heights.size + 1) / 2).iter().map(|at| at * 2);
+        let agrees = shared.all(|at| heights[at] == parent.heights[id.at % 2 * (TILE_CELLS / 2) + at / 2]);
         need(agrees, "a sample has different heights in two windows")
     }
 
@@ -161,8 +172,8 @@ impl Declared {
         let dependants = edges.map(|edge| (edge.radii, self.farthest(half.max_element())));
         let centre = Diamond { error, height, radii: Radii::holding(error, self.farthest(half.length()), dependants) };
         let widened = |bounds: Bounds| Bounds {
-            min: (bounds.min - own_error).max(self.range[0]),
-            max: (bounds.max + own_error).min(self.range[1]),
+            min: (bounds.min - self.margins[id.level as usize]).max(self.range[0]),
+            max: (bounds.max + self.margins[id.level as usize]).min(self.range[1]),
             ..bounds
         };
         Node { quadrants: tile.nodes[at].quadrants.map(widened), centre, edges }

@@ -1,6 +1,7 @@
 //! The flythrough window.
 
 mod display;
+mod editor;
 mod overlay;
 mod panel;
 mod pilot;
@@ -25,7 +26,7 @@ pub fn run(args: SceneArgs) -> Result<()> {
     };
     // Bad input is refused before a window appears.
     let world = args.world()?;
-    let terrain = args.terrain(&world)?;
+    let terrain = stage::load_terrain(&args, &world, false)?;
     let mut app = App { waiting: Some((args, world, terrain)), viewer: None, outcome: Ok(()) };
     if let Err(error) = event_loop.run_app(&mut app) {
         bail!("the window system failed: {error}");
@@ -68,6 +69,7 @@ impl ApplicationHandler for App {
         // The surface must go while the window system is still there.
         if let Some(mut viewer) = self.viewer.take() {
             viewer.stop_recording();
+            viewer.rescue_edits();
         }
     }
 }

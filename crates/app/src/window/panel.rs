@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use egui::{ComboBox, Slider, Ui};
 use escarp::glam::Vec3Swizzles;
-use escarp::{DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, Sun, SunSection, WaterLevel, World};
+use escarp::{
+    DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, StreamCounters, Sun, SunSection, WaterLevel,
+    World,
+};
 
+use super::editor::Editor;
 use super::pilot::{Mode, Pilot};
 use super::stage::Stage;
 use super::viewer::Action;
@@ -15,7 +19,8 @@ const FRAMES_PLOTTED: usize = 240;
 /// The plot reaches this many times its fastest frame.
 const PLOTTED_RANGE: f64 = 5.0;
 const KEYS: &str = "Drag to look. W A S D move, E and Q rise and sink, Shift sprints, and the wheel sets the speed.\n\
-    F walk or fly, T tour, V debug view, G freeze culling, P screenshot, R record a path, Ctrl+S save the world, \
+    F walk or fly, T tour, V debug view, G freeze culling, P screenshot, R record a path, Ctrl+S save, \
+    B next brush (then the left button edits and the right one looks), Ctrl+Z undo, Ctrl+Y redo, \
     H hide this, Esc quit.\nDrop a file on the window to open it.";
 
 /// What the last frame cost.
@@ -50,6 +55,7 @@ impl Panel {
         frame: &Frame,
         stage: &mut Stage,
         pilot: &mut Pilot,
+        editor: &mut Editor,
     ) -> Option<Action> {
         let mut action = None;
         let window = egui::Window::new("Escarp").default_pos([8.0, 8.0]).default_width(250.0).resizable(false);
@@ -57,9 +63,11 @@ impl Panel {
         window.open(&mut !self.hidden).title_bar(false).show(context, |ui| {
             egui::ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
                 self.counters(ui, frame);
+                streaming(ui, stage.scene.terrain.stream_counters(), frame.drawn);
                 camera(ui, stage, pilot);
                 ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
                 ui.collapsing("World", |ui| self.world(ui, stage));
+                ui.collapsing("Brush", |ui| editor.controls(ui, &stage.scene.terrain));
                 ui.collapsing("Keys", |ui| ui.label(KEYS));
                 action = ui.horizontal_wrapped(|ui| buttons(ui, frame)).inner;
                 match &self.message {
@@ -91,7 +99,6 @@ impl Panel {
             counters.nodes, counters.frustum_tests, counters.occluded
         ));
         ui.label(format!("{} MB of maps, {} MB of layers", megabytes(drawn.map_bytes), megabytes(drawn.layer_bytes)));
-        ui.separator();
     }
 
     fn world(&mut self, ui: &mut Ui, stage: &mut Stage) {
@@ -127,6 +134,20 @@ impl Panel {
             stage.change(world);
         }
     }
+}
+
+fn streaming(
+    ui: &mut Ui,
+    StreamCounters { tiles, bytes, waiting, over_budget, .. }: StreamCounters,
+    drawn: DrawCounters,
+) {
+    if tiles > 0 {
+        ui.label(format!("{tiles} tiles in {} MB, {waiting} to come", bytes >> 20));
+    }
+    if over_budget || drawn.over_budget {
+        ui.colored_label(ui.visuals().warn_fg_color, "The memory budget is lowering detail");
+    }
+    ui.separator();
 }
 
 fn camera(ui: &mut Ui, stage: &Stage, pilot: &mut Pilot) {
@@ -166,7 +187,7 @@ fn buttons(ui: &mut Ui, frame: &Frame) -> Option<Action> {
         (if frame.frozen { "Thaw culling" } else { "Freeze culling" }, Action::Freeze),
         ("Screenshot", Action::Screenshot),
         (if frame.recording { "Stop recording" } else { "Record path" }, Action::Record),
-        ("Save world", Action::Save),
+        ("Save", Action::Save),
     ];
     buttons.into_iter().fold(None, |chosen, (label, action)| ui.button(label).clicked().then_some(action).or(chosen))
 }

@@ -119,7 +119,7 @@ impl Pilot {
         }
     }
 
-    fn take_over(&mut self) {
+    pub fn take_over(&mut self) {
         if self.mode == Mode::Tour {
             self.mode = Mode::Fly;
         }

@@ -19,6 +19,14 @@ pub struct Scene {
     pub terrain: Terrain,
     pub compositor: Compositor,
     pub tour: Flight,
+    /// The terrain's revision when its edits were last saved, or given up.
+    pub saved_revision: u64,
+}
+
+/// Leaves out the world's edits if they are to be `carried` over instead, or `--edits` names a file yet to be made.
+pub fn load_terrain(args: &SceneArgs, world: &World, carried: bool) -> Result<Terrain> {
+    let edits = world.edits.clone().filter(|path| !carried && (args.source.edits.is_none() || path.exists()));
+    args.terrain(&World { edits, ..world.clone() })
 }
 
 impl Scene {
@@ -31,7 +39,7 @@ impl Scene {
     ) -> Result<Self> {
         let compositor = Compositor::new(gpu, &terrain, format, args.look(&world))?;
         let tour = Flight::new(&CameraPath::tour(&terrain), &terrain, None)?;
-        Ok(Self { args, world, terrain, compositor, tour })
+        Ok(Self { saved_revision: terrain.revision(), args, world, terrain, compositor, tour })
     }
 
     pub fn name(&self) -> String {
@@ -44,6 +52,11 @@ impl Scene {
 
     pub fn world_file(&self) -> Option<&PathBuf> {
         self.args.source.inputs.first().filter(|input| World::is_world_file(input))
+    }
+
+    /// Whether a scene of this world takes over the edits as they stand, saved or not.
+    fn hands_edits_to(&self, args: &SceneArgs, world: &World) -> bool {
+        args.source.inputs == self.args.source.inputs && world.edits == self.world.edits
     }
 
     /// When its world file, and then everything that the world reads, last changed.
@@ -59,6 +72,8 @@ pub enum Change {
     Opened,
     /// The same files, afresh.
     Reloaded,
+    /// The same terrain, under another sun or sky.
+    Relit,
     /// The scene is as it was.
     Failed(anyhow::Error),
 }
@@ -68,6 +83,8 @@ pub struct Stage {
     gpu: Gpu,
     format: wgpu::TextureFormat,
     loading: Option<(SceneArgs, World, JoinHandle<Result<Scene>>)>,
+    /// Whether what is loading lacks its edits, and is to take those on show.
+    carries_edits: bool,
     /// What to load once the thread is free.
     queued: Option<(SceneArgs, World)>,
     stamps: Vec<Option<(SystemTime, u64)>>,
@@ -77,7 +94,7 @@ pub struct Stage {
 impl Stage {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, scene: Scene) -> Self {
         let (gpu, stamps) = (gpu.clone(), scene.stamps());
-        Self { scene, gpu, format, loading: None, queued: None, stamps, watched: Instant::now() }
+        Self { scene, gpu, format, loading: None, carries_edits: false, queued: None, stamps, watched: Instant::now() }
     }
 
     pub fn is_loading(&self) -> bool {
@@ -119,25 +136,53 @@ impl Stage {
         Ok(())
     }
 
+    /// Whether a scene has loaded that would replace unsaved edits. It waits until they are saved or given up.
+    pub fn is_held_back(&self) -> bool {
+        let has_loaded = self.loading.as_ref().is_some_and(|(.., thread)| thread.is_finished());
+        has_loaded && !self.carries_edits && self.scene.has_unsaved_edits()
+    }
+
+    /// Keeps the scene that is on show.
+    pub fn cancel(&mut self) {
+        (self.loading, self.queued) = (None, None);
+    }
+
     /// Call each frame, to take up what has loaded and to notice files that have changed.
     pub fn update(&mut self) -> Option<Change> {
-        if let Some((.., thread)) = self.loading.take_if(|(.., thread)| thread.is_finished()) {
+        let can_change = self.carries_edits || !self.scene.has_unsaved_edits();
+        if let Some((.., thread)) = self.loading.take_if(|(.., thread)| can_change && thread.is_finished()) {
             let loaded = thread.join().unwrap_or_else(|_| Err(anyhow!("loading stopped unexpectedly")));
-            return Some(loaded.map_or_else(Change::Failed, |scene| self.show(scene)));
+            return Some(loaded.and_then(|scene| self.show(scene)).unwrap_or_else(Change::Failed));
         }
         if self.loading.is_some() {
             return None;
         }
         if let Some((args, world)) = self.queued.take() {
             let (gpu, format, asked) = (self.gpu.clone(), self.format, (args.clone(), world.clone()));
-            let load = move || args.terrain(&world).and_then(|terrain| Scene::new(&gpu, format, args, world, terrain));
+            let carried = self.scene.hands_edits_to(&args, &world);
+            let load = move || {
+                let terrain = load_terrain(&args, &world, carried)?;
+                Scene::new(&gpu, format, args, world, terrain)
+            };
+            self.carries_edits = carried;
             self.loading = Some((asked.0, asked.1, std::thread::spawn(load)));
             return None;
         }
         self.watch()
     }
 
-    fn show(&mut self, mut scene: Scene) -> Change {
+    fn show(&mut self, mut scene: Scene) -> Result<Change> {
+        if self.carries_edits {
+            let edits = self.scene.terrain.edits();
+            if !edits.is_empty() {
+                scene.terrain.apply_edits(&edits)?;
+            }
+            (scene.args.source.edits, scene.world.edits) =
+                (self.scene.args.source.edits.clone(), self.scene.world.edits.clone());
+            if !self.scene.has_unsaved_edits() {
+                scene.saved_revision = scene.terrain.revision();
+            }
+        }
         let change =
             if scene.args.source.inputs == self.scene.args.source.inputs { Change::Reloaded } else { Change::Opened };
         // A file that changed again during a reload keeps its old stamp, and so is loaded once more.
@@ -146,7 +191,7 @@ impl Stage {
         }
         scene.args.drawing = self.scene.args.drawing.clone();
         self.scene = scene;
-        change
+        Ok(change)
     }
 
     fn watch(&mut self) -> Option<Change> {
@@ -167,6 +212,6 @@ impl Stage {
             Ok(world) if before[1..] == self.stamps[1..] => self.change(world),
             Ok(world) => self.queued = Some((self.scene.args.clone(), world)),
         }
-        (!self.is_loading()).then_some(Change::Reloaded)
+        (!self.is_loading()).then_some(Change::Relit)
     }
 }

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use escarp::glam::{DVec2, UVec2};
 use escarp::{CameraPath, DebugView, DrawCounters, PatchList, Pose, Terrain, View, World, wgpu};
-use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::display::Display;
+use super::editor::{Answer, Editor, ask_about_edits};
 use super::overlay::Overlay;
 use super::panel::{self, Panel};
 use super::pilot::{Mode, Pilot};
@@ -37,12 +38,16 @@ pub enum Action {
     Screenshot,
     Record,
     Save,
+    Undo,
+    Redo,
+    Answer(Answer),
 }
 
 pub struct Viewer {
     stage: Stage,
     pilot: Pilot,
     panel: Panel,
+    editor: Editor,
     overlay: Overlay,
     display: Display,
     patches: PatchList,
@@ -55,6 +60,8 @@ pub struct Viewer {
     cursor: DVec2,
     dragging: bool,
     command_key: bool,
+    /// The user has asked to quit, which waits while there are unsaved edits.
+    is_quitting: bool,
     started: Instant,
     last_frame: Instant,
     title: String,
@@ -69,6 +76,7 @@ impl Viewer {
             pilot: Pilot::new(&scene.terrain),
             stage: Stage::new(&display.gpu, display.format, scene),
             panel: Panel::default(),
+            editor: Editor::default(),
             overlay: Overlay::new(&display),
             display,
             patches: PatchList::default(),
@@ -79,6 +87,7 @@ impl Viewer {
             cursor: DVec2::ZERO,
             dragging: false,
             command_key: false,
+            is_quitting: false,
             started: Instant::now(),
             last_frame: Instant::now(),
             title: String::new(),
@@ -88,7 +97,8 @@ impl Viewer {
     pub fn handle(&mut self, event: &WindowEvent) -> Result<Flow> {
         let ours = !self.overlay.consumes(&self.display.window, event);
         match *event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Flow::Quit),
+            WindowEvent::Destroyed => return Ok(Flow::Quit),
+            WindowEvent::CloseRequested => self.is_quitting = true,
             WindowEvent::RedrawRequested => {
                 self.frame()?;
                 self.display.window.request_redraw();
@@ -98,15 +108,21 @@ impl Viewer {
                 is_synthetic: false,
                 ..
             } => match state.is_pressed() {
-                true if ours => return Ok(self.press(key)),
+                true if ours => self.press(key),
                 true => {}
                 false => self.pilot.release(key),
             },
             WindowEvent::ModifiersChanged(keys) => {
                 self.command_key = keys.state().control_key() || keys.state().super_key()
             }
-            WindowEvent::Focused(false) => self.pilot.release_all(),
-            WindowEvent::MouseInput { state, .. } => self.dragging = state.is_pressed() && ours,
+            WindowEvent::Focused(false) => {
+                self.pilot.release_all();
+                self.editor.press(false);
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                let is_down = state.is_pressed() && ours;
+                self.dragging = !(button == MouseButton::Left && self.editor.press(is_down)) && is_down;
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let before = std::mem::replace(&mut self.cursor, DVec2::new(position.x, position.y));
                 if self.dragging {
@@ -120,12 +136,25 @@ impl Viewer {
             WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),
             _ => {}
         }
-        Ok(Flow::Continue)
+        Ok(if self.is_quitting && !self.stage.scene.has_unsaved_edits() { Flow::Quit } else { Flow::Continue })
     }
 
-    fn press(&mut self, key: KeyCode) -> Flow {
+    fn is_asking(&self) -> bool {
+        self.is_quitting || self.stage.is_held_back()
+    }
+
+    fn press(&mut self, key: KeyCode) {
         match key {
-            KeyCode::Escape => return Flow::Quit,
+            KeyCode::Enter if self.is_asking() => self.act(Action::Answer(Answer::Save)),
+            KeyCode::KeyD if self.is_asking() => self.act(Action::Answer(Answer::Discard)),
+            KeyCode::Escape if self.is_asking() => self.act(Action::Answer(Answer::Cancel)),
+            KeyCode::Escape => self.is_quitting = true,
+            KeyCode::KeyZ if self.command_key => self.act(Action::Undo),
+            KeyCode::KeyY if self.command_key => self.act(Action::Redo),
+            KeyCode::KeyB => {
+                self.pilot.take_over();
+                self.editor.next_tool();
+            }
             KeyCode::KeyS if self.command_key => self.act(Action::Save),
             KeyCode::KeyG => self.act(Action::Freeze),
             KeyCode::KeyP => self.act(Action::Screenshot),
@@ -139,7 +168,6 @@ impl Viewer {
             }
             _ => self.pilot.press(key),
         }
-        Flow::Continue
     }
 
     fn act(&mut self, action: Action) {
@@ -152,13 +180,42 @@ impl Viewer {
                 let saved = self.screenshot(&path);
                 self.report(saved.map(|()| format!("Saved {}", path.display())));
             }
+            Action::Undo | Action::Redo => {
+                if let Err(error) = self.editor.retrace(&self.stage.scene.terrain, matches!(action, Action::Redo)) {
+                    self.report(Err(error));
+                }
+            }
+            Action::Answer(Answer::Save) => self.save_edits(),
+            Action::Answer(Answer::Discard) => self.stage.scene.saved_revision = self.stage.scene.terrain.revision(),
+            Action::Answer(Answer::Cancel) => {
+                self.is_quitting = false;
+                self.stage.cancel();
+            }
             Action::Save => {
+                if self.stage.scene.has_unsaved_edits()
+                    || self.stage.scene.world.edits.iter().any(|path| !path.exists())
+                {
+                    self.save_edits();
+                }
                 // Trying a preset on a world must not cost it its own layers.
                 let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.source.replaces_layers());
                 let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
                 let saved = self.stage.save(&path);
                 self.report(saved.map(|()| format!("Saved {}", path.display())));
             }
+        }
+    }
+
+    fn save_edits(&mut self) {
+        let saved = self.stage.scene.save_edits();
+        self.report(saved.map(|path| format!("Saved {}", path.display())));
+    }
+
+    /// For when the window has gone with no chance to ask. The edits go to a new file, and replace nothing.
+    pub fn rescue_edits(&mut self) {
+        if self.stage.scene.has_unsaved_edits() {
+            (self.stage.scene.world.edits, self.stage.scene.args.source.edits) = (None, None);
+            self.save_edits();
         }
     }
 
@@ -202,10 +259,13 @@ impl Viewer {
 
         let size = UVec2::new(texture.texture.width(), texture.texture.height());
         let view = terrain.with_fitted_near_plane(self.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
+        let edited = self.editor.advance(terrain, &view, self.cursor, seconds.min(LONGEST_STEP) as f32);
         terrain.settings = args.drawing.settings();
         let selecting = Instant::now();
         terrain.select(self.frozen.as_ref().unwrap_or(&view), &mut self.patches);
         let select_ms = selecting.elapsed().as_secs_f64() * 1e3;
+        let problems = terrain.take_errors().into_iter().map(Into::into).chain(edited.err());
+        problems.for_each(|problem| self.report(Err(problem)));
         if self.view.replace(view).is_some() {
             self.panel.plot(seconds * 1e3);
         }
@@ -216,15 +276,19 @@ impl Viewer {
             self.panel.message = (format!("{error:#}"), true);
             DrawCounters::default()
         });
-        let (frozen, recording) = (self.frozen.is_some(), self.recording.is_some());
+        let (frozen, recording, is_asking) = (self.frozen.is_some(), self.recording.is_some(), self.is_asking());
         let (frame, mut action) = (panel::Frame { patches: &self.patches, drawn, select_ms, frozen, recording }, None);
         self.overlay.draw(&self.display, &target, |context| {
-            action = self.panel.show(context, &frame, &mut self.stage, &mut self.pilot).or(action);
+            action = self.panel.show(context, &frame, &mut self.stage, &mut self.pilot, &mut self.editor).or(action);
+            self.editor.outline(context, &self.stage.scene.terrain, &view);
+            action = is_asking.then(|| ask_about_edits(context)).flatten().map(Action::Answer).or(action);
         });
         self.display.present(texture);
         action.into_iter().for_each(|action| self.act(action));
 
-        let title = format!("Escarp: {} ({})", self.stage.scene.name(), self.pilot.mode.name());
+        let doing: Vec<_> = [self.pilot.mode.name()].into_iter().chain(self.editor.tool_name()).collect();
+        let unsaved = if self.stage.scene.has_unsaved_edits() { "*" } else { "" };
+        let title = format!("Escarp: {}{unsaved} ({})", self.stage.scene.name(), doing.join(", "));
         if title != self.title {
             self.display.window.set_title(&title);
             self.title = title;
@@ -241,12 +305,18 @@ impl Viewer {
         }
         match self.stage.update() {
             Some(Change::Opened) => {
-                (self.pilot, self.frozen) = (Pilot::new(&self.stage.scene.terrain), None);
+                (self.pilot, self.frozen, self.editor) =
+                    (Pilot::new(&self.stage.scene.terrain), None, Editor::default());
                 let assumptions =
                     self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
                 self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));
             }
-            Some(Change::Reloaded) => self.report(Ok(format!("Reloaded {}", self.stage.scene.name()))),
+            Some(change @ (Change::Reloaded | Change::Relit)) => {
+                if matches!(change, Change::Reloaded) {
+                    self.editor.forget_strokes();
+                }
+                self.report(Ok(format!("Reloaded {}", self.stage.scene.name())));
+            }
             Some(Change::Failed(error)) => self.report(Err(error)),
             None => {}
         }

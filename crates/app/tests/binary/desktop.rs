@@ -105,7 +105,11 @@ impl Desktop {
     }
 
     pub fn quit(mut self) -> ExitStatus {
-        self.act("key Escape");
+        self.quit_with("Escape")
+    }
+
+    pub fn quit_with(&mut self, keys: &str) -> ExitStatus {
+        self.act(&format!("key {keys}"));
         poll(|| self.app.0.try_wait().unwrap()).expect("Esc quits")
     }
 }

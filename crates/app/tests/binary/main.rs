@@ -4,6 +4,9 @@ mod bad_input;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[path = "../../../stream/tests/pack/nginx.rs"]
+mod nginx;
+mod packs;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -67,6 +70,7 @@ impl Folder {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_escarp"));
         command.args(line.split_whitespace()).current_dir(&self.0).env("XDG_RUNTIME_DIR", self.0.path());
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

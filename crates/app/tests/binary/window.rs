@@ -154,3 +154,26 @@ fn saving_under_another_preset_spares_the_world_files_own_layers() {
     assert_eq!(saved.preset, Some(escarp::Preset::Desert));
     assert_eq!(desktop.folder.read("world.toml"), WORLD.as_bytes());
 }
+
+#[test]
+fn brushes_edit_and_unsaved_edits_outlive_a_reload_and_an_attempt_to_quit() {
+    let mut desktop = Desktop::open("world.toml --edits hill.edits --shading plain --size 480x300");
+    let edited = |desktop: &Desktop| escarp::Edits::open(desktop.folder.path("hill.edits")).unwrap().len();
+    let stroke = |desktop: &Desktop| {
+        desktop.act("mousemove --window WINDOW 330 230 sleep 0.3 mousedown 1");
+        desktop.wait_for_title("Escarp: world.toml* (fly, raise)");
+        desktop.act("sleep 0.2 mouseup 1");
+    };
+    desktop.act("key b");
+    stroke(&desktop);
+    desktop.act("key ctrl+z");
+    assert_eq!((desktop.save_with("ctrl+s"), edited(&desktop)), ("hill.edits".into(), 0));
+
+    stroke(&desktop);
+    desktop.reply("Reloaded", || desktop.folder.write("world.toml", WORLD.replace("200, 30", "30, 200")));
+    desktop.act("key Escape Escape");
+    desktop.wait_for_title("Escarp: world.toml* (fly, raise)");
+    assert_eq!(edited(&desktop), 0);
+    assert!(desktop.quit_with("Escape Return").success());
+    assert!(edited(&desktop) > 100);
+}

@@ -73,7 +73,7 @@ impl Terrain {
         };
         match (&world.heightmap, options.cache_folder) {
             (None, _) if options.holds(size()?) => Self::new(landscape(world)?.heightmap(), world),
-            (None, _) => Self::from_source(Generated(landscape(world)?), world, options),
+            (None, _) => Self::from_source(Generated::new(landscape(world)?), world, options),
             (Some(_), Some(folder)) if !options.holds(size()?) => {
                 let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
                 Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)

@@ -1,6 +1,6 @@
 //! Tiles from the generator, and tiles made taller.
 
-use escarp_heightmap::Landscape;
+use escarp_heightmap::{Landscape, Roughness};
 use escarp_stream::{Supply, packed_height};
 use escarp_tiles::{Grid, Layout, SourceError, Tile, TileId, TileSource, Window};
 use glam::{DVec2, UVec2};
@@ -14,32 +14,47 @@ pub(crate) fn landscape(world: &World) -> Result<Landscape, Error> {
     Ok(generate(section.seed, [section.size; 2], section.cell_size)?)
 }
 
-pub(super) struct Generated(pub Landscape);
+pub(super) struct Generated {
+    landscape: Landscape,
+    /// For each level from 1.
+    levels: Vec<Roughness>,
+}
+
+impl Generated {
+    pub fn new(landscape: Landscape) -> Self {
+        let coarsest = UVec2::from(landscape.size()).max_element().ilog2().max(2);
+        Self { levels: (1..=coarsest).map(|level| landscape.roughness(level)).collect(), landscape }
+    }
+}
 
 impl TileSource for Generated {
     fn size(&self) -> UVec2 {
-        self.0.size().into()
+        self.landscape.size().into()
     }
 
     fn cell(&self) -> DVec2 {
-        DVec2::splat(self.0.cell())
+        DVec2::splat(self.landscape.cell())
     }
 
     fn heights(&self, window: Window, out: &mut [f32]) -> Result<(), SourceError> {
-        self.0.window(window.origin.into(), window.size.into(), window.stride, out);
+        self.landscape.window(window.origin.into(), window.size.into(), window.stride, out);
         Ok(())
     }
 
     fn height_range(&self) -> [f32; 2] {
-        self.0.height_range()
+        self.landscape.height_range()
     }
 
     fn steepest(&self) -> f32 {
-        self.0.steepest()
+        self.levels[1].steepest
     }
 
     fn error(&self, level: u32) -> f32 {
-        self.0.error(level)
+        self.levels[level as usize - 1].error
+    }
+
+    fn usual_error(&self, level: u32) -> f32 {
+        self.levels[level as usize - 1].usual_error
     }
 }
 
@@ -74,6 +89,10 @@ impl<S: TileSource> TileSource for Exaggerated<S> {
 
     fn error(&self, level: u32) -> f32 {
         self.inner.error(level) * self.factor
+    }
+
+    fn usual_error(&self, level: u32) -> f32 {
+        self.inner.usual_error(level) * self.factor
     }
 }
 

@@ -3,10 +3,17 @@
 mod camera_paths;
 #[path = "../../../quadtree/tests/selection/cameras.rs"]
 mod cameras;
+mod editing;
 mod gpu;
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
+#[path = "../../../quadtree/tests/selection/mesh.rs"]
+mod mesh;
+#[cfg(feature = "http")]
+#[path = "../../../stream/tests/pack/nginx.rs"]
+mod nginx;
 mod shadows;
+mod streaming;
 mod world_files;
 
 use std::path::Path;

@@ -4,8 +4,6 @@
 pub(super) const LANES: usize = 32;
 /// One value for each sample of a batch.
 pub(super) type Lanes<T> = [T; LANES];
-/// How much steeper [`ease`] gets than a straight line would be.
-pub(super) const EASE_SLOPE: f32 = 1.5;
 
 /// Eases from 0 at `from` to 1 at `to`.
 #[inline]

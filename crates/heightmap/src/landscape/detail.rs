@@ -1,8 +1,7 @@
 //! Relief finer than the eroded grid: gullies that run down the slope and branch, and rough rock between them.
 
 use super::{
-    curve::{EASE_SLOPE, LANES, Lanes, ease, mix, split},
-    limits::{Limits, Reach},
+    curve::{LANES, Lanes, ease, mix, split},
     random::Random,
 };
 use glam::{DVec2, Vec2};
@@ -91,47 +90,12 @@ impl Detail {
         self.widths_and_shares().map(|(width, share)| width * (0.25 * share * STEEP + ROUGHNESS[1])).sum()
     }
 
-    /// Like [`Limits::stray`], on ground whose gradient changes by at most `turning` per node, and its bareness
-    /// by at most `baring`.
-    pub fn stray(&self, reach: Reach, turning: f32, baring: f32) -> f32 {
-        let rock_slope = EASE_SLOPE * turning / (STEEP - CRAGGY) + baring;
-        let roughness_swing = ROUGHNESS[1] - ROUGHNESS[0];
-        let roughness = Limits::creased(roughness_swing, roughness_swing * rock_slope).stray(reach);
-        // These two grow from each octave to the next: how fast the gradient turns, and bareness deepens the gullies.
-        let (mut steering, mut deepening, mut stray) = (turning, (1.0 - SOIL_DEPTH) * baring, 0.0);
-        for (width, share) in self.widths_and_shares() {
-            let (depth, depth_slope) = (share * STEEP, share * (turning + STEEP * deepening));
-            // The ribs swing round fastest on gentle ground, but are as much shallower there.
-            let swinging = share * steering * STEEP / (STEEP + GENTLE);
-            let wave_slope = |per_phase: f32| {
-                depth_slope + depth * (WEIGHT_SLOPE + per_phase) / width + per_phase * MEAN_OFFSET * swinging
-            };
-            let ribs = Limits::creased(2.0 * depth, wave_slope(RIB_SLOPE)).stray(reach);
-            let bump = Limits { swing: 2.0, slope: BUMP_SLOPE / width, bend: BUMP_BEND / (width * width) }.stray(reach);
-            stray += width * (0.25 * ribs + (ROUGHNESS[1] * bump + roughness).min(2.0 * ROUGHNESS[1]));
-            steering += BRANCHING * (wave_slope(SIDE_SLOPE) + swinging);
-            deepening += (1.0 - HANDED_ON[0] / HANDED_ON[1]) * baring;
-        }
-        stray
-    }
-
     /// Each octave's width, and the most that its depth can be for the steepness.
     fn widths_and_shares(&self) -> impl Iterator<Item = (f32, f32)> {
         let shares = std::iter::successors(Some(GULLY_SLOPE), |share| Some(share * HANDED_ON[1]));
         self.octaves.iter().map(|octave| octave.width).zip(shares)
     }
 }
-
-/// The steepest that [`Relief::rib`] and [`Relief::side`] get, per turn of their phase.
-const RIB_SLOPE: f32 = 4.0;
-const SIDE_SLOPE: f32 = 8.0;
-/// The most that the slopes of the four corners' weights add up to, per lattice cell.
-const WEIGHT_SLOPE: f32 = 3.0;
-/// The farthest that the corners lie from a point, on their weighted average.
-const MEAN_OFFSET: f32 = std::f32::consts::FRAC_1_SQRT_2;
-/// The most slope and change of slope that any corners give [`Relief::bump`], found by search and rounded up.
-const BUMP_SLOPE: f32 = 2.4;
-const BUMP_BEND: f32 = 13.5;
 
 /// One octave at one place. Every field is within `-1..=1`.
 struct Relief {

@@ -8,21 +8,18 @@ mod curve;
 mod detail;
 mod drainage;
 mod erosion;
-mod ground;
-mod limits;
 mod random;
 mod spline;
 mod surface;
 mod torus;
 
 use crate::Heightmap;
+pub use bounds::Roughness;
 use curve::{LANES, mix};
 use detail::Detail;
 use erosion::Region;
-use ground::Ground;
 use random::Random;
 use rayon::prelude::*;
-use std::sync::OnceLock;
 use std::{
     fmt,
     ops::{Range, RangeInclusive},
@@ -75,8 +72,6 @@ pub struct Landscape {
     /// Below 1 for a scale model.
     scale: f32,
     detail: Detail,
-    /// What `ground` was found to be like, once a bound has been asked for.
-    measured: OnceLock<Ground>,
 }
 
 impl Landscape {
@@ -120,7 +115,6 @@ impl Landscape {
             spacing: span as f32 / side as f32,
             scale: (period * cell / span).min(1.0) as f32,
             detail: Detail::new(random.fork(3), nodes_per_sample),
-            measured: OnceLock::new(),
         })
     }
 

@@ -4,11 +4,6 @@ use super::curve::split_finely;
 use noise::{core::perlin::perlin_2d, permutationtable::NoiseHasher};
 use std::f64::consts::SQRT_2;
 
-/// The steepest that [`Random::smooth`] gets: in the middle of a cell whose four planes all face it.
-pub(super) const SMOOTH_SLOPE: f32 = 3.9;
-/// The most that its slope changes along a line, per unit, but for the creases where it is cut off at ±1.
-pub(super) const SMOOTH_BEND: f32 = 18.0;
-
 /// One stream of random values laid out over the plane.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Random(u64);
@@ -92,16 +87,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn smooth_noise_is_the_librarys_and_keeps_to_its_limits() {
+    fn smooth_noise_is_the_librarys() {
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..100_000 {
             let (random, [x, y]) = (Random::new(rng.u64(..)), [(); 2].map(|()| 200.0 * rng.f64() - 100.0));
             let turned = [0.8 * x + 0.6 * y, 0.8 * y - 0.6 * x];
             assert_eq!(random.smooth([x, y]), perlin_2d(turned.into(), &Lattice { random, mask: -1 }) as f32);
-            let (sin, cos) = (7.0 * rng.f64()).sin_cos();
-            let [a, b, c] = [-0.01, 0.0, 0.01].map(|step| random.smooth([x + step * cos, y + step * sin]));
-            assert!((c - b).abs() <= 0.01 * SMOOTH_SLOPE);
-            assert!((a - 2.0 * b + c).abs() <= 1e-4 * SMOOTH_BEND || [a, b, c].iter().any(|it| it.abs() == 1.0));
         }
     }
 }

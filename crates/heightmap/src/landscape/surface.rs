@@ -12,14 +12,14 @@ use multiversion::multiversion;
 /// The share of their height that the lowest and the highest regions of a repeating world keep.
 pub(super) const RELIEF: [f32; 2] = [0.25, 1.05];
 /// The values of the regions' noise at which they are lowest, and highest.
-pub(super) const RELIEF_NOISE: [f32; 2] = [-0.7, 0.2];
+const RELIEF_NOISE: [f32; 2] = [-0.7, 0.2];
 /// The width of those regions, in turns of the grid.
-pub(super) const REGION_WIDTH: f64 = 1.7;
+const REGION_WIDTH: f64 = 1.7;
 /// The width of the bends in a repeating world, and how far they move the grid, in turns of it.
-pub(super) const WARP_WIDTH: f64 = 3.1;
-pub(super) const WARP_REACH: f64 = 0.3;
+const WARP_WIDTH: f64 = 3.1;
+const WARP_REACH: f64 = 0.3;
 /// Soil thins out between these heights.
-pub(super) const SOIL_LINE: [f32; 2] = [100.0, 1100.0];
+const SOIL_LINE: [f32; 2] = [100.0, 1100.0];
 
 /// The heights at these columns and rows. Wider vectors round alike, so they change the speed and not the bits.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
@@ -76,7 +76,7 @@ fn ground(grid: &Torus, places: &[Lanes<f64>; 2]) -> [Lanes<f32>; 3] {
 
 impl Landscape {
     /// The share of an island's radius within which its coast lowers nothing.
-    pub(super) fn inland(&self) -> f32 {
+    fn inland(&self) -> f32 {
         // A grid that spans the whole island has eroded a coast of its own.
         if self.repeats { 0.6 } else { 0.9 }
     }

@@ -58,23 +58,6 @@ impl Torus {
         })
     }
 
-    /// Sets each node of `out` to the highest of this node and the two that lie `shift` to either side of it.
-    pub fn dilate_into(&self, out: &mut Self, [right, down]: [i64; 2]) {
-        let wrap = |index: i64| index as usize & (self.side - 1);
-        let row = |y: i64| &self.values[wrap(y) * self.side..][..self.side];
-        let raise = |out: &mut [f32], others: &[f32]| {
-            out.iter_mut().zip(others).for_each(|(out, &other)| *out = if other > *out { other } else { *out });
-        };
-        out.values.par_chunks_mut(self.side).with_min_len(32).enumerate().for_each(|(y, out)| {
-            out.copy_from_slice(row(y as i64));
-            for sign in [-1, 1] {
-                let (west, east) = row(y as i64 + sign * down).split_at(wrap(sign * right));
-                raise(out, east);
-                raise(&mut out[east.len()..], west);
-            }
-        });
-    }
-
     /// The bilinear value at a place measured in whole turns of the torus.
     #[inline(always)]
     pub fn linear(&self, place: [f64; 2]) -> f32 {
