@@ -70,7 +70,6 @@ impl Folder {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_escarp"));
         command.args(line.split_whitespace()).current_dir(&self.0).env("XDG_RUNTIME_DIR", self.0.path());
-        command.env("XDG_CACHE_HOME", self.path("cache"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

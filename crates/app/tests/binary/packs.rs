@@ -3,8 +3,8 @@
 use escarp::glam::DVec2;
 use escarp::{Brush, Edit, Terrain};
 
-use crate::Folder;
 use crate::nginx::Nginx;
+use crate::{Folder, stdout};
 
 const DRAW: &str = "--camera-path path.json --size 240x135 --depth";
 
@@ -43,8 +43,10 @@ fn a_pack_gives_the_picture_that_its_source_does_from_disk_a_server_and_the_cach
     );
     assert!(folder.run(&format!("info {}", server.url("land.escarp"))).contains("513 x 513"));
 
+    let run_with_cache = |line: &str| stdout(folder.command(line).env("XDG_CACHE_HOME", folder.path("cache")));
+    run_with_cache(&format!("render land.toml {DRAW} --shading plain --out roomy"));
     assert!(!folder.path("cache/escarp").exists());
-    folder.run(&format!("render land.toml {DRAW} --memory-budget 1 --out starved"));
+    run_with_cache(&format!("render land.toml {DRAW} --shading plain --memory-budget 1 --out starved"));
     let report: serde_json::Value = serde_json::from_slice(&folder.read("starved/frames.json")).unwrap();
     assert!(report[0]["over_budget"] == true && report[0]["tile_bytes"].as_u64() <= Some(1 << 20), "{report}");
     assert_eq!(folder.list("cache/escarp").len(), 1);
