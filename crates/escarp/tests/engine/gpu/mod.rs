@@ -7,6 +7,7 @@ mod material_lod;
 mod passes;
 mod picture;
 mod post;
+mod queries;
 mod sunlight;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
