@@ -6,7 +6,7 @@ use escarp_material::{Square, Surface};
 use escarp_tiles::{Area, CollisionId, CollisionPatch, Hit, Miss, Pyramid, Ray};
 use glam::{DVec2, DVec3, FloatExt, Vec3, Vec3Swizzles};
 
-use crate::{Error, Terrain};
+use crate::{Error, Hold, Terrain};
 
 /// Samples around a point that the layers' rules read at full resolution.
 const MATERIAL_REACH: u32 = 4;
@@ -43,15 +43,16 @@ impl Terrain {
     /// # Ok(()) }
     /// ```
     pub fn wait_for<T>(&self, mut ask: impl FnMut(&Queries) -> Result<T, Miss>) -> Result<Option<T>, Error> {
-        let mut holds = Vec::new();
+        let mut holds: Vec<(Area, Hold)> = Vec::new();
         loop {
             match ask(&Queries { is_patient: true, ..self.queries() }) {
                 Ok(answer) => return Ok(Some(answer)),
                 Err(Miss::OffMap | Miss::Hole) => return Ok(None),
                 Err(Miss::NotLoaded(area)) => {
-                    // Otherwise this would never end.
-                    if holds.iter().any(|(held, _)| *held == area) {
-                        return Err(Error::Value("`wait_for` was given a miss from other queries than its own".into()));
+                    // Either later holds have crowded it out, or the miss is stale. Asking again would never end.
+                    if let Some((_, hold)) = holds.iter().find(|(held, _)| *held == area) {
+                        let stale = Error::Value("`wait_for` was given a miss from other queries than its own".into());
+                        return Err(if hold.is_ready() { stale } else { Error::OverBudget });
                     }
                     let hold = self.hold(area);
                     hold.wait()?;
@@ -64,7 +65,7 @@ impl Terrain {
 
 impl Queries<'_> {
     /// The height of the ground.
-    #[inline]
+    #[inline(always)]
     pub fn height_at(&self, x: f64, z: f64) -> Result<f64, Miss> {
         Ok(self.pyramid.height_at(x - self.position.x, z - self.position.z)? + self.position.y)
     }

@@ -104,6 +104,7 @@ impl Builder {
         for (id, measured) in row.map(|id| (id, self.pyramid.measure(id, id.area()))).collect::<Vec<_>>() {
             measured.iter().for_each(|measured| self.pyramid.set_errors(measured));
             self.pyramid.lift(id, id.area());
+            self.pyramid.summarise(id);
         }
         self.progress[level as usize].measured += 1;
     }

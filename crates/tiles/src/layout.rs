@@ -65,6 +65,7 @@ impl std::fmt::Display for TileId {
 pub struct Layout {
     size: UVec2,
     cell: DVec2,
+    extent: DVec2,
     root_level: u32,
 }
 
@@ -78,7 +79,7 @@ impl Layout {
             return Err(Error::Cell(cell));
         }
         let root_level = (size.max_element() - 1).div_ceil(NODE_CELLS).next_power_of_two().ilog2().max(1);
-        Ok(Self { size, cell, root_level })
+        Ok(Self { size, cell, extent: (size - 1).as_dvec2() * cell, root_level })
     }
 
     /// Samples from west to east and from north to south.
@@ -96,7 +97,7 @@ impl Layout {
     /// The map's width and depth in metres.
     #[inline]
     pub fn extent(&self) -> DVec2 {
-        (self.size - 1).as_dvec2() * self.cell
+        self.extent
     }
 
     /// The node that covers the whole map.

@@ -4,6 +4,7 @@
 //! at a sample. Every sample is compared, a whole row at a time so that the compiler can vectorise it.
 
 use glam::UVec2;
+use multiversion::multiversion;
 
 use crate::grid::{Grid, blocks};
 use crate::{NODE_CELLS, Side};
@@ -77,7 +78,7 @@ impl Band {
             let share = (down % stride) as f32 / stride as f32;
             let cap = &mut worst.north_and_south[usize::from(down > side / 2)];
             let row = Row { truth: heights.row(z), share, from_cap: down.min(side - down) as f32 };
-            self.compare(row, &mut worst.centre, &mut worst.flank, cap);
+            compare(self, row, &mut worst.centre, &mut worst.flank, cap);
         }
         for (column, errors) in errors.iter_mut().enumerate() {
             let side = side as usize;
@@ -116,26 +117,28 @@ impl Band {
             }
         }
     }
+}
 
-    // Out of line, the three outputs are known not to overlap the inputs, and the loop vectorises.
-    #[inline(never)]
-    fn compare(&self, Row { truth, share: v, from_cap }: Row, centre: &mut [f32], flank: &mut [f32], cap: &mut [f32]) {
-        let n = truth.len();
-        let (north, south, twist) = (&self.north[..n], &self.south[..n], &self.twist[..n]);
-        let (across, lift, from_flank) = (&self.across[..n], &self.lift[..n], &self.from_flank[..n]);
-        let (centre, flank, cap) = (&mut centre[..n], &mut flank[..n], &mut cap[..n]);
-        for x in 0..n {
-            let u = across[x];
-            let coarse = north[x] - truth[x] + (south[x] - north[x]) * v + twist[x] * (lesser(u, v) - u * v);
-            let with_middle = (coarse + lift[x] * lesser(lesser(u, 1.0 - u), lesser(v, 1.0 - v))).abs();
-            centre[x] = greater(centre[x], coarse.abs());
-            flank[x] = greater(flank[x], if from_flank[x] <= from_cap { with_middle } else { 0.0 });
-            cap[x] = greater(cap[x], if from_flank[x] >= from_cap { with_middle } else { 0.0 });
-        }
+// Out of line, the three outputs are known not to overlap the inputs, and the loop vectorises.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+#[inline(never)]
+fn compare(band: &Band, row: Row, centre: &mut [f32], flank: &mut [f32], cap: &mut [f32]) {
+    let (Row { truth, share: v, from_cap }, n) = (row, row.truth.len());
+    let (north, south, twist) = (&band.north[..n], &band.south[..n], &band.twist[..n]);
+    let (across, lift, from_flank) = (&band.across[..n], &band.lift[..n], &band.from_flank[..n]);
+    let (centre, flank, cap) = (&mut centre[..n], &mut flank[..n], &mut cap[..n]);
+    for x in 0..n {
+        let u = across[x];
+        let coarse = north[x] - truth[x] + (south[x] - north[x]) * v + twist[x] * (lesser(u, v) - u * v);
+        let with_middle = (coarse + lift[x] * lesser(lesser(u, 1.0 - u), lesser(v, 1.0 - v))).abs();
+        centre[x] = greater(centre[x], coarse.abs());
+        flank[x] = greater(flank[x], if from_flank[x] <= from_cap { with_middle } else { 0.0 });
+        cap[x] = greater(cap[x], if from_flank[x] >= from_cap { with_middle } else { 0.0 });
     }
 }
 
 /// One row of samples.
+#[derive(Clone, Copy)]
 struct Row<'a> {
     truth: &'a [f32],
     /// The share of the way down its cells.

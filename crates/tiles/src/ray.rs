@@ -19,6 +19,8 @@ const EYE_LIFT: f64 = 5.0 * SKIN;
 const FARTHEST: f64 = 1e11;
 /// Up to this many cells, stepping through them is quicker than fetching nodes.
 const SHORT: f64 = 32.0;
+/// Likewise within a node of this level. It is the one that the finest tiles hold, so it needs no other tile.
+const STEPPED_LEVEL: u32 = 1;
 
 /// What is left of a ray or a line of sight.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,7 +148,7 @@ impl<'a> Cast<'a> {
 
     fn descend(&mut self, id: NodeId, bounds: Bounds, mut span: Span) -> bool {
         let cells = || Area { first: id.origin(), last: (id.origin() + id.side() - 1).min(self.pyramid.size() - 2) };
-        if id.level == 0 {
+        if id.level <= STEPPED_LEVEL {
             return self.step_through(cells(), span);
         }
         let Some(node) = self.pyramid.node(id) else {

@@ -152,12 +152,11 @@ impl Pyramid {
         self.tile_mut(measured.first.tile()).set_errors(measured);
     }
 
-    /// Passes a tile's samples and bounds in `area` to its parent, with its summary.
+    /// Passes a tile's samples and bounds in `area` to its parent.
     pub(crate) fn lift(&mut self, id: TileId, area: Area) {
         let (layout, revision) = (*self.layout(), self.revision());
         let Some(tile) = self.tile(id).filter(|_| id != layout.top()).cloned() else { return };
         let (parent, member) = (self.tile_mut(id.parent()), id.at % 2);
-        parent.finer[id.quadrant()] = tile.summary();
 
         let corner = member * (TILE_CELLS / 2);
         let [first, last] = [area.first, area.last].map(|at| at.saturating_sub(id.area().first) >> (id.level + 1));
@@ -188,10 +187,13 @@ impl Pyramid {
 
     pub(crate) fn set_nodes(&mut self, id: TileId, nodes: Option<Grid<Node>>) {
         let Some(nodes) = nodes else { return };
-        let tile = self.tile_mut(id);
-        tile.nodes = nodes;
-        let summary = tile.summary();
-        if id != self.layout().top() {
+        self.tile_mut(id).nodes = nodes;
+        self.summarise(id);
+    }
+
+    /// Gives a tile's parent its summary.
+    pub(crate) fn summarise(&mut self, id: TileId) {
+        if let Some(summary) = self.tile(id).filter(|_| id != self.layout().top()).map(|tile| tile.summary()) {
             self.tile_mut(id.parent()).finer[id.quadrant()] = summary;
         }
     }

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2, Vec3};
 
 use crate::grid::BLOCK;
 use crate::measure::{falls_east, greater, lesser};
-use crate::{Area, Pyramid, TILE_CELLS, Tile, TileId};
+use crate::{Area, Grid, Mark, Pyramid, TILE_CELLS, Tile, TileId};
 
 /// Why a query has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,13 +95,18 @@ impl Tile {
     /// Whether a `cell`, counted across the map, has a hole at any corner.
     #[inline]
     pub(crate) fn is_hole(&self, cell: UVec2) -> bool {
-        self.marks.as_ref().is_some_and(|marks| BLOCK.iter().any(|&corner| marks[cell % TILE_CELLS + corner].hole))
+        // Out of line, so that the queries around it are small enough to be inlined.
+        #[inline(never)]
+        fn is_marked_so(marks: &Grid<Mark>, cell: UVec2) -> bool {
+            BLOCK.iter().any(|&corner| marks[cell % TILE_CELLS + corner].hole)
+        }
+        self.marks.as_ref().is_some_and(|marks| is_marked_so(marks, cell))
     }
 }
 
 impl Pyramid {
     /// The height of the surface.
-    #[inline]
+    #[inline(always)]
     pub fn height_at(&self, x: f64, z: f64) -> Result<f64, Miss> {
         self.locate(DVec2::new(x, z)).map(|(quad, share)| quad.height(share))
     }
@@ -117,7 +122,7 @@ impl Pyramid {
         self.normal_at(x, z).map(|normal| normal.x.hypot(normal.z).atan2(normal.y))
     }
 
-    #[inline]
+    #[inline(always)]
     fn locate(&self, at: DVec2) -> Result<(Quad, DVec2), Miss> {
         if !(at.cmpge(DVec2::ZERO).all() && at.cmple(self.extent()).all()) {
             return Err(Miss::OffMap);

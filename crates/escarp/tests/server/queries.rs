@@ -49,7 +49,7 @@ fn queries_keep_their_moment_and_tell_which_patches_have_changed() {
 }
 
 #[test]
-fn the_material_follows_the_layers_rules() {
+fn the_material_follows_the_layers_rules_and_paint() {
     let text = "version = 1\nlayer = [{ colour = [9, 9, 9] }, \
                 { colour = [99, 99, 99], height = { above = 50, fade = 20, wander = 0 } }]";
     let world = World::parse(text, "world.toml".as_ref()).unwrap();
@@ -59,6 +59,8 @@ fn the_material_follows_the_layers_rules() {
     let [(1, more), (0, less)] = material(52.25).unwrap()[..] else { panic!("both show, the upper one more") };
     // A smooth step, at 12.25 of 20.
     assert!((more - 0.666).abs() < 0.005 && (more + less - 1.0).abs() < 1e-5, "{more}, {less}");
+    terrain.edit(&Edit::Paint(Brush::circle(DVec2::new(10.0, 7.0), 3.0), 1)).unwrap();
+    assert_eq!(material(10.0), Ok(vec![(1, 1.0)]));
 }
 
 #[test]
