@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use criterion::Criterion;
 use escarp::glam::{DVec2, DVec3};
 use escarp::heightmap::{Heightmap, Landscape};
+use escarp::rapier3d::parry::query::{Ray, RayCast};
+use escarp::rapier3d::parry::shape::{HeightField, HeightFieldCellStatus};
+use escarp::rapier3d::parry::utils::Array2;
 use escarp::{Brush, Edit, LandscapeSection, Queries, Terrain, World};
 use fastrand::Rng;
-use parry3d::query::{Ray, RayCast};
-use parry3d::shape::{HeightField, HeightFieldCellStatus};
-use parry3d::utils::Array2;
 
 const SIDE: usize = 4097;
 /// Enough that random queries do not find what they need in the cache.
@@ -82,25 +82,34 @@ fn heights(criterion: &mut Criterion, queries: &Queries, map: &Heightmap) {
 
 /// A ray's origin, unit direction and reach.
 type Shot = (DVec3, DVec3, f64);
+type Aim<'a> = dyn Fn(DVec2, &mut Rng) -> Shot + 'a;
 
 fn rays(criterion: &mut Criterion, queries: &Queries, map: &Heightmap) {
     let (rng, cell, field) = (&mut Rng::with_seed(2), map.cell[0], heightfield(map));
     let over = |at: DVec2, lift: f64| DVec3::new(at.x, queries.height_at(at.x, at.y).unwrap() + lift, at.y);
     let any_way = |rng: &mut Rng| (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5).normalize();
     let toward = |from: DVec3, rng: &mut Rng| (from, (over(random_point(map, rng), 2.0) - from).normalize(), 1e6);
-    let kinds: [(&str, &dyn Fn(DVec2, &mut Rng) -> Shot); 6] = [
-        ("down from 2 m", &|at, _| (over(at, 2.0), DVec3::NEG_Y, 10.0)),
-        ("2 cells, any way", &|at, rng| (over(at, 2.0), any_way(rng), 2.0 * cell)),
-        ("20 cells, any way", &|at, rng| (over(at, 2.0), any_way(rng), 20.0 * cell)),
-        // Most of these end on the nearest hillside.
-        ("from 2 m up to anywhere", &|at, rng| toward(over(at, 2.0), rng)),
-        ("from 100 m up to anywhere", &|at, rng| toward(over(at, 100.0), rng)),
-        ("from 1000 m up to anywhere", &|at, rng| toward(over(at, 1000.0), rng)),
+    let down = |at, _: &mut Rng| (over(at, 2.0), DVec3::NEG_Y, 10.0);
+    let short = |cells: f64| move |at, rng: &mut Rng| (over(at, 2.0), any_way(rng), cells * cell);
+    let far = |lift: f64| move |at, rng: &mut Rng| toward(over(at, lift), rng);
+    // Each with how many different rays there are, and the fewest cells that they go.
+    let kinds: [(&str, &Aim, usize, f64); 9] = [
+        ("straight down", &down, COUNT, 0.0),
+        ("straight down, cached", &down, 1000, 0.0),
+        ("2 cells", &short(2.0), COUNT, 0.0),
+        ("2 cells, cached", &short(2.0), 1000, 0.0),
+        ("20 cells", &short(20.0), COUNT, 0.0),
+        ("from 2 m up, any length", &far(2.0), COUNT, 0.0),
+        ("from 2 m up, over 256 cells", &far(2.0), COUNT / 8, 256.0),
+        ("from 100 m up, any length", &far(100.0), COUNT, 0.0),
+        ("from 1000 m up, any length", &far(1000.0), COUNT, 0.0),
     ];
     let middle = DVec3::new(1.0, 0.0, 1.0) * cell * (SIDE / 2) as f64;
-    for (name, kind) in kinds {
-        let shots: Vec<_> = (0..COUNT).map(|_| kind(random_point(map, rng), rng)).collect();
+    for (name, aim, count, least) in kinds {
         let ours = |&(origin, direction, reach): &Shot| queries.cast_ray(origin, direction, reach).unwrap();
+        let is_long = |shot: &Shot| least == 0.0 || ours(shot).is_none_or(|hit| hit.distance > least * cell);
+        let shots: Vec<_> =
+            std::iter::repeat_with(|| aim(random_point(map, rng), rng)).filter(is_long).take(count).collect();
         let theirs = |&(origin, direction, reach): &Shot| {
             let ray = Ray::new((origin - middle).as_vec3(), direction.as_vec3());
             field.cast_local_ray_and_get_normal(&ray, reach as f32, true)

@@ -19,8 +19,10 @@ fn main() -> common::Outcome {
         let eye = DVec3::new(x, terrain.queries().height_at(x, z)? + altitude, z);
         Ok(View::look_at(eye, eye + forward, 1.0, half)?)
     };
-    let views =
-        [camera(8000.0, 12_000.0, 1.8, DVec3::NEG_Z)?, camera(4000.0, 5000.0, 900.0, DVec3::new(3.0, -1.0, 2.0))?];
+    let views = [
+        camera(4000.0, 5000.0, 1.8, DVec3::new(3.0, 0.3, 2.0))?,
+        camera(8000.0, 12_000.0, 900.0, DVec3::new(0.0, -0.3, -1.0))?,
+    ];
 
     let (mut encoder, mut draws) = (device.create_command_encoder(&Default::default()), Vec::new());
     for (view, patches) in views.iter().zip(&mut lists) {

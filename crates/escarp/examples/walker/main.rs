@@ -22,22 +22,25 @@ fn main() -> common::Outcome {
 
     let start = RigidBodyBuilder::kinematic_position_based().translation(Vec3::new(0.0, 2.0, 14.0));
     let walker = world.insert(start, ColliderBuilder::capsule_y(0.6, 0.3));
-    let start = RigidBodyBuilder::dynamic().translation(Vec3::new(3.8, 9.0, -5.0)).angular_damping(1.2);
+    let start = RigidBodyBuilder::dynamic().translation(Vec3::new(1.2, 9.0, -5.0)).angular_damping(1.0);
     let (ball, _) = world.insert(start, ColliderBuilder::ball(0.7));
     ground.track(walker.0);
     ground.track(ball);
 
-    for _ in 0..600 {
+    for _ in 0..570 {
         ground.update(&mut world)?;
         walk(&mut world, walker, Vec3::NEG_Z * 2.0);
         world.step();
     }
 
-    let [eye, ball] = [walker.0, ball].map(|body| world.bodies[body].translation().as_dvec3() + DVec3::Y * 0.6);
+    let [middle, ball] = [walker.0, ball].map(|body| world.bodies[body].translation().as_dvec3());
+    let eye = middle + DVec3::Y * 0.7;
     let queries = terrain.queries();
     assert!(eye.y > 1.0 && eye.y < queries.height_at(eye.x, eye.z)?, "the walker is under the hill, at {eye}");
-    assert!(ball.z > 5.0 && queries.line_of_sight(eye, ball)?, "the ball, at {ball}, shows through the mouth");
-    draw(&terrain, &world, &View::look_at(eye, eye + DVec3::Z, 1.0, common::SIZE)?)
+    let view = View::look_at(eye, eye + DVec3::Z, 1.0, common::SIZE)?;
+    let [red, green, ..] = draw(&terrain, &world, &view)?[common::pixel_of(ball, &view).into()].0;
+    assert!(queries.line_of_sight(eye, ball)? && red / 2 > green, "the ball, at {ball}, shows through the mouth");
+    Ok(())
 }
 
 fn walk(world: &mut PhysicsWorld, (body, collider): (RigidBodyHandle, ColliderHandle), velocity: Vec3) {
@@ -66,7 +69,7 @@ fn dig_cave(terrain: &Terrain, world: &mut PhysicsWorld) -> Result<(), escarp::E
     Ok(())
 }
 
-fn draw(terrain: &Terrain, world: &PhysicsWorld, view: &View) -> common::Outcome {
+fn draw(terrain: &Terrain, world: &PhysicsWorld, view: &View) -> common::Outcome<image::RgbaImage> {
     let screen = common::Screen::new()?;
     let Gpu { device, queue, .. } = &screen.gpu;
     let mut renderer = Renderer::new(device, queue, terrain, screen.targets, Look::default())?;
@@ -78,7 +81,7 @@ fn draw(terrain: &Terrain, world: &PhysicsWorld, view: &View) -> common::Outcome
     props::draw(&screen, &mut pass, world, view);
     drop(pass);
     queue.submit([encoder.finish()]);
-    screen.save("walker").map(drop)
+    screen.save("walker")
 }
 
 #[test]
