@@ -1,0 +1,15 @@
+//! Models for the things that stand on terrain: read from glTF files, or built in.
+//!
+//! A [`Model`] is triangles and materials in memory, at one or more levels of detail. It is in metres, with Y up, and
+//! its origin is where it meets the ground.
+
+mod built_in;
+mod error;
+mod gltf_file;
+mod gltf_materials;
+mod model;
+
+pub use built_in::BuiltIn;
+pub use error::{Error, Flaw};
+pub use image::RgbaImage as Picture;
+pub use model::{Level, Material, Model, Part, Vertex};
