@@ -4,6 +4,7 @@
 //! refining where the error is small enough on screen.
 
 mod detail;
+mod drawn;
 mod frustum;
 mod gate;
 mod horizon;
@@ -15,6 +16,7 @@ mod view;
 mod walk;
 
 pub use detail::Demand;
+pub use drawn::DrawnGround;
 pub use frustum::Visibility;
 pub use patch::{Counters, PATCH_TRIANGLES, Patch, PatchList, PatchVertex, patch_mesh};
 pub use selection::Selection;

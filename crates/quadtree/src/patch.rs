@@ -55,13 +55,20 @@ pub struct PatchVertex {
     pub to_parent: IVec2,
 }
 
+impl PatchVertex {
+    #[inline]
+    pub(crate) fn at(along: IVec2) -> Self {
+        Self { along, to_parent: (along & 1) * (along.element_sum() & 1) }
+    }
+}
+
 /// The vertices and triangles of a patch. Seen from above, triangles wind anticlockwise.
 pub fn patch_mesh() -> (Vec<PatchVertex>, Vec<[u16; 3]>) {
     let legs = NODE_CELLS as i32;
     let within = |along: IVec2| along.element_sum() <= legs;
     let lattice = (0..=legs).flat_map(|j| (0..=legs - j).map(move |i| IVec2::new(i, j)));
     let is_new = |along: IVec2| along.element_sum() & 1;
-    let vertices: Vec<_> = lattice.map(|along| PatchVertex { along, to_parent: (along & 1) * is_new(along) }).collect();
+    let vertices: Vec<_> = lattice.map(PatchVertex::at).collect();
     let index = |along: IVec2| (along.y * (2 * legs + 3 - along.y) / 2 + along.x) as u16;
     let triangles = vertices.iter().flat_map(|vertex| {
         let [a, b, c, d] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| vertex.along + corner);

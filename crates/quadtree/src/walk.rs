@@ -70,10 +70,7 @@ impl<'a> Walk<'a> {
     /// Draws a node whose centre has morphed by `centre`, which is more than 0.
     fn refine(&mut self, parent: &Seen, (node, gate): (&Node, &Gate), centre: f32) {
         let middle = middle(parent.id);
-        let edges = Side::ALL.map(|side| {
-            let midpoint = middle.wrapping_add_signed(side.outward() * (parent.id.side() / 2) as i32);
-            self.detail.morph(&node.edges[side as usize], midpoint).min(gate.edge(parent.id, side))
-        });
+        let edges = edges(&self.detail, parent.id, (node, gate));
         let is_free = |quadrant| sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
         let finer = (parent.id.level > 1 && (0..4).any(is_free)).then(|| self.gate(parent.id.child(0).tile()));
         // All four at once, so that their cache misses overlap.
@@ -167,11 +164,20 @@ impl<'a> Walk<'a> {
 }
 
 /// The parent's sides that a quadrant touches.
-fn sides(quadrant: usize) -> [Side; 2] {
+pub(crate) fn sides(quadrant: usize) -> [Side; 2] {
     [Side::ALL[quadrant & 1], Side::ALL[2 + quadrant / 2]]
 }
 
-fn middle(id: NodeId) -> UVec2 {
+/// How far each of a node's edges has morphed.
+#[inline(always)]
+pub(crate) fn edges(detail: &Detail, id: NodeId, (node, gate): (&Node, &Gate)) -> [f32; 4] {
+    Side::ALL.map(|side| {
+        let midpoint = middle(id).wrapping_add_signed(side.outward() * (id.side() / 2) as i32);
+        detail.morph(&node.edges[side as usize], midpoint).min(gate.edge(id, side))
+    })
+}
+
+pub(crate) fn middle(id: NodeId) -> UVec2 {
     id.origin() + id.side() / 2
 }
 

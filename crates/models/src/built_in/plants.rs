@@ -134,9 +134,8 @@ pub(super) fn broadleaf(shaper: &mut Shaper) {
     let fork = vec3(0.15, 3.0, 0.1);
     if let Some(&sides) = [8, 5, 3].get(shaper.level) {
         let trunk = [(Vec3::Y * -1.0, 0.62), (Vec3::Y * 0.6, 0.38), (fork, 0.3), (Vec3::Y * 7.0, 0.1)];
-        shaper
-            .paint(&BARK, TRUNK)
-            .limb(&trunk.into_iter().step_by(shaper.level / PLAIN + 1).collect::<Vec<_>>(), sides);
+        let spine: Vec<_> = trunk.into_iter().step_by(shaper.level / PLAIN + 1).collect();
+        shaper.paint(&BARK, TRUNK).limb(&spine, sides);
     }
     for (index, end) in crown.clumps(14).enumerate().skip(3).filter(|_| shaper.level == 0).collect::<Vec<_>>() {
         let start = fork + Vec3::Y * (1.6 - 0.17 * index as f32);

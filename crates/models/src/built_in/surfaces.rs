@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use fast_srgb8::{f32_to_srgb8, srgb8_to_f32};
-use glam::{FloatExt, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
+use glam::{FloatExt, IVec2, UVec2, Vec2, Vec3, Vec4, vec2, vec3};
 
 use crate::{Material, Picture};
 
@@ -27,6 +27,9 @@ impl Surface {
     /// From a colour, and a height in metres, at each point of the unit square.
     fn modelled(repeat: f32, roughness: f32, at: impl Fn(Vec2) -> (Vec3, f32)) -> Self {
         let texel = 1.0 / SIDE as f32;
+        let centre = |index: u32| (UVec2::new(index % SIDE, index / SIDE).as_vec2() + 0.5) * texel;
+        let texels: Vec<_> = (0..SIDE * SIDE).map(centre).map(at).collect();
+        let at = |uv: Vec2| texels[(uv * SIDE as f32).as_uvec2().dot(UVec2::new(1, SIDE)) as usize];
         let normal = |uv: Vec2| {
             let rise = |step: Vec2| (at((uv + step * texel).fract()).1 - at(uv).1) / (repeat * texel);
             vec3(-rise(Vec2::X), rise(Vec2::Y), 1.0).normalize() * 127.0 + 128.0

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use escarp_quadtree::Optimisation::{Frustum, Horizon, VertexSkipping};
-use escarp_quadtree::{Patch, View};
+use escarp_quadtree::{DrawnGround, Patch, View, patch_mesh};
 use escarp_tiles::{Pyramid, TILE_CELLS};
 use fastrand::Rng;
-use glam::{DVec3, UVec2};
+use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use crate::cameras::{cameras, without};
 use crate::map::{Map, lattice};
@@ -128,6 +128,23 @@ fn turning_the_camera_changes_only_what_is_culled() {
         for View { basis, .. } in cameras(map, 99, view.size).take(4) {
             let turned = selected(pyramid, &View { basis, ..*view }, without(&[], pixel_error));
             assert!(turned.patches.iter().all(|patch| whole.contains(&shape(patch))), "{case}");
+        }
+    });
+}
+
+#[test]
+fn the_drawn_ground_is_the_patches_triangles() {
+    let (rng, (vertices, corners)) = (&mut Rng::with_seed(1), patch_mesh());
+    for_each_case(12, 200, |map, pyramid, view, pixel_error, case| {
+        let list = selected(pyramid, view, without(&[Frustum, Horizon], pixel_error));
+        let mut ground = DrawnGround::new(list.selection.as_ref().unwrap());
+        for (index, triangle) in triangles(map, &list.patches).into_iter().enumerate().step_by(7) {
+            let [a, b, c] = triangle.map(|vertex| (vertex.at.as_dvec2() * map.cell).extend(vertex.height).xzy());
+            let (patch, first) = (&list.patches[index / corners.len()], corners[index % corners.len()][0]);
+            assert!(patch.position(pyramid, vertices[usize::from(first)]).distance(a) < 1e-2, "{case}");
+            let point = a.lerp(b, rng.f64()).lerp(c, rng.f64());
+            let miss = f64::from(ground.height_at(point.xz())) - point.y;
+            assert!(miss.abs() < 1e-2 || !map.contains(point.xz()), "{case}: {miss} m off at {point}");
         }
     });
 }

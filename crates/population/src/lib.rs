@@ -1,0 +1,17 @@
+//! What stands on a terrain: models that are placed or scattered, and lamps.
+//!
+//! A [`Population`] keeps them on the ground as it streams and is edited, and finds what each view must draw of them.
+//! Positions are in the terrain's own space, so they move with it.
+
+mod error;
+mod grove;
+mod population;
+mod prop;
+mod scatter;
+mod seen;
+
+pub use error::Error;
+pub use population::Population;
+pub use prop::{Footing, Lamp, ModelId, Prop};
+pub use scatter::{Clearing, Scatter};
+pub use seen::Seen;

@@ -1,0 +1,236 @@
+//! Everything that stands on one terrain.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use escarp_material::Surface;
+use escarp_models::Model;
+use escarp_quadtree::{PatchList, Selection};
+use escarp_scene::{AntiPortal, AntiPortalId, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId};
+use glam::{DVec3, Vec3};
+use slotmap::SecondaryMap;
+
+use crate::grove::Grove;
+use crate::{Error, Footing, Lamp, ModelId, Prop, Scatter};
+
+const BRIGHTEST: f32 = 1e9;
+
+static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
+
+/// Models, the props that use them, the rules that scatter more, and lamps.
+#[derive(Clone, Debug)]
+pub struct Population {
+    /// Props cast the sun's shadows within this many metres of the eye. With 0 they cast none.
+    pub shadow_distance: f32,
+    pub(crate) surface: Surface,
+    pub(crate) props: Props,
+    /// Those that stand on the ground, other than scattered ones.
+    grounded: BTreeSet<ObjectId>,
+    lamps: SecondaryMap<LightId, Lamp>,
+    groves: Vec<Grove>,
+}
+
+/// The scene, and what each of its objects is.
+#[derive(Clone, Debug)]
+pub(crate) struct Props {
+    pub scene: Scene,
+    pub models: Vec<(Arc<Model>, Sphere)>,
+    /// Each with the height of its footing.
+    placed: SecondaryMap<ObjectId, (Prop, f64)>,
+    revision: u64,
+}
+
+impl Props {
+    pub fn add(&mut self, prop: Prop, datum: f64) -> Result<ObjectId, Error> {
+        let object = Object { sphere: self.sphere(&prop, datum)?, tag: 0, draw_distance: prop.draw_distance };
+        let id = self.scene.add_object(object)?;
+        self.placed.insert(id, (prop, datum));
+        self.revision = 0;
+        Ok(id)
+    }
+
+    fn set(&mut self, id: ObjectId, prop: Prop, datum: f64) -> Result<(), Error> {
+        self.scene.move_object(id, self.sphere(&prop, datum)?)?;
+        self.placed.insert(id, (prop, datum));
+        self.revision = 0;
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: ObjectId) -> Option<Prop> {
+        self.scene.remove_object(id)?;
+        self.revision = 0;
+        self.placed.remove(id).map(|(prop, _)| prop)
+    }
+
+    fn sphere(&self, prop: &Prop, datum: f64) -> Result<Sphere, Error> {
+        let &(_, sphere) = self.models.get(prop.model.index()).ok_or(Error::Model)?;
+        if prop.basis.is_finite() { Ok(prop.sphere(sphere, datum)) } else { Err(Error::Transform) }
+    }
+}
+
+impl Population {
+    /// The default [`shadow_distance`](Self::shadow_distance).
+    pub const SHADOW_DISTANCE: f32 = 400.0;
+
+    /// An empty one.
+    pub fn new(terrain: &impl AsRef<Surface>) -> Self {
+        let surface = terrain.as_ref().clone();
+        let scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
+        let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
+        let (grounded, lamps, groves) = Default::default();
+        Self { shadow_distance: Self::SHADOW_DISTANCE, surface, props, grounded, lamps, groves }
+    }
+
+    /// Adds a model for props to use, unless it has this very one already.
+    pub fn add_model(&mut self, model: Arc<Model>) -> ModelId {
+        let models = &mut self.props.models;
+        let index = models.iter().position(|(known, _)| Arc::ptr_eq(known, &model)).unwrap_or_else(|| {
+            let sphere = Sphere::around(model.positions()).expect("a model has finite positions");
+            models.push((model, sphere));
+            models.len() - 1
+        });
+        ModelId(index as u32)
+    }
+
+    /// Every model, with its bounding sphere.
+    pub fn models(&self) -> &[(Arc<Model>, Sphere)] {
+        &self.props.models
+    }
+
+    /// Adds a prop.
+    pub fn add_prop(&mut self, prop: Prop) -> Result<ObjectId, Error> {
+        let id = self.props.add(prop, prop.footing.under(prop.position, &self.surface.pyramid))?;
+        self.grounded.extend((prop.footing == Footing::Ground).then_some(id));
+        Ok(id)
+    }
+
+    /// Gives a prop a new [`position`](Prop::position) and [`basis`](Prop::basis).
+    pub fn move_prop(&mut self, id: ObjectId, position: DVec3, basis: glam::Mat3) -> Result<(), Error> {
+        let (prop, _) = self.prop(id).ok_or(escarp_scene::Error::Removed)?;
+        self.props.set(id, Prop { position, basis, ..*prop }, prop.footing.under(position, &self.surface.pyramid))
+    }
+
+    /// Takes a prop out. A scattered one comes back if its ground is scattered afresh.
+    pub fn remove_prop(&mut self, id: ObjectId) -> Option<Prop> {
+        self.grounded.remove(&id);
+        self.props.remove(id)
+    }
+
+    /// A prop, placed or scattered, and the height that its [footing](Prop::footing) is at.
+    #[inline]
+    pub fn prop(&self, id: ObjectId) -> Option<(&Prop, f64)> {
+        self.props.placed.get(id).map(|(prop, datum)| (prop, *datum))
+    }
+
+    /// Every prop, as [`Self::prop`] gives them.
+    pub fn props(&self) -> impl Iterator<Item = (ObjectId, &Prop, f64)> {
+        self.props.placed.iter().map(|(id, (prop, datum))| (id, prop, *datum))
+    }
+
+    /// Adds a rule, whose props appear with the next [`update`](Self::update).
+    pub fn scatter(&mut self, model: ModelId, rule: Scatter) -> Result<(), Error> {
+        let &(_, sphere) = self.props.models.get(model.index()).ok_or(Error::Model)?;
+        self.groves.push(Grove::new(model, sphere, rule, &self.surface)?);
+        Ok(())
+    }
+
+    /// Adds a lamp.
+    pub fn add_lamp(&mut self, lamp: Lamp) -> Result<LightId, Error> {
+        let id = self.props.scene.add_light(self.light_of(&lamp)?)?;
+        self.lamps.insert(id, lamp);
+        Ok(id)
+    }
+
+    /// Moves or changes a lamp.
+    pub fn set_lamp(&mut self, id: LightId, lamp: Lamp) -> Result<(), Error> {
+        self.props.scene.set_light(id, self.light_of(&lamp)?)?;
+        self.lamps.insert(id, lamp);
+        Ok(())
+    }
+
+    /// Takes a lamp out.
+    pub fn remove_lamp(&mut self, id: LightId) -> Option<Lamp> {
+        self.props.scene.remove_light(id);
+        self.lamps.remove(id)
+    }
+
+    /// A lamp, unless it has been removed.
+    pub fn lamp(&self, id: LightId) -> Option<&Lamp> {
+        self.lamps.get(id)
+    }
+
+    fn light_of(&self, Lamp { light, footing, colour }: &Lamp) -> Result<Light, Error> {
+        let position = light.position + DVec3::Y * footing.under(light.position, &self.surface.pyramid);
+        let is_colour = colour.cmpge(Vec3::ZERO).all() && colour.max_element() <= BRIGHTEST;
+        if is_colour { Ok(Light { position, ..light.clone() }) } else { Err(Error::Colour) }
+    }
+
+    /// As [`Scene::add_anti_portal`].
+    pub fn add_anti_portal(&mut self, anti_portal: AntiPortal) -> AntiPortalId {
+        self.props.scene.add_anti_portal(anti_portal)
+    }
+
+    /// As [`Scene::remove_anti_portal`].
+    pub fn remove_anti_portal(&mut self, id: AntiPortalId) -> Option<AntiPortal> {
+        self.props.scene.remove_anti_portal(id)
+    }
+
+    /// As [`Scene::add_trigger`].
+    pub fn add_trigger(&mut self, trigger: Trigger) -> Result<TriggerId, Error> {
+        Ok(self.props.scene.add_trigger(trigger)?)
+    }
+
+    /// As [`Scene::remove_trigger`].
+    pub fn remove_trigger(&mut self, id: TriggerId) -> Option<Trigger> {
+        self.props.scene.remove_trigger(id)
+    }
+
+    /// Every prop's sphere and every lamp's light, for queries.
+    pub fn scene(&self) -> &Scene {
+        &self.props.scene
+    }
+
+    /// No other population has the same, and it changes with any prop. It is 0 from a change until the next
+    /// [`update`](Self::update).
+    pub fn revision(&self) -> u64 {
+        self.props.revision
+    }
+
+    /// Follows the ground that `views` were selected from, and scatters around their eyes. Call it once a frame, with
+    /// every view, between selecting and [culling](Self::cull).
+    ///
+    /// A terrain that streams is scattered a little each frame, unless a view is settled.
+    pub fn update(&mut self, views: &[&PatchList]) {
+        let layout = *self.surface.pyramid.layout();
+        let is_ours = |selection: &&Selection| *selection.pyramid.layout() == layout && selection.origin.is_finite();
+        let selections: Vec<_> = views.iter().filter_map(|list| list.selection.as_ref().filter(is_ours)).collect();
+        if let Some(Selection { pyramid, .. }) = selections.last() {
+            let before = std::mem::replace(&mut self.surface.pyramid, pyramid.clone());
+            if !Arc::ptr_eq(&before, pyramid) {
+                self.follow_ground();
+                self.groves.iter_mut().for_each(|grove| grove.notice(pyramid, before.revision()));
+            }
+            let eyes: Vec<_> = selections.iter().map(|selection| selection.origin).collect();
+            let waits = selections.iter().any(|selection| selection.settled);
+            self.groves.iter_mut().for_each(|grove| grove.grow(&mut self.props, &self.surface, &eyes, waits));
+        }
+        if self.props.revision == 0 {
+            self.props.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Whatever would go out of bounds stays where it is.
+    fn follow_ground(&mut self) {
+        for &id in &self.grounded {
+            let (prop, before) = self.props.placed[id];
+            let datum = prop.footing.under(prop.position, &self.surface.pyramid);
+            if datum != before {
+                _ = self.props.set(id, prop, datum);
+            }
+        }
+        for (id, lamp) in &self.lamps {
+            _ = self.light_of(lamp).map(|light| self.props.scene.set_light(id, light));
+        }
+    }
+}
