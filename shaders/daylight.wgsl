@@ -3,6 +3,9 @@
 @group(0) @binding(1) var light_sampler: sampler;
 @group(0) @binding(2) var light_map: texture_2d_array<f32>;
 
+// What the surrounding ground throws back, as a share of the light on it.
+const BOUNCE = vec3f(0.16, 0.15, 0.09);
+
 // The arguments are as in `cascades.wgsl`.
 fn exposure_at(offset: vec2f, centre: vec4f, limits: vec4f) -> Exposed {
     return exposure_of(sample_cascades(light_map, light_sampler, offset, centre, limits));

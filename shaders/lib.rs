@@ -29,6 +29,8 @@ pub enum Light {
     Sun,
     /// Sun, sky, shadows and haze, in high dynamic range.
     Full,
+    /// The same with props' shadows and lamps. Its vertex shader is `populated`.
+    Populated,
     /// The game's own, which [`Program::joined_to`] adds.
     Custom,
 }
@@ -72,7 +74,7 @@ impl Output {
     }
 }
 
-/// A vertex shader named `vertex` and its fragment shaders.
+/// A vertex shader, named `vertex` unless it says otherwise, and its fragment shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// Patches. Fragment shaders: `solid`, and `cut`, which discards over holes and past the map's edge.
@@ -84,6 +86,13 @@ pub enum Program {
     Depth,
     /// The boxes around patches: `fragment`.
     Bounds,
+    /// Props. `near_vertex` goes with `solid`, `cut` and `simple`; `distant_vertex` with `distant`; and `depth_vertex`
+    /// with `depth_solid`, `depth_cut` and `depth_distance`.
+    Prop(Output),
+    /// Props in shadow maps. `sun` and `lamp` go with `fragment`.
+    Caster,
+    /// Coloured lines: `fragment`.
+    Lines(Output),
     /// The sky: `fragment`.
     Sky(Output),
     /// The water: `fragment`.
@@ -100,16 +109,22 @@ impl Program {
     /// Every program that is complete in itself.
     pub fn all() -> impl Iterator<Item = Self> {
         let outputs = [Output::Float, Output::Srgb, Output::Unorm];
-        let lights = [Light::Sun, Light::Full].map(|light| outputs.map(|output| (light, output))).into_iter().flatten();
+        let lights = [Light::Sun, Light::Full, Light::Populated]
+            .map(|light| outputs.map(|output| (light, output)))
+            .into_iter()
+            .flatten();
         let lit = move |(material, reach)| {
             lights.clone().map(move |(light, output)| Self::Terrain(material, light, output, reach))
         };
         let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
         let reaching = materials.into_iter().flat_map(|material| [(material, Reach::First), (material, Reach::Any)]);
-        let scene = [Self::Debug, Self::Sky, Self::Water].into_iter().flat_map(move |program| outputs.map(program));
+        let scene = [Self::Debug, Self::Sky, Self::Water, Self::Prop, Self::Lines]
+            .into_iter()
+            .flat_map(move |program| outputs.map(program));
         reaching.flat_map(lit).chain(scene).chain([
             Self::Depth,
             Self::Bounds,
+            Self::Caster,
             Self::Bloom,
             Self::ToneMap,
             Self::AntiAlias,
@@ -123,7 +138,7 @@ impl Program {
 
     /// Whether [`Self::source_with_motion`] differs.
     pub fn writes_motion(self) -> bool {
-        matches!(self, Self::Terrain(..) | Self::Sky(_))
+        matches!(self, Self::Terrain(..) | Self::Sky(_) | Self::Prop(_))
     }
 
     /// The same, writing motion vectors to a second target.
@@ -140,6 +155,7 @@ impl Program {
     fn writing(self, written: &str) -> String {
         let frame = files!("level", "cascades", "frame");
         let patch = &[frame, files!("patch", "surface_maps")].concat();
+        let (outdoors, nearby) = (files!("atmosphere", "daylight", "receiver"), files!("lamps", "nearby_props"));
         match self {
             Self::Terrain(material, light, output, reach) => {
                 let material = match material {
@@ -152,7 +168,10 @@ impl Program {
                 };
                 let light = match light {
                     Light::Sun => [files!("light_sun"), output.source(), written].concat(),
-                    Light::Full => [files!("atmosphere", "daylight", "light_full"), output.source(), written].concat(),
+                    Light::Full => [outdoors, files!("nearby_none", "light_full"), output.source(), written].concat(),
+                    Light::Populated => {
+                        [outdoors, nearby, files!("light_full", "terrain_populated"), output.source(), written].concat()
+                    }
                     Light::Custom => files!("daylight", "light_custom").into(),
                 };
                 [patch, reach.source(), material, &light, files!("terrain")].concat()
@@ -160,6 +179,9 @@ impl Program {
             Self::Debug(output) => [patch, Reach::Any.source(), output.source(), files!("debug")].concat(),
             Self::Depth => [patch, files!("depth")].concat(),
             Self::Bounds => [frame, files!("bounds")].concat(),
+            Self::Prop(output) => [frame, outdoors, nearby, output.source(), written, files!("model", "prop")].concat(),
+            Self::Caster => files!("model", "caster").into(),
+            Self::Lines(output) => [frame, output.source(), files!("lines")].concat(),
             Self::Sky(output) => [frame, output.source(), written, files!("atmosphere", "noise", "sky")].concat(),
             Self::Water(output) => {
                 [frame, output.source(), files!("atmosphere", "daylight", "noise", "water")].concat()

@@ -1,8 +1,5 @@
 // Sun, sky, shadows and haze.
 
-// What the surrounding ground throws back, as a share of the light on it.
-const BOUNCE = vec3f(0.16, 0.15, 0.09);
-
 // Whatever changes slowly is worked out for each vertex, and whatever is constant is passed along.
 struct Placed {
     @builtin(position) @invariant clip: vec4f,
@@ -18,6 +15,7 @@ struct Placed {
     @location(7) @interpolate(flat) cascade_centre: vec4f,
     @location(8) @interpolate(flat) cascade_limits: vec4f,
     @location(9) sight: vec3f,
+    @location(10) @interpolate(flat) lamps: u32,
 }
 
 fn prepare(relative: vec3f, maps: vec4f) -> Placed {
@@ -34,6 +32,7 @@ fn prepare(relative: vec3f, maps: vec4f) -> Placed {
         frame.cascades.centre,
         frame.cascades.limits,
         sight_to(relative),
+        0u,
     );
 }
 
@@ -46,10 +45,11 @@ fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {
     let dry = clamp(0.65 + 0.5 * (site.relative.y - placed.to_sun_and_water.w), 0.65, 1.0);
 
     let albedo = surface.albedo * surface.albedo * dry;
-    let direct = max(dot(surface.normal, to_sun), 0.0) * exposed.sun;
+    let direct = max(dot(surface.normal, to_sun), 0.0) * exposed.sun * sun_past_props(site.relative, vec3f(0.0), to_sun);
     let open = exposed.sky * (0.7 + 0.3 * surface.normal.y) * surface.occlusion;
     let bounced = max(to_sun.y, 0.0) * (surface.occlusion - open);
-    let diffuse = (sunlight * (direct + BOUNCE * bounced) + placed.skylight_and_mist.rgb * open) * albedo;
+    let lamps = lamplight(placed.lamps, Receiver(site.relative, surface.normal, 0.0));
+    let diffuse = (sunlight * (direct + BOUNCE * bounced) + placed.skylight_and_mist.rgb * open + lamps) * albedo;
     // Rough ground shadows most of its own highlights.
     let halfway = to_sun - placed.sight * (1.0 / distance);
     let specular = direct * glint(surface.normal, halfway, surface.roughness) * 0.04 * (1.0 - surface.roughness);

@@ -6,6 +6,7 @@ mod files;
 mod generate;
 mod import;
 mod info;
+mod populace;
 mod render;
 mod scene;
 mod video;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View};
+use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View, World};
 use indicatif::ProgressIterator;
 
 use crate::files;
+use crate::populace::Populace;
 use crate::scene::{SceneArgs, within};
 use crate::video::Video;
 
@@ -23,7 +24,7 @@ pub struct RenderArgs {
     /// A JSON list of poses [default: a tour of the terrain]
     #[arg(long, value_name = "FILE")]
     camera_path: Option<PathBuf>,
-    /// Also writes NNNN.pfm: metres along the view axis, infinite where there is no terrain
+    /// Also writes NNNN.pfm: metres along the view axis, infinite where there is no terrain or object
     #[arg(long)]
     depth: bool,
     /// Once each picture's tiles are loaded, draws it this many times more, and reports the fastest
@@ -56,12 +57,16 @@ struct Report {
     patches: usize,
     triangles: u64,
     draw_calls: u32,
+    objects: u32,
+    lights: u32,
+    shadow_passes: u32,
     frustum_tests: u32,
     nodes: u32,
     occluded_nodes: u32,
     splat_patches: u32,
     layer_bytes: u64,
     map_bytes: u64,
+    model_bytes: u64,
     tiles: usize,
     tile_bytes: usize,
     failed_tiles: usize,
@@ -77,8 +82,9 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     let (terrain, gpu) = rayon::join(|| scene.terrain(&world), Gpu::headless);
     let (terrain, gpu) = (terrain?, gpu?);
+    let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
-    let (fov, poses) = poses(path, &terrain, fps, args.duration)?;
+    let (fov, poses) = poses(path, (&world, &terrain), fps, args.duration)?;
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
@@ -89,9 +95,10 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         // The near plane can be fitted only to ground that has loaded.
         terrain.select_settled(&view, &mut patches);
         terrain.take_errors().iter().for_each(|error| eprintln!("escarp: {error}"));
-        let view = terrain.with_fitted_near_plane(view);
+        populace.update(&patches);
+        let view = populace.fit(&terrain, view);
         offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
-        reports.push(draw(&terrain, &view, &mut patches, &mut offscreen, args.repeat)?);
+        reports.push(draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat)?);
         let pixels = offscreen.pixels()?;
         video.as_mut().map(|video| video.add(&pixels)).transpose()?;
         let Some(file) = folder.map(|folder| folder.join(format!("{index:04}.png"))) else { continue };
@@ -119,15 +126,17 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 /// The field of view, and a pose for each picture.
 fn poses(
     path: Option<CameraPath>,
-    terrain: &Terrain,
+    (world, terrain): (&World, &Terrain),
     fps: Option<f32>,
     duration: Option<f32>,
 ) -> Result<(f32, Vec<Pose>)> {
     let is_tour = path.is_none();
-    let mut path = path.unwrap_or_else(|| CameraPath::tour(terrain));
+    let mut path = path.map_or_else(|| world.tour(terrain), Ok)?;
     let Some(fps) = fps.map(f64::from) else {
-        // The tour ends where it began.
-        path.poses.truncate(path.poses.len() - usize::from(is_tour));
+        // A tour may end where it began.
+        let ends = |pose: Option<&Pose>| pose.map(|pose| (pose.eye, pose.target));
+        let is_loop = path.poses.len() > 1 && ends(path.poses.first()) == ends(path.poses.last());
+        path.poses.truncate(path.poses.len() - usize::from(is_tour && is_loop));
         return Ok((path.fov_y_deg, path.poses));
     };
     let flight = Flight::new(&path, terrain, duration.map(f64::from))?;
@@ -138,7 +147,7 @@ fn poses(
 
 /// Selects and draws a frame, timed until the GPU has finished. With `repeat`, the first only loads.
 fn draw(
-    terrain: &Terrain,
+    (terrain, populace): (&Terrain, &mut Populace),
     view: &View,
     patches: &mut PatchList,
     offscreen: &mut Offscreen,
@@ -147,8 +156,9 @@ fn draw(
     let mut frame = || -> Result<_> {
         let start = Instant::now();
         terrain.select_settled(view, patches);
+        let seen = populace.see(patches);
         let select = start.elapsed();
-        let counters = offscreen.draw(patches, view)?;
+        let counters = offscreen.draw_populated(patches, seen, view)?;
         Ok((start.elapsed(), select, counters))
     };
     let (mut whole, mut select, drawn) = frame()?;
@@ -163,12 +173,16 @@ fn draw(
         patches: patches.patches.len(),
         triangles: patches.triangles(),
         draw_calls: drawn.draw_calls,
+        objects: drawn.objects,
+        lights: drawn.lights,
+        shadow_passes: drawn.shadow_passes,
         frustum_tests: patches.counters.frustum_tests,
         nodes: patches.counters.nodes,
         occluded_nodes: patches.counters.occluded,
         splat_patches: drawn.splat_patches,
         layer_bytes: drawn.layer_bytes,
         map_bytes: drawn.map_bytes,
+        model_bytes: drawn.model_bytes,
         tiles: stream.tiles,
         tile_bytes: stream.bytes,
         failed_tiles: stream.failing,

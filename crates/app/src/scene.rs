@@ -148,7 +148,7 @@ impl SceneArgs {
 
     /// Loads `world`, and says what had to be assumed.
     pub fn terrain(&self, world: &World) -> Result<Terrain> {
-        let (cache, progress) = (dirs::cache_dir().map(|folder| folder.join("escarp")), files::share_done());
+        let (cache, progress) = (cache_folder(), files::share_done());
         let options = LoadOptions { memory_budget: self.budget(), cache_folder: cache.as_deref(), progress: &progress };
         let mut terrain = Terrain::load_with(world, &options)?;
         drop(progress);
@@ -156,6 +156,10 @@ impl SceneArgs {
         terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
         Ok(terrain)
     }
+}
+
+pub fn cache_folder() -> Option<PathBuf> {
+    dirs::cache_dir().map(|folder| folder.join("escarp"))
 }
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(

@@ -36,6 +36,12 @@ pub enum Error {
     /// A landscape could not be generated.
     #[error(transparent)]
     Landscape(#[from] escarp_heightmap::LandscapeError),
+    /// A model could not be read.
+    #[error(transparent)]
+    Model(#[from] escarp_models::Error),
+    /// Something cannot join a population.
+    #[error(transparent)]
+    Population(#[from] escarp_population::Error),
     /// The heights cannot be a terrain.
     #[error(transparent)]
     Heights(#[from] escarp_tiles::Error),

@@ -7,6 +7,7 @@ mod error;
 mod flight;
 #[cfg(feature = "rapier")]
 mod physics;
+mod populate;
 mod queries;
 mod terrain;
 mod tour;
@@ -18,14 +19,17 @@ pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
 pub use escarp_heightmap as heightmap;
 pub use escarp_material as material;
+pub use escarp_models::{self as models, BuiltIn, Model};
+pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
 pub use escarp_quadtree::{
     Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, ViewError, Visibility,
 };
 #[cfg(feature = "render")]
 pub use escarp_render::{
     Compositor, DebugView, DepthTarget, Draw, DrawCounters, Error as RenderError, Gpu, LightMap, Lighting, Look,
-    Offscreen, Post, Renderer, Shading, Sky, Sun, Targets, Water, required_limits,
+    Offscreen, Post, Renderer, Shading, Sky, Sun, Targets, Water, optional_features, required_limits,
 };
+pub use escarp_scene::{self as scene, Visible};
 pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};
 pub use escarp_tiles::{self as tiles, CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
@@ -38,4 +42,7 @@ pub use rapier3d;
 pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;
-pub use world::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel, World};
+pub use world::{
+    AntiPortalSection, LandscapeSection, LightSection, ModelSection, ObjectSection, Paths, Position, Preset, Scale,
+    ScatterSection, SkySection, SunSection, TriggerSection, VisibilitySection, WaterLevel, World,
+};

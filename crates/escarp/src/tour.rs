@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::{CameraPath, Pose, Terrain};
+use crate::{CameraPath, Error, Pose, Terrain, World};
 
 const SECONDS_A_STOP: f64 = 10.0;
 /// Once round the summit, from the south so that the afternoon sun comes from the side. For each stop: its
@@ -19,6 +19,13 @@ const STOPS: [(f64, f64); 8] = [
 ];
 /// On larger maps the tour keeps to this many metres around the summit, so as not to rush.
 const LARGEST: f64 = 30_000.0;
+
+impl World {
+    /// The camera path that it names, or else a [tour](CameraPath::tour) of `terrain`.
+    pub fn tour(&self, terrain: &Terrain) -> Result<CameraPath, Error> {
+        self.tour.as_ref().map_or_else(|| Ok(CameraPath::tour(terrain)), CameraPath::open)
+    }
+}
 
 impl CameraPath {
     /// A loop around the terrain's most central summit, from close to the ground to high above it. The last pose

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::TextureSource;
+use crate::{Strip, TextureSource};
 
 const DEFAULT_REPEAT: f32 = 4.0;
 
@@ -30,6 +30,9 @@ pub struct Layer {
     pub curvature: Option<Band>,
     /// Random patches.
     pub noise: Option<Patches>,
+    /// Paths, such as streets, that it keeps to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub along: Vec<Strip>,
     /// The channel of the splat maps that weights it, from 0. Such a layer shares the ground with the others
     /// that have a channel, on top of those that have none.
     pub channel: Option<usize>,
@@ -97,6 +100,7 @@ impl Layer {
         need(self.channel.is_none_or(|channel| channel < channels), "channel", "is past the splat maps' last")?;
         let patchy = |patches: Patches| (0.1..=1e7).contains(&patches.size) && share(patches.cover);
         need(self.noise.is_none_or(patchy), "noise", "needs a size from 0.1 to 1e7 metres and a cover from 0 to 1")?;
+        need(self.along.iter().all(Strip::is_valid), "along", Strip::NEEDS)?;
         let bands = [self.height, self.relief, self.shore, self.slope, self.curvature];
         for (key, band) in ["height", "relief", "shore", "slope", "curvature"].into_iter().zip(bands) {
             let Some(Band { above, below, fade, wander }) = band else { continue };

@@ -9,6 +9,7 @@ mod noise;
 mod overlay;
 mod paint;
 mod rules;
+mod strip;
 mod surface;
 mod texture;
 mod tier;
@@ -18,6 +19,7 @@ pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;
 pub use overlay::{Overlay, OverlayDescription};
 pub use paint::{Painter, Swatch};
+pub use strip::{Stretch, Strip};
 pub use surface::Surface;
 pub use texture::{
     Generated, LayerAverage, LayerScales, NormalConvention, TextureArray, TextureError, TextureFiles, TextureFormat,

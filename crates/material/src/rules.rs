@@ -3,15 +3,40 @@
 use glam::DVec2;
 
 use crate::noise::smooth;
-use crate::{Band, Layer, Noise, Painter, Patches, Square};
+use crate::{Band, Layer, Noise, Painter, Patches, Square, Strip};
 
 /// The size in metres of the bends in a rule's limit.
 const WANDER_SIZE: f32 = 90.0;
 /// In metres.
 const CRAG_SIZE: f32 = 70.0;
 const CRAG_HEIGHT: f32 = 3.0;
+/// How far a strip's edge strays, and the width of its blend, as shares of its half width.
+const STRIP_STRAY: f32 = 0.1;
+const STRIP_FADE: f32 = 0.8;
 
 impl Painter<'_> {
+    /// The weight of the layer at `index` at each texel. `None` if it shows nowhere.
+    pub fn weight_of(&self, index: usize) -> Option<Vec<f32>> {
+        self.weights().iter().find(|(layer, _)| *layer == index).map(|(_, weights)| self.cropped(weights))
+    }
+
+    /// How far the rules of a `layer` that is not one of the terrain's hold at each texel. `None` if nowhere.
+    pub fn cover_of(&self, layer: &Layer) -> Option<Vec<f32>> {
+        Some(self.cropped(&self.cover(crate::TextureSet::MAX_LAYERS, layer))).filter(|cover| shows(cover))
+    }
+
+    /// How far each texel is inside the nearest of `strips`, in its half widths. `None` if none comes near.
+    fn inside(&self, strips: &[Strip]) -> Option<Vec<f32>> {
+        let (square, texel) = (self.square, self.square.texel(self.surface.pyramid.cell()));
+        let [min, max] = [square.origin, square.origin + square.side as i32].map(|corner| corner.as_dvec2() * texel);
+        let stretches: Vec<_> = strips.iter().flat_map(|strip| strip.stretches(min, max)).collect();
+        let inside = |index: usize| {
+            let at = min + (DVec2::new((index % square.side) as f64, (index / square.side) as f64) + 0.5) * texel;
+            1.0 - stretches.iter().map(|stretch| stretch.aside(at)).fold(f64::INFINITY, f64::min) as f32
+        };
+        (!stretches.is_empty()).then(|| (0..square.area()).map(inside).collect())
+    }
+
     /// Each layer that shows, with its weight at every texel. A texel's weights add up to 1.
     pub(crate) fn weights(&self) -> &[(usize, Vec<f32>)] {
         self.weights.get_or_init(|| {
@@ -111,6 +136,11 @@ impl Painter<'_> {
         let lowest = surface.water_level.map_or(low, |water| water.max(low).min(high));
 
         let mut cover = vec![layer.opacity.unwrap_or(1.0); square.area()];
+        if !layer.along.is_empty() {
+            let Some(inside) = self.inside(&layer.along) else { return vec![0.0; square.area()] };
+            let edge = Band { above: Some(0.0), below: None, fade: STRIP_FADE, wander: Some(STRIP_STRAY) };
+            edge.apply(&inside, &self.noise(layer.along[0].width as f32 * 2.0, index + 1), &mut cover);
+        }
         let relief = layer.relief.map(|band| band.scaled(lowest, (high - lowest).max(1.0)));
         let shore = layer.shore.map(|band| band.scaled(surface.water_level.unwrap_or(-1e9), 1.0));
         for band in [layer.height, relief, shore].into_iter().flatten() {

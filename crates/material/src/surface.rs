@@ -9,6 +9,7 @@ use crate::{Layer, Overlay, Painter, Square};
 
 /// Rules are worked out on texels no wider than this many metres, however coarse the heights are.
 const WIDEST_TEXEL: f64 = 4.5;
+const TEXELS_ACROSS_A_STRIP: f64 = 4.0;
 /// At most `2^this` texels across a cell.
 const MOST_OVERSAMPLING: f64 = 6.0;
 
@@ -50,7 +51,9 @@ impl Surface {
         let for_rules = (WIDEST_TEXEL / cell.max_element()).log2().floor();
         let pictures = self.channels.iter().map(|(map, _)| map).chain(&self.colour_map);
         let for_pictures = pictures.map(|picture| (picture.pixel() / cell).min_element().log2().round());
-        for_pictures.fold(for_rules, f64::min).clamp(-MOST_OVERSAMPLING, 0.0) as i32
+        let widths = self.layers.iter().flat_map(|layer| &layer.along).map(|strip| strip.width);
+        let for_strips = widths.map(|width| (width / TEXELS_ACROSS_A_STRIP / cell.max_element()).log2().round());
+        for_pictures.chain(for_strips).fold(for_rules, f64::min).clamp(-MOST_OVERSAMPLING, 0.0) as i32
     }
 
     /// Each layer that shows in `square`, with its weight at every texel. A texel's weights add up to 1.

@@ -192,11 +192,11 @@ fn read_part(primitive: &Primitive, buffers: &[Vec<u8>], transform: Mat4, finish
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let threes = indices.windows(3).enumerate();
+    let zigzag = |(step, at): (usize, &[u32])| [at[0], at[1 + step % 2], at[2 - step % 2]];
     match mode {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => threes.map(|(step, at)| [at[0], at[1 + step % 2], at[2 - step % 2]]).collect(),
-        Mode::TriangleFan => threes.map(|(_, at)| [indices[0], at[1], at[2]]).collect(),
+        Mode::TriangleStrip => indices.windows(3).enumerate().map(zigzag).collect(),
+        Mode::TriangleFan => indices.windows(3).map(|at| [indices[0], at[1], at[2]]).collect(),
         _ => Vec::new(),
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Population`] keeps them on the ground as it streams and is edited, and finds what each view must draw of them.
 //! Positions are in the terrain's own space, so they move with it.
 
+mod attachment;
 mod error;
 mod grove;
 mod population;
@@ -13,5 +14,5 @@ mod seen;
 pub use error::Error;
 pub use population::Population;
 pub use prop::{Footing, Lamp, ModelId, Prop};
-pub use scatter::{Clearing, Scatter};
+pub use scatter::Scatter;
 pub use seen::Seen;

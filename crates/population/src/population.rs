@@ -1,16 +1,19 @@
 //! Everything that stands on one terrain.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use escarp_material::Surface;
 use escarp_models::Model;
 use escarp_quadtree::{PatchList, Selection};
-use escarp_scene::{AntiPortal, AntiPortalId, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId};
+use escarp_scene::{
+    AntiPortal, AntiPortalId, Cubes, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId,
+};
 use glam::{DVec3, Vec3};
 use slotmap::SecondaryMap;
 
+use crate::attachment::Attachment;
 use crate::grove::Grove;
 use crate::{Error, Footing, Lamp, ModelId, Prop, Scatter};
 
@@ -29,6 +32,7 @@ pub struct Population {
     grounded: BTreeSet<ObjectId>,
     lamps: SecondaryMap<LightId, Lamp>,
     groves: Vec<Grove>,
+    pub(crate) attached: BTreeMap<ObjectId, Vec<Attachment>>,
 }
 
 /// The scene, and what each of its objects is.
@@ -78,8 +82,14 @@ impl Population {
         let surface = terrain.as_ref().clone();
         let scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
         let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
-        let (grounded, lamps, groves) = Default::default();
-        Self { shadow_distance: Self::SHADOW_DISTANCE, surface, props, grounded, lamps, groves }
+        let (grounded, lamps, groves, attached) = Default::default();
+        Self { shadow_distance: Self::SHADOW_DISTANCE, surface, props, grounded, lamps, groves, attached }
+    }
+
+    /// Whether it has no models, lamps, anti-portals or cubes. Then it costs a frame nothing.
+    pub fn is_empty(&self) -> bool {
+        let hides = self.scene().anti_portals().next().is_some() || self.scene().cubes().is_some();
+        self.props.models.is_empty() && self.lamps.is_empty() && !hides
     }
 
     /// Adds a model for props to use, unless it has this very one already.
@@ -108,13 +118,17 @@ impl Population {
     /// Gives a prop a new [`position`](Prop::position) and [`basis`](Prop::basis).
     pub fn move_prop(&mut self, id: ObjectId, position: DVec3, basis: glam::Mat3) -> Result<(), Error> {
         let (prop, _) = self.prop(id).ok_or(escarp_scene::Error::Removed)?;
-        self.props.set(id, Prop { position, basis, ..*prop }, prop.footing.under(position, &self.surface.pyramid))
+        self.props.set(id, Prop { position, basis, ..*prop }, prop.footing.under(position, &self.surface.pyramid))?;
+        self.carry(id);
+        Ok(())
     }
 
     /// Takes a prop out. A scattered one comes back if its ground is scattered afresh.
     pub fn remove_prop(&mut self, id: ObjectId) -> Option<Prop> {
         self.grounded.remove(&id);
-        self.props.remove(id)
+        let removed = self.props.remove(id);
+        self.carry(id);
+        removed
     }
 
     /// A prop, placed or scattered, and the height that its [footing](Prop::footing) is at.
@@ -186,6 +200,11 @@ impl Population {
         self.props.scene.remove_trigger(id)
     }
 
+    /// As [`Scene::set_cubes`].
+    pub fn set_cubes(&mut self, cubes: Option<Arc<Cubes>>) {
+        self.props.scene.set_cubes(cubes);
+    }
+
     /// Every prop's sphere and every lamp's light, for queries.
     pub fn scene(&self) -> &Scene {
         &self.props.scene
@@ -216,17 +235,20 @@ impl Population {
             self.groves.iter_mut().for_each(|grove| grove.grow(&mut self.props, &self.surface, &eyes, waits));
         }
         if self.props.revision == 0 {
+            let gone: Vec<_> = self.attached.keys().copied().filter(|&id| self.prop(id).is_none()).collect();
+            gone.into_iter().for_each(|id| self.carry(id));
             self.props.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
         }
     }
 
     /// Whatever would go out of bounds stays where it is.
     fn follow_ground(&mut self) {
-        for &id in &self.grounded {
+        for id in self.grounded.clone() {
             let (prop, before) = self.props.placed[id];
             let datum = prop.footing.under(prop.position, &self.surface.pyramid);
             if datum != before {
                 _ = self.props.set(id, prop, datum);
+                self.carry(id);
             }
         }
         for (id, lamp) in &self.lamps {

@@ -2,7 +2,7 @@
 
 use escarp_scene::{Light, Sphere};
 use escarp_tiles::Pyramid;
-use glam::{DAffine3, DVec2, DVec3, IVec2, Mat3, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Mat3, Vec3, Vec3Swizzles};
 
 /// The share of its radius by which a prop may rise or sink to meet the drawn ground.
 const PLAY: f64 = 0.25;
@@ -36,8 +36,8 @@ impl Footing {
 
 /// The surface's height, or a guess where there is none or it has not loaded.
 pub(crate) fn ground_at(pyramid: &Pyramid, at: DVec2) -> f64 {
-    let nearest = || pyramid.sample(0, (at / pyramid.cell()).round().as_ivec2().min(IVec2::MAX / 2));
-    pyramid.height_at(at.x, at.y).unwrap_or_else(nearest).into()
+    let nearest = || pyramid.sample(0, (at.max(DVec2::ZERO).min(pyramid.extent()) / pyramid.cell()).round().as_ivec2());
+    pyramid.height_at(at.x, at.y).unwrap_or_else(|_| nearest().into())
 }
 
 /// One use of a model.

@@ -3,12 +3,12 @@
 //! Each square of a lattice offers one place, whose luck follows from the square and the seed alone. All the
 //! arithmetic is exactly rounded, so a rule gives the same props everywhere, in whatever order it is asked.
 
-use escarp_material::{Band, Layer, LayerError, Patches, Square, Surface};
+use escarp_material::{Band, Layer, LayerError, Painter, Patches, Square, Strip, Surface};
 use fastrand::Rng;
 use glam::{DVec2, FloatExt, Mat3, Vec2, Vec3};
 
 const HECTARE: f64 = 1e4;
-/// A clearing's edge thins out over this share of its radius.
+/// A clearing's edge thins out over this share of its half width.
 const FRINGE: f64 = 0.3;
 
 /// Where to scatter a model. The bands and the noise are as in a [`Layer`].
@@ -41,16 +41,7 @@ pub struct Scatter {
     /// The terrain's layer, from 0, whose weight it follows.
     pub layer: Option<usize>,
     /// Where it puts nothing.
-    pub clearings: Vec<Clearing>,
-}
-
-/// The ground near a point or a path.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Clearing {
-    /// One point, or the corners of a path.
-    pub points: Vec<DVec2>,
-    /// How near, in metres.
-    pub radius: f64,
+    pub clearings: Vec<Strip>,
 }
 
 impl Default for Scatter {
@@ -95,10 +86,7 @@ impl Scatter {
         let is_distance = |metres| (1.0..=1e6).contains(&metres);
         need(self.draw_distance.is_none_or(is_distance), "draw-distance", "must be from 1 to 1000000 metres")?;
         need(self.layer.is_none_or(|layer| layer < layers), "layer", "is past the terrain's last")?;
-        let is_clearing = |Clearing { points, radius }: &Clearing| {
-            !points.is_empty() && points.iter().all(is_place) && (0.0..=1e7).contains(radius)
-        };
-        need(self.clearings.iter().all(is_clearing), "clearings", "each need a point, and a radius up to 1e7 metres")?;
+        need(self.clearings.iter().all(Strip::is_valid), "clearings", Strip::NEEDS)?;
         self.as_layer().check(0)
     }
 
@@ -115,14 +103,10 @@ impl Scatter {
 
     /// How far the rule holds at each texel. `None` if nowhere.
     fn cover(&self, surface: &Surface, square: Square) -> Option<Vec<f32>> {
-        let weights = |surface: &Surface, wanted: usize| {
-            surface.weights(square).into_iter().find(|(layer, _)| *layer == wanted).map(|(_, weights)| weights)
-        };
-        let mut alone = Surface::new(surface.pyramid.clone(), Vec::new());
-        (alone.layers, alone.water_level) = (vec![Layer::default(), self.as_layer()], surface.water_level);
-        let mut cover = weights(&alone, 1)?;
+        let painter = Painter::new(surface, square);
+        let mut cover = painter.cover_of(&self.as_layer())?;
         if let Some(layer) = self.layer {
-            cover.iter_mut().zip(weights(surface, layer)?).for_each(|(cover, weight)| *cover *= weight);
+            cover.iter_mut().zip(painter.weight_of(layer)?).for_each(|(cover, weight)| *cover *= weight);
         }
         Some(cover)
     }
@@ -146,7 +130,7 @@ impl Scatter {
             }
             let within = ((at / texel).as_ivec2() - square.origin).map(|texel| texel.clamp(0, side - 1));
             let (chance, fringe) = (cover[(within.y * side + within.x) as usize], 1.0 + FRINGE * f64::from(luck()));
-            if luck() >= chance || stretches.iter().any(|stretch| stretch.reaches(at, fringe)) {
+            if luck() >= chance || stretches.iter().any(|stretch| stretch.aside(at) < fringe) {
                 return None;
             }
             let scale = self.scale[0].lerp(self.scale[1], luck());
@@ -160,31 +144,5 @@ impl Scatter {
         let [first, last] = [min, max].map(|corner| (corner / spacing).as_u64vec2());
         let squares = (first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| (column, row)));
         squares.filter_map(|(column, row)| offer(column, row)).collect()
-    }
-}
-
-/// One straight part of a clearing.
-struct Stretch {
-    from: DVec2,
-    along: DVec2,
-    radius: f64,
-}
-
-impl Stretch {
-    fn reaches(&self, at: DVec2, fringe: f64) -> bool {
-        let share = ((at - self.from).dot(self.along) / self.along.length_squared().max(1e-12)).clamp(0.0, 1.0);
-        at.distance(self.from + self.along * share) < self.radius * fringe
-    }
-}
-
-impl Clearing {
-    /// Those that may reach between the corners `min` and `max`.
-    fn stretches(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = Stretch> {
-        let (radius, reach) = (self.radius, self.radius * (1.0 + FRINGE));
-        let ends = self.points.iter().zip(self.points.iter().skip(1).chain(self.points.last()));
-        ends.filter(move |(from, to)| {
-            from.min(**to).cmplt(max + reach).all() && from.max(**to).cmpgt(min - reach).all()
-        })
-        .map(move |(&from, &to)| Stretch { from, along: to - from, radius })
     }
 }

@@ -1,10 +1,13 @@
 //! What one view must draw of a population.
 
-use escarp_quadtree::PatchList;
-use escarp_scene::Visible;
+use escarp_quadtree::{PatchList, View};
+use escarp_scene::{ObjectList, Sphere, Visible};
 use glam::DVec3;
 
 use crate::Population;
+
+/// The near plane is not brought closer than this many metres, even inside a prop's sphere.
+const NEAREST: f32 = 0.25;
 
 /// A population, and what of it one view sees.
 #[derive(Clone, Copy)]
@@ -14,6 +17,9 @@ pub struct Seen<'a> {
     pub population: &'a Population,
     /// What is seen.
     pub visible: &'a Visible,
+    /// The metres from the eye that the sun's shadow maps must cover: the
+    /// [shadow distance](Population::shadow_distance), or less where the cubes say that nothing so far is seen.
+    pub shadow_range: f32,
 }
 
 impl Population {
@@ -21,8 +27,27 @@ impl Population {
     pub fn cull<'a>(&'a self, patches: &mut PatchList, visible: &'a mut Visible) -> Seen<'a> {
         // The scene is in the terrain's own space.
         let offset = patches.selection.as_mut().map(|selection| std::mem::take(&mut selection.offset));
-        self.props.scene.cull(patches, visible);
+        match self.is_empty() {
+            true => *visible = Visible::default(),
+            false => self.props.scene.cull(patches, visible),
+        }
         patches.selection.iter_mut().for_each(|selection| selection.offset = offset.unwrap_or(DVec3::ZERO));
-        Seen { population: self, visible }
+        let sight =
+            self.scene().cubes().zip(patches.selection.as_ref()).map(|(cubes, selection)| cubes.sight(selection));
+        // In octaves, so that the maps are seldom redrawn for it, and with room for shadows to fade out.
+        let needed = sight.map_or(f64::INFINITY, |sight| (sight.farthest().max(1.0) * 2.0).log2().ceil().exp2());
+        Seen { population: self, visible, shadow_range: self.shadow_distance.min(needed as f32) }
+    }
+
+    /// The same view, with a near plane that was fitted to the ground brought back until it cuts no prop.
+    /// `terrain_position` is where the terrain's corner is in the view's space.
+    #[must_use]
+    pub fn with_clear_near_plane(&self, view: View, terrain_position: DVec3) -> View {
+        let Some(near) = view.near().filter(|&near| near > NEAREST) else { return view };
+        let (eye, reach) = (view.eye - terrain_position, f64::from(view.half_extent().extend(1.0).length()));
+        let mut nearby = ObjectList::default();
+        self.scene().objects_in(Sphere { centre: eye, radius: f64::from(near) * reach }.bounds(), &mut nearby);
+        let gaps = nearby.iter(self.scene()).map(|it| it.object.sphere.centre.distance(eye) - it.object.sphere.radius);
+        view.with_near(near.min((gaps.fold(f64::INFINITY, f64::min) / reach) as f32).max(NEAREST))
     }
 }

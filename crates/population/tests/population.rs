@@ -5,9 +5,9 @@ mod map;
 
 use std::sync::Arc;
 
-use escarp_material::{Band, Layer, Patches, Surface};
+use escarp_material::{Band, Layer, Patches, Strip, Surface};
 use escarp_models::BuiltIn;
-use escarp_population::{Clearing, Error, Footing, Lamp, Population, Prop, Scatter};
+use escarp_population::{Error, Footing, Lamp, Population, Prop, Scatter};
 use escarp_quadtree::{PatchList, Selection, Settings, View};
 use escarp_scene::Light;
 use escarp_tiles::{Area, Pyramid};
@@ -56,8 +56,9 @@ fn all_places(map: &Map, rule: Scatter) -> Vec<(DVec3, Mat3)> {
 fn each_rule_keeps_to_its_ground_and_its_density() {
     let (map, base) = (ramp(), Scatter { density: 100.0, scale: [0.5, 2.0], ..Scatter::default() });
     let below = |limit| Some(Band { below: Some(limit), ..Band::default() });
-    let road = Clearing { points: vec![dvec2(0.0, 0.0), dvec2(2000.0, 0.0)], radius: 400.0 };
-    let cases: [(Scatter, f64, fn(DVec3) -> bool); 7] = [
+    let road = Strip { points: vec![dvec2(0.0, 0.0), dvec2(2000.0, 0.0)], width: 800.0 };
+    type Allows = fn(DVec3) -> bool;
+    let cases: [(Scatter, f64, Allows); 7] = [
         (base.clone(), 1.0, |_| true),
         (Scatter { slope: below(10.0), ..base.clone() }, 0.5, |at| at.x < 520.0),
         (Scatter { height: below(128.0), ..base.clone() }, 0.75, |at| at.y < 132.0),
@@ -82,7 +83,7 @@ fn a_rule_gives_the_same_bits_on_every_machine() {
     let noise = Some(Patches { size: 90.0, cover: 0.5 });
     let places = all_places(&ramp(), Scatter { seed: 3, noise, ..Scatter::default() });
     let bits = |(at, basis): &(DVec3, Mat3)| at.x.to_bits() ^ at.z.to_bits() ^ u64::from(basis.x_axis.z.to_bits());
-    assert_eq!((places.len(), places.iter().map(bits).fold(0, u64::wrapping_add)), (0, 0));
+    assert_eq!((places.len(), places.iter().map(bits).fold(0, u64::wrapping_add)), (446, 4_775_582_765_908_978_049));
 }
 
 #[test]
@@ -129,7 +130,7 @@ fn props_and_lamps_follow_an_edit() {
     let before = ramp().pyramid();
     let (mut edited, area) = (Pyramid::clone(&before), Area { first: UVec2::splat(50), last: UVec2::splat(200) });
     let mut block = edited.block(area);
-    block.heights = escarp_tiles::Grid::filled(area.size(), 70.0);
+    block.heights.fill(70.0);
     edited.write(&block).unwrap();
 
     let (edited, mut population) = (Arc::new(edited), populate(&before));

@@ -16,7 +16,7 @@ use crate::placement::Placement;
 use crate::surface_maps::Ready;
 use crate::{DebugView, pipeline};
 
-/// The per-instance part of `PatchVertex` in `shaders/patch.wgsl`, then what the debug views need.
+/// The per-instance part of `PatchVertex` in `shaders/patch.wgsl`, then what the debug views and lamps need.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
@@ -24,6 +24,7 @@ struct Instance {
     from_eye_stride_and_layers: [i32; 4],
     morph: f32,
     debug_colour: [u8; 4],
+    lamps: u32,
     bounds: [Vec3; 2],
 }
 
@@ -31,7 +32,7 @@ pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     Some(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x4, 3 => Float32, 4 => Unorm8x4],
+        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x4, 3 => Float32, 4 => Unorm8x4, 5 => Uint32],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<[i32; 4]>() as u64,
@@ -78,6 +79,8 @@ pub(crate) struct Context<'a> {
     pub tiles: &'a Lease,
     /// For each patch.
     pub ready: &'a [Ready],
+    /// For each patch, if there are any lamps.
+    pub lamps: &'a [u32],
     pub placement: &'a Placement,
     pub anchor: IVec2,
     pub splat_range: f32,
@@ -135,6 +138,7 @@ impl Batches {
     ) -> Vec<Batch> {
         self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
         let (placement, mut ready) = (context.placement, context.ready.iter());
+        let mut lamps = context.lamps.iter().copied();
         let first_layer_range = placement.first_layer_range();
         for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
             let tile = run[0].tile();
@@ -155,6 +159,7 @@ impl Batches {
                     from_eye_stride_and_layers: [from_eye.x, from_eye.y, 1 << patch.level, layers],
                     morph: patch.morph,
                     debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, patch, tier)),
+                    lamps: lamps.next().unwrap_or(0),
                     bounds: [patch.aabb.min, patch.aabb.max],
                 });
             }
@@ -186,7 +191,6 @@ fn debug_colour(view: DebugView, patch: &Patch, tier: Tier) -> [u8; 4] {
     const BLUE: [u8; 4] = [95, 140, 240, 0];
     const LEVELS: [[u8; 4]; 6] = [RED, AMBER, GREEN, [80, 210, 215, 0], BLUE, [200, 110, 225, 0]];
     match view {
-        DebugView::Wireframe | DebugView::Bounds => [225; 4],
         DebugView::Lod => {
             // Darker for the half step between two levels.
             let is_half_step = patch.step.element_product() != 0;
@@ -196,5 +200,6 @@ fn debug_colour(view: DebugView, patch: &Patch, tier: Tier) -> [u8; 4] {
         DebugView::Visibility => AMBER,
         DebugView::Material if tier == Tier::Splat => RED,
         DebugView::Material => BLUE,
+        _ => [225; 4],
     }
 }

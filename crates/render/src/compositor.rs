@@ -1,6 +1,7 @@
 //! Joins the passes into a whole frame.
 
 use escarp_material::Surface;
+use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Output;
 use wgpu::{TextureFormat, TextureUsages};
@@ -58,10 +59,32 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
+        self.compose(encoder, (patches, None), view, target)
+    }
+
+    /// The same, with what was `seen` of a population, as by [`Renderer::prepare_populated`].
+    pub fn draw_populated(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        seen: Seen,
+        view: &View,
+        target: &wgpu::TextureView,
+    ) -> Result<Draw, Error> {
+        self.compose(encoder, (patches, Some(seen)), view, target)
+    }
+
+    pub(crate) fn compose(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        contents: (&PatchList, Option<Seen>),
+        view: &View,
+        target: &wgpu::TextureView,
+    ) -> Result<Draw, Error> {
         let (Gpu { device, .. }, size) = (&self.gpu, texture::size(target));
         let targets = Targets::new(if self.look.is_hdr() { Post::HDR_FORMAT } else { self.output });
         self.renderer.set_targets(targets);
-        let mut draw = self.renderer.prepare_from(encoder, patches, view)?;
+        let mut draw = self.renderer.prepare_seen_from(encoder, contents, view)?;
         let sized = |slot: &mut Option<wgpu::TextureView>, label, format, usage| {
             slot.take_if(|view| texture::size(view) != size);
             let usage = usage | TextureUsages::RENDER_ATTACHMENT;

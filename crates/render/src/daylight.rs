@@ -28,6 +28,9 @@ impl Sun {
     /// Afternoon, when shadows show the land's shape.
     pub const DEFAULT_HOUR: f32 = 15.8;
 
+    /// No sun at all: only a little starlight, and any lamps.
+    pub const OFF: Self = Self { azimuth: 0.0, elevation: -90.0 };
+
     /// The sun at a time of day, from 0 to 24. It rises at about 5.2, is due south at 12, and sets at 18.8.
     pub fn at_hour(hour: f32) -> Self {
         let (turn, tilt) = (((hour - 12.0) * 15.0).to_radians(), DECLINATION.to_radians());

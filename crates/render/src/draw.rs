@@ -3,6 +3,7 @@
 use escarp_quadtree::{PATCH_TRIANGLES, View};
 
 use crate::batch::{Batch, PatchMesh};
+use crate::props::PropDraw;
 
 /// What one frame draws, and what the renderer holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,6 +11,12 @@ use crate::batch::{Batch, PatchMesh};
 pub struct DrawCounters {
     /// Draw calls.
     pub draw_calls: u32,
+    /// Props that passed culling.
+    pub objects: u32,
+    /// Lamps that light something seen.
+    pub lights: u32,
+    /// Shadow maps that were drawn afresh: one for each lamp, and up to two for the sun.
+    pub shadow_passes: u32,
     /// Patches that get the splat shader.
     pub splat_patches: u32,
     /// Pages of the surface maps that were painted for this frame, or reached the GPU in it.
@@ -18,6 +25,8 @@ pub struct DrawCounters {
     pub pending: u32,
     /// GPU memory for the layers' textures.
     pub layer_bytes: u64,
+    /// GPU memory for the models, and for the view's shadow maps.
+    pub model_bytes: u64,
     /// GPU memory for the heights, surface maps and light of all views, which is what the budget limits.
     pub map_bytes: u64,
     /// Whether the view has less detail than it would with a larger [budget](crate::Look::memory_budget).
@@ -58,6 +67,7 @@ pub struct Draw {
     pub(crate) bounds: Option<wgpu::RenderPipeline>,
     pub(crate) facing: Facing,
     pub(crate) has_water: bool,
+    pub(crate) props: Option<PropDraw>,
 }
 
 impl Draw {

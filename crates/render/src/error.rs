@@ -41,6 +41,12 @@ pub enum Error {
     /// The patch list has never been through selection.
     #[error("the patch list has not been selected for any view")]
     NotSelected,
+    /// A population's models are too many or too large to draw.
+    #[error("the models have {0}")]
+    Models(&'static str),
+    /// Props and lamps were to be drawn under a game's own lighting.
+    #[error("a population is drawn only with Escarp's own lighting")]
+    OwnLighting,
     /// A layer's textures could not be loaded.
     #[error(transparent)]
     Texture(#[from] TextureError),

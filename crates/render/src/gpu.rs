@@ -11,6 +11,11 @@ pub fn required_limits() -> wgpu::Limits {
     wgpu::Limits::downlevel_webgl2_defaults()
 }
 
+/// The features that are used if the device has them: BC textures, and drawing many meshes with one call.
+pub fn optional_features() -> wgpu::Features {
+    wgpu::Features::TEXTURE_COMPRESSION_BC | crate::props::MULTI_DRAW
+}
+
 /// An open adapter.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -34,7 +39,7 @@ impl Gpu {
         open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))
     }
 
-    /// Opens the best adapter that can draw to `window`, with its own limits, and BC textures if it has them.
+    /// Opens the best adapter that can draw to `window`, with its own limits and any [`optional_features`].
     pub fn open(instance: &wgpu::Instance, window: Option<&wgpu::Surface>) -> Result<Self, Error> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -42,7 +47,7 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
-        let (features, limits) = (adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC, adapter.limits());
+        let (features, limits) = (adapter.features() & optional_features(), adapter.limits());
         Self::with(adapter, features, limits)
     }
 

@@ -38,15 +38,34 @@ pub enum DebugView {
     Material,
     /// The usual picture, with a box around each patch.
     Bounds,
+    /// The usual picture, with the bounding sphere of each prop that passed culling.
+    Spheres,
+    /// The usual picture, with each lamp's range box in blue and its tight box in amber.
+    LightBoxes,
+    /// The usual picture, with the visibility cubes on the ground: green if they may be seen, and otherwise red.
+    Cubes,
+    /// The usual picture, with the anti-portals.
+    AntiPortals,
 }
 
 impl DebugView {
     /// Every view.
-    pub const ALL: [Self; 5] = [Self::Wireframe, Self::Lod, Self::Visibility, Self::Material, Self::Bounds];
+    pub const ALL: [Self; 9] = [
+        Self::Wireframe,
+        Self::Lod,
+        Self::Visibility,
+        Self::Material,
+        Self::Bounds,
+        Self::Spheres,
+        Self::LightBoxes,
+        Self::Cubes,
+        Self::AntiPortals,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        ["wireframe", "lod", "visibility", "material", "bounds"][self as usize]
+        ["wireframe", "lod", "visibility", "material", "bounds", "spheres", "light-boxes", "cubes", "anti-portals"]
+            [self as usize]
     }
 }
 
@@ -110,7 +129,8 @@ impl Look {
 
     /// Whether patches are drawn in flat debug colours.
     pub(crate) fn is_tinted(&self) -> bool {
-        self.debug_view.is_some_and(|view| view != DebugView::Bounds)
+        use DebugView::{Lod, Material, Visibility, Wireframe};
+        matches!(self.debug_view, Some(Wireframe | Lod | Visibility | Material))
     }
 
     pub(crate) fn has_layers(&self) -> bool {

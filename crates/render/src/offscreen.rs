@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use escarp_material::Surface;
+use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
@@ -32,8 +33,17 @@ impl Offscreen {
 
     /// Draws a frame, and waits until the GPU has finished it.
     pub fn draw(&mut self, patches: &PatchList, view: &View) -> Result<DrawCounters, Error> {
+        self.compose((patches, None), view)
+    }
+
+    /// The same, with what was `seen` of a population.
+    pub fn draw_populated(&mut self, patches: &PatchList, seen: Seen, view: &View) -> Result<DrawCounters, Error> {
+        self.compose((patches, Some(seen)), view)
+    }
+
+    fn compose(&mut self, contents: (&PatchList, Option<Seen>), view: &View) -> Result<DrawCounters, Error> {
         let mut encoder = self.compositor.gpu.device.create_command_encoder(&ENCODER);
-        let draw = self.compositor.draw(&mut encoder, patches, view, &self.target)?;
+        let draw = self.compositor.compose(&mut encoder, contents, view, &self.target)?;
         self.compositor.gpu.queue.submit([encoder.finish()]);
         self.compositor.gpu.finish()?;
         Ok(self.last.insert((draw, *view)).0.counters)
@@ -44,7 +54,7 @@ impl Offscreen {
         self.compositor.gpu.read(self.target.texture())
     }
 
-    /// The last frame's terrain in metres along the view axis, top row first; infinite where there is none.
+    /// The last frame's terrain and props in metres along the view axis, top row first; infinite where there is none.
     pub fn depths(&mut self) -> Result<Vec<f32>, Error> {
         let Compositor { gpu, renderer, .. } = &mut self.compositor;
         let (draw, view) = self.last.as_ref().ok_or(Error::NotSelected)?;

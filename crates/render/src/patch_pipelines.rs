@@ -75,7 +75,7 @@ impl PatchPipelines {
     }
 
     /// How patches of a `kind` are shaded.
-    pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind) -> Purpose {
+    pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind, is_populated: bool) -> Purpose {
         let output = self.targets.output();
         if look.is_tinted() {
             let fragment = if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" };
@@ -89,6 +89,7 @@ impl PatchPipelines {
         };
         let light = match self.lighting {
             Some(_) => Light::Custom,
+            None if look.is_hdr() && is_populated => Light::Populated,
             None if look.is_hdr() => Light::Full,
             None => Light::Sun,
         };
@@ -121,13 +122,18 @@ impl PatchPipelines {
                 (Program::Depth, fragment, distances.colours(Program::Depth, None), distances.depth_alone())
             }
         };
-        let groups: Vec<_> = lighting.into_iter().flat_map(|own| &own.groups).chain(&shared.layouts).collect();
+        let nearby = matches!(program, Program::Terrain(_, Light::Populated, ..)).then_some(&shared.nearby_layout);
+        let groups: Vec<_> =
+            lighting.into_iter().flat_map(|own| &own.groups).chain(&shared.layouts).chain(nearby).collect();
         let mut recipe = Recipe::new(program, fragment, &groups, &colours);
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
         (recipe.buffers, recipe.primitive.cull_mode) = (&batch::PATCH_BUFFERS, facing.culled);
         if program == Program::Bounds {
             (recipe.buffers, recipe.primitive) = (&batch::BOUNDS_BUFFERS, Default::default());
             recipe.primitive.topology = wgpu::PrimitiveTopology::LineList;
+        }
+        if nearby.is_some() {
+            recipe.vertex = "populated".into();
         }
         recipe.fragment.take_if(|_| matches!(purpose, Purpose::Depth(_, false)));
         if let Some(lighting) = lighting {

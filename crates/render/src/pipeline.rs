@@ -7,7 +7,7 @@ use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 use crate::Error;
 
 /// What the caller's pass draws into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Targets {
     /// A float format receives linear light of any brightness. Others receive it tone mapped, and encoded as sRGB.
     pub colour: TextureFormat,
@@ -162,6 +162,8 @@ pub(crate) enum Slot {
     UnfilteredTexture,
     Array,
     IntegerArray,
+    DepthArray,
+    Comparison,
 }
 
 /// A layout whose bindings count up from 0.
@@ -179,6 +181,8 @@ pub(crate) fn layout(device: &wgpu::Device, slots: &[Slot]) -> wgpu::BindGroupLa
                 BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
             }
             Slot::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Slot::Comparison => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            Slot::DepthArray => texture(Sample::Depth, Dimension::D2Array),
             Slot::Texture => texture(Sample::Float { filterable: true }, Dimension::D2),
             Slot::UnfilteredTexture => texture(Sample::Float { filterable: false }, Dimension::D2),
             Slot::Array => texture(Sample::Float { filterable: true }, Dimension::D2Array),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use escarp_material::{Surface, Tier, natural_splat_range};
+use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, PatchList, Selection, View};
 use escarp_shaders::{Program, Reach};
 use glam::Vec3Swizzles;
@@ -18,6 +19,7 @@ use crate::height_atlas::{self, HeightAtlas};
 use crate::layer_textures::LayerTextures;
 use crate::patch_pipelines::{PatchPipelines, Purpose};
 use crate::placement::{Acuity, Placement};
+use crate::props::{PropDraw, PropFrame, Props};
 use crate::shared::Shared;
 use crate::surface_maps::Request;
 use crate::upload::Uploads;
@@ -40,6 +42,8 @@ pub struct Renderer {
     pipelines: PatchPipelines,
     atlas: HeightAtlas,
     views: Vec<ViewState>,
+    /// Made for the first population.
+    props: Option<Props>,
 }
 
 impl Renderer {
@@ -63,6 +67,7 @@ impl Renderer {
             pipelines: PatchPipelines::new(targets, None),
             atlas: HeightAtlas::new(device),
             views: Vec::new(),
+            props: None,
         };
         renderer.set_look(look)?;
         Ok(renderer)
@@ -100,7 +105,7 @@ impl Renderer {
     pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
         let (pipelines, look) = (PatchPipelines::new(self.pipelines.targets, lighting), self.look);
         let kind = Kind { tier: Tier::Average, reach: Reach::Any, cut: false };
-        let purpose = pipelines.purpose(&Look { debug_view: None, ..look }, self.anisotropy, kind);
+        let purpose = pipelines.purpose(&Look { debug_view: None, ..look }, self.anisotropy, kind, false);
         pipelines.get(&self.shared, purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
         self.pipelines = pipelines;
         Ok(())
@@ -113,7 +118,19 @@ impl Renderer {
     /// list is settled.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
         let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
-        self.prepare_view(encoder, patches, selection, &selection.view)
+        self.prepare_view(encoder, (patches, None), selection, &selection.view)
+    }
+
+    /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
+    /// are out of date are drawn into `encoder`. Lamps and shadows need [`Shading::Full`].
+    pub fn prepare_populated(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        seen: Seen,
+    ) -> Result<Draw, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        self.prepare_view(encoder, (patches, Some(seen)), selection, &selection.view)
     }
 
     /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
@@ -123,12 +140,33 @@ impl Renderer {
         patches: &PatchList,
         view: &View,
     ) -> Result<Draw, Error> {
-        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
-        self.prepare_view(encoder, patches, selection, &View { eye: view.eye - selection.offset, ..*view }.checked()?)
+        self.prepare_seen_from(encoder, (patches, None), view)
     }
 
-    /// Draws the terrain. Shadow casters have no colour, and draw nothing.
+    pub(crate) fn prepare_seen_from(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        (patches, seen): (&PatchList, Option<Seen>),
+        view: &View,
+    ) -> Result<Draw, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        self.prepare_view(
+            encoder,
+            (patches, seen),
+            selection,
+            &View { eye: view.eye - selection.offset, ..*view }.checked()?,
+        )
+    }
+
+    /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        match &draw.props {
+            Some(props) => props.record_around(pass, &draw.environment, |pass| self.render_terrain(pass, draw)),
+            None => self.render_terrain(pass, draw),
+        }
+    }
+
+    fn render_terrain(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
         if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last()) {
             pass.set_pipeline(pipeline);
@@ -136,26 +174,23 @@ impl Renderer {
         }
     }
 
-    /// Draws the terrain's depth alone, with its holes, into a pass that has no colour target. With no bias, it is
+    /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target. With no bias, it is
     /// bit for bit the depth that [`Self::render`] gives.
     pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
-        self.render_as(pass, draw, |cut| Purpose::Depth(target, cut))
+        self.render_as(pass, draw, Some(target))
     }
 
     /// Draws distances along the view axis into an `R32Uint` target.
     pub(crate) fn render_distances(&self, pass: &mut wgpu::RenderPass, draw: &Draw) -> Result<(), Error> {
-        self.render_as(pass, draw, Purpose::Distance)
+        self.render_as(pass, draw, None)
     }
 
-    fn render_as(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        draw: &Draw,
-        purpose: impl Fn(bool) -> Purpose,
-    ) -> Result<(), Error> {
+    fn render_as(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
+        let purpose = |cut| target.map_or(Purpose::Distance(cut), |target| Purpose::Depth(target, cut));
         let pipeline = |batch: &Batch| self.pipelines.get(&self.shared, purpose(batch.kind.cut), draw.facing);
         draw.record(pass, &self.shared.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);
-        Ok(())
+        let props = self.props.as_ref().zip(draw.props.as_ref());
+        props.map_or(Ok(()), |(props, draw)| props.record_depth((&self.shared, pass), draw, target))
     }
 
     /// WGSL to join to the game's own vertex and fragment shaders, for grass, roads and characters. It reads the bind
@@ -255,12 +290,16 @@ impl Renderer {
     fn prepare_view(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        list: &PatchList,
+        (list, seen): (&PatchList, Option<Seen>),
         selection: &Selection,
         view: &View,
     ) -> Result<Draw, Error> {
         let ((index, is_narrowed), look) = (self.admit(list, selection, false)?, self.look());
-        let Self { shared, palette, atlas, .. } = self;
+        let seen = seen.filter(|seen| !seen.population.is_empty());
+        if seen.is_some() && self.pipelines.lighting.is_some() {
+            return Err(Error::OwnLighting);
+        }
+        let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
         let uploads = &mut Uploads::new(&shared.device, &shared.queue, encoder);
         let pixel_error = state.heights.load(&mut uploads.lots, atlas, selection, &list.patches);
@@ -286,33 +325,54 @@ impl Renderer {
             is_ocean: self.is_ocean,
         };
         shared.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&frame.uniform()));
+        let (targets, drawn) = (self.pipelines.targets, (patches.len(), state.heights.coarsenings == 0));
+        state.props.take_if(|_| seen.is_none());
+        let prepare = |seen| {
+            let props = match props {
+                Some(props) => props,
+                none => none.insert(Props::new(shared)?),
+            };
+            let frame = PropFrame { seen, selection, view, look: &look, targets, patches: drawn };
+            props.prepare((shared, encoder), state.props.get_or_insert_default(), &frame)
+        };
+        let props = seen.map(prepare).transpose()?;
+        let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);
         let (tiles, ready, debug_view) = (&state.heights.lease, &state.maps.ready, look.debug_view);
-        let context = batch::Context { tiles, ready, placement, anchor: frame.anchor(), splat_range, debug_view };
+        let context =
+            batch::Context { tiles, ready, lamps, placement, anchor: frame.anchor(), splat_range, debug_view };
         let batches = state.batches.fill(&shared.device, &shared.queue, patches, &context);
 
-        let mut draw = self.assemble(&self.views[index], batches, view, selection.is_casters())?;
+        let mut draw = self.assemble(&self.views[index], (batches, props), view, selection.is_casters())?;
         draw.counters.over_budget |= is_narrowed;
         draw.counters.pixel_error = pixel_error;
         Ok(draw)
     }
 
-    fn assemble(&self, state: &ViewState, batches: Vec<Batch>, view: &View, is_casters: bool) -> Result<Draw, Error> {
+    fn assemble(
+        &self,
+        state: &ViewState,
+        (batches, props): (Vec<Batch>, Option<PropDraw>),
+        view: &View,
+        is_casters: bool,
+    ) -> Result<Draw, Error> {
         let (look, facing) = (self.look(), Facing::new(view, is_casters));
         let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
-        let purposes = batches.iter().map(|batch| self.pipelines.purpose(&look, self.anisotropy, batch.kind));
+        let purposes =
+            batches.iter().map(|batch| self.pipelines.purpose(&look, self.anisotropy, batch.kind, props.is_some()));
+        let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
         let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
         let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
         let layers = (&self.layers, &self.layer_sampler);
         Ok(Draw {
             counters: DrawCounters {
-                draw_calls: batches.len() as u32 + u32::from(has_bounds),
+                draw_calls: of_props.draw_calls + batches.len() as u32 + u32::from(has_bounds),
                 splat_patches: splat.map(|batch| batch.instances.len() as u32).sum(),
                 pages_painted: state.maps.pages.painted,
                 pending: state.pending(),
                 layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
                 map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
                 over_budget: state.heights.coarsenings > 0,
-                ..DrawCounters::default()
+                ..of_props
             },
             environment: state.bind_environment(&self.shared),
             maps: [Reach::First, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach)),
@@ -323,6 +383,7 @@ impl Renderer {
             batches,
             facing,
             has_water: state.water_depths().is_some(),
+            props,
         })
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Shared {
     /// Of the group that terrain, sky and water all bind, and of the terrain's maps.
     pub layouts: [wgpu::BindGroupLayout; 2],
     pub ground_layout: wgpu::BindGroupLayout,
+    /// Of the lamps and the shadow maps.
+    pub nearby_layout: wgpu::BindGroupLayout,
     pub mesh: PatchMesh,
     pub map_sampler: wgpu::Sampler,
     pub light_sampler: wgpu::Sampler,
@@ -26,7 +28,7 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        use Slot::{Array, IntegerArray, Sampler, UnfilteredTexture, Uniform};
+        use Slot::{Array, Comparison, DepthArray, IntegerArray, Sampler, UnfilteredTexture, Uniform};
         let maps =
             [UnfilteredTexture, Sampler, Array, Array, IntegerArray, Sampler, Array, Array, Uniform, IntegerArray];
         let white = Content::Colours.placeholder(device);
@@ -36,6 +38,7 @@ impl Shared {
             queue: queue.clone(),
             layouts: [environment_layout(device), pipeline::layout(device, &maps)],
             ground_layout: pipeline::layout(device, &[Uniform, IntegerArray, Sampler, Array]),
+            nearby_layout: pipeline::layout(device, &[UnfilteredTexture, Comparison, DepthArray, DepthArray]),
             mesh: PatchMesh::new(device),
             map_sampler: texture::tiling_sampler(device, 1),
             light_sampler: texture::bilinear_sampler(device, wgpu::AddressMode::Repeat),

@@ -14,6 +14,7 @@ use crate::frame::{Camera, FrameUniform};
 use crate::ground::Ground;
 use crate::height_atlas::{HeightAtlas, Lease};
 use crate::layer_textures::LayerTextures;
+use crate::props::PropView;
 use crate::shared::Shared;
 use crate::surface_maps::SurfaceMaps;
 use crate::upload::{Lots, Uploads};
@@ -36,6 +37,7 @@ pub(crate) struct ViewState {
     pub maps: SurfaceMaps,
     pub light: Option<Cascades>,
     pub ground: Option<Ground>,
+    pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
 }
@@ -52,6 +54,7 @@ impl ViewState {
             maps: SurfaceMaps::new(),
             light: None,
             ground: None,
+            props: None,
             previous: None,
         }
     }

@@ -93,6 +93,12 @@ impl Panel {
         });
         let (counters, megabytes) = (patches.counters, |bytes: u64| bytes >> 20);
         ui.label(format!("{} triangles in {} draws", patches.triangles(), drawn.draw_calls));
+        if drawn.model_bytes > 0 {
+            ui.label(format!(
+                "{} objects, {} lights, {} shadow passes",
+                drawn.objects, drawn.lights, drawn.shadow_passes
+            ));
+        }
         ui.label(format!("{} patches, {} of them splatted", patches.patches.len(), drawn.splat_patches));
         ui.label(format!(
             "{} nodes: {} tested, {} occluded",

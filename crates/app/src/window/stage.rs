@@ -6,8 +6,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
 use escarp::stream::is_url;
-use escarp::{CameraPath, Compositor, Flight, Gpu, Terrain, World, wgpu};
+use escarp::{Compositor, Flight, Gpu, Terrain, World, wgpu};
 
+use crate::populace::Populace;
 use crate::scene::SceneArgs;
 
 const WATCH_EVERY: Duration = Duration::from_millis(300);
@@ -17,6 +18,7 @@ pub struct Scene {
     pub args: SceneArgs,
     pub world: World,
     pub terrain: Terrain,
+    pub populace: Populace,
     pub compositor: Compositor,
     pub tour: Flight,
     /// The terrain's revision when its edits were last saved, or given up.
@@ -38,8 +40,9 @@ impl Scene {
         terrain: Terrain,
     ) -> Result<Self> {
         let compositor = Compositor::new(gpu, &terrain, format, args.look(&world))?;
-        let tour = Flight::new(&CameraPath::tour(&terrain), &terrain, None)?;
-        Ok(Self { saved_revision: terrain.revision(), args, world, terrain, compositor, tour })
+        let tour = Flight::new(&world.tour(&terrain)?, &terrain, None)?;
+        let populace = Populace::new(&world, &terrain)?;
+        Ok(Self { saved_revision: terrain.revision(), args, world, terrain, populace, compositor, tour })
     }
 
     pub fn name(&self) -> String {

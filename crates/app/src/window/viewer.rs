@@ -248,7 +248,7 @@ impl Viewer {
             return Ok(());
         };
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        let Scene { args, terrain, tour, .. } = &mut self.stage.scene;
+        let Scene { args, terrain, populace, tour, .. } = &mut self.stage.scene;
         self.pilot.advance(seconds.min(LONGEST_STEP), terrain, tour);
         if let Some((since, poses)) = &mut self.recording {
             let time = since.elapsed().as_secs_f64();
@@ -258,7 +258,7 @@ impl Viewer {
         }
 
         let size = UVec2::new(texture.texture.width(), texture.texture.height());
-        let view = terrain.with_fitted_near_plane(self.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
+        let view = populace.fit(terrain, self.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
         let edited = self.editor.advance(terrain, &view, self.cursor, seconds.min(LONGEST_STEP) as f32);
         terrain.settings = args.drawing.settings();
         let selecting = Instant::now();
@@ -323,11 +323,12 @@ impl Viewer {
     }
 
     fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
-        let (Scene { args, world, compositor, .. }, gpu) = (&mut self.stage.scene, &self.display.gpu);
+        let (Scene { args, world, populace, compositor, .. }, gpu) = (&mut self.stage.scene, &self.display.gpu);
         compositor.set_look(args.look(world))?;
         compositor.set_time(self.started.elapsed().as_secs_f64());
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let draw = compositor.draw(&mut encoder, &self.patches, view, target)?;
+        let seen = populace.see(&mut self.patches);
+        let draw = compositor.draw_populated(&mut encoder, &self.patches, seen, view, target)?;
         gpu.queue.submit([encoder.finish()]);
         Ok(draw.counters)
     }

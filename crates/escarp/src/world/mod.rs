@@ -1,6 +1,7 @@
 //! The description of a world. `docs/worlds.md` is its reference.
 
 mod file;
+mod population;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,11 @@ use escarp_material::{Layer, TextureSet};
 #[cfg(feature = "render")]
 use escarp_render::{Look, Sun};
 use escarp_stream::{is_pack, is_url};
+pub use population::{
+    AntiPortalSection, LightSection, ModelSection, ObjectSection, Position, Scale, ScatterSection, TriggerSection,
+    VisibilitySection,
+};
+pub(crate) use population::{built_in, is_model_file};
 use serde::{Deserialize, Serialize};
 pub use values::{LandscapeSection, Paths, Preset, SkySection, SunSection, WaterLevel};
 
@@ -34,6 +40,8 @@ pub struct World {
     pub hole_mask: Option<Paths>,
     /// A file of [`Edits`](crate::Edits) to apply.
     pub edits: Option<PathBuf>,
+    /// A camera path to show it off, in place of [`CameraPath::tour`](crate::CameraPath::tour).
+    pub tour: Option<PathBuf>,
     /// Splat maps and masks, whose channels the layers refer to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub splat_maps: Vec<Paths>,
@@ -51,6 +59,27 @@ pub struct World {
     /// From the bottom up. Any at all replace the preset's.
     #[serde(rename = "layer", skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
+    /// Models with names of their own.
+    #[serde(rename = "model", skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<ModelSection>,
+    /// What is placed by hand.
+    #[serde(rename = "object", skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<ObjectSection>,
+    /// What is placed by rule.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scatter: Vec<ScatterSection>,
+    /// Point and spot lights.
+    #[serde(rename = "light", skip_serializing_if = "Vec::is_empty")]
+    pub lights: Vec<LightSection>,
+    /// Shapes that hide what is behind them.
+    #[serde(rename = "anti-portal", skip_serializing_if = "Vec::is_empty")]
+    pub anti_portals: Vec<AntiPortalSection>,
+    /// Boxes that hide lights.
+    #[serde(rename = "trigger", skip_serializing_if = "Vec::is_empty")]
+    pub triggers: Vec<TriggerSection>,
+    /// Precomputed visibility, and how far shadows reach.
+    #[serde(skip_serializing_if = "is_default")]
+    pub visibility: VisibilitySection,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -113,9 +142,13 @@ impl World {
         let (Self { sun, sky, .. }, look) = (self.with_preset(), Look::default());
         let by_clock = Sun::at_hour(sun.time.unwrap_or(Sun::DEFAULT_HOUR));
         Look {
-            sun: Sun {
-                azimuth: sun.azimuth.unwrap_or(by_clock.azimuth),
-                elevation: sun.elevation.unwrap_or(by_clock.elevation),
+            sun: if sun.off == Some(true) {
+                Sun::OFF
+            } else {
+                Sun {
+                    azimuth: sun.azimuth.unwrap_or(by_clock.azimuth),
+                    elevation: sun.elevation.unwrap_or(by_clock.elevation),
+                }
             },
             haze: sky.haze.unwrap_or(look.haze),
             clouds: sky.clouds.unwrap_or(look.clouds),
@@ -187,6 +220,7 @@ impl World {
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
+        self.find_population_mistake()?;
         // Only the pack knows what splat maps it has.
         self.find_layer_mistake(if is_packed { usize::MAX } else { 4 * self.splat_maps.len() })
     }
@@ -207,7 +241,15 @@ impl World {
             .chain(&mut self.hole_mask);
         let textures = self.layers.iter_mut().filter_map(|layer| layer.texture.as_mut());
         let files = lists.flat_map(|paths| &mut paths.0).filter(|path| !path.to_str().is_some_and(is_url));
-        files.chain(&mut self.edits).chain(textures.flat_map(|texture| texture.paths_mut()))
+        let named =
+            self.objects.iter_mut().map(|it| &mut it.model).chain(self.scatter.iter_mut().map(|it| &mut it.model));
+        let models =
+            self.models.iter_mut().flat_map(|it| &mut it.from.0).chain(named).filter(|name| is_model_file(name));
+        files
+            .chain(models)
+            .chain(&mut self.tour)
+            .chain(&mut self.edits)
+            .chain(textures.flat_map(|texture| texture.paths_mut()))
     }
 
     /// The files and folders that loading it reads, to watch for changes. Its edits are not among them.

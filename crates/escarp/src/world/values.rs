@@ -161,6 +161,8 @@ pub struct SunSection {
     pub azimuth: Option<f32>,
     /// Degrees above the horizon, in place of the time's.
     pub elevation: Option<f32>,
+    /// Whether there is no sun, whatever the rest say.
+    pub off: Option<bool>,
 }
 
 /// The air and the clouds. Each is the field of [`Look`](crate::Look) with its name.

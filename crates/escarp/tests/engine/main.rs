@@ -12,6 +12,7 @@ mod mesh;
 #[cfg(feature = "http")]
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
+mod population;
 mod shadows;
 mod streaming;
 mod world_files;

@@ -111,13 +111,17 @@ impl Shell {
             for index in (0..count).filter(|&index| !(wall == 0 && index == 1 && y < 2.5) && (half > 3.2 || index != 1))
             {
                 let x = half * 1.9 * ((index as f32 + 0.5) / count as f32 - 0.5);
-                window(shaper, x, y, (index + 2 * wall + y as usize) % 3 != 0, Some(shutters));
+                window(shaper, x, y, !(index + 2 * wall + y as usize).is_multiple_of(3), Some(shutters));
             }
         });
     }
 
     fn on_gables(self, shaper: &mut Shaper, build: impl Fn(&mut Shaper)) {
-        self.on_walls(shaper, |shaper, wall, _| (wall % 2 == 0).then(|| build(shaper)).unwrap_or(()));
+        self.on_walls(shaper, |shaper, wall, _| {
+            if wall % 2 == 0 {
+                build(shaper);
+            }
+        });
     }
 
     fn door(self, shaper: &mut Shaper, half: f32, height: f32) {
@@ -154,7 +158,7 @@ pub(super) fn house(shaper: &mut Shaper) {
     shell.shade(shaper);
     shell.plinth(shaper, 0.7);
     shell.storey(shaper, (&PLASTER, [208, 188, 152]), [0.7, shell.eaves]);
-    shell.roof(shaper, [140, 76, 56], 0.6);
+    shell.roof(shaper, [128, 80, 64], 0.6);
     shell.chimney(shaper, 1.3, -2.0);
     shell.door(shaper, 0.55, 2.15);
     [1.75, 4.35].into_iter().for_each(|y| shell.windows(shaper, y, [58, 86, 66]));
@@ -172,11 +176,11 @@ pub(super) fn chalet(shaper: &mut Shaper) {
     shell.shade(shaper);
     shell.plinth(shaper, 0.5);
     shell.storey(shaper, (&PLASTER, WHITEWASH), [0.5, 2.9]);
-    shell.storey(shaper, (&TIMBER, [122, 80, 48]), [2.9, shell.eaves]);
+    shell.storey(shaper, (&TIMBER, [112, 82, 58]), [2.9, shell.eaves]);
     shell.roof(shaper, SHINGLE, 1.35);
     shell.chimney(shaper, -1.6, -1.5);
     shell.door(shaper, 0.55, 2.1);
-    [1.65, 4.55].into_iter().for_each(|y| shell.windows(shaper, y, [128, 48, 40]));
+    [1.65, 4.55].into_iter().for_each(|y| shell.windows(shaper, y, [116, 54, 46]));
     shell.on_gables(shaper, |shaper| window(shaper, 0.0, 6.6, true, None));
     if shaper.level < PLAIN {
         shaper.at(vec3(0.0, 2.9, shell.half_depth), 0.0, balcony);
@@ -211,7 +215,7 @@ pub(super) fn barn(shaper: &mut Shaper) {
     let shell = Shell { half_width: 4.0, half_depth: 6.0, eaves: 4.2, ridge: 7.0 };
     shell.shade(shaper);
     shell.plinth(shaper, 1.0);
-    shell.storey(shaper, (&TIMBER, [104, 84, 66]), [1.0, shell.eaves]);
+    shell.storey(shaper, (&TIMBER, [100, 88, 76]), [1.0, shell.eaves]);
     shell.roof(shaper, SHINGLE, 0.9);
     shell.door(shaper, 1.5, 3.0);
     shell.on_gables(shaper, |shaper| window(shaper, 0.0, 5.0, false, None));

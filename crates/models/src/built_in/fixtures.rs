@@ -24,7 +24,7 @@ fn stone(shaper: &mut Shaper, seed: u64, radii: Vec3) {
     let cuts: Vec<_> = (0..18).map(|_| cut()).collect();
     let [rings, sides] = [[9, 14], [3, 7], [1, 4]][shaper.level];
     shaper.shade = Box::new(move |at, _| (0.6 + at.y / radii.y).clamp(0.5, 1.1));
-    shaper.paint(&STONE, [126, 122, 116]).lump(rings, sides, |way| {
+    shaper.paint(&STONE, [108, 106, 102]).lump(rings, sides, |way| {
         let reach = |&(normal, depth): &(Vec3, f32)| (depth / way.dot(normal).max(1e-3), normal);
         let (reach, facet) = cuts.iter().map(reach).fold((1.0, way), |a, b| if b.0 < a.0 { b } else { a });
         ((way * reach + Vec3::Y * 0.12) * radii, (facet + way * 0.35) / radii, 1.0)
@@ -79,6 +79,6 @@ pub(super) fn lamp_post(shaper: &mut Shaper) {
     // All within 0.3 m of the flame, which is too near to cast its shadow.
     shaper.at(vec3(0.0, 3.6, 0.7), 0.0, |shaper| {
         shaper.turned(&[[0.0, 0.17], [0.29, 0.17], [0.05, 0.36], [0.02, 0.45]], 4);
-        shaper.paint(&FLAME, [200, 190, 170]).turned(&[[0.0, -0.22], [0.13, -0.2], [0.22, 0.17]], 4);
+        shaper.paint(&FLAME, [200, 190, 170]).turned(&[[0.0, -0.22], [0.13, -0.2], [0.22, 0.17], [0.0, 0.18]], 4);
     });
 }

@@ -54,12 +54,12 @@ pub(super) static NEEDLES: LazyLock<Surface> = LazyLock::new(|| {
             let share = needle as f32 / count as f32;
             let lean = Vec2::from_angle((0.4 + 0.6 * rng.f32()) * if needle % 2 == 0 { 1.0 } else { -1.0 });
             let (root, way) = (from.lerp(to, share), lean.rotate((to - from).normalize()));
-            canvas.stroke(root, root + way * 0.045, 0.011, green(tone * 0.4_f32.lerp(0.85, share)));
+            canvas.stroke(root, root + way * 0.034, 0.009, green(tone * 0.4_f32.lerp(0.85, share)));
         }
     };
     twig(vec2(0.5, 0.02), vec2(0.5, 0.95), &mut rng);
-    for step in 0..30 {
-        let (along, side) = (0.02 + step as f32 * 0.028, if step % 2 == 0 { 1.0 } else { -1.0 });
+    for step in 0..24 {
+        let (along, side) = (0.02 + step as f32 * 0.035, if step % 2 == 0 { 1.0 } else { -1.0 });
         let reach = (0.18 + along).min(0.72 * (0.98 - along)).min(0.42) * (0.8 + 0.25 * rng.f32());
         let (root, tip) = (vec2(0.5, along), vec2(0.5 + side * reach, along + 0.75 * reach));
         twig(root, tip, &mut rng);

@@ -87,7 +87,7 @@ impl BuiltIn {
         const FIXTURE: &[f32] = &[24.0, 6.0, 0.0];
         match self {
             Self::Conifer => ("conifer", plants::conifer, &[75.0, 26.0, 8.0, 0.0]),
-            Self::Broadleaf => ("broadleaf", plants::broadleaf, &[60.0, 16.0, 6.0, 0.0]),
+            Self::Broadleaf => ("broadleaf", plants::broadleaf, &[60.0, 11.0, 5.0, 0.0]),
             Self::Bush => ("bush", plants::bush, &[30.0, 6.0, 0.0]),
             Self::Grass => ("grass", plants::grass, &[0.0]),
             Self::Rock => ("rock", fixtures::rock, FIXTURE),

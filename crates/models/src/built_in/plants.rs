@@ -26,7 +26,7 @@ pub(super) fn conifer(shaper: &mut Shaper) {
     // The lower boughs see less of the sky.
     shaper.shade = Box::new(|at, _| 0.62 + 0.55 * at.y / SPRUCE_HEIGHT);
     match shaper.level {
-        0 => boughs(shaper, rng, 120, 0.5),
+        0 => boughs(shaper, rng, 120, 0.42),
         1 => boughs(shaper, rng, 44, 0.8),
         2 => (0..5).for_each(|tier| skirt(shaper, rng, [1.3, 5.9].map(|y| y + tier as f32 * 2.5), 7)),
         _ => skirt(shaper, rng, [0.3, SPRUCE_HEIGHT - 0.5], 5),
@@ -38,13 +38,13 @@ fn boughs(shaper: &mut Shaper, rng: &mut Rng, count: u32, width: f32) {
     for bough in 0..count {
         let y = 2.6 + (SPRUCE_HEIGHT - 2.8) * (bough as f32 / (count - 1) as f32).powf(0.92);
         let outward = around(bough as f32 * GOLDEN_TURN + 0.06 * rng.f32());
-        let (length, tone) = (spread(y) * (0.85 + 0.3 * rng.f32()), 0.85 + 0.3 * rng.f32());
+        let (length, tone) = (spread(y) * (0.85 + 0.3 * rng.f32()), 0.7 + 0.6 * rng.f32());
         let (root, aside) = (Vec3::Y * y, Vec3::Y.cross(outward) * (length * 0.75 + 0.4) * width);
         let along = outward * length - Vec3::Y * (0.35 + length * (0.28 + 0.2 * rng.f32()));
         let mut corner = |u: f32, v: f32| {
             let at = root + along * v + aside * u - Vec3::Y * aside.length() * 0.62 * u.abs();
             let normal = outward * 0.8 + Vec3::Y * 0.65 + aside.normalize() * u * 0.5;
-            shaper.vertex(at, normal, vec2(0.5 + u / 2.0, v), tone * (0.4 + 0.8 * v))
+            shaper.vertex(at, normal, vec2(0.5 + u / 2.0, v), tone * (0.25 + 1.05 * v) * (1.0 - 0.25 * u.abs()))
         };
         let [root, tip] = [0.0, 1.0].map(|v| corner(0.0, v));
         for [near, far] in [-1.0, 1.0].map(|u| [corner(u, 0.1), corner(u, 0.85)]) {
@@ -121,17 +121,17 @@ impl Crown {
     fn solid(self, shaper: &mut Shaper, rings: u32, sides: u32) {
         let rng = &mut Rng::with_seed(6);
         shaper.lump(rings, sides, |way| {
-            let reach = 0.85 + 0.3 * rng.f32();
+            let (reach, dapple) = (0.72 + 0.45 * rng.f32(), 0.4 + 0.35 * rng.f32());
             let at = self.middle + way * self.radii * reach;
             let (normal, brightness) = self.light(at, self.middle);
-            (at.with_y(at.y.max(self.middle.y - 0.7 * self.radii.y)), normal, brightness * 0.8 * reach)
+            (at.with_y(at.y.max(self.middle.y - 0.7 * self.radii.y)), normal, brightness * dapple)
         });
     }
 }
 
 pub(super) fn broadleaf(shaper: &mut Shaper) {
-    let crown = Crown { middle: Vec3::Y * 6.6, radii: vec3(4.7, 4.5, 4.4) };
-    let fork = vec3(0.15, 3.0, 0.1);
+    let crown = Crown { middle: Vec3::Y * 6.0, radii: vec3(5.0, 4.7, 4.6) };
+    let fork = vec3(0.15, 2.6, 0.1);
     if let Some(&sides) = [8, 5, 3].get(shaper.level) {
         let trunk = [(Vec3::Y * -1.0, 0.62), (Vec3::Y * 0.6, 0.38), (fork, 0.3), (Vec3::Y * 7.0, 0.1)];
         let spine: Vec<_> = trunk.into_iter().step_by(shaper.level / PLAIN + 1).collect();
@@ -141,7 +141,7 @@ pub(super) fn broadleaf(shaper: &mut Shaper) {
         let start = fork + Vec3::Y * (1.6 - 0.17 * index as f32);
         shaper.limb(&[(start, 0.16), (start.lerp(end, 0.5) - Vec3::Y * 0.25, 0.1), (end, 0.03)], 4);
     }
-    shaper.paint(&LEAVES, [78, 102, 46]);
+    shaper.paint(&LEAVES, [66, 90, 44]);
     match shaper.level {
         0 => crown.leaves(shaper, 14, 13, 2.3),
         1 => crown.leaves(shaper, 14, 3, 4.0),
@@ -152,7 +152,7 @@ pub(super) fn broadleaf(shaper: &mut Shaper) {
 
 pub(super) fn bush(shaper: &mut Shaper) {
     let crown = Crown { middle: Vec3::Y * 0.55, radii: vec3(1.35, 1.25, 1.2) };
-    shaper.paint(&LEAVES, [70, 96, 48]);
+    shaper.paint(&LEAVES, [62, 86, 46]);
     match shaper.level {
         0 => crown.leaves(shaper, 8, 5, 1.1),
         1 => crown.leaves(shaper, 8, 1, 1.9),
@@ -161,7 +161,7 @@ pub(super) fn bush(shaper: &mut Shaper) {
 }
 
 pub(super) fn grass(shaper: &mut Shaper) {
-    shaper.paint(&BLADES, [92, 108, 58]);
+    shaper.paint(&BLADES, [80, 96, 54]);
     for card in 0..3 {
         let (across, lean) = (around(card as f32 / 3.0), around(card as f32 / 3.0 + 0.25));
         let corner =

@@ -172,7 +172,7 @@ pub(super) static LIT_WINDOW: LazyLock<Surface> = LazyLock::new(|| {
         (if is_curtain { curtain } else { room }) * f32::from(is_glass(uv))
     };
     let emissive_map = Some(picture(|uv| encoded(glow(uv).extend(1.0))));
-    Surface::new(Material { emissive: LAMPLIGHT * 9.0, emissive_map, ..DARK_WINDOW.material.clone() }, 1.0)
+    Surface::new(Material { emissive: LAMPLIGHT * 6.5, emissive_map, ..DARK_WINDOW.material.clone() }, 1.0)
 });
 
 pub(super) static DARK_WINDOW: LazyLock<Surface> = LazyLock::new(|| {

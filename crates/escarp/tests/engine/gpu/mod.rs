@@ -7,6 +7,7 @@ mod material_lod;
 mod passes;
 mod picture;
 mod post;
+mod props;
 mod queries;
 mod sunlight;
 

@@ -1,0 +1,128 @@
+//! Two cascades of props' shadows around the eye. The terrain's own shadows are not in them.
+//!
+//! Each covers a sphere whose centre moves in steps, so turning or a short walk redraws nothing.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use escarp_population::Population;
+use escarp_scene::{Box3, ObjectList, Placed};
+use glam::{DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::casters::{Casters, seen_along, shadow_maps};
+use super::meshes::Meshes;
+use super::pipelines::Purpose;
+
+/// As in `shaders/nearby_props.wgsl`: a map's side, and its half width over the radius that it serves.
+const TEXELS: u32 = 2048;
+const MARGIN: f64 = 1.25;
+/// Each cascade's radius, as a share of the range.
+const RADII: [f64; 2] = [1.0 / 6.0, 1.0];
+/// As a share of the radius.
+const STEP: f64 = 0.25;
+/// Metres beyond a cascade, toward the sun, that shadows may come from.
+const LONGEST_SHADOW: f64 = 250.0;
+/// Shadows are soft, and do with coarser models than a picture of the same size would.
+const DETAIL: f64 = 0.6;
+/// A cascade that serves nothing.
+pub(super) const NO_CASCADES: [Vec4; 2] = [Vec4::new(0.0, 0.0, 0.0, 1e6); 2];
+
+/// Where a map is.
+#[derive(Clone, Copy, PartialEq)]
+struct Frame {
+    centre: DVec3,
+    half_width: f64,
+    to_sun: Vec3,
+}
+
+impl Frame {
+    fn new(eye: DVec3, radius: f64, to_sun: Vec3) -> Self {
+        let (turn, half_width) = (seen_along(-to_sun).as_dmat3(), radius * MARGIN);
+        let snapped = |point: DVec3, step: f64| (point / step).round() * step;
+        // On whole texels, so that shadows keep their shape from step to step.
+        let centre = turn.inverse() * snapped(turn * snapped(eye, radius * STEP), 2.0 * half_width / f64::from(TEXELS));
+        Self { centre, half_width, to_sun }
+    }
+
+    fn lens(self) -> glam::Mat3 {
+        seen_along(-self.to_sun) / self.half_width as f32
+    }
+
+    fn texels(self, placed: &Placed) -> f64 {
+        placed.object.sphere.radius / self.half_width * f64::from(TEXELS / 2)
+    }
+
+    /// Those that are not drawn all over the map cast nothing in it.
+    fn casters<'a>(
+        self,
+        population: &'a Population,
+        list: &'a mut ObjectList,
+    ) -> impl Iterator<Item = &'a Placed> + Clone {
+        let ends = Box3::around([self.centre, self.centre + self.to_sun.as_dvec3() * LONGEST_SHADOW]);
+        population.scene().objects_in(Box3 { min: ends.min - self.half_width, max: ends.max + self.half_width }, list);
+        let (lens, slices) = (self.lens(), list.slices(population.scene()).collect::<Vec<_>>());
+        slices.into_iter().flatten().filter(move |placed| {
+            let sphere = placed.object.sphere;
+            let (at, reach) =
+                (lens * (sphere.centre - self.centre).as_vec3(), 1.0 + (sphere.radius / self.half_width) as f32);
+            let is_drawn = f64::from(placed.object.draw_distance) > self.half_width;
+            at.xy().length() < reach && at.z < reach && is_drawn && self.texels(placed) > 1.0
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cascade {
+    frame: Option<Frame>,
+    /// The population's, when it was last looked at.
+    revision: u64,
+    /// A hash of all that is drawn, which is 0 if nothing is.
+    contents: u64,
+}
+
+#[derive(Default)]
+pub(super) struct SunShadows {
+    pub maps: Option<wgpu::TextureView>,
+    cascades: [Cascade; 2],
+    list: ObjectList,
+}
+
+impl SunShadows {
+    /// Gives each cascade's offset and scale, for positions that are measured from `eye`.
+    pub fn update(
+        &mut self,
+        (device, meshes, casters): (&wgpu::Device, &Meshes, &mut Casters),
+        population: &Population,
+        (eye, range, to_sun): (DVec3, f32, Vec3),
+    ) -> [Vec4; 2] {
+        if !(to_sun.y > 0.0 && (1.0..=1e6).contains(&range)) {
+            return NO_CASCADES;
+        }
+        std::array::from_fn(|layer| {
+            let (frame, cascade) =
+                (Frame::new(eye, f64::from(range) * RADII[layer], to_sun), &mut self.cascades[layer]);
+            let (has_moved, revision) = (cascade.frame != Some(frame), population.revision());
+            if has_moved || revision != cascade.revision || revision == 0 {
+                let found = frame.casters(population, &mut self.list);
+                let contents = found.clone().map(|placed| fingerprint(population, placed)).fold(0, u64::wrapping_add);
+                if contents != cascade.contents || has_moved && contents != 0 {
+                    let maps = self.maps.get_or_insert_with(|| shadow_maps(device, UVec2::splat(TEXELS), 2));
+                    casters.begin(maps, layer as u32, Purpose::SunShadow);
+                    for placed in found {
+                        let texels = (frame.texels(placed) * DETAIL) as f32;
+                        casters.add_prop((meshes, population), placed, texels, (frame.lens(), frame.centre, 0));
+                    }
+                }
+                *cascade = Cascade { frame: Some(frame), revision, contents };
+            }
+            (frame.lens() * (eye - frame.centre).as_vec3()).extend(frame.half_width.recip() as f32)
+        })
+    }
+}
+
+fn fingerprint(population: &Population, placed: &Placed) -> u64 {
+    let bits = population.prop(placed.id).map(|(prop, datum)| {
+        let position = (prop.position + DVec3::Y * datum).to_array().map(f64::to_bits);
+        (prop.model, position, prop.basis.to_cols_array().map(f32::to_bits))
+    });
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(bits)
+}

@@ -1,0 +1,9 @@
+// Gives each patch its list of lamps.
+
+@vertex
+fn populated(corner: PatchVertex, @location(5) lamps: u32) -> Placed {
+    let relative = position_of(corner);
+    var placed = prepare(relative, map_coordinates(relative, corner));
+    placed.lamps = lamps;
+    return placed;
+}
