@@ -82,7 +82,8 @@ fn colliders_agree_with_queries_after_edits_and_moves_too() {
         for round in 0..60 {
             let at = map.random_point(rng);
             // Rapier is precise only near its origin.
-            let position = -DVec3::new(at.x, map.height(at).max(-1e3).min(1e3), at.y).round();
+            let position =
+                -DVec3::new(at.x, Some(map.height(at)).filter(|it| !it.is_nan()).unwrap_or(0.0), at.y).round();
             game.terrain.set_position(position).unwrap();
             let at = (at + position.xz()).as_vec2();
             game.run(round % 2);
