@@ -85,7 +85,8 @@ fn it_survives_resizing_and_hiding_and_shows_its_debug_views() {
     desktop.wait_for_title("Escarp: world.toml (fly)");
 
     let mut seen = Vec::new();
-    for _ in escarp::DebugView::ALL {
+    // The rest show a population, and this world has none.
+    for _ in escarp::DebugView::ALL.into_iter().take_while(|&view| view != escarp::DebugView::Spheres) {
         desktop.act("key v");
         seen.push(desktop.wait_for_picture("another debug view", |picture| !seen.contains(picture)));
     }

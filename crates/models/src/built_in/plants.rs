@@ -121,7 +121,7 @@ impl Crown {
     fn solid(self, shaper: &mut Shaper, rings: u32, sides: u32) {
         let rng = &mut Rng::with_seed(6);
         shaper.lump(rings, sides, |way| {
-            let (reach, dapple) = (0.72 + 0.45 * rng.f32(), 0.4 + 0.35 * rng.f32());
+            let (reach, dapple) = ((0.72 + 0.45 * rng.f32()).max(1.1 * way.y), 0.4 + 0.35 * rng.f32());
             let at = self.middle + way * self.radii * reach;
             let (normal, brightness) = self.light(at, self.middle);
             (at.with_y(at.y.max(self.middle.y - 0.7 * self.radii.y)), normal, brightness * dapple)

@@ -72,7 +72,8 @@ fn post() {
 fn debug_views() {
     let gpu = gpu();
     let mut studio = Studio::new(&gpu, MOUNTAINS.terrain(&world("")), SIZE, shaded(Shading::Splat));
-    for debug_view in DebugView::ALL {
+    // The rest show a population, and are tested with one.
+    for debug_view in DebugView::ALL.into_iter().take_while(|&view| view != DebugView::Spheres) {
         studio.set_look(Look { debug_view: Some(debug_view), splat_range: Some(900.0), ..shaded(Shading::Splat) });
         let picture = studio.draw_with(&view(600.0, -0.4), crate::cameras::without(&[], 6.0));
         assert_matches_reference(&picture, &format!("debug-{}", debug_view.name()));
