@@ -41,23 +41,17 @@ struct Frame {
     // The map's north-west and south-east corners.
     map_min: vec2f,
     map_max: vec2f,
-    // The eye on the finest surface maps: whole laps, which every window divides, and windows beyond them.
-    eye_laps: vec2i,
-    eye_in_lap: vec2f,
+    // Of the finest surface maps.
     windows_per_metre: vec2f,
-    windows_per_lap: f32,
-    // One over the distance at which the finest surface maps begin to give way to the next.
-    per_finest_range: f32,
-    // The finest layer that this view's pixels can show, and the one that holds the whole map.
+    // The finest layer of them that this view's pixels can show.
     least_layer: i32,
-    last_layer: i32,
     seconds: f32,
-    // 1 where water reaches the horizon, 0 where it ends with the map.
-    ocean: f32,
     // From the eye to the origin.
     to_origin: vec3f,
     // The depth of the far plane.
     far: f32,
+    // 1 where water reaches the horizon, 0 where it ends with the map.
+    ocean: f32,
 }
 
 const TEXTURE_PERIOD = 4096.0;

@@ -77,7 +77,8 @@ impl Output {
 /// A vertex shader, named `vertex` unless it says otherwise, and its fragment shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
-    /// Patches. Fragment shaders: `solid`, and `cut`, which discards over holes and past the map's edge.
+    /// Patches. Fragment shaders: `solid`; `trimmed`, which discards past the map's edge; and `cut`, which also does
+    /// over holes.
     Terrain(Material, Light, Output, Reach),
     /// Patches in their debug colours: `tinted` and `wireframe`.
     Debug(Output),

@@ -36,12 +36,7 @@ struct Surface {
 // The part of `locate` that is linear or constant, for the vertex shader to do: the position in the first layer,
 // the scale that takes squared distances to levels, and its least result, with the last layer in its mantissa.
 fn map_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
-    let layers = corner.from_eye_stride_and_layers.w;
-    // Laps that come to whole windows in every layer that the patch reads would only cost precision.
-    let laps = frame.eye_laps & vec2i((1 << u32(layers >> 8u)) - 1);
-    let uv = relative.xz * frame.windows_per_metre + frame.eye_in_lap + vec2f(laps) * frame.windows_per_lap;
-    let least = power_of_two(2 * (layers & 255)) * (1.0 + (f32(frame.last_layer) + 0.5) / 64.0);
-    return vec4f(uv, frame.per_finest_range * frame.per_finest_range, least);
+    return corner.maps + vec4f(relative.xz * frame.windows_per_metre, 0.0, 0.0);
 }
 
 fn last_layer_in(coordinates: vec4f) -> i32 {
@@ -64,15 +59,18 @@ fn average_surface(site: Site, shape: Shape) -> Surface {
     return Surface(shape.normal, texel.rgb, texel.a, 1.0);
 }
 
+fn is_on_map(relative: vec3f) -> bool {
+    // The margin keeps rounding from nibbling at patches that end exactly on the edge.
+    return inside_map(relative) >= -1e-5 * length(relative);
+}
+
 // Holes have a map of their own, which is never late and is not filtered, so they keep their exact outline.
 fn is_ground(relative: vec3f, coordinates: vec4f) -> bool {
-    let squared = dot(relative, relative);
-    let level = level_of(max(squared * coordinates.z, 1.0), 1.0).whole;
+    let level = level_of(max(dot(relative, relative) * coordinates.z, 1.0), 1.0).whole;
     let layer = min(max(level, frame.least_layer), last_layer_in(coordinates));
     let side = f32(textureDimensions(hole_map).x);
     let texel = wrapped(floor(coordinates.xy * power_of_two(-layer) * side), side);
     let is_hole = textureLoad(hole_map, texel, select(layer, 0, side == 1.0), 0).r != 0u;
-    // The margin keeps rounding from nibbling at patches that end exactly on the edge.
-    return !is_hole && inside_map(relative) >= -1e-5 * sqrt(squared);
+    return !is_hole && is_on_map(relative);
 }
 

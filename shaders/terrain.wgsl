@@ -25,3 +25,13 @@ fn cut(placed: Placed) -> Written {
     }
     return shaded;
 }
+
+// What `cut` comes to on a terrain that has no holes.
+@fragment
+fn trimmed(placed: Placed) -> Written {
+    let shaded = shade(placed);
+    if !is_on_map(placed.relative) {
+        discard;
+    }
+    return shaded;
+}

@@ -1,7 +1,7 @@
 // Gives each patch its list of lamps.
 
 @vertex
-fn populated(corner: PatchVertex, @location(5) lamps: u32) -> Placed {
+fn populated(corner: PatchVertex, @location(6) lamps: u32) -> Placed {
     let relative = position_of(corner);
     var placed = prepare(relative, map_coordinates(relative, corner));
     placed.lamps = lamps;

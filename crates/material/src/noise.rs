@@ -70,21 +70,34 @@ impl Noise {
         for (stretch, seed) in [(1.0, seed * 2), (2.617, seed * 2 + 1)] {
             let per_texel = square.texel(cell) * LARGEST as f64 / (f64::from(size) * stretch);
             let locate = |texel: i32, per_texel: f64, offset: usize| {
-                let at = ((f64::from(texel) + 0.5) * per_texel).rem_euclid(SIDE as f64);
-                (at as usize + offset, at.fract() as f32)
+                let at = (f64::from(texel) + 0.5) * per_texel;
+                let whole = at as i64 - i64::from(at < 0.0);
+                (whole as usize % SIDE + offset, (at - whole as f64) as f32)
             };
             let along = |first: i32| first..first + square.side as i32;
             let columns: Vec<_> = along(square.origin.x).map(|x| locate(x, per_texel.x, seed * 97)).collect();
             for (z, row) in along(square.origin.y).zip(field.chunks_mut(square.side)) {
                 let (z, v) = locate(z, per_texel.y, seed * 59);
                 let [north, south] = [z, z + 1].map(|z| &self.values[z % SIDE * SIDE..][..SIDE]);
-                let blended: [f32; SIDE] = std::array::from_fn(|x| lerp(north[x], south[x], v));
-                for (value, &(x, u)) in row.iter_mut().zip(&columns) {
-                    *value += std::f32::consts::FRAC_1_SQRT_2 * lerp(blended[x % SIDE], blended[(x + 1) % SIDE], u);
+                let blend = |x: usize| lerp(north[x % SIDE], south[x % SIDE], v);
+                // Blending the whole row at once pays only if much of it is read.
+                if square.side < SIDE / 4 {
+                    add_along(row, &columns, blend);
+                } else {
+                    let blended: [f32; SIDE] = std::array::from_fn(blend);
+                    add_along(row, &columns, |x| blended[x % SIDE]);
                 }
             }
         }
         field
+    }
+}
+
+/// Adds one of the two readings to a row, each of whose `columns` is an entry and the share of the way to the next.
+#[inline]
+fn add_along(row: &mut [f32], columns: &[(usize, f32)], entry: impl Fn(usize) -> f32) {
+    for (value, &(x, u)) in row.iter_mut().zip(columns) {
+        *value += std::f32::consts::FRAC_1_SQRT_2 * lerp(entry(x), entry(x + 1), u);
     }
 }
 

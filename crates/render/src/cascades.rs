@@ -1,7 +1,7 @@
 //! Light and water depths in wrapping windows around the eye, each twice as coarse as the last.
 //! `shaders/cascades.wgsl` is the other half.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
@@ -78,8 +78,8 @@ struct Cast {
     sun: Sun,
     revision: u64,
     loaded: Vec<u32>,
-    /// The heights that `loaded` was last compared with, and whether they were better.
-    checked: (Weak<Pyramid>, bool),
+    /// The arrivals of the heights that `loaded` was last compared with, and whether they were better.
+    checked: (u64, bool),
     frame: u64,
 }
 
@@ -156,7 +156,7 @@ impl Cascades {
         at_once
             .into_iter()
             .for_each(|(index, window)| self.held[index] = Some(Cast::new(pyramid, window, sun, self.frame)));
-        let is_unsure = |held: &Cast| held.checked.1 || !std::ptr::eq(held.checked.0.as_ptr(), &**pyramid);
+        let is_unsure = |held: &Cast| held.checked.1 || held.checked.0 != pyramid.arrivals();
         let unsure = self.held[self.least..].iter().flatten().filter(|held| !pyramid.is_whole() && is_unsure(held));
         self.pending = (wishes.len() + unsure.count()) as u32;
 
@@ -185,16 +185,16 @@ impl Cascades {
 }
 
 impl Cast {
-    fn new(pyramid: &Arc<Pyramid>, window: Window, sun: Sun, frame: u64) -> Self {
-        let (revision, checked) = (pyramid.revision(), (Arc::downgrade(pyramid), false));
+    fn new(pyramid: &Pyramid, window: Window, sun: Sun, frame: u64) -> Self {
+        let (revision, checked) = (pyramid.revision(), (pyramid.arrivals(), false));
         Self { window, sun, revision, loaded: window.loaded(pyramid), checked, frame }
     }
 
     /// Whether finer heights have come since. Unless told to `look`, it says what it last found.
-    fn is_improvable(&mut self, pyramid: &Arc<Pyramid>, look: bool) -> bool {
-        if look && !std::ptr::eq(self.checked.0.as_ptr(), &**pyramid) {
+    fn is_improvable(&mut self, pyramid: &Pyramid, look: bool) -> bool {
+        if look && self.checked.0 != pyramid.arrivals() {
             let is_better = self.window.loaded(pyramid).iter().zip(&self.loaded).any(|(now, then)| now < then);
-            self.checked = (Arc::downgrade(pyramid), is_better);
+            self.checked = (pyramid.arrivals(), is_better);
         }
         self.checked.1
     }

@@ -5,7 +5,7 @@ use escarp_tiles::{Area, Pyramid};
 use glam::IVec2;
 
 use crate::content::{Content, Task};
-use crate::placement::{MIPS, PAGE, Shape, each_page};
+use crate::placement::{PAGE, Shape, each_page};
 
 /// What has been painted, or is being painted, in one place of a window.
 #[derive(Clone, Copy)]
@@ -15,8 +15,8 @@ struct Page {
     shortfall: u32,
     /// Whether better heights have come since.
     is_stale: bool,
-    /// The first and last of its layer's texels that edits have changed since.
-    dirty: Option<[IVec2; 2]>,
+    /// Holds the samples that it depends on and that have been edited since.
+    dirty: Option<Area>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,15 +85,13 @@ impl Clipmap {
         let slot = self.slot(layer, page);
         let fresh = Page { at: page, shortfall: shortfall(pyramid, square), is_stale: false, dirty: None };
         *if at_once { &mut slot.held } else { &mut slot.coming } = Some(fresh);
-        Task { square, layer, maps: self.maps.clone() }
+        Task { page: square, edited: None, layer, maps: self.maps.clone() }
     }
 
     /// The edited part of a page, to paint at once.
     pub fn order_edits(&mut self, layer: u32, page: IVec2) -> Option<Task> {
-        let [first, last] = self.slot(layer, page).held.as_mut()?.dirty.take()?;
-        let (whole, side) = (self.square(layer, page), (last - first).max_element() + 1);
-        let square = Square { origin: first.min(whole.origin + PAGE as i32 - side), side: side as usize, ..whole };
-        Some(Task { square, layer, maps: self.maps.clone() })
+        let edited = Some(self.slot(layer, page).held.as_mut()?.dirty.take()?);
+        Some(Task { page: self.square(layer, page), edited, layer, maps: self.maps.clone() })
     }
 
     pub fn land(&mut self, layer: u32, page: IVec2) {
@@ -107,25 +105,16 @@ impl Clipmap {
 
     /// Notes that the samples in `area` have changed.
     pub fn soil(&mut self, surface: &Surface, area: Area) {
-        let (across, mips) = ((self.shape.window / PAGE) as i32, self.maps[0].1.texture().mip_level_count().min(MIPS));
+        let (across, last_mip) = ((self.shape.window / PAGE) as i32, self.maps[0].1.texture().mip_level_count() - 1);
         for layer in 0..self.shape.layers {
-            let level = self.shape.finest + layer as i32;
-            let [first, last] = surface.texels_changed_by(area, level);
-            // Each mip reaches farther than the last. One texel here brings in the whole of each that it lies in.
-            let reaches = (1..mips).map(|mip| (mip, surface.texels_changed_by(area, level + mip as i32)));
-            let [first, last] = reaches.fold([first, last], |[first, last], (mip, [near, far])| {
-                [first.min(((near + 1) << mip) - 1), last.max(far << mip)]
-            });
-            let pages = [first, last].map(|texel| texel >> PAGE.ilog2());
-            for place in each_page([pages[0], pages[1].min(pages[0] + across - 1)]) {
+            // The coarsest mip reaches farthest.
+            let texels = surface.texels_changed_by(area, self.shape.finest + (layer + last_mip) as i32);
+            let [first, last] = texels.map(|texel| texel >> (PAGE.ilog2() - last_mip));
+            for place in each_page([first, last.min(first + across - 1)]) {
                 let Slot { held, coming, .. } = self.slot(layer, place);
-                for page in held.iter_mut().chain(coming) {
-                    let corner = page.at * PAGE as i32;
-                    let within = [first.max(corner), last.min(corner + PAGE as i32 - 1)];
-                    if within[0].cmple(within[1]).all() {
-                        let [from, to] = page.dirty.unwrap_or(within);
-                        page.dirty = Some([from.min(within[0]), to.max(within[1])]);
-                    }
+                for page in held.iter_mut().chain(coming).filter(|page| page.at.clamp(first, last) == page.at) {
+                    let before = page.dirty.unwrap_or(area);
+                    page.dirty = Some(Area { first: before.first.min(area.first), last: before.last.max(area.last) });
                 }
             }
         }

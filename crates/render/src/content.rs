@@ -4,12 +4,16 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use escarp_material::{Painter, Square, Surface, Swatch};
+use escarp_tiles::Area;
 use glam::{IVec2, UVec2};
 use wgpu::TextureFormat;
 
 use crate::placement::{MIPS, PAGE, Shape};
 use crate::texture::{self, Region};
 use crate::upload::Piece;
+
+/// A strip is painted in squares of at least this many texels a side, since each has a cost of its own.
+const NARROWEST: i32 = 24;
 
 /// One map of the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,9 +66,11 @@ pub(crate) struct Palette {
     pub swatches: Arc<[Swatch]>,
 }
 
-/// A square of one page to paint, and the maps to paint it in. They share the work on its heights and weights.
+/// A page to paint, and the maps to paint it in. They share the work on its heights and weights.
 pub(crate) struct Task {
-    pub square: Square,
+    pub page: Square,
+    /// If there are any, only what depends on these samples is painted.
+    pub edited: Option<Area>,
     pub layer: u32,
     pub maps: Vec<(Content, wgpu::TextureView)>,
 }
@@ -75,8 +81,7 @@ impl Task {
 
     pub fn paint(&self, Palette { surface, swatches }: &Palette) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        for mip in 0..MIPS {
-            let square = self.square_at(mip);
+        for (mip, square) in (0..MIPS).flat_map(|mip| self.squares(surface, mip).map(move |square| (mip, square))) {
             let painter = LazyCell::new(|| Painter::new(surface, square));
             for (content, view) in self.maps.iter().filter(|(content, _)| mip < content.describe().2) {
                 let bytes = match content {
@@ -95,12 +100,14 @@ impl Task {
         pieces
     }
 
-    /// The texels of a mip that the square touches, and as many more of its page as keep them square.
-    fn square_at(&self, mip: u32) -> Square {
-        let Square { level, origin, side } = self.square;
-        let (first, last) = (origin >> mip, (origin + side as i32 - 1) >> mip);
-        let (side, page_end) =
-            ((last - first).max_element() + 1, ((origin >> PAGE.ilog2()) + 1) * (PAGE >> mip) as i32);
-        Square { level: level + mip as i32, origin: first.min(page_end - side), side: side as usize }
+    /// Squares that cover what is to be painted of one mip. A strip takes several.
+    fn squares(&self, surface: &Surface, mip: u32) -> impl Iterator<Item = Square> + use<> {
+        let (level, corner, whole) = (self.page.level + mip as i32, self.page.origin >> mip, (PAGE >> mip) as i32);
+        let [from, to] = self.edited.map_or([IVec2::MIN, IVec2::MAX], |area| surface.texels_changed_by(area, level));
+        let (first, end) = (from.max(corner), to.min(corner + whole - 1) + 1);
+        let side = (end - first).min_element().max(NARROWEST).min((end - first).max_element()).max(1);
+        let starts = move |first: i32, end: i32| (first..end).step_by(side as usize);
+        let origins = starts(first.y, end.y).flat_map(move |z| starts(first.x, end.x).map(move |x| IVec2::new(x, z)));
+        origins.map(move |origin| Square { level, origin: origin.min(end - side).max(corner), side: side as usize })
     }
 }

@@ -17,7 +17,7 @@ pub enum Error {
     /// The adapter refused to start.
     #[error("the graphics adapter could not be opened: {0}")]
     Device(String),
-    /// The GPU stopped answering.
+    /// The GPU stopped answering, or ran out of memory. Drop the renderer, and the encoder that it was given.
     #[error("the graphics adapter failed: {0}")]
     Lost(String),
     /// A picture has no pixels, or more than the adapter allows.

@@ -4,12 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::{Selection, View};
 use glam::camera::rh::proj::directx;
-use glam::{DVec2, DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Look;
 use crate::cascades::CascadesUniform;
 use crate::daylight::Daylight;
-use crate::placement::{LAP, Placement};
+use crate::placement::Placement;
 
 pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 /// Everything that moves repeats after this long, so time can wrap before it loses precision.
@@ -49,17 +49,13 @@ pub(crate) struct FrameUniform {
     eye_in_cell: Vec2,
     map_min: Vec2,
     map_max: Vec2,
-    eye_laps: IVec2,
-    eye_in_lap: Vec2,
     windows_per_metre: Vec2,
-    windows_per_lap: f32,
-    per_finest_range: f32,
     least_layer: u32,
-    last_layer: u32,
     seconds: f32,
-    ocean: f32,
     to_origin: Vec3,
     far: f32,
+    ocean: f32,
+    padding: [f32; 3],
 }
 
 /// A view without its jitter, in the terrain's own space.
@@ -107,7 +103,6 @@ impl Frame<'_> {
         let Daylight { sunlight, high_sunlight, skylight } = Daylight::new(look.sun);
         let (steady, to_origin) = (Camera::of(view).clip_from(origin), (origin - view.eye).as_vec3());
         let jitter = Mat4::from_translation((view.jitter * Vec2::new(2.0, -2.0) / view.size.as_vec2()).extend(0.0));
-        let (laps, window) = ((placement.eye / f64::from(LAP)).floor(), f64::from(placement.shape.window));
         let (sight, for_sky) = match view.is_orthographic() {
             true => ((view.forward() * ORTHOGRAPHIC_FOCAL_LENGTH / view.focal_length()).extend(0.0), widened(view)),
             false => (to_origin.extend(1.0), *view),
@@ -141,15 +136,11 @@ impl Frame<'_> {
             eye_in_cell: (origin.xz() - self.anchor().as_dvec2() * cell).as_vec2(),
             map_min: -origin.xz().as_vec2(),
             map_max: (extent - origin.xz()).as_vec2(),
-            eye_laps: laps.as_ivec2(),
-            eye_in_lap: ((placement.eye - laps * f64::from(LAP)) / window).as_vec2(),
-            windows_per_metre: (placement.texels_per_metre / DVec2::splat(window)).as_vec2(),
-            windows_per_lap: (LAP / placement.shape.window) as f32,
-            per_finest_range: placement.finest_range.recip(),
+            windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
             least_layer: placement.least_layer,
-            last_layer: placement.shape.last_layer(),
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
             ocean: self.is_ocean.into(),
+            padding: [0.0; 3],
             to_origin,
             far: if view.is_reversed() { 0.0 } else { STANDARD_FAR },
         }

@@ -1,10 +1,11 @@
 //! The tiles of heights that recent frames have drawn, in one texture that all views share.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use escarp_quadtree::Patch;
-use escarp_tiles::{Pyramid, TILE_CELLS, TileId};
+use escarp_tiles::{Area, Grid, Pyramid, TILE_CELLS, Tile, TileId};
 use glam::UVec2;
 
 use crate::texture::{self, Region};
@@ -85,19 +86,19 @@ impl HeightAtlas {
             }
             if needed > self.columns.pow(2) as usize {
                 // Growing uploads everything again, so a terrain that streams gets ample room at the start.
-                let roomy = if pyramid.is_whole() { needed * 3 / 2 } else { (needed * 3).max(400) };
+                let roomy = if pyramid.is_whole() { needed * 3 / 2 } else { (needed * 2).max(400) };
                 self.resize(lots.device, ((roomy as u32).isqrt() + 1).min(self.most_columns));
                 lease.clear();
             }
         }
-        let mut heights = Vec::new();
         for key @ (id, _) in wanted {
             lease.entry(id).or_insert_with(|| {
                 let origin = self.free_slot(&mut unused);
-                heights.resize(SLOT_SIDE.pow(2) as usize, 0.0);
-                pyramid.read_heights(id.level, (id.at * TILE_CELLS).as_ivec2(), SLOT_SIDE as usize, &mut heights);
-                let region = Region { origin: *origin, ..Region::whole(UVec2::splat(SLOT_SIDE)) };
-                lots.write(&self.view, region, bytemuck::cast_slice(&heights));
+                // Not `read_heights`, which takes the last row and column from tiles that may be missing.
+                if let Some(Tile { heights, .. }) = pyramid.tile(id).map(Arc::as_ref) {
+                    let region = Region { origin: *origin, ..Region::whole(UVec2::splat(SLOT_SIDE)) };
+                    lots.write(&self.view, region, bytemuck::cast_slice(&padded(heights)));
+                }
                 self.slots.insert(key, (origin.clone(), self.frame));
                 origin
             });
@@ -111,6 +112,14 @@ impl HeightAtlas {
         let evicted = unused.pop_if(|_| used == self.columns.pow(2)).and_then(|(_, key)| self.slots.remove(&key));
         evicted
             .map_or_else(|| Arc::new(UVec2::new(used % self.columns, used / self.columns) * SLOT_SIDE), |slot| slot.0)
+    }
+}
+
+/// A whole slot's worth. Past the map's edge, the edge repeats.
+fn padded(heights: &Grid<f32>) -> Cow<'_, [f32]> {
+    match UVec2::splat(SLOT_SIDE) {
+        whole if heights.size == whole => Cow::Borrowed(&heights.values),
+        whole => Area::of_size(whole).iter().map(|at| heights.clamped(at)).collect(),
     }
 }
 

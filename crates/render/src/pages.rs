@@ -1,9 +1,8 @@
 //! Decides when the pages of some clipmaps are painted: at once, or in the background in order of urgency.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::collections::HashMap;
 
-use escarp_tiles::Pyramid;
+use escarp_tiles::{Area, Pyramid};
 use glam::IVec2;
 use rayon::prelude::*;
 
@@ -47,10 +46,10 @@ pub(crate) struct Pages<const N: usize> {
     /// Each result says which clipmaps it is for, and which of their lives.
     jobs: Jobs<Vec<(PageId, u64)>>,
     lives: [u64; N],
-    /// The heights that the clipmaps were last told about, and their revision.
-    seen: (Weak<Pyramid>, u64),
+    /// The arrivals and the revision of the heights that the clipmaps were last told about.
+    seen: (u64, u64),
     tick: u64,
-    at_once: BTreeMap<(u32, [i32; 2], usize), Task>,
+    at_once: HashMap<(u32, IVec2, Option<Area>), Task>,
     /// The least go first.
     wishes: Vec<(f32, PageId)>,
     /// Pages painted for this frame, and those that are still to come.
@@ -64,9 +63,9 @@ impl<const N: usize> Pages<N> {
             clipmaps: std::array::from_fn(|_| None),
             jobs: Jobs::new(Task::MOST_BYTES, JOBS_UNDER_WAY),
             lives: [0; N],
-            seen: (Weak::new(), 0),
+            seen: (0, 0),
             tick: 0,
-            at_once: BTreeMap::new(),
+            at_once: HashMap::new(),
             wishes: Vec::new(),
             painted: 0,
             pending: 0,
@@ -93,10 +92,10 @@ impl<const N: usize> Pages<N> {
     /// Starts a frame: takes in what has been painted, and what has happened to the heights.
     pub fn begin(&mut self, uploads: &mut Uploads, Palette { surface, .. }: &Palette, waits: bool) {
         let pyramid = &surface.pyramid;
-        let (before, revision) = std::mem::replace(&mut self.seen, (Arc::downgrade(pyramid), pyramid.revision()));
+        let (arrivals, revision) = std::mem::replace(&mut self.seen, (pyramid.arrivals(), pyramid.revision()));
         for clipmap in self.clipmaps.iter_mut().flatten() {
             pyramid.edited_since(revision).for_each(|area| clipmap.soil(surface, area));
-            if !pyramid.is_whole() && !before.ptr_eq(&self.seen.0) {
+            if !pyramid.is_whole() && arrivals != pyramid.arrivals() {
                 clipmap.expect_better();
             }
             clipmap.review(pyramid, if waits { usize::MAX } else { REVIEWS_A_FRAME });
@@ -137,8 +136,9 @@ impl<const N: usize> Pages<N> {
         state == State::Stale
     }
 
+    /// Tasks for one page of one map never overlap unless they paint alike, so their order does not matter.
     fn paint_at_once(&mut self, task: Task) {
-        let key = (task.layer, task.square.origin.to_array(), task.square.side);
+        let key = (task.layer, task.page.origin, task.edited);
         match self.at_once.get_mut(&key) {
             Some(same) => same.maps.extend(task.maps),
             None => drop(self.at_once.insert(key, task)),

@@ -75,7 +75,7 @@ impl PatchPipelines {
     }
 
     /// How patches of a `kind` are shaded.
-    pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind, is_populated: bool) -> Purpose {
+    pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind, is_populated: bool, has_holes: bool) -> Purpose {
         let output = self.targets.output();
         if look.is_tinted() {
             let fragment = if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" };
@@ -93,7 +93,12 @@ impl PatchPipelines {
             None if look.is_hdr() => Light::Full,
             None => Light::Sun,
         };
-        Purpose::Colour(Program::Terrain(material, light, output, kind.reach), if kind.cut { "cut" } else { "solid" })
+        let fragment = match (kind.cut, has_holes) {
+            (false, _) => "solid",
+            (true, false) => "trimmed",
+            (true, true) => "cut",
+        };
+        Purpose::Colour(Program::Terrain(material, light, output, kind.reach), fragment)
     }
 
     pub fn get(&self, shared: &Shared, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {

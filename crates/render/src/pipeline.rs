@@ -109,11 +109,7 @@ impl<'a> Recipe<'a> {
 
     /// As [`Self::build`], for a recipe that holds anything of the caller's.
     pub fn try_build(&self, device: &wgpu::Device) -> Result<wgpu::RenderPipeline, Error> {
-        let scopes =
-            [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
-        let pipeline = self.build(device);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(pipeline), |error| Err(Error::Pipeline(error.to_string())))
+        caught(device, || self.build(device)).map_err(Error::Pipeline)
     }
 
     pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
@@ -151,6 +147,15 @@ impl<'a> Recipe<'a> {
             cache: None,
         })
     }
+}
+
+/// What `act` returns, or the message of the first error that it causes, on which wgpu would panic.
+pub(crate) fn caught<T>(device: &wgpu::Device, act: impl FnOnce() -> T) -> Result<T, String> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+    let result = act();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    errors.first().map_or(Ok(result), |error| Err(error.to_string()))
 }
 
 /// The kinds of thing that Escarp's shaders bind.

@@ -15,7 +15,7 @@ pub(crate) const MIPS: u32 = 5;
 /// The sides that a window may have. Every adapter allows the first.
 pub(crate) const WINDOWS: [u32; 6] = [2048, 1536, 1024, 768, 512, 384];
 /// Texels that are a whole number of windows of any side.
-pub(crate) const LAP: u32 = 6144;
+const LAP: u32 = 6144;
 /// Texels past a patch that filtering may read, at the coarsest mip.
 const MARGIN: i32 = 1 << (MIPS - 1);
 /// What a window needs besides the ground in reach, since pages at the rim are only partly used.
@@ -145,6 +145,20 @@ impl Placement {
             let texel = (corner.as_dvec2() * self.texels_per_metre + self.eye).clamp(DVec2::ZERO, self.map_texels);
             ((texel.as_ivec2() >> layer) + margin) >> PAGE.ilog2()
         })
+    }
+
+    /// For patches that read no coarser layer than `last`: the eye in windows of the first layer, less the laps that
+    /// come to whole windows in all of theirs, and would only cost precision.
+    pub fn eye_in_windows(&self, last: u32) -> Vec2 {
+        (self.eye.rem_euclid(DVec2::splat(f64::from(LAP) * f64::from(1 << last))) / f64::from(self.shape.window))
+            .as_vec2()
+    }
+
+    /// The rest of `map_coordinates` in `shaders/surface_maps.wgsl`, for patches that read no finer layer than `least`.
+    #[inline]
+    pub fn limits(&self, least: u8) -> Vec2 {
+        let with_last = 1.0 + (self.shape.last_layer() as f32 + 0.5) / 64.0;
+        Vec2::new(self.finest_range.powi(-2), (1_i64 << (2 * least.min(31))) as f32 * with_last)
     }
 
     /// How far a page's middle is from the eye, in the texels of its own layer.

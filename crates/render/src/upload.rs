@@ -3,16 +3,23 @@
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use glam::UVec2;
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::texture::{self, Region};
 
 /// When the caller waits for many uploads, they are sent off in lots of this size, to keep their copies few.
-const LOT_BYTES: usize = 12 << 20;
+const LOT_BYTES: usize = 4 << 20;
+
+/// Out of 99: a little under normal, so that waking a worker does not stop the thread that woke it.
+const WORKER_PRIORITY: u8 = 35;
 
 /// Apart from rayon's own pool, where a job of ours could hold up one of the game's.
 static WORKERS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
     let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 4));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "escarp painter".into()).build().ok()
+    let give_way =
+        |_| _ = WORKER_PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(give_way);
+    pool.thread_name(|_| "escarp painter".into()).build().ok()
 });
 
 /// Texels, and where they go.

@@ -29,6 +29,7 @@ pub struct Pyramid {
     levels: Vec<Sparse<Resident>>,
     pub(crate) is_whole: bool,
     revision: u64,
+    arrivals: u64,
     /// Where the latest edits were, newest last.
     journal: Arc<VecDeque<Area>>,
 }
@@ -43,7 +44,7 @@ impl Pyramid {
 
     pub(crate) fn empty(layout: Layout) -> Self {
         let levels = (0..=layout.top().level).map(|level| Sparse::new(layout.tiles(level))).collect();
-        Self { layout, levels, is_whole: false, revision: 0, journal: Arc::default() }
+        Self { layout, levels, is_whole: false, revision: 0, arrivals: 0, journal: Arc::default() }
     }
 
     /// How the map divides into tiles.
@@ -131,12 +132,18 @@ impl Pyramid {
         // The extra hair keeps rounding from letting it start before they have finished.
         let shown_from = supports.map(|support| support.shown_from + FADE * 1.001).fold(now, f64::max);
         *self.levels[id.level as usize].slot(id.at) = Some(Resident { tile, shown_from });
+        self.arrivals += 1;
         shown_from + FADE * 1.001
     }
 
     /// Takes out a tile that supports no other.
     pub fn remove(&mut self, id: TileId) -> Option<Arc<Tile>> {
         self.levels.get_mut(id.level as usize)?.take(id.at).map(|resident| resident.tile)
+    }
+
+    /// How many tiles have ever been inserted. While it stays the same, nothing has become finer.
+    pub fn arrivals(&self) -> u64 {
+        self.arrivals
     }
 
     /// How many edits it has had.

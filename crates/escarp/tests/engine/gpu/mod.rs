@@ -1,14 +1,18 @@
 //! Tests that draw. `WGPU_BACKEND` picks the back end.
 
 mod culling;
+mod embedding;
+mod game;
 mod geometry;
 mod layers;
 mod material_lod;
+mod own_shaders;
 mod passes;
 mod picture;
 mod post;
 mod props;
 mod queries;
+mod streaming;
 mod sunlight;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -87,7 +91,7 @@ impl Studio {
 
     fn draw_with(&mut self, view: &View, settings: Settings) -> Picture {
         self.terrain.settings = settings;
-        self.terrain.select(view, &mut self.patches);
+        self.terrain.select_settled(view, &mut self.patches);
         self.drawn = self.offscreen.draw(&self.patches, view).unwrap();
         Picture { size: view.size, pixels: self.offscreen.pixels().unwrap() }
     }
@@ -96,14 +100,6 @@ impl Studio {
     fn depths(&mut self) -> Vec<f64> {
         self.offscreen.depths().unwrap().into_iter().map(f64::from).collect()
     }
-}
-
-/// Prepares a frame, and submits its uploads.
-fn prepared(gpu: &Gpu, renderer: &mut escarp::Renderer, patches: &PatchList) -> escarp::Draw {
-    let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    let draw = renderer.prepare(&mut encoder, patches).unwrap();
-    gpu.queue.submit([encoder.finish()]);
-    draw
 }
 
 /// Clears the targets, and has `record` draw into them.

@@ -4,10 +4,11 @@ use escarp::{Gpu, Look, PatchList, Post, Renderer, Sun, Targets, Terrain, View};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use half::f16;
 
-use super::{gpu, pixel_centres, ray};
+use super::game::{Deferred, orthographic, settled};
+use super::{from_above, gpu, pixel_centres, ray};
 use crate::bare;
 use crate::map::Map;
-use crate::shadows::assert_shadows_agree;
+use crate::shadows::{RANGE, assert_shadows_agree};
 
 /// The green light in each pixel, before tone mapping.
 fn radiances(gpu: &Gpu, terrain: &Terrain, view: &View, look: Look) -> Vec<f32> {
@@ -16,7 +17,7 @@ fn radiances(gpu: &Gpu, terrain: &Terrain, view: &View, look: Look) -> Vec<f32> 
     let (mut renderer, mut patches) =
         (Renderer::new(device, queue, terrain, targets, look).unwrap(), PatchList::default());
     terrain.select(view, &mut patches);
-    let draw = super::prepared(gpu, &mut renderer, &patches);
+    let draw = super::game::prepared(gpu, &mut renderer, &patches);
     super::submit_pass(gpu, &colour, Some(&depth), |pass| renderer.render(pass, &draw));
     let pixels = gpu.read::<[u16; 4]>(colour.texture()).unwrap();
     pixels.iter().map(|pixel| f16::from_bits(pixel[1]).to_f32()).collect()
@@ -42,4 +43,23 @@ fn a_mountain_20_km_behind_the_camera_casts_its_shadow() {
         let grounds = pixel_centres(size).map(|pixel| ray(&view, pixel)).map(|ray| (eye - ray * eye.y / ray.y).xz());
         assert_shadows_agree(&map, sun, grounds.zip(radiances.iter().map(|&light| light > (lit + dark) / 2.0)));
     }
+}
+
+#[test]
+fn shadows_agree_with_a_ray_cast_near_the_eye_and_nearly_do_in_every_cascade() {
+    let (gpu, terrain, size) = (gpu(), RANGE.terrain(&bare()), UVec2::splat(250));
+    let sun = Sun { azimuth: 100.0, elevation: 12.0 };
+    let mut deferred = Deferred::new(&gpu, &terrain, Look { sun, ..Look::default() });
+    let mut lit_from = |view: View| {
+        let texels = deferred.draw(&gpu, &settled(&terrain, &view)).into_iter().flatten();
+        texels.map(move |texel| ((view.eye + texel.relative.as_dvec3()).xz(), texel.sun > 0.5))
+    };
+    for x in [3e3, 21e3] {
+        let view = orthographic(DVec3::new(x, 4e3, 2048.0), DVec3::new(x, 0.0, 2048.0), 15.9, size);
+        assert_shadows_agree(&RANGE, sun, lit_from(view));
+    }
+    let far: Vec<_> = lit_from(from_above(DVec3::new(12e3, 2500.0, 2e3), 100.0, size)).collect();
+    let agreeing = far.iter().filter(|&&(at, lit)| lit == crate::shadows::sees_the_sun(&RANGE, at, sun)).count();
+    println!("{agreeing} of {} agree in all", far.len());
+    assert!(agreeing * 100 > far.len() * 96, "{agreeing} of {}", far.len());
 }

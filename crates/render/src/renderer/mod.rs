@@ -1,0 +1,233 @@
+//! Draws patch lists into the caller's pass.
+
+mod prepare;
+
+use std::sync::Arc;
+
+use escarp_material::{Surface, Tier};
+use escarp_population::Seen;
+use escarp_quadtree::{PatchList, View};
+use escarp_shaders::Reach;
+
+use crate::batch::{Batch, Kind};
+use crate::content::Palette;
+use crate::draw::Facing;
+use crate::ground::Ground;
+use crate::height_atlas::HeightAtlas;
+use crate::layer_textures::LayerTextures;
+use crate::patch_pipelines::{PatchPipelines, Purpose};
+use crate::props::Props;
+use crate::shared::Shared;
+use crate::upload::Uploads;
+use crate::view_state::ViewState;
+use crate::{DepthTarget, Draw, Error, Lighting, Look, Shading, Targets, pipeline, soundings, texture};
+
+/// Draws one terrain, for any number of views.
+///
+/// Each [`PatchList`] is a view, and has GPU memory of its own for as long as it lives. After the device is lost,
+/// make a new renderer on a new one; the terrain and the lists stay good.
+pub struct Renderer {
+    shared: Shared,
+    palette: Palette,
+    is_ocean: bool,
+    look: Look,
+    seconds: f64,
+    anisotropy: u16,
+    layers: LayerTextures,
+    layer_sampler: wgpu::Sampler,
+    pipelines: PatchPipelines,
+    atlas: HeightAtlas,
+    views: Vec<ViewState>,
+    /// Made for the first population.
+    props: Option<Props>,
+}
+
+impl Renderer {
+    /// Loads the layers' textures, if `look` has them.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        terrain: &impl AsRef<Surface>,
+        targets: Targets,
+        look: Look,
+    ) -> Result<Self, Error> {
+        let mut renderer = Self {
+            shared: Shared::new(device, queue),
+            palette: Palette { surface: Arc::new(terrain.as_ref().clone()), swatches: Arc::default() },
+            is_ocean: soundings::is_ocean(terrain.as_ref()),
+            look,
+            seconds: 0.0,
+            anisotropy: 1,
+            layers: LayerTextures::empty(device),
+            layer_sampler: texture::tiling_sampler(device, 1),
+            pipelines: PatchPipelines::new(targets, None),
+            atlas: HeightAtlas::new(device),
+            views: Vec::new(),
+            props: None,
+        };
+        renderer.set_look(look)?;
+        Ok(renderer)
+    }
+
+    /// Changes the look, loading whatever it needs for the first time. On an error, nothing changes.
+    pub fn set_look(&mut self, look: Look) -> Result<(), Error> {
+        let Shared { device, queue, .. } = &self.shared;
+        if look.shading != Shading::Plain && self.layers.swatches.is_empty() {
+            self.layers = LayerTextures::load(device, queue, &self.palette.surface.layers)?;
+            self.palette.swatches = self.layers.swatches.clone();
+        }
+        let anisotropy = look.anisotropy_on(&device.adapter_info());
+        if std::mem::replace(&mut self.anisotropy, anisotropy) != anisotropy {
+            self.layer_sampler = texture::tiling_sampler(device, anisotropy);
+        }
+        self.look = look;
+        Ok(())
+    }
+
+    /// Sets the clock that moves clouds and waves.
+    pub fn set_time(&mut self, seconds: f64) {
+        self.seconds = seconds;
+    }
+
+    /// Prepares frames for other targets from now on.
+    pub fn set_targets(&mut self, targets: Targets) {
+        if self.pipelines.targets != targets {
+            self.pipelines = PatchPipelines::new(targets, self.pipelines.lighting.take());
+        }
+    }
+
+    /// Replaces the lighting with the game's own, or with `None` restores it. Debug views are off meanwhile. On an
+    /// error, which holds the compiler's message, nothing changes.
+    pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
+        let (pipelines, look) = (PatchPipelines::new(self.pipelines.targets, lighting), self.look);
+        let kind = Kind { tier: Tier::Average, reach: Reach::Any, cut: false };
+        let purpose = pipelines.purpose(&Look { debug_view: None, ..look }, self.anisotropy, kind, false, false);
+        pipelines.get(&self.shared, purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
+        self.pipelines = pipelines;
+        Ok(())
+    }
+
+    /// Uploads what `patches` need. Submit `encoder` with or before whatever draws them, and before the same list is
+    /// prepared again.
+    ///
+    /// For a terrain that streams, pages and light that are not ready are stood in for by coarser ones, unless the
+    /// list is settled.
+    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, None), selection, &selection.view))
+    }
+
+    /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
+    /// are out of date are drawn into `encoder`. Lamps and shadows need [`Shading::Full`].
+    pub fn prepare_populated(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        seen: Seen,
+    ) -> Result<Draw, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, Some(seen)), selection, &selection.view))
+    }
+
+    /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
+    pub fn prepare_from(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        view: &View,
+    ) -> Result<Draw, Error> {
+        self.prepare_seen_from(encoder, (patches, None), view)
+    }
+
+    pub(crate) fn prepare_seen_from(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        (patches, seen): (&PatchList, Option<Seen>),
+        view: &View,
+    ) -> Result<Draw, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        let view = View { eye: view.eye - selection.offset, ..*view }.checked()?;
+        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, seen), selection, &view))
+    }
+
+    /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
+    pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        match &draw.props {
+            Some(props) => props.record_around(pass, &draw.environment, |pass| self.render_terrain(pass, draw)),
+            None => self.render_terrain(pass, draw),
+        }
+    }
+
+    fn render_terrain(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
+        if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last()) {
+            pass.set_pipeline(pipeline);
+            pass.draw(0..24, 0..last.instances.end);
+        }
+    }
+
+    /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target.
+    /// With no bias, it is bit for bit the depth that [`Self::render`] gives.
+    pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
+        self.render_as(pass, draw, Some(target))
+    }
+
+    /// Draws distances along the view axis into an `R32Uint` target.
+    pub(crate) fn render_distances(&self, pass: &mut wgpu::RenderPass, draw: &Draw) -> Result<(), Error> {
+        self.render_as(pass, draw, None)
+    }
+
+    fn render_as(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
+        let purpose = |cut| target.map_or(Purpose::Distance(cut), |target| Purpose::Depth(target, cut));
+        let pipeline = |batch: &Batch| self.pipelines.get(&self.shared, purpose(batch.kind.cut), draw.facing);
+        draw.record(pass, &self.shared.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);
+        let props = self.props.as_ref().zip(draw.props.as_ref());
+        props.map_or(Ok(()), |(props, draw)| props.record_depth((&self.shared, pass), draw, target))
+    }
+
+    /// WGSL to join to the game's own vertex and fragment shaders, for grass, roads and characters. It reads the bind
+    /// group from [`Self::prepare_ground`] at the index `group`, and each `xz` is in the game's space.
+    ///
+    /// | Function | Gives |
+    /// |---|---|
+    /// | `terrain_height(xz) -> f32` | The height: that of the full-detail triangles within 180 cells of the eye |
+    /// | `terrain_is_ground(xz) -> bool` | False in holes, off the map, and more than 6,000 cells away |
+    /// | `terrain_normal(xz) -> vec3f` | The normal, smooth from cell to cell |
+    /// | `terrain_layer_weight(xz, layer: u32) -> f32` | How much of the ground a layer covers |
+    /// | `terrain_sun(xz) -> f32` | 1 in the sun, and 0 in the terrain's shadow |
+    /// | `terrain_sky(xz) -> f32` | The share of the sky that the ground sees |
+    ///
+    /// Its other names start with `escarp_`.
+    pub fn ground_wgsl(group: u32) -> String {
+        escarp_shaders::ground(group)
+    }
+
+    /// The layout of the bind groups that [`Self::prepare_ground`] gives.
+    pub fn ground_layout(&self) -> &wgpu::BindGroupLayout {
+        &self.shared.ground_layout
+    }
+
+    /// Uploads the ground all round the eye of `patches`, and returns this frame's bind group for
+    /// [`Self::ground_wgsl`]. A view takes no memory for it until this is first called.
+    pub fn prepare_ground(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+    ) -> Result<wgpu::BindGroup, Error> {
+        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        self.guarded(|renderer| {
+            let (index, _) = renderer.admit(patches, selection, true)?;
+            let Self { shared, palette, look, views, .. } = renderer;
+            let (state, uploads) = (&mut views[index], &mut Uploads::new(&shared.device, &shared.queue, encoder));
+            state.update_light(uploads, palette, selection, look.sun);
+            let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
+            let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());
+            Ok(group.expect("a view that wants the ground has it in its plan"))
+        })
+    }
+
+    /// What is made on a lost device is invalid, and wgpu would panic at its first use.
+    fn guarded<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        pipeline::caught(&self.shared.device.clone(), || act(self)).map_err(Error::Lost)?
+    }
+}

@@ -1,0 +1,196 @@
+//! The steps from a patch list to a frame that is ready to draw.
+
+use std::sync::Arc;
+
+use escarp_material::{Tier, natural_splat_range};
+use escarp_population::Seen;
+use escarp_quadtree::{Optimisation, PatchList, Selection, View};
+use escarp_shaders::{Program, Reach};
+use escarp_tiles::Cover;
+use glam::Vec3Swizzles;
+
+use crate::batch::{self, Batch, Kind};
+use crate::budget::{Plan, Split, Wants};
+use crate::cascades::CascadesUniform;
+use crate::content::Content;
+use crate::draw::Facing;
+use crate::frame::{Camera, Frame};
+use crate::patch_pipelines::Purpose;
+use crate::placement::{Acuity, Placement};
+use crate::props::{PropDraw, PropFrame, Props};
+use crate::surface_maps::Request;
+use crate::upload::Uploads;
+use crate::view_state::ViewState;
+use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer, Shading, height_atlas, texture};
+
+impl Renderer {
+    /// The look, less what the game's own lighting rules out.
+    fn look(&self) -> Look {
+        Look { debug_view: self.look.debug_view.filter(|_| self.pipelines.lighting.is_none()), ..self.look }
+    }
+
+    fn purpose(&self, kind: Kind, is_populated: bool) -> Purpose {
+        let has_holes = self.palette.surface.pyramid.bounds().cover >= Cover::Holed;
+        self.pipelines.purpose(&self.look(), self.anisotropy, kind, is_populated, has_holes)
+    }
+
+    fn wants(&self, selection: &Selection, ground: bool) -> Wants {
+        let (look, surface, acuity) = (self.look(), &self.palette.surface, Acuity::of(&selection.detail));
+        if selection.is_casters() {
+            return Wants { acuity, light: ground, ground, ..Wants::default() };
+        }
+        let (looks, finest): (&[_], _) = match look.has_layers() {
+            true => (&[Content::Normals, Content::Colours], surface.finest_level()),
+            false => (&[Content::Tilts], 0),
+        };
+        let natural_range = natural_splat_range(&surface.layers, selection.detail.focal_length());
+        let splat_range = match look.splat_range {
+            _ if look.shading == Shading::Plain || natural_range == 0.0 => 0.0,
+            _ if look.is_tinted() && look.debug_view != Some(DebugView::Material) => 0.0,
+            _ if !selection.settings.optimisations.has(Optimisation::MaterialLod) => f32::INFINITY,
+            Some(range) => range.max(0.0),
+            // The whole picture is as if a metre away, and has textures all over or not at all.
+            None if selection.detail.is_orthographic() => {
+                f32::from(natural_range > 1.0) * 4.0 * acuity.texels * acuity.pixel
+            }
+            None => natural_range,
+        };
+        Wants { acuity, looks, finest, splat_range, light: look.is_hdr() || ground, ground }
+    }
+
+    /// Takes the list's heights, finds its view, and shares out the budget afresh. Returns the view's index, and
+    /// whether it has less than it wants.
+    pub(super) fn admit(
+        &mut self,
+        patches: &PatchList,
+        selection: &Selection,
+        ground: bool,
+    ) -> Result<(usize, bool), Error> {
+        selection.view.checked().and(selection.detail.checked())?;
+        let (device, surface) = (&self.shared.device, &mut self.palette.surface);
+        if selection.pyramid.layout() != surface.pyramid.layout() {
+            return Err(Error::OtherTerrain);
+        }
+        if !Arc::ptr_eq(&selection.pyramid, &surface.pyramid) {
+            Arc::make_mut(surface).pyramid = selection.pyramid.clone();
+        }
+        let identity = Arc::downgrade(&patches.identity);
+        self.views.retain(|view| view.identity.strong_count() > 0);
+        let index = self.views.iter().position(|view| view.identity.ptr_eq(&identity)).unwrap_or_else(|| {
+            self.views.push(ViewState::new(device, identity));
+            self.views.len() - 1
+        });
+        self.views[index].wants = self.wants(selection, ground || self.views[index].wants.ground);
+
+        let (surface, wants) = (&self.palette.surface, self.views.iter().map(|view| view.wants).collect::<Vec<_>>());
+        let split = Split::new(device, surface, &wants, self.look.memory_budget, height_atlas::LEAST_BYTES);
+        self.views.iter_mut().for_each(|view| view.adopt(Plan::new(surface, &view.wants, split.step)));
+        self.atlas.keep_within(device, split.heights);
+        Ok((index, self.views[index].plan != Plan::new(surface, &wants[index], 0)))
+    }
+
+    pub(super) fn prepare_view(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        (list, seen): (&PatchList, Option<Seen>),
+        selection: &Selection,
+        view: &View,
+    ) -> Result<Draw, Error> {
+        let ((index, is_narrowed), look) = (self.admit(list, selection, false)?, self.look());
+        let seen = seen.filter(|seen| !seen.population.is_empty());
+        if seen.is_some() && self.pipelines.lighting.is_some() {
+            return Err(Error::OwnLighting);
+        }
+        if self.views[index].previous.is_none() && !selection.settled && !selection.is_casters() {
+            // A pipeline that was first needed in flight would hold up that frame.
+            for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || look.has_layers()) {
+                self.pipelines.get(&self.shared, self.purpose(kind, seen.is_some()), Facing::new(view, false))?;
+            }
+        }
+        let Self { shared, palette, atlas, props, .. } = self;
+        let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
+        let uploads = &mut Uploads::new(&shared.device, &shared.queue, encoder);
+        let pixel_error = state.heights.load(&mut uploads.lots, atlas, selection, &list.patches);
+        state.update_light(uploads, palette, selection, look.sun);
+
+        let (patches, splat_range) = (state.heights.or_coarser(&list.patches), state.wants.splat_range);
+        let placement = &Placement::new(pyramid.layout(), state.plan.shape, origin.xz(), state.wants.acuity);
+        let (altitude, waits) = (origin.y as f32 - pyramid.bounds().max, selection.settled || pyramid.is_whole());
+        state.maps.update(uploads, &state.plan, patches, &Request { palette, placement, splat_range, altitude, waits });
+        let frame = Frame {
+            surface: &palette.surface,
+            look: &look,
+            selection,
+            view,
+            previous: state.previous.replace(Camera::of(view)).unwrap_or(Camera::of(view)),
+            placement,
+            cascades: state
+                .light
+                .as_ref()
+                .map_or(CascadesUniform::NONE, |it| it.uniform(pyramid.layout(), origin.xz())),
+            splat_range,
+            seconds: self.seconds,
+            is_ocean: self.is_ocean,
+        };
+        shared.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&frame.uniform()));
+        let (targets, drawn) = (self.pipelines.targets, (patches.len(), state.heights.coarsenings == 0));
+        state.props.take_if(|_| seen.is_none());
+        let prepare = |seen| {
+            let props = match props {
+                Some(props) => props,
+                none => none.insert(Props::new(shared)?),
+            };
+            let frame = PropFrame { seen, selection, view, look: &look, targets, patches: drawn };
+            props.prepare((shared, encoder), state.props.get_or_insert_default(), &frame)
+        };
+        let props = seen.map(prepare).transpose()?;
+        let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);
+        let (tiles, ready, debug_view) = (&state.heights.lease, &state.maps.ready, look.debug_view);
+        let context =
+            batch::Context { tiles, ready, lamps, placement, anchor: frame.anchor(), splat_range, debug_view };
+        let batches = state.batches.fill(&shared.device, &shared.queue, patches, &context);
+
+        let mut draw = self.assemble(&self.views[index], (batches, props), view, selection.is_casters())?;
+        draw.counters.over_budget |= is_narrowed;
+        draw.counters.pixel_error = pixel_error;
+        Ok(draw)
+    }
+
+    fn assemble(
+        &self,
+        state: &ViewState,
+        (batches, props): (Vec<Batch>, Option<PropDraw>),
+        view: &View,
+        is_casters: bool,
+    ) -> Result<Draw, Error> {
+        let (look, facing) = (self.look(), Facing::new(view, is_casters));
+        let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
+        let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some()));
+        let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
+        let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
+        let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
+        let layers = (&self.layers, &self.layer_sampler);
+        Ok(Draw {
+            counters: DrawCounters {
+                draw_calls: of_props.draw_calls + batches.len() as u32 + u32::from(has_bounds),
+                splat_patches: splat.map(|batch| batch.instances.len() as u32).sum(),
+                pages_painted: state.maps.pages.painted,
+                pending: state.pending(),
+                layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
+                map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
+                over_budget: state.heights.coarsenings > 0,
+                ..of_props
+            },
+            environment: state.bind_environment(&self.shared),
+            maps: [Reach::First, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach)),
+            instances: state.batches.instances.clone(),
+            pipelines: purposes.filter(|_| !is_casters).map(pipeline).collect::<Result<_, _>>()?,
+            first_group: self.pipelines.first_group(),
+            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds, "fragment"))).transpose()?,
+            batches,
+            facing,
+            has_water: state.water_depths().is_some(),
+            props,
+        })
+    }
+}
