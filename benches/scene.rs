@@ -38,7 +38,7 @@ fn main() {
     for tag in 0..64 {
         let (view, aside) = (views[0], DVec2::new(rng.f64(), rng.f64()) * 200.0 - 100.0);
         let at = view.eye + view.forward().as_dvec3() * 120.0 + DVec3::new(aside.x, 0.0, aside.y);
-        let position = at.with_y(f64::from(pyramid.height_at(at.x, at.z).unwrap_or(0.0)) + 4.0);
+        let position = at.with_y(pyramid.height_at(at.x, at.z).unwrap_or(0.0) + 4.0);
         scene.add_light(Light { shadow: (tag < 8).then(Shadow::default), ..Light::point(position, 20.0) }).unwrap();
     }
     cull(&mut criterion, "cull among 64 lights, 8 with shadows", &scene, selected(&pyramid, &views[..1], true));
@@ -47,7 +47,7 @@ fn main() {
 
 fn somewhere(pyramid: &Pyramid, over_ground: f64, rng: &mut Rng) -> DVec3 {
     let at = DVec2::new(rng.f64(), rng.f64()) * pyramid.extent();
-    DVec3::new(at.x, f64::from(pyramid.height_at(at.x, at.y).unwrap()) + over_ground, at.y)
+    DVec3::new(at.x, pyramid.height_at(at.x, at.y).unwrap() + over_ground, at.y)
 }
 
 fn selected(pyramid: &Arc<Pyramid>, views: &[View], horizon: bool) -> Vec<PatchList> {

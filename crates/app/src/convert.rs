@@ -32,7 +32,7 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     args.import.apply_to(&mut world.import);
     world.edits = args.edits.or(world.edits);
     // Edits were made on the ground as it is drawn, with its terraces smoothed.
-    world.import.keep_terraces |= world.edits.is_none();
+    world.import.keep_terraces |= world.edits.is_none() && world.pack().is_none();
     let rows = world.rows()?;
     let bands = &rows.bands;
     for assumption in &bands.assumptions {

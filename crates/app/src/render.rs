@@ -84,13 +84,19 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let (terrain, gpu) = (terrain?, gpu?);
     let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
-    let (fov, poses) = poses(path, (&world, &terrain), fps, args.duration)?;
+    let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
 
     let (mut patches, mut reports) = (PatchList::default(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
+        // A flight can be sure to clear only ground that has loaded.
+        let under_eye = flight.as_ref().map(|_| terrain.keep_loaded(pose.eye, 0.0)).filter(|hold| hold.wait().is_ok());
+        let pose = flight
+            .as_ref()
+            .filter(|_| under_eye.is_some())
+            .map_or(*pose, |flight| flight.pose_at(pose.time.unwrap_or(0.0)));
         let view = pose.view(fov, size)?;
         // The near plane can be fitted only to ground that has loaded.
         terrain.select_settled(&view, &mut patches);
@@ -123,13 +129,13 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     Ok(())
 }
 
-/// The field of view, and a pose for each picture.
+/// The field of view, a pose for each picture, and any flight that they lie on.
 fn poses(
     path: Option<CameraPath>,
     (world, terrain): (&World, &Terrain),
     fps: Option<f32>,
     duration: Option<f32>,
-) -> Result<(f32, Vec<Pose>)> {
+) -> Result<(f32, Vec<Pose>, Option<Flight>)> {
     let is_tour = path.is_none();
     let mut path = path.map_or_else(|| world.tour(terrain), Ok)?;
     let Some(fps) = fps.map(f64::from) else {
@@ -137,12 +143,12 @@ fn poses(
         let ends = |pose: Option<&Pose>| pose.map(|pose| (pose.eye, pose.target));
         let is_loop = path.poses.len() > 1 && ends(path.poses.first()) == ends(path.poses.last());
         path.poses.truncate(path.poses.len() - usize::from(is_tour && is_loop));
-        return Ok((path.fov_y_deg, path.poses));
+        return Ok((path.fov_y_deg, path.poses, None));
     };
     let flight = Flight::new(&path, terrain, duration.map(f64::from))?;
     let frames = (flight.duration() * fps).round().max(1.0);
     ensure!(frames <= MOST_FRAMES, "the flight has {frames} pictures, and the limit is {MOST_FRAMES}");
-    Ok((path.fov_y_deg, (0..frames as u32).map(|frame| flight.pose_at(f64::from(frame) / fps)).collect()))
+    Ok((path.fov_y_deg, (0..frames as u32).map(|frame| flight.pose_at(f64::from(frame) / fps)).collect(), Some(flight)))
 }
 
 /// Selects and draws a frame, timed until the GPU has finished. With `repeat`, the first only loads.

@@ -29,7 +29,7 @@ impl World {
 
 impl CameraPath {
     /// A loop around the terrain's most central summit, from close to the ground to high above it. The last pose
-    /// is the first again.
+    /// is the first again. It waits for the ground under each stop to load.
     pub fn tour(terrain: &Terrain) -> Self {
         let (survey, extent, [low, _]) = (terrain.survey(), terrain.extent(), terrain.height_range());
         // The ground may be a small part of a map that is mostly holes.
@@ -45,13 +45,21 @@ impl CameraPath {
         let summit = DVec3::new(centre.x, peak.into(), centre.y);
         let size = extent.element_product().sqrt().min(LARGEST).max(f64::from(peak - low) * 3.0);
 
-        let stop = |index: usize| {
+        let place = |index: usize| {
             let (distance, clearance) = STOPS[index % STOPS.len()];
             let bearing = 1.25 + std::f64::consts::TAU * (index % STOPS.len()) as f64 / STOPS.len() as f64;
             let wanted = centre + DVec2::from_angle(bearing) * distance * size;
             // Low stops keep clear of the mist at the map's edge, unless that would put them on the summit.
             let inland = wanted.clamp(corner + extent * 0.14, corner + extent * 0.86);
-            let at = if clearance < 0.05 && inland.distance(centre) > 0.08 * size { inland } else { wanted };
+            if clearance < 0.05 && inland.distance(centre) > 0.08 * size { inland } else { wanted }
+        };
+        let holds: Vec<_> =
+            (0..STOPS.len()).map(place).map(|at| terrain.keep_loaded([at.x, 0.0, at.y].into(), 0.0)).collect();
+        // Ground that will not load is stood in for, and has been reported.
+        holds.iter().for_each(|hold| drop(hold.wait()));
+
+        let stop = |index: usize| {
+            let (at, (_, clearance)) = (place(index), STOPS[index % STOPS.len()]);
             let nearest = positions().map(|other| other.distance(at)).fold(f64::INFINITY, f64::min);
             let nearby = survey.iter().filter(|(other, _)| other.distance(at) < nearest + 0.025 * size);
             let ground = nearby.map(|&(_, height)| f64::from(height)).fold(terrain.floor_at(at), f64::max);

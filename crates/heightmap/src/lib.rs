@@ -44,3 +44,4 @@ pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 pub use picture::{Picture, open_picture, open_picture_bytes};
 pub use raster::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
 pub use sample::SampleType;
+pub use source::files_read;

@@ -127,6 +127,19 @@ pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static
     rasters(sources.collect::<Result<_, _>>()?)
 }
 
+/// The files whose contents decide what opening a file or folder gives: its rasters, and those that describe them.
+pub fn files_read(path: &Path) -> Vec<PathBuf> {
+    let mut rasters = if path.is_dir() { rasters_in_folder(path).unwrap_or_default() } else { vec![path.into()] };
+    rasters.sort();
+    let extensions = SIDECARS.into_iter().flat_map(|extension| [extension.into(), extension.to_uppercase()]);
+    let beside = |raster: &PathBuf| {
+        let names =
+            extensions.clone().flat_map(|it: String| [raster.with_extension(&it), raster.with_added_extension(&it)]);
+        names.filter(|sidecar| sidecar.exists()).chain([raster.clone()]).collect::<Vec<_>>()
+    };
+    rasters.iter().flat_map(beside).collect()
+}
+
 /// The rasters among named `files`.
 pub(crate) fn from_memory<'a>(files: &'a [(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<Vec<Source<'a>>, Error> {
     let named: MemoryFiles = files

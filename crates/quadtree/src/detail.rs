@@ -13,6 +13,8 @@ const ORTHOGRAPHIC_STRICTNESS: f32 = 2048.0;
 /// In a level's own cells: how far from the eye its heights shade the ground in view, and cast shadows all round.
 const SHADING_REACH: f32 = 950.0;
 const SHADOW_REACH: f32 = 600.0;
+/// Pinned ground and the ground underfoot would otherwise outrank everything.
+const MOST_URGENT: f32 = 1e12;
 /// Tiles are loaded when they are this much farther off than where they are needed.
 const EARLY: f32 = 1.1;
 
@@ -119,7 +121,7 @@ impl Demand {
         // Shadows matter less than anything in sight, unless that is nearly right already.
         let now = shadows(aabb).powf(0.25).max(if is_seen { need(aabb) } else { 0.0 });
         if now >= 1.0 {
-            return now;
+            return now.min(MOST_URGENT);
         }
         let moved = Aabb { min: aabb.min - self.ahead, max: aabb.max - self.ahead };
         let turning = if self.pixel.is_some() && !is_seen { 0.0 } else { need(aabb).max(need(moved)) };

@@ -46,15 +46,20 @@ pub struct Editor {
     layer: u8,
     /// The last ground that the pointer was over.
     target: Option<DVec3>,
-    /// While the button is down: the height at which it went down, if that was on the ground.
-    stroke: Option<Option<f32>>,
-    /// How many edits each stroke that can be undone made, and each that can be redone.
-    strokes: [Vec<u32>; 2],
+    stroke: Option<Stroke>,
+}
+
+/// What happens while the button is down.
+#[derive(Default)]
+struct Stroke {
+    /// Of the first ground that it touched.
+    height: Option<f32>,
+    has_changed: bool,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self { tool: None, radius: 12.0, layer: 0, target: None, stroke: None, strokes: Default::default() }
+        Self { tool: None, radius: 12.0, layer: 0, target: None, stroke: None }
     }
 }
 
@@ -69,7 +74,7 @@ impl Editor {
 
     /// Starts or ends a stroke. Says whether there is a brush to make one.
     pub fn press(&mut self, is_down: bool) -> bool {
-        self.stroke = (is_down && self.tool.is_some()).then_some(None);
+        self.stroke = (is_down && self.tool.is_some()).then(Stroke::default);
         self.tool.is_some()
     }
 
@@ -87,39 +92,30 @@ impl Editor {
         self.target = hit.map(|hit| hit.point).or(over_hole);
         let Some((target, stroke)) = self.target.zip(self.stroke.as_mut()) else { return Ok(()) };
 
-        let [done, undone] = &mut self.strokes;
-        done.extend(stroke.is_none().then_some(0));
-        let start = *stroke.get_or_insert(target.y as f32);
+        let start = *stroke.height.get_or_insert(target.y as f32);
         let (radius, revision) = (self.radius * cell(terrain), terrain.revision());
         let (soft, metres) = (Brush::soft(target.xz(), radius), radius as f32 * DIGGING_RATE * seconds);
         let gentle = Brush { strength: (BLENDING_RATE * seconds).min(1.0), ..soft };
-        terrain.edit(&match tool {
-            Tool::Raise => Edit::Raise(soft, metres),
-            Tool::Lower => Edit::Lower(soft, metres),
-            Tool::Flatten => Edit::Flatten(gentle, start),
-            Tool::Smooth => Edit::Smooth(gentle),
-            Tool::Paint => Edit::Paint(gentle, self.layer),
-            Tool::Cut | Tool::Fill => Edit::Hole(Brush::circle(target.xz(), radius), tool == Tool::Cut),
-        })?;
-        if let Some(edits) = done.last_mut().filter(|_| terrain.revision() != revision) {
-            *edits += 1;
-            undone.clear();
-        }
+        let make = if stroke.has_changed { Terrain::extend_edit } else { Terrain::edit };
+        make(
+            terrain,
+            &match tool {
+                Tool::Raise => Edit::Raise(soft, metres),
+                Tool::Lower => Edit::Lower(soft, metres),
+                Tool::Flatten => Edit::Flatten(gentle, start),
+                Tool::Smooth => Edit::Smooth(gentle),
+                Tool::Paint => Edit::Paint(gentle, self.layer),
+                Tool::Cut | Tool::Fill => Edit::Hole(Brush::circle(target.xz(), radius), tool == Tool::Cut),
+            },
+        )?;
+        stroke.has_changed |= terrain.revision() != revision;
         Ok(())
     }
 
-    /// Takes back a whole stroke, or makes it again.
-    pub fn retrace(&mut self, terrain: &Terrain, forward: bool) -> Result<()> {
+    /// Takes back a stroke, or makes it again.
+    pub fn retrace(&mut self, terrain: &Terrain, forward: bool) -> Result<bool> {
         self.stroke = None;
-        self.strokes[0].retain(|&edits| edits > 0);
-        let Some(edits) = self.strokes[usize::from(forward)].pop() else { return Ok(()) };
-        self.strokes[usize::from(!forward)].push(edits);
-        Ok((0..edits).try_for_each(|_| if forward { terrain.redo() } else { terrain.undo() }.map(drop))?)
-    }
-
-    /// For a terrain that has been loaded afresh, and so has nothing to undo.
-    pub fn forget_strokes(&mut self) {
-        (self.stroke, self.strokes) = Default::default();
+        Ok(if forward { terrain.redo() } else { terrain.undo() }?)
     }
 
     pub fn controls(&mut self, ui: &mut Ui, terrain: &Terrain) {

@@ -75,8 +75,6 @@ pub enum Change {
     Opened,
     /// The same files, afresh.
     Reloaded,
-    /// The same terrain, under another sun or sky.
-    Relit,
     /// The scene is as it was.
     Failed(anyhow::Error),
 }
@@ -215,6 +213,6 @@ impl Stage {
             Ok(world) if before[1..] == self.stamps[1..] => self.change(world),
             Ok(world) => self.queued = Some((self.scene.args.clone(), world)),
         }
-        (!self.is_loading()).then_some(Change::Relit)
+        (!self.is_loading()).then_some(Change::Reloaded)
     }
 }

@@ -311,12 +311,7 @@ impl Viewer {
                     self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
                 self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));
             }
-            Some(change @ (Change::Reloaded | Change::Relit)) => {
-                if matches!(change, Change::Reloaded) {
-                    self.editor.forget_strokes();
-                }
-                self.report(Ok(format!("Reloaded {}", self.stage.scene.name())));
-            }
+            Some(Change::Reloaded) => self.report(Ok(format!("Reloaded {}", self.stage.scene.name()))),
             Some(Change::Failed(error)) => self.report(Err(error)),
             None => {}
         }

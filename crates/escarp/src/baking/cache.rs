@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use escarp_heightmap::files_read;
 use escarp_stream::Pack;
 use twox_hash::XxHash64;
 
@@ -13,11 +14,12 @@ pub(crate) fn cached(world: &World, folder: &Path, progress: &(dyn Fn(f32) + Syn
     let World { heightmap, import, splat_maps, colour_map, hole_mask, .. } = world.clone();
     let mut baked = World { heightmap, import, splat_maps, colour_map, hole_mask, ..World::default() };
     baked.paths_mut().for_each(|path| *path = path.canonicalize().unwrap_or_else(|_| path.clone()));
-    let inputs = baked.files();
-    let stamps: Vec<_> = inputs.iter().flat_map(|input| with_companions(input)).map(stamp).collect();
-    let stamp = Some(hash(&(env!("CARGO_PKG_VERSION"), &baked.import, &baked.splat_maps, &baked.colour_map, stamps)));
+    let stamps: Vec<_> = baked.files().iter().flat_map(|input| files_read(input)).map(stamp).collect();
+    let stamp = Some(hash(&(env!("CARGO_PKG_VERSION"), stamps)));
 
-    let path = folder.join(hash(&baked.heightmap)).with_extension("escarp");
+    let path = folder
+        .join(hash(&(&baked.heightmap, &baked.import, &baked.splat_maps, &baked.colour_map, &baked.hole_mask)))
+        .with_extension("escarp");
     if let Some(pack) = Pack::open(&path).ok().filter(|pack| Metadata::of(pack).is_ok_and(|it| it.stamp == stamp)) {
         return Ok(pack);
     }
@@ -36,16 +38,4 @@ fn hash(value: &impl std::fmt::Debug) -> String {
 
 fn stamp(path: PathBuf) -> impl std::fmt::Debug {
     (path.metadata().ok().map(|file| (file.len(), file.modified().ok())), path)
-}
-
-/// All that is in a folder; or a file with the headers and world files that may describe it.
-fn with_companions(input: &Path) -> Vec<PathBuf> {
-    if input.is_dir() {
-        let entries = walkdir::WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter().flatten();
-        return entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect();
-    }
-    let extensions =
-        ["hdr", "prj", "tfw", "pgw", "jgw", "blw", "wld"].into_iter().flat_map(|it| [it.into(), it.to_uppercase()]);
-    let companions = extensions.flat_map(|it: String| [input.with_extension(&it), input.with_added_extension(&it)]);
-    companions.filter(|path| path.exists()).chain([input.into()]).collect()
 }

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use escarp_heightmap::Georeference;
 use escarp_material::{Overlay, OverlayDescription};
-use escarp_stream::{Pack, is_url};
+use escarp_stream::Pack;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::Pictures;
+use crate::world::is_on_web;
 use crate::{Error, Paths, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -34,8 +35,7 @@ impl Metadata {
     }
 
     pub fn pictures(&self, pack: &Pack) -> Result<Pictures, Error> {
-        let overlay =
-            |it: &OverlayDescription| Overlay::streamed(it.clone()).ok_or_else(|| fault(pack, "a bad picture"));
+        let overlay = |it: &OverlayDescription| Overlay::streamed(*it).ok_or_else(|| fault(pack, "a bad picture"));
         let splat_maps = self.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
         Ok(Pictures { splat_maps, colour_map: self.colour_map.as_ref().map(overlay).transpose()? })
     }
@@ -64,7 +64,7 @@ impl World {
 
     /// For the pack at a path or URL, with the settings that it was baked with.
     pub(crate) fn around_pack(location: &Path) -> Result<Self, Error> {
-        let folder = location.parent().filter(|_| !location.to_str().is_some_and(is_url));
+        let folder = location.parent().filter(|_| !is_on_web(location));
         Ok(Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&Pack::open(location)?, folder)? })
     }
 

@@ -3,7 +3,7 @@
 mod cache;
 mod metadata;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use cache::cached;
 use escarp_heightmap::{Band, Bands, Export};
@@ -20,6 +20,8 @@ pub struct WorldRows {
     /// Their size, where they lie, and what had to be assumed.
     pub bands: Bands,
     changes: Changes,
+    /// The files that the edits were made on, if there are any edits.
+    base: Vec<PathBuf>,
 }
 
 struct Changes {
@@ -44,6 +46,7 @@ impl Changes {
 impl WorldRows {
     /// Writes them as a heightmap, as [`Bands::save`] does. `progress` is told how much is done, from 0 to 1.
     pub fn save(self, path: impl AsRef<Path>, mut progress: impl FnMut(f32)) -> Result<Export, Error> {
+        refuse_to_replace(path.as_ref(), &self.base)?;
         self.bands.save(path, |top, band| {
             let Rows { heights, marks } = self.changes.apply(top, std::mem::take(band))?;
             *band = Band { heights, holes: marks.map(|marks| marks.iter().map(|mark| mark.hole).collect()) };
@@ -71,7 +74,8 @@ impl World {
         };
         let layout = Layout::new(bands.size.into(), bands.cell.into())?;
         let mask = HoleMask::read(self, &layout, bands.georeference.as_ref())?;
-        Ok(WorldRows { bands, changes: Changes { layout, mask, edits } })
+        let base = if edits.is_some() { self.files() } else { Vec::new() };
+        Ok(WorldRows { bands, base, changes: Changes { layout, mask, edits } })
     }
 
     /// Writes a pack that streams this world: its heights, holes, edits, pictures and settings. Layers' textures stay
@@ -89,14 +93,7 @@ impl World {
         mut metadata: Metadata,
         progress: impl FnMut(f32) + Send,
     ) -> Result<Vec<String>, Error> {
-        let is_target =
-            |input: &Path| path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|it| it == path));
-        if self.files().iter().chain(&self.edits).any(|input| is_target(input)) {
-            return Err(Error::Value(format!(
-                "{} is one of the files to bake, so it cannot be the pack",
-                path.display()
-            )));
-        }
+        refuse_to_replace(path, &self.files())?;
         let mut rows = self.rows()?;
         let layout = rows.changes.layout;
         let Pictures { splat_maps, colour_map } = Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;
@@ -110,5 +107,14 @@ impl World {
         let bake = Bake { layout, metadata: &bytes, pictures: Some(&cut) };
         escarp_stream::bake(path, bake, |count| Ok(rows.next(count)?), progress)?;
         Ok(metadata.assumptions)
+    }
+}
+
+fn refuse_to_replace(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    let is_path =
+        |input: &PathBuf| path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|it| it == path));
+    match inputs.iter().any(is_path) {
+        true => Err(Error::Value(format!("{} is being read, so it cannot be written too", path.display()))),
+        false => Ok(()),
     }
 }

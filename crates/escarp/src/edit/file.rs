@@ -10,6 +10,7 @@ use glam::{IVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 use super::history::Changed;
+use super::own_area;
 use crate::{Error, Terrain};
 
 const MAGIC: &[u8; 8] = b"ESCARPED";
@@ -26,7 +27,7 @@ const SAME_WITHIN: f32 = 0.02;
 pub struct Edits {
     size: [u32; 2],
     cell: [f64; 2],
-    /// The base at each of [`probes`], or `None` in a hole.
+    /// The base at each of [`probes`], or `None` in a hole. There are none if the overview had failed to load.
     probes: Vec<Option<f32>>,
     /// In order of row, then column.
     tiles: Vec<TileEdits>,
@@ -72,12 +73,6 @@ impl TileEdits {
 fn probes(layout: &Layout) -> (u32, Area) {
     let level = layout.size().max_element().div_ceil(PROBES).next_power_of_two().ilog2();
     (level, Area::of_size(((layout.size() - 1) >> level) + 1))
-}
-
-/// The samples of a tile that no tile to its south or east shares.
-fn own_area(layout: &Layout, id: TileId) -> Area {
-    let (Area { first, last }, edge) = (id.area(), layout.size() - 1);
-    Area { first, last: UVec2::select(last.cmpge(edge), edge, last - 1) }
 }
 
 fn index_in(area: Area, at: UVec2) -> usize {
@@ -137,7 +132,7 @@ impl Edits {
             };
             layout.has(tile.id()) && tile.samples().all(fits)
         };
-        self.probes.len() == probes(&layout).1.iter().count()
+        [0, probes(&layout).1.iter().count()].contains(&self.probes.len())
             && self.tiles.is_sorted_by(|a, b| [a.at[1], a.at[0]] < [b.at[1], b.at[0]])
             && self.tiles.iter().all(is_sound)
     }
@@ -211,13 +206,13 @@ impl Terrain {
     /// If they were made on a different base, nothing changes. If ground fails to load midway, call it again.
     pub fn apply_edits(&self, edits: &Edits) -> Result<(), Error> {
         let (layout, mut history) = (*self.as_ref().pyramid.layout(), self.shared.history.lock());
+        if !edits.makes_sense() {
+            return Err(Error::Value("the edits are damaged".into()));
+        }
         edits.check_layout(&layout)?;
         let (level, lattice) = probes(&layout);
-        // A probe in a tile that failed to load tells nothing.
-        if self.as_ref().pyramid.finest_loaded(level, Area::of_size(layout.size())) == level {
-            let mut pairs = lattice.iter().zip(edits.probes.iter().zip(self.probes()));
-            pairs.try_for_each(|(at, (&expected, found))| edits.check_base(at << level, expected, found))?;
-        }
+        let mut pairs = lattice.iter().zip(edits.probes.iter().zip(self.probes()));
+        pairs.try_for_each(|(at, (&expected, found))| edits.check_base(at << level, expected, found))?;
         for tile in &edits.tiles {
             let (area, changed) = (own_area(&layout, tile.id()), history.changed.get(&[tile.at[1], tile.at[0]]));
             let (hold, base) = (self.hold(area), changed.map(|it| it.base.clone()));
@@ -249,6 +244,9 @@ impl Terrain {
     fn probes(&self) -> Vec<Option<f32>> {
         let base = &self.as_ref().pyramid;
         let (level, lattice) = probes(base.layout());
+        if base.finest_loaded(level, Area::of_size(base.size())) > level {
+            return Vec::new();
+        }
         let (width, count) = (lattice.size().x as usize, lattice.size().element_product() as usize);
         let (mut heights, mut marks) = (vec![0.0; count], vec![Mark::default(); count]);
         base.read_heights(level, IVec2::ZERO, width, &mut heights);

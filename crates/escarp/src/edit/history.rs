@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use escarp_tiles::{Block, Mark, Tile};
+use escarp_tiles::Tile;
 
 /// The oldest steps are forgotten once all take more than this many bytes.
 const UNDO_BYTES: usize = 64 << 20;
 
-/// The samples that one edit replaced.
-pub(super) type Step = Vec<Block>;
+/// Something of each of some finest tiles, by row and then column.
+pub(super) type ByTile<T> = BTreeMap<[u32; 2], T>;
+
+/// The tiles that one edit replaced.
+pub(super) type Step = ByTile<Arc<Tile>>;
 
 /// A finest tile that has been edited.
 #[derive(Debug)]
@@ -20,8 +23,7 @@ pub(super) struct Changed {
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// By row, then column.
-    pub(super) changed: BTreeMap<[u32; 2], Changed>,
+    pub(super) changed: ByTile<Changed>,
     pub(super) redo: Vec<Step>,
     undo: VecDeque<Step>,
     undo_bytes: usize,
@@ -46,5 +48,5 @@ impl History {
 }
 
 fn bytes(step: &Step) -> usize {
-    step.iter().map(|block| size_of::<Block>() + block.heights.len() * size_of::<(f32, Mark)>()).sum()
+    step.values().map(|tile| tile.bytes()).sum()
 }

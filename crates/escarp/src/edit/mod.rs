@@ -7,7 +7,7 @@ mod road;
 
 pub use brush::Brush;
 use escarp_heightmap::Heightmap;
-use escarp_tiles::{Area, Block, Coat, Layout, Mark, Pyramid};
+use escarp_tiles::{Area, Block, Coat, Layout, Mark, Pyramid, TileId};
 pub use file::Edits;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 pub(crate) use history::History;
@@ -63,9 +63,19 @@ impl Terrain {
     /// # Errors
     /// If an argument is NaN or absurd, it covers more than 4096² samples, or its ground cannot be loaded.
     pub fn edit(&self, edit: &Edit) -> Result<(), Error> {
+        self.make(edit, false)
+    }
+
+    /// As [`Self::edit`], but undone together with the edit before, as the dabs of one stroke should be.
+    pub fn extend_edit(&self, edit: &Edit) -> Result<(), Error> {
+        self.make(edit, true)
+    }
+
+    fn make(&self, edit: &Edit, extends: bool) -> Result<(), Error> {
         let (layout, position) = (*self.as_ref().pyramid.layout(), self.position());
         edit.check(self.as_ref().layers.len())?;
-        let too_large = || Error::Value("one edit can cover at most 4096x4096 samples".into());
+        let too_large =
+            || Error::Value("one edit can cover at most 4096x4096 samples, and a winding road fewer".into());
         let parts = match *edit {
             Edit::Road(road) => road.squares(&layout, position, MOST_SAMPLES).ok_or_else(too_large)?,
             _ => Vec::from_iter(edit.area(&layout, position).map(|area| (area, Vec::new()))),
@@ -75,11 +85,12 @@ impl Terrain {
             return Err(too_large());
         }
         let mut history = self.shared.history.lock();
-        let step = self.rewrite(&mut history, &areas, |pyramid, index, block| match *edit {
+        let mut step = self.rewrite(&mut history, &areas, |pyramid, index, block| match *edit {
             Edit::Road(road) => road.apply(&layout, &pieces[index], block),
             _ => edit.apply(pyramid, position, block),
         })?;
         if !step.is_empty() {
+            step.extend(extends.then(|| history.pop()).into_iter().flatten().flatten());
             history.push(step);
             history.redo.clear();
         }
@@ -110,11 +121,16 @@ impl Terrain {
     }
 
     fn restore(&self, history: &mut History, step: &Step) -> Result<Step, Error> {
-        let areas: Vec<_> = step.iter().map(|block| block.area).collect();
-        self.rewrite(history, &areas, |_, index, block| block.clone_from(&step[index]))
+        let own =
+            |&[z, x]: &[u32; 2]| own_area(self.as_ref().pyramid.layout(), TileId { level: 0, at: UVec2::new(x, z) });
+        let (areas, tiles): (Vec<_>, Vec<_>) = step.iter().map(|(at, tile)| (own(at), tile)).unzip();
+        self.rewrite(history, &areas, |_, index, block| {
+            let samples = Area::of_size(block.area.size()).iter();
+            (block.heights, block.marks) = samples.map(|at| (tiles[index].heights[at], tiles[index].mark(at))).unzip();
+        })
     }
 
-    /// Has `change` alter the block of each of `areas`, which do not overlap. Returns what differed before.
+    /// Has `change` alter the block of each of `areas`, which do not overlap. Returns the tiles that it replaced.
     fn rewrite(
         &self,
         history: &mut History,
@@ -124,21 +140,22 @@ impl Terrain {
         let layout = *self.as_ref().pyramid.layout();
         let needed: Vec<_> = areas.iter().map(|&area| layout.needed_to_edit(area)).collect();
         self.shared.store.edit(&needed, |pyramid| {
-            let (before, mut replaced) = (pyramid.clone(), Step::new());
+            let (before, mut replaced) = (pyramid.clone(), Vec::new());
             for (index, &area) in areas.iter().enumerate() {
                 let old = before.block(area);
                 let mut new = old.clone();
                 change(&before, index, &mut new);
                 if new != old {
                     pyramid.write(&new)?;
-                    replaced.push(old);
+                    replaced.extend(layout.tiles_over(0, area));
                 }
             }
-            for id in replaced.iter().flat_map(|block| layout.tiles_over(0, block.area)) {
-                let Some((base, now)) = before.tile(id).cloned().zip(pyramid.tile(id).cloned()) else { continue };
-                history.changed.entry([id.at.y, id.at.x]).or_insert(Changed { now: base.clone(), base }).now = now;
-            }
-            Ok(replaced)
+            let record = |id: TileId| {
+                let (at, old, now) = ([id.at.y, id.at.x], before.tile(id)?, pyramid.tile(id)?);
+                history.changed.entry(at).or_insert(Changed { base: old.clone(), now: old.clone() }).now = now.clone();
+                Some((at, old.clone()))
+            };
+            Ok(replaced.into_iter().filter_map(record).collect())
         })?
     }
 }
@@ -212,6 +229,12 @@ impl Edit<'_> {
             }
         }
     }
+}
+
+/// The samples of a tile that no tile to its south or east shares.
+fn own_area(layout: &Layout, id: TileId) -> Area {
+    let (Area { first, last }, edge) = (id.area(), layout.size() - 1);
+    Area { first, last: UVec2::select(last.cmpge(edge), edge, last - 1) }
 }
 
 /// Exact at both ends.

@@ -12,6 +12,8 @@ use super::paint;
 const SQUARE: u32 = 32;
 /// The straight pieces that stand for the spline between two points.
 const PIECES: u32 = 16;
+/// Pairs of a piece and a square that it may reach. Each costs a look at every sample of the square.
+const MOST_PAIRS: usize = 1 << 19;
 const MOST_POINTS: usize = 10_000;
 
 /// A level strip of ground along a Catmull-Rom spline.
@@ -57,7 +59,7 @@ impl Road {
     /// hold more than `most` samples.
     pub(super) fn squares(&self, layout: &Layout, position: DVec3, most: u64) -> Option<Vec<(Area, Vec<[DVec3; 2]>)>> {
         let (reach, side) = (self.level_within(layout) + self.shoulder, layout.cell() * f64::from(SQUARE));
-        let (mut squares, mut work) = (BTreeMap::<[u32; 2], Vec<_>>::new(), 0);
+        let (mut squares, mut work, mut pairs) = (BTreeMap::<[u32; 2], Vec<_>>::new(), 0, 0);
         for pair in self.centre_line().windows(2) {
             let piece = [pair[0] - position, pair[1] - position];
             let [from, to] = piece.map(Vec3Swizzles::xz);
@@ -65,9 +67,10 @@ impl Road {
             for square in (Area { first: first / SQUARE, last: last / SQUARE }).iter() {
                 if nearest(piece, (square.as_dvec2() + 0.5) * side).0 <= reach + side.length() / 2.0 {
                     squares.entry(square.into()).or_default().push(piece);
+                    pairs += 1;
                 }
                 work += 1;
-                if work > most || squares.len() as u64 * u64::from(SQUARE * SQUARE) > most {
+                if work > most || pairs > MOST_PAIRS || squares.len() as u64 * u64::from(SQUARE * SQUARE) > most {
                     return None;
                 }
             }

@@ -26,6 +26,8 @@ impl World {
 
         let mut table = DeTable::parse(text).map_err(|error| {
             let line = error.span().and_then(|span| text.lines().nth(line_of(span) - 1)).unwrap_or_default();
+            // A URL may hold a password.
+            let line = line.split("://").next().unwrap_or_default();
             let start: String = line.trim().chars().take(40).flat_map(char::escape_debug).collect();
             at(error.span(), format!("{}, in `{}`", error.message(), start.replace("\\\"", "\"").replace("\\\\", "\\")))
         })?;

@@ -88,7 +88,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 fn names_pack(path: &Path) -> bool {
     let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("escarp"));
-    is_named_so || path.to_str().is_some_and(is_url) || is_pack(path)
+    is_named_so || is_on_web(path) || is_pack(path)
+}
+
+pub(crate) fn is_on_web(path: &Path) -> bool {
+    path.to_str().is_some_and(is_url)
 }
 
 /// A value that makes no sense, and the keys that lead to it.
@@ -194,7 +198,9 @@ impl World {
         let lists = lists.chain(self.hole_mask.iter().map(|paths| ("hole-mask", paths)));
         for (key, paths) in lists.chain(self.splat_maps.iter().map(|paths| ("splat-maps", paths))) {
             need(!paths.0.is_empty(), key, "names no file")?;
+            need(key == "heightmap" || !paths.0.iter().any(|it| is_on_web(it)), key, "must be a file, not a URL")?;
         }
+        need(!self.edits.as_deref().is_some_and(is_on_web), "edits", "must be a file, not a URL")?;
         need(self.heightmap.is_none() || self.landscape.is_none(), "landscape", "cannot go with a heightmap")?;
         need(self.heightmap.is_some() || is_default(&self.import), "import", "options need a heightmap to apply to")?;
         let is_packed = self.pack().is_some();
@@ -240,7 +246,7 @@ impl World {
             .chain(&mut self.splat_maps)
             .chain(&mut self.hole_mask);
         let textures = self.layers.iter_mut().filter_map(|layer| layer.texture.as_mut());
-        let files = lists.flat_map(|paths| &mut paths.0).filter(|path| !path.to_str().is_some_and(is_url));
+        let files = lists.flat_map(|paths| &mut paths.0).filter(|path| !is_on_web(path));
         let named =
             self.objects.iter_mut().map(|it| &mut it.model).chain(self.scatter.iter_mut().map(|it| &mut it.model));
         let models =
@@ -248,7 +254,7 @@ impl World {
         files
             .chain(models)
             .chain(&mut self.tour)
-            .chain(&mut self.edits)
+            .chain(self.edits.as_mut().filter(|path| !is_on_web(path)))
             .chain(textures.flat_map(|texture| texture.paths_mut()))
     }
 

@@ -142,6 +142,16 @@ fn undo_and_redo_retrace_every_step() {
 }
 
 #[test]
+fn a_stroke_of_any_length_is_undone_at_once() {
+    let (terrain, dab) = (plain(), |x| Edit::Raise(Brush::soft(DVec2::new(x, 250.0), 20.0), 1.0));
+    terrain.edit(&dab(50.0)).unwrap();
+    let before = everything(&terrain);
+    terrain.edit(&dab(0.0)).unwrap();
+    (1..900).for_each(|step| terrain.extend_edit(&dab(f64::from(step) / 3.0)).unwrap());
+    assert!(terrain.undo().unwrap() && everything(&terrain) == before && terrain.undo().unwrap());
+}
+
+#[test]
 fn an_absurd_edit_is_refused_or_empty_and_changes_nothing() {
     let (terrain, good) = (plain(), Brush::circle(DVec2::splat(50.0), 9.0));
     let road =
@@ -187,6 +197,7 @@ fn saved_edits_apply_to_the_same_base_in_any_form() {
         baked.marks == expected.marks && baked.heights.iter().zip(&expected.heights).all(|(a, b)| (a - b).abs() < 0.01)
     );
 
+    assert!(from_file.rows().unwrap().save(&from_file.files()[0], drop).is_err(), "the base was replaced");
     from_file.rows().unwrap().save(&converted, drop).unwrap();
     let options =
         escarp::heightmap::ImportOptions { voids: Some(escarp::heightmap::Voids::Hole), ..Default::default() };

@@ -63,7 +63,19 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 struct Disk {
     is_troubled: Arc<AtomicBool>,
     reads: AtomicU64,
-    trouble: fn(u64, &mut Vec<u8>) -> io::Result<()>,
+    trouble: Trouble,
+}
+
+/// It is told how many reads came before.
+type Trouble = fn(u64, &mut Vec<u8>) -> io::Result<()>;
+
+/// The trouble starts once the terrain is open, and lasts while the flag is set.
+fn on_a_disk(trouble: Trouble) -> (Terrain, Arc<AtomicBool>) {
+    let is_troubled = Arc::new(AtomicBool::new(false));
+    let disk = Disk { is_troubled: is_troubled.clone(), reads: 0.into(), trouble };
+    let terrain = Terrain::from_pack(Pack::from_reader("disk", disk).unwrap(), &bare(), &budget(9000)).unwrap();
+    is_troubled.store(true, Relaxed);
+    (terrain, is_troubled)
 }
 
 impl ReadAt for Disk {
@@ -111,7 +123,7 @@ fn assert_recovers(terrain: &Terrain, case: &str) {
 
 #[test]
 fn slow_failing_and_corrupt_reads_leave_every_frame_whole_and_are_got_over() {
-    let troubles: [(&str, fn(u64, &mut Vec<u8>) -> io::Result<()>); 3] = [
+    let troubles: [(&str, Trouble); 3] = [
         ("", |_, _| {
             std::thread::sleep(Duration::from_millis(30));
             Ok(())
@@ -124,10 +136,7 @@ fn slow_failing_and_corrupt_reads_leave_every_frame_whole_and_are_got_over() {
         }),
     ];
     for (message, trouble) in troubles {
-        let is_troubled = Arc::new(AtomicBool::new(false));
-        let disk = Disk { is_troubled: is_troubled.clone(), reads: 0.into(), trouble };
-        let mut terrain = Terrain::from_pack(Pack::from_reader("disk", disk).unwrap(), &bare(), &budget(9000)).unwrap();
-        is_troubled.store(true, Relaxed);
+        let (mut terrain, is_troubled) = on_a_disk(trouble);
         fly(&mut terrain, 9000, message);
         let mut errors = Vec::new();
         eventually(message, || {
@@ -155,16 +164,33 @@ fn a_server_may_stop_and_return() {
 }
 
 #[test]
+fn a_wait_ends_although_every_read_fails_slowly() {
+    let trouble: Trouble = |_, _| {
+        std::thread::sleep(Duration::from_millis(400));
+        Err(io::Error::other("timed out"))
+    };
+    let (terrain, is_troubled) = on_a_disk(trouble);
+    assert!(matches!(terrain.keep_loaded(DVec3::ZERO, 1e4).wait(), Err(Error::Tile(_))));
+    is_troubled.store(false, Relaxed);
+    eventually("it has recovered", || terrain.keep_loaded(DVec3::ZERO, 9.0).wait().is_ok());
+}
+
+#[test]
+fn a_hold_too_large_for_the_budget_starves_no_small_one() {
+    let terrain = streamed(&bare(), 3000);
+    let vast = terrain.keep_loaded(DVec3::ZERO, 1e4);
+    assert!(matches!(vast.wait(), Err(Error::OverBudget)));
+    (0..8).for_each(|step| terrain.keep_loaded(DVec3::splat(f64::from(step) * 1e3), 9.0).wait().unwrap());
+}
+
+#[test]
 fn no_call_but_a_wait_blocks_on_a_stalled_disk() {
     static IS_STALLED: AtomicBool = AtomicBool::new(true);
     let trouble = |_, _: &mut _| {
         eventually("the test ends", || !IS_STALLED.load(Relaxed));
         Ok(())
     };
-    let is_troubled = Arc::new(AtomicBool::new(false));
-    let disk = Disk { is_troubled: is_troubled.clone(), reads: 0.into(), trouble };
-    let mut terrain = Terrain::from_pack(Pack::from_reader("disk", disk).unwrap(), &bare(), &budget(9000)).unwrap();
-    is_troubled.store(true, Relaxed);
+    let (mut terrain, _) = on_a_disk(trouble);
     let hold = terrain.keep_loaded(DVec3::splat(100.0), 50.0);
     fly(&mut terrain, 9000, "stalled");
     assert!(!hold.is_ready());

@@ -194,3 +194,12 @@ fn the_tour_keeps_above_ground_that_is_surrounded_by_undeclared_voids() {
         }
     }
 }
+
+#[test]
+fn no_message_repeats_a_password() {
+    let url = "http://me:hunter2@127.0.0.1/a.png";
+    for text in [format!("heightmap = '{url}"), format!("colour-map = '{url}'"), format!("edits = '{url}'")] {
+        let message = World::parse(&format!("version = 1\n{text}"), "a.toml".as_ref()).unwrap_err().to_string();
+        assert!(!message.contains("hunter"), "{message}");
+    }
+}

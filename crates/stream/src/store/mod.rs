@@ -9,7 +9,7 @@ mod state;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use escarp_tiles::{Area, Pyramid, Summary, TileId};
 use parking_lot::{Condvar, Mutex, RwLock};
@@ -21,8 +21,10 @@ use state::State;
 const NEEDED: f32 = 1.0;
 /// From this urgency up, a tile is loaded if there is room.
 const WANTED: f32 = 0.5;
-/// The urgency of held areas, which come before any view.
-const HELD: f32 = f32::INFINITY;
+/// The urgency of a held area, times its samples. So all come before any view, and a vast one starves no small one.
+const HELD: f32 = 1e37;
+/// After tiles have spent this long failing and none has arrived, a wait does not try all the rest.
+const OUTAGE: Duration = Duration::from_secs(5);
 /// Levels of up to this many tiles a side are always held, so that there is always an overview.
 const OVERVIEW_TILES: u32 = 2;
 
@@ -226,8 +228,9 @@ impl Store {
 
     /// Wishes for every level over `areas`, ahead of any view.
     pub fn hold(&self, owner: &Arc<()>, areas: Vec<Area>) {
+        let urgency = HELD / areas.iter().map(|area| area.size().as_vec2().element_product()).sum::<f32>();
         let is_held = move |id: TileId| areas.iter().any(|area| area.overlap(id.area()).is_some());
-        self.wish(owner, Arc::new(move |id, _| if is_held(id) { HELD } else { 0.0 }));
+        self.wish(owner, Arc::new(move |id, _| if is_held(id) { urgency } else { 0.0 }));
     }
 
     /// How the wish of `owner` stood a moment ago. `None` until it has first been looked at.
@@ -235,7 +238,8 @@ impl Store {
         if self.is_whole { Some(Readiness::default()) } else { self.with_wish(owner, |it| Some(it.answer.clone()?.1))? }
     }
 
-    /// Blocks until all that the wish of `owner` needs has arrived, failed, or been found not to fit.
+    /// Blocks until all that the wish of `owner` needs has arrived, failed, or been found not to fit; or until
+    /// the supply seems to be down.
     pub fn wait(&self, owner: &Arc<()>) -> Readiness {
         // A fresh edition, since tiles may have come or gone since the last answer.
         let renew = |wish: &mut Wish| {
@@ -243,11 +247,14 @@ impl Store {
             wish.edition
         };
         let Some(asked) = self.with_wish(owner, renew) else { return Readiness::default() };
+        let is_over = |it: &Readiness, outage| it.loading == 0 || (it.failure.is_some() && outage >= OUTAGE);
         let mut state = self.shared.state.lock();
         self.shared.ask_for_plan(true);
         loop {
             match self.with_wish(owner, |wish| wish.answer.clone()).flatten() {
-                Some((edition, readiness)) if edition >= asked && readiness.loading == 0 => return readiness,
+                Some((edition, readiness)) if edition >= asked && is_over(&readiness, state.outage) => {
+                    return readiness;
+                }
                 _ => self.shared.answered.wait(&mut state),
             }
         }

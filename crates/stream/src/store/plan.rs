@@ -45,7 +45,9 @@ struct Candidate {
 
 impl Ord for Candidate {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.rank.total_cmp(&other.rank).then(self.id.level.cmp(&other.id.level))
+        // Ties fall the same way in every plan, so that equals do not take turns.
+        let place = |it: &Self| (it.id.level, it.id.at.to_array());
+        self.rank.total_cmp(&other.rank).then(place(self).cmp(&place(other)))
     }
 }
 

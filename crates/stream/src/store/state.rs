@@ -42,6 +42,8 @@ pub(super) struct State {
     pub counters: Counters,
     /// When the last tile will have blended in.
     pub fades_end: f64,
+    /// How long tiles have spent failing for the first time, since one last arrived.
+    pub outage: Duration,
     pub is_closed: bool,
 }
 
@@ -79,8 +81,12 @@ impl State {
     /// The first tile in the queue that can start now.
     fn start_next(&mut self, pyramid: &Pyramid) -> Option<TileId> {
         let now = Instant::now();
-        let is_due = |id| self.failed.get(&id).is_none_or(|failure| failure.retry_at <= now);
-        let place = self.queue.iter().position(|&(id, _)| is_due(id) && is_supported(pyramid, id))?;
+        let first = |is_ready: &dyn Fn(Option<&Failure>) -> bool| {
+            self.queue.iter().position(|&(id, _)| is_ready(self.failed.get(&id)) && is_supported(pyramid, id))
+        };
+        // Retries come last, or tiles that fail slowly would keep every thread to themselves.
+        let place =
+            first(&|failure| failure.is_none()).or_else(|| first(&|it| it.is_some_and(|it| it.retry_at <= now)))?;
         let (id, is_needed) = self.queue.remove(place);
         self.loading.insert(id, is_needed);
         Some(id)
@@ -142,6 +148,7 @@ impl Shared {
                 self.loaders.wait(&mut state);
                 continue;
             };
+            let started = Instant::now();
             let parent = self.snapshot().tile(id.parent()).cloned();
             let loaded = match state.shelf.get(&id) {
                 Some(edited) => Ok(edited.clone()),
@@ -150,7 +157,7 @@ impl Shared {
             let was_needed = state.loading.remove(&id) == Some(true);
             match loaded {
                 Ok(tile) => self.receive(&mut state, id, tile),
-                Err(error) => self.record_failure(&mut state, id, error.into()),
+                Err(error) => self.record_failure(&mut state, id, error.into(), started.elapsed()),
             }
             // Once the last needed tile is in, its children should not wait for the next routine plan.
             let is_last = !state.loading.values().any(|&is| is) && state.queue.first().is_none_or(|&(_, is)| !is);
@@ -160,6 +167,7 @@ impl Shared {
 
     fn receive(&self, state: &mut State, id: TileId, tile: Arc<Tile>) {
         state.failed.remove(&id);
+        state.outage = Duration::ZERO;
         state.largest_tile = state.largest_tile.max(tile.bytes());
         let bytes = state.counters.bytes + tile.bytes();
         if bytes > state.counters.budget || !state.planned.contains(&id) || !is_supported(&self.snapshot(), id) {
@@ -175,10 +183,11 @@ impl Shared {
         self.loaders.notify_all();
     }
 
-    fn record_failure(&self, state: &mut State, id: TileId, error: Arc<Error>) {
+    fn record_failure(&self, state: &mut State, id: TileId, error: Arc<Error>, took: Duration) {
         let pause = state.failed.get(&id).map_or(RETRY_AFTER[0], |failure| (failure.pause * 2).min(RETRY_AFTER[1]));
         let failure = Failure { error: error.clone(), pause, retry_at: Instant::now() + pause };
         let (is_new, mut errors) = (state.failed.insert(id, failure).is_none(), self.errors.lock());
+        state.outage += took * u32::from(is_new);
         if is_new && errors.len() < MOST_UNREAD_ERRORS {
             errors.push(error);
         }
