@@ -159,7 +159,7 @@ fn count(object: &ObjectSection, model: Loaded) -> f64 {
 fn props(object: &ObjectSection, model: Loaded, terrain: &Terrain) -> Vec<Prop> {
     let (footing, draw_distance) = (footing(object.absolute), object.draw_distance.unwrap_or(f32::INFINITY));
     let one = |position: DVec3, basis| Prop { model: model.id, position, footing, basis, draw_distance };
-    let (mut props, pyramid) = (Vec::from_iter(object.at.map(|at| one(at.into(), basis(object)))), terrain.snapshot());
+    let mut props = Vec::from_iter(object.at.map(|at| one(at.into(), basis(object))));
     for ([from, to], count) in stretches(object, model) {
         let step = (to - from) / count;
         for middle in (0..count as u32).map(|index| from + step * (f64::from(index) + 0.5)) {
@@ -167,9 +167,11 @@ fn props(object: &ObjectSection, model: Loaded, terrain: &Terrain) -> Vec<Prop> 
             let mut along = Vec3::new(way.x, 0.0, way.y);
             // Pieces that meet are stretched to fit, and sheared to follow the slope while staying upright.
             if object.every.is_none() {
-                let [before, after] =
-                    [-0.5, 0.5].map(|end| middle + step * end).map(|at| pyramid.height_at(at.x, at.y));
-                let rise = after.and_then(|after| Ok(after - before?)).unwrap_or(0.0);
+                let rise = terrain.wait_for(|queries| {
+                    let [before, after] = [-0.5, 0.5].map(|end| middle + step * end + terrain.position().xz());
+                    Ok(queries.height_at(after.x, after.y)? - queries.height_at(before.x, before.y)?)
+                });
+                let rise = rise.ok().flatten().unwrap_or(0.0);
                 along = (DVec3::new(step.x, rise, step.y) / length(object, model)).as_vec3();
             }
             let frame = Mat3::from_cols(along, Vec3::Y, Vec3::new(-way.y, 0.0, way.x));

@@ -3,7 +3,7 @@
 //! The `gltf` crate panics on several kinds of damage, so each is ruled out before the call that would meet it.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf::accessor::DataType::{F32, U8, U16, U32};
@@ -74,9 +74,17 @@ pub(crate) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>, Flaw> {
     let failed = |cause: String| Flaw::Resource { name: format!("`{:.80}`", uri.escape_debug().to_string()), cause };
     match data_url::DataUrl::process(uri) {
         Ok(data) => data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|error| failed(error.to_string())),
-        Err(_) => read_file(&folder.join(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
-            .map_err(|flaw| failed(flaw.to_string())),
+        Err(_) => match Path::new(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()) {
+            file if is_nearby(file) => read_file(&folder.join(file)).map_err(|flaw| failed(flaw.to_string())),
+            _ => Err(failed("a model may name files only in its own folder, or in those beside it".into())),
+        },
     }
+}
+
+/// A model from a stranger must not reach all over the disk, but `../textures` is how many are laid out.
+fn is_nearby(file: &Path) -> bool {
+    let inside = file.strip_prefix("..").unwrap_or(file);
+    inside.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 fn parse(bytes: &[u8]) -> Result<Gltf, Flaw> {
@@ -159,6 +167,7 @@ fn read_part(primitive: &Primitive, buffers: &[Vec<u8>], transform: Mat4, finish
     let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
     let cut_short = || broken("a mesh's data runs past the end of its buffer");
     let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+    at_most(count, Model::MOST_VERTICES, "vertices or triangles")?;
     let place = |position: [f32; 3]| Vertex {
         position: transform.transform_point3(position.into()),
         normal: Vec3::ZERO,
@@ -187,7 +196,10 @@ fn read_part(primitive: &Primitive, buffers: &[Vec<u8>], transform: Mat4, finish
         triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
     }
     let part = Part { material: finish.material, vertices, triangles };
-    let part = if part.vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO) { faceted(part) } else { part };
+    let is_faceted = part.vertices.iter().any(|vertex| vertex.normal == Vec3::ZERO);
+    let growth = if is_faceted { 3 } else { 1 } << u8::from(finish.is_two_sided);
+    at_most(part.triangles.len() * growth, Model::MOST_VERTICES, "vertices or triangles")?;
+    let part = if is_faceted { faceted(part) } else { part };
     Ok(if finish.is_two_sided { with_back(part) } else { part })
 }
 

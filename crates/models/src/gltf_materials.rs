@@ -16,6 +16,8 @@ use crate::{Flaw, Material, Picture};
 
 /// Four pictures of 8,192².
 const MOST_PIXELS: usize = 1 << 28;
+/// Resampling a long, thin picture takes far more memory than it does itself.
+const LONGEST_SIDE: usize = 16_384;
 
 /// A material, and what it asks of its mesh.
 pub(crate) struct Finish {
@@ -90,6 +92,7 @@ impl<'a> Materials<'a> {
             cause: error.to_string().replace('\n', " "),
         };
         let picture = Arc::new(decoded.map_err(failed)?.into_rgba8());
+        at_most(picture.width().max(picture.height()) as usize, LONGEST_SIDE, "pixels along a picture's side")?;
         self.pictures.insert(index, picture.clone());
         at_most(self.pictures.values().map(|picture| picture.len() / 4).sum(), MOST_PIXELS, "pixels of pictures")?;
         Ok(picture)

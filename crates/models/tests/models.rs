@@ -186,3 +186,19 @@ fn no_damage_panics() {
         }
     }
 }
+
+#[test]
+fn a_model_reaches_no_distant_file_and_no_absurd_picture() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join("a/b");
+    std::fs::create_dir_all(&folder).unwrap();
+    let (mut document, _) = sample(&folder);
+    Picture::new(20_000, 1).save(folder.join("long.png")).unwrap();
+    let absolute = folder.join("map.png").display().to_string();
+    let uris = ["../b/map.png", "../../a/b/map.png", "%2e%2e/%2e%2e/a/b/map.png", &absolute, "long.png"];
+    let opens = uris.map(|uri| {
+        document["images"][0]["uri"] = uri.into();
+        Model::from_gltf(document.to_string().as_bytes(), &folder).is_ok()
+    });
+    assert_eq!(opens, [true, false, false, false, false]);
+}

@@ -20,9 +20,14 @@ impl Population {
         Ok(id)
     }
 
-    /// The same for an anti-portal, which should be a box well inside the model.
+    /// The same for an anti-portal, which should be a box well inside the model. A prop with a draw distance
+    /// shrinks away and could not hide what it is said to, so it gets none.
     pub fn attach_anti_portal(&mut self, prop: ObjectId, bounds: Box3) -> Result<(), Error> {
-        let id = self.add_anti_portal(AntiPortal::from_box(bounds, self.transform_of(prop)?)?);
+        let anti_portal = AntiPortal::from_box(bounds, self.transform_of(prop)?)?;
+        if self.prop(prop).is_some_and(|(prop, _)| prop.draw_distance.is_finite()) {
+            return Ok(());
+        }
+        let id = self.add_anti_portal(anti_portal);
         self.attached.entry(prop).or_default().push(Attachment::AntiPortal(Some(id), bounds));
         Ok(())
     }

@@ -12,6 +12,9 @@ pub enum Error {
     /// A value in a [`Scatter`](crate::Scatter) makes no sense.
     #[error(transparent)]
     Rule(#[from] LayerError),
+    /// The scatter rules together would take too much memory.
+    #[error("the scatter rules offer over 6 million places in all: lower a density or a draw distance")]
+    Crowded,
     /// The model was added to some other population.
     #[error("the model is not one of this population's")]
     Model,

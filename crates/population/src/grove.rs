@@ -39,6 +39,8 @@ pub(crate) struct Grove {
     radius: f64,
     /// The greatest draw distance.
     reach: f64,
+    /// The most that it offers at a time.
+    pub places: f64,
     /// Of the texels.
     level: i32,
     layout: Layout,
@@ -54,7 +56,8 @@ struct Plot {
     props: Vec<ObjectId>,
     /// The level of the heights that they stand on.
     seated_on: u32,
-    is_stale: bool,
+    /// The revision at which it was first found to be out of date.
+    stale_since: Option<u64>,
 }
 
 impl Grove {
@@ -67,7 +70,8 @@ impl Grove {
         let [min, max] = rule.area.unwrap_or([DVec2::ZERO, layout.extent()]);
         let [min, max] = [min, max].map(|corner| corner.clamp(DVec2::ZERO, layout.extent()));
         let places = |size: DVec2| (size / spacing).element_product();
-        if places((max - min).min(DVec2::splat(2.0 * reach))) > MOST_PLACES * 1.001 {
+        let in_reach = places((max - min).min(DVec2::splat(2.0 * reach)));
+        if in_reach > MOST_PLACES * 1.001 {
             let needs = "gives over 4 million places within the draw distance: lower one of them";
             return Err(LayerError { key: "density", needs });
         }
@@ -77,6 +81,7 @@ impl Grove {
             model,
             radius: sphere.radius,
             reach,
+            places: in_reach,
             level,
             layout,
             bounds: [IVec2::ZERO; 2],
@@ -88,6 +93,7 @@ impl Grove {
         grove.bounds = [min, max].map(|at| (at / grove.plot_size()).as_ivec2().min(IVec2::MAX / (2 * PLOT_TEXELS)));
         let plots = (grove.bounds[1] - grove.bounds[0] + 1).as_dvec2().element_product();
         grove.is_everywhere = grove.rule.area.is_some() && places(max - min) <= MOST_PLACES && plots <= MOST_PLOTS;
+        grove.places = if grove.is_everywhere { places(max - min) } else { in_reach };
         Ok(grove)
     }
 
@@ -119,8 +125,9 @@ impl Grove {
         let mut plots = std::mem::take(&mut self.plots);
         for (&at, plot) in &mut plots {
             let is_edited = |edit: &Area| self.surroundings(at).and_then(|area| area.overlap(*edit)).is_some();
-            plot.is_stale |=
-                edits.iter().any(is_edited) || plot.seated_on > 0 && self.seat(at, pyramid) < plot.seated_on;
+            if edits.iter().any(is_edited) || plot.seated_on > 0 && self.seat(at, pyramid) < plot.seated_on {
+                plot.stale_since.get_or_insert(revision);
+            }
         }
         self.plots = plots;
     }
@@ -136,7 +143,7 @@ impl Grove {
         self.reach + 3.0 * self.radius * f64::from(self.rule.scale[1]) + plots * self.plot_size().max_element()
     }
 
-    /// Those that are missing or stale, nearest first.
+    /// Those that are missing, and then those longest stale, so that a held brush starves none. Ties go nearest first.
     fn wanted(&self, eyes: &[DVec3]) -> Vec<[i32; 2]> {
         let ([first, last], size) = (self.bounds, self.plot_size());
         let reach = if self.is_everywhere { f64::INFINITY } else { self.beyond(EARLY).min(24.0 * size.max_element()) };
@@ -145,10 +152,12 @@ impl Grove {
             (min.y..=max.y).flat_map(move |z| (min.x..=max.x).map(move |x| [x, z]))
         };
         let is_wanted = |plot: &[i32; 2]| {
-            self.plots.get(plot).is_none_or(|plot| plot.is_stale) && self.distance(*plot, eyes) <= reach
+            self.plots.get(plot).is_none_or(|plot| plot.stale_since.is_some()) && self.distance(*plot, eyes) <= reach
         };
         let mut wanted = Vec::from_iter(eyes.iter().flat_map(around).filter(is_wanted).collect::<BTreeSet<_>>());
-        wanted.sort_by_cached_key(|&plot| self.distance(plot, eyes).to_bits());
+        wanted.sort_by_cached_key(|&plot| {
+            (self.plots.get(&plot).and_then(|it| it.stale_since), self.distance(plot, eyes).to_bits())
+        });
         wanted
     }
 
@@ -173,7 +182,7 @@ impl Grove {
         for (plot, grown) in wanted.into_iter().zip(grown) {
             self.clear(plot, props);
             let props = grown.into_iter().filter_map(|(prop, datum)| props.add(prop, datum).ok()).collect();
-            self.plots.insert(plot, Plot { props, seated_on: self.seat(plot, pyramid), is_stale: false });
+            self.plots.insert(plot, Plot { props, seated_on: self.seat(plot, pyramid), stale_since: None });
         }
     }
 

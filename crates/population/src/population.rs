@@ -18,6 +18,8 @@ use crate::grove::Grove;
 use crate::{Error, Footing, Lamp, ModelId, Prop, Scatter};
 
 const BRIGHTEST: f32 = 1e9;
+/// Of all scatter together. Each that is taken costs about 200 bytes.
+const MOST_PLACES: f64 = 6e6;
 
 static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 
@@ -145,7 +147,11 @@ impl Population {
     /// Adds a rule, whose props appear with the next [`update`](Self::update).
     pub fn scatter(&mut self, model: ModelId, rule: Scatter) -> Result<(), Error> {
         let &(_, sphere) = self.props.models.get(model.index()).ok_or(Error::Model)?;
-        self.groves.push(Grove::new(model, sphere, rule, &self.surface)?);
+        let grove = Grove::new(model, sphere, rule, &self.surface)?;
+        if self.groves.iter().chain([&grove]).map(|grove| grove.places).sum::<f64>() > MOST_PLACES {
+            return Err(Error::Crowded);
+        }
+        self.groves.push(grove);
         Ok(())
     }
 

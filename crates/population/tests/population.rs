@@ -163,3 +163,10 @@ fn nonsense_is_refused() {
     );
     assert_eq!(population.scene().object_count(), 0);
 }
+
+#[test]
+fn scatter_is_limited_in_all_as_well_as_rule_by_rule() {
+    let mut population = Population::new(&Surface::new(ramp().pyramid(), Vec::new()));
+    let (model, rule) = (population.add_model(BuiltIn::Rock.model()), Scatter { density: 1e6, ..Scatter::default() });
+    assert_eq!([(); 2].map(|()| population.scatter(model, rule.clone())), [Ok(()), Err(Error::Crowded)]);
+}
