@@ -130,7 +130,8 @@ impl World {
         match paths.iter().find(|path| Self::is_world_file(path) || names_pack(path)) {
             Some(path) if paths.len() == 1 && names_pack(path) => Self::around_pack(path),
             Some(path) if paths.len() == 1 => Self::open(path),
-            Some(_) => Err(Error::Value("a world file or a pack is a whole world, so give it alone".into())),
+            Some(path) if is_on_web(path) => Err(Error::Value("a URL is a whole world, so give it alone".into())),
+            Some(path) => Err(Error::Value(format!("{} is a whole world, so give it alone", path.display()))),
             None => Ok(Self { heightmap: (!paths.is_empty()).then_some(Paths(paths)), ..Self::default() }),
         }
     }
