@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         terrain.select(&view, &mut patches);
         let selected = begun.elapsed();
         let draw = renderer.prepare(&mut encoder, &patches)?;
-        let is_settled = draw.counters.pending == 0 && terrain.readiness(&patches).is_some_and(|it| it.is_ready());
+        let is_settled = terrain.readiness(&patches).is_some_and(|it| it.is_ready());
         let [select, whole] = [selected, begun.elapsed()].map(|time| time.as_secs_f64() * 1e3);
         frames.push(Frame { select, prepare: whole - select, patches: patches.patches.len() as f64, is_settled });
         if !draws.is_empty() {
@@ -79,7 +79,11 @@ fn report(frames: &[Frame]) {
         let [median, high, worst] = [0.5, 0.99, 1.0].map(|share| quantile(frames, share, of));
         println!("{name:<10} median {median:.2}, 99th percentile {high:.2}, worst {worst:.2}");
     };
-    println!("{} frames, {} of them complete", frames.len(), frames.iter().filter(|frame| frame.is_settled).count());
+    println!(
+        "{} frames, {} of them with all their tiles",
+        frames.len(),
+        frames.iter().filter(|frame| frame.is_settled).count()
+    );
     print("patches", &|frame| frame.patches);
     print("select ms", &|frame| frame.select);
     print("prepare ms", &|frame| frame.prepare);

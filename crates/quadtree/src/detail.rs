@@ -110,11 +110,11 @@ impl Demand {
         let cell_shades = if self.pixel.is_some_and(|pixel| 4.0 * cell < pixel) { 0.0 } else { cell };
         let drawn_within =
             if summary.bounds.cover == Cover::Empty { 0.0 } else { summary.reach.at(self.detail.strictness) };
-        let need = |aabb: Aabb| {
-            let distance = aabb.nearest() + 1e-3 * cell;
-            let geometry = drawn_within / self.detail.fixed_distance.map_or(distance, |fixed| fixed + 1e-9 * distance);
-            geometry.max(SHADING_REACH * cell_shades / distance)
+        let distance = |aabb: Aabb| aabb.nearest() + 1e-3 * cell;
+        let geometry = |aabb: Aabb| {
+            drawn_within / self.detail.fixed_distance.map_or(distance(aabb), |fixed| fixed + 1e-9 * distance(aabb))
         };
+        let need = |aabb: Aabb| geometry(aabb).max(SHADING_REACH * cell_shades / distance(aabb));
         let shadows = |aabb: Aabb| SHADOW_REACH * cell_shades / aabb.min.max(-aabb.max).xz().max_element().max(cell);
 
         let is_seen = self.frustum.classify(&aabb, self.frustum.planes()) != Visibility::Outside;
@@ -124,7 +124,11 @@ impl Demand {
             return now.min(MOST_URGENT);
         }
         let moved = Aabb { min: aabb.min - self.ahead, max: aabb.max - self.ahead };
-        let turning = if self.pixel.is_some() && !is_seen { 0.0 } else { need(aabb).max(need(moved)) };
+        // Out of sight, what shadows need is nearly enough to shade with, and the rest would be a third of all memory.
+        let turning = match is_seen {
+            true => need(aabb).max(need(moved)),
+            false => f32::from(self.pixel.is_none()) * geometry(aabb).max(geometry(moved)),
+        };
         let soon = EARLY * turning.max(shadows(aabb)).max(shadows(moved));
         if soon >= 1.0 { 0.99 - 0.49 / soon } else { soon / 2.0 }
     }

@@ -111,7 +111,8 @@ impl Renderer {
     /// prepared again.
     ///
     /// For a terrain that streams, pages and light that are not ready are stood in for by coarser ones, unless the
-    /// list is settled.
+    /// list is settled. Where a frame must instead upload many megabytes at once, as the first does, it flushes the
+    /// queue's own writes with empty submits and waits for them, so that their copies never all exist together.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
         let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
         self.guarded(|renderer| renderer.prepare_view(encoder, (patches, None), selection, &selection.view))

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use escarp_tiles::{Area, Pyramid, Summary, TileId};
 use parking_lot::{Condvar, Mutex, RwLock};
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::{Error, Supply};
 use state::State;
@@ -25,6 +26,8 @@ const WANTED: f32 = 0.5;
 const HELD: f32 = 1e37;
 /// After tiles have spent this long failing and none has arrived, a wait does not try all the rest.
 const OUTAGE: Duration = Duration::from_secs(5);
+/// Out of 99: a little under normal, so that a frame comes before a tile.
+const PRIORITY: u8 = 35;
 /// Levels of up to this many tiles a side are always held, so that there is always an overview.
 const OVERVIEW_TILES: u32 = 2;
 
@@ -147,7 +150,13 @@ impl Store {
         let store = Self::new(Pyramid::from_top(layout, supply.load(layout.top(), None)?.into()), budget, false);
         let spawn = |name: &str, work: Box<dyn FnOnce(&Shared) + Send>| {
             let shared = store.shared.clone();
-            std::thread::Builder::new().name(name.into()).spawn(move || work(&shared)).map_err(Error::Thread)
+            let give_way =
+                || _ = PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
+            let run = move || {
+                give_way();
+                work(&shared);
+            };
+            std::thread::Builder::new().name(name.into()).spawn(run).map_err(Error::Thread)
         };
         spawn("escarp planner", Box::new(Shared::keep_planning))?;
         for supply in std::iter::repeat_n(supply.clone(), supply.concurrency().max(1)) {
