@@ -7,7 +7,7 @@ mod road;
 
 pub use brush::Brush;
 use escarp_heightmap::Heightmap;
-use escarp_tiles::{Area, Block, Coat, Layout, Mark, Pyramid, TileId};
+use escarp_tiles::{Area, Block, Coat, Grid, Layout, Mark, Pyramid, TileId};
 pub use file::Edits;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 pub(crate) use history::History;
@@ -145,9 +145,9 @@ impl Terrain {
                 let old = before.block(area);
                 let mut new = old.clone();
                 change(&before, index, &mut new);
-                if new != old {
-                    pyramid.write(&new)?;
-                    replaced.extend(layout.tiles_over(0, area));
+                if let Some(changed) = changed_part(&old, &new) {
+                    pyramid.write(&changed)?;
+                    replaced.extend(layout.tiles_over(0, changed.area));
                 }
             }
             let record = |id: TileId| {
@@ -229,6 +229,18 @@ impl Edit<'_> {
             }
         }
     }
+}
+
+/// The least rectangle of `new` that holds all that differs from `old`. Everything that follows an edit costs its area.
+fn changed_part(old: &Block, new: &Block) -> Option<Block> {
+    let differs =
+        |&(index, _): &(usize, _)| (old.heights[index], old.marks[index]) != (new.heights[index], new.marks[index]);
+    let points = new.area.iter().enumerate().filter(differs).map(|(_, at)| Area { first: at, last: at });
+    let area = points.reduce(|a, b| Area { first: a.first.min(b.first), last: a.last.max(b.last) })?;
+    let within = Area { first: area.first - new.area.first, last: area.last - new.area.first };
+    let width = new.area.size().x;
+    let heights = Grid::cut_from(&new.heights, width, within).values.to_vec();
+    Some(Block { area, heights, marks: Grid::cut_from(&new.marks, width, within).values.to_vec() })
 }
 
 /// The samples of a tile that no tile to its south or east shares.
