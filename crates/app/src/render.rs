@@ -92,11 +92,13 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let (mut patches, mut reports) = (PatchList::default(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
         // A flight can be sure to clear only ground that has loaded.
-        let under_eye = flight.as_ref().map(|_| terrain.keep_loaded(pose.eye, 0.0)).filter(|hold| hold.wait().is_ok());
-        let pose = flight
-            .as_ref()
-            .filter(|_| under_eye.is_some())
-            .map_or(*pose, |flight| flight.pose_at(pose.time.unwrap_or(0.0)));
+        let pose = match &flight {
+            Some(flight) => {
+                let under_eye = terrain.keep_loaded(pose.eye, 0.0);
+                under_eye.wait().map_or(*pose, |()| flight.pose_at(pose.time.unwrap_or(0.0)))
+            }
+            None => *pose,
+        };
         let view = pose.view(fov, size)?;
         // The near plane can be fitted only to ground that has loaded.
         terrain.select_settled(&view, &mut patches);

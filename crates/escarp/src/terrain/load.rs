@@ -65,7 +65,7 @@ impl Terrain {
     pub fn load_with(world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
         if let Some(location) = world.pack() {
-            return Self::from_pack(Pack::open(location)?, world, options);
+            return Self::stream_pack(Pack::open(location)?, world, options);
         }
         let size = || match &world.heightmap {
             Some(files) => escarp_heightmap::measure(&files.0, &world.import),
