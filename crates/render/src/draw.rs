@@ -50,6 +50,22 @@ impl Facing {
     }
 }
 
+/// A share of the scene that can be timed by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    NearObjects,
+    Terrain,
+    DistantObjects,
+    Sky,
+    Water,
+}
+
+impl Part {
+    pub fn label(self) -> &'static str {
+        ["near objects", "terrain", "distant objects", "sky", "water"][self as usize]
+    }
+}
+
 /// A frame that is ready to draw. It is good until its patch list is next prepared.
 #[derive(Clone, Debug)]
 pub struct Draw {
@@ -71,6 +87,13 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// The near props, which hide ground, then the terrain, and then the distant props, which it hides.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        let near = self.props.as_ref().is_some_and(PropDraw::has_near).then_some(Part::NearObjects);
+        let distant = self.props.as_ref().is_some_and(PropDraw::has_distant).then_some(Part::DistantObjects);
+        [near, Some(Part::Terrain), distant].into_iter().flatten()
+    }
+
     /// Draws each batch with one of `pipelines`.
     pub(crate) fn record(
         &self,

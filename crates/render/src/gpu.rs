@@ -11,9 +11,9 @@ pub fn required_limits() -> wgpu::Limits {
     wgpu::Limits::downlevel_webgl2_defaults()
 }
 
-/// The features that are used if the device has them: BC textures, and drawing many meshes with one call.
+/// The features that are used if the device has them: BC textures, drawing many meshes with one call, and timestamps.
 pub fn optional_features() -> wgpu::Features {
-    wgpu::Features::TEXTURE_COMPRESSION_BC | crate::props::MULTI_DRAW
+    wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY | crate::props::MULTI_DRAW
 }
 
 /// An open adapter.

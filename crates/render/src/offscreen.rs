@@ -1,5 +1,7 @@
 //! Draws frames with no window, and reads them back.
 
+use std::time::Instant;
+
 use bytemuck::Pod;
 use escarp_material::Surface;
 use escarp_population::Seen;
@@ -7,7 +9,8 @@ use escarp_quadtree::{PatchList, View};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::{Compositor, Draw, DrawCounters, Error, Gpu, Look, Targets, pipeline, texture};
+use crate::recorder::{Attachments, Recorder};
+use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets, pipeline, texture};
 
 /// Pictures come back in bands of at most this many bytes, well under any adapter's largest buffer.
 const BAND_BYTES: u32 = 1 << 26;
@@ -20,6 +23,7 @@ pub struct Offscreen {
     pub compositor: Compositor,
     target: wgpu::TextureView,
     last: Option<(Draw, View)>,
+    times: FrameTimes,
 }
 
 impl Offscreen {
@@ -28,7 +32,12 @@ impl Offscreen {
         gpu.check_size(size)?;
         let format = TextureFormat::Rgba8Unorm;
         let target = gpu.readable_target(size, format);
-        Ok(Self { compositor: Compositor::new(gpu, terrain, format, look)?, target, last: None })
+        Ok(Self {
+            compositor: Compositor::new(gpu, terrain, format, look)?,
+            target,
+            last: None,
+            times: FrameTimes::default(),
+        })
     }
 
     /// Draws a frame, and waits until the GPU has finished it.
@@ -42,11 +51,20 @@ impl Offscreen {
     }
 
     fn compose(&mut self, contents: (&PatchList, Option<Seen>), view: &View) -> Result<DrawCounters, Error> {
+        let started = Instant::now();
         let mut encoder = self.compositor.gpu.device.create_command_encoder(&ENCODER);
         let draw = self.compositor.compose(&mut encoder, contents, view, &self.target)?;
-        self.compositor.gpu.queue.submit([encoder.finish()]);
+        let (commands, recorded) = (encoder.finish(), started.elapsed());
+        self.compositor.gpu.queue.submit([commands]);
         self.compositor.gpu.finish()?;
+        let (prepare, submit) = (self.compositor.prepare_time, started.elapsed() - recorded);
+        self.times = FrameTimes { prepare, encode: recorded - prepare, submit, passes: self.compositor.pass_times() };
         Ok(self.last.insert((draw, *view)).0.counters)
+    }
+
+    /// How long the last frame took.
+    pub fn times(&self) -> &FrameTimes {
+        &self.times
     }
 
     /// The last frame in sRGB with alpha, top row first.
@@ -62,10 +80,8 @@ impl Offscreen {
         let distances = gpu.readable_target(size, targets.colour);
         let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
         let mut encoder = gpu.device.create_command_encoder(&ENCODER);
-        let cleared = (&distances, wgpu::Color::TRANSPARENT);
-        let mut pass = pipeline::begin_pass(&mut encoder, "escarp distances", cleared, Some((&depth, view)));
-        renderer.render_distances(&mut pass, draw)?;
-        drop(pass);
+        let into = Attachments::cleared(&distances, wgpu::Color::TRANSPARENT).with_depth(&depth, view);
+        renderer.render_distances(&mut Recorder::new(&mut encoder).begin("distances", into), draw)?;
         gpu.queue.submit([encoder.finish()]);
         let distances: Vec<f32> = gpu.read(distances.texture())?;
         Ok(distances.into_iter().map(|distance| if distance == 0.0 { f32::INFINITY } else { distance }).collect())

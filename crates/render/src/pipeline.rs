@@ -1,6 +1,5 @@
-//! Shorthand for making pipelines, bind groups and passes.
+//! Shorthand for making pipelines, bind groups and buffers.
 
-use escarp_quadtree::View;
 use escarp_shaders::{Output, Program};
 use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 
@@ -207,30 +206,6 @@ pub(crate) fn bind<const N: usize>(
     let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
     let entries = &(0..).zip(resources).map(entry).collect::<Vec<_>>();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("escarp"), layout, entries })
-}
-
-/// A pass that clears `colour` to `background`, and any `depth` to the far plane of the view that goes with it.
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    label: &str,
-    (colour, background): (&wgpu::TextureView, wgpu::Color),
-    depth: Option<(&wgpu::TextureView, &View)>,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store: wgpu::StoreOp::Store };
-    let colour = wgpu::RenderPassColorAttachment { view: colour, depth_slice: None, resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some(label),
-        color_attachments: &[Some(colour)],
-        depth_stencil_attachment: depth.map(|(view, from)| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear((!from.is_reversed()).into()),
-                store: wgpu::StoreOp::Discard,
-            }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
 }
 
 /// A buffer that the CPU fills.

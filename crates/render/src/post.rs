@@ -6,6 +6,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::pipeline::{self, Recipe, Slot};
+use crate::recorder::{Attachments, Recorder};
 use crate::texture;
 
 /// Pixels along the side of one texel of bloom, as `shaders/bloom.wgsl` assumes.
@@ -34,16 +35,11 @@ impl Post {
             (label, Recipe::new(program, fragment, &[&layout], &[Some(format.into())]).build(device))
         };
         let steps = [
-            step("escarp bloom", Program::Bloom, "extract", Self::SCRATCH[0]),
-            step("escarp bloom across", Program::Bloom, "blur_across", Self::SCRATCH[1]),
-            step("escarp bloom down", Program::Bloom, "blur_down", Self::SCRATCH[2]),
-            step("escarp tone mapping", Program::ToneMap, "fragment", Self::SCRATCH[3]),
-            step(
-                "escarp anti-aliasing",
-                Program::AntiAlias,
-                if output.is_srgb() { "for_srgb" } else { "for_unorm" },
-                output,
-            ),
+            step("bloom extract", Program::Bloom, "extract", Self::SCRATCH[0]),
+            step("bloom across", Program::Bloom, "blur_across", Self::SCRATCH[1]),
+            step("bloom down", Program::Bloom, "blur_down", Self::SCRATCH[2]),
+            step("tone mapping", Program::ToneMap, "fragment", Self::SCRATCH[3]),
+            step("anti-aliasing", Program::AntiAlias, if output.is_srgb() { "for_srgb" } else { "for_unorm" }, output),
         ];
         Self {
             layout,
@@ -58,6 +54,16 @@ impl Post {
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
+        hdr: &wgpu::TextureView,
+        output: &wgpu::TextureView,
+    ) -> u32 {
+        self.record(device, &mut Recorder::new(encoder), hdr, output)
+    }
+
+    pub(crate) fn record(
+        &mut self,
+        device: &wgpu::Device,
+        recorder: &mut Recorder,
         hdr: &wgpu::TextureView,
         output: &wgpu::TextureView,
     ) -> u32 {
@@ -77,7 +83,7 @@ impl Post {
                 &self.layout,
                 [Sampler(&self.sampler), TextureView(source), TextureView(second)],
             );
-            let mut pass = pipeline::begin_pass(encoder, label, (target, wgpu::Color::BLACK), None);
+            let mut pass = recorder.begin(label, Attachments::cleared(target, wgpu::Color::BLACK));
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.draw(0..3, 0..1);

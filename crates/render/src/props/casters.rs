@@ -9,6 +9,7 @@ use super::calls::{Bucket, Instance, Sorter};
 use super::instances::transform;
 use super::meshes::{Finish, Meshes};
 use super::pipelines::{Pipelines, Purpose};
+use crate::recorder::{Attachments, Recorder};
 use crate::shared::Shared;
 use crate::{DrawCounters, Error, texture};
 
@@ -75,7 +76,7 @@ impl Casters {
     /// Records the passes, and counts them and their calls.
     pub fn record(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        recorder: &mut Recorder,
         (shared, pipelines, meshes): (&Shared, &Pipelines, &Meshes),
         multi_draw: bool,
         counters: &mut DrawCounters,
@@ -89,16 +90,9 @@ impl Casters {
         let calls = self.sorter.upload(shared, meshes, multi_draw);
         self.sorter.clear();
         for ((view, purpose), list) in std::mem::take(&mut self.passes).iter().zip(lists) {
-            let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                label: Some("escarp shadows"),
-                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                    view,
-                    depth_ops,
-                    stencil_ops: None,
-                }),
-                ..Default::default()
-            });
+            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store };
+            let label = if *purpose == Purpose::SunShadow { "sun shadows" } else { "lamp shadows" };
+            let mut pass = recorder.begin(label, Attachments { colour: None, depth: Some((view, ops)) });
             pass.set_bind_group(0, &meshes.maps, &[]);
             counters.shadow_passes += 1;
             counters.draw_calls += calls.count(&list);

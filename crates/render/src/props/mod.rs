@@ -30,6 +30,7 @@ use pipelines::{Pipelines, Purpose};
 use sun_shadows::SunShadows;
 
 use crate::draw::Facing;
+use crate::recorder::Recorder;
 use crate::shared::Shared;
 use crate::{DepthTarget, DrawCounters, Error, Look, Targets, pipeline, texture};
 
@@ -97,10 +98,10 @@ impl Props {
         })
     }
 
-    /// Records any shadow passes into `encoder`.
+    /// Records any shadow passes into `recorder`.
     pub fn prepare(
         &mut self,
-        (shared, encoder): (&Shared, &mut wgpu::CommandEncoder),
+        (shared, recorder): (&Shared, &mut Recorder),
         state: &mut PropView,
         frame: &PropFrame,
     ) -> Result<PropDraw, Error> {
@@ -113,7 +114,7 @@ impl Props {
             *state = PropView { edition: self.edition, ..PropView::default() };
         }
         let (on, meshes) = (selection.settings.optimisations, &self.meshes);
-        let mut counters = self.light((shared, encoder), state, frame)?;
+        let mut counters = self.light((shared, recorder), state, frame)?;
         let (sorter, all) = (&mut state.sorter, state.lamps.all);
         let lamps = |index| if frame.patches.1 { state.lamps.list(seen.visible.lights_on_patch(index)) } else { all };
         state.patch_lamps.clear();
@@ -163,7 +164,7 @@ impl Props {
     /// Brings the shadow maps up to date, and starts the table of lamps. Only full shading has either.
     fn light(
         &self,
-        (shared, encoder): (&Shared, &mut wgpu::CommandEncoder),
+        (shared, recorder): (&Shared, &mut Recorder),
         PropView { casters, lamps, lamp_shadows, sun_shadows, .. }: &mut PropView,
         &PropFrame { seen, selection, look, .. }: &PropFrame,
     ) -> Result<DrawCounters, Error> {
@@ -178,7 +179,7 @@ impl Props {
         let (objects, lights) = (seen.visible.objects().len() as u32, lenses.len() as u32);
         let mut counters = DrawCounters { objects, lights, ..DrawCounters::default() };
         let multi_draw = selection.settings.optimisations.has(Optimisation::MultiDraw);
-        casters.record(encoder, (shared, &self.pipelines, meshes), multi_draw, &mut counters)?;
+        casters.record(recorder, (shared, &self.pipelines, meshes), multi_draw, &mut counters)?;
         Ok(counters)
     }
 
@@ -204,25 +205,36 @@ impl PropDraw {
         pass.set_bind_group(2, &self.nearby, &[]);
     }
 
-    /// Draws the near props, which hide ground, then the `terrain`, and then the distant props, which it hides.
-    pub fn record_around(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        environment: &wgpu::BindGroup,
-        terrain: impl FnOnce(&mut wgpu::RenderPass),
-    ) {
-        let record = |pass: &mut wgpu::RenderPass, steps: &[(wgpu::RenderPipeline, Range<usize>)]| {
-            self.bind(pass);
-            steps.iter().for_each(|(pipeline, list)| self.calls.record(pass, pipeline, list.clone()));
-        };
-        pass.set_bind_group(0, environment, &[]);
-        record(pass, &self.steps[0]);
-        terrain(pass);
-        record(pass, &self.steps[1]);
+    pub fn has_near(&self) -> bool {
+        !self.steps[0].is_empty()
+    }
+
+    pub fn has_distant(&self) -> bool {
+        !self.steps[1].is_empty() || self.outlines.is_some()
+    }
+
+    pub fn record_near(&self, pass: &mut wgpu::RenderPass, environment: &wgpu::BindGroup) {
+        self.record(pass, environment, &self.steps[0]);
+    }
+
+    /// Any outlines go over them.
+    pub fn record_distant(&self, pass: &mut wgpu::RenderPass, environment: &wgpu::BindGroup) {
+        self.record(pass, environment, &self.steps[1]);
         if let Some((pipeline, ends, count)) = &self.outlines {
             pass.set_pipeline(pipeline);
             pass.set_vertex_buffer(0, ends.slice(..));
             pass.draw(0..*count, 0..1);
         }
+    }
+
+    fn record(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        environment: &wgpu::BindGroup,
+        steps: &[(wgpu::RenderPipeline, Range<usize>)],
+    ) {
+        pass.set_bind_group(0, environment, &[]);
+        self.bind(pass);
+        steps.iter().for_each(|(pipeline, list)| self.calls.record(pass, pipeline, list.clone()));
     }
 }

@@ -11,12 +11,13 @@ use escarp_shaders::Reach;
 
 use crate::batch::{Batch, Kind};
 use crate::content::Palette;
-use crate::draw::Facing;
+use crate::draw::{Facing, Part};
 use crate::ground::Ground;
 use crate::height_atlas::HeightAtlas;
 use crate::layer_textures::LayerTextures;
 use crate::patch_pipelines::{PatchPipelines, Purpose};
 use crate::props::Props;
+use crate::recorder::Recorder;
 use crate::shared::Shared;
 use crate::upload::Uploads;
 use crate::view_state::ViewState;
@@ -115,7 +116,8 @@ impl Renderer {
     /// queue's own writes with empty submits and waits for them, so that their copies never all exist together.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
         let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
-        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, None), selection, &selection.view))
+        let recorder = &mut Recorder::new(encoder);
+        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, None), selection, &selection.view))
     }
 
     /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
@@ -127,7 +129,8 @@ impl Renderer {
         seen: Seen,
     ) -> Result<Draw, Error> {
         let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
-        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, Some(seen)), selection, &selection.view))
+        let recorder = &mut Recorder::new(encoder);
+        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, Some(seen)), selection, &selection.view))
     }
 
     /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
@@ -137,29 +140,37 @@ impl Renderer {
         patches: &PatchList,
         view: &View,
     ) -> Result<Draw, Error> {
-        self.prepare_seen_from(encoder, (patches, None), view)
+        self.prepare_seen_from(&mut Recorder::new(encoder), (patches, None), view)
     }
 
     pub(crate) fn prepare_seen_from(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        recorder: &mut Recorder,
         (patches, seen): (&PatchList, Option<Seen>),
         view: &View,
     ) -> Result<Draw, Error> {
         let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
         let view = View { eye: view.eye - selection.offset, ..*view }.checked()?;
-        self.guarded(|renderer| renderer.prepare_view(encoder, (patches, seen), selection, &view))
+        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, seen), selection, &view))
     }
 
     /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
-        match &draw.props {
-            Some(props) => props.record_around(pass, &draw.environment, |pass| self.render_terrain(pass, draw)),
-            None => self.render_terrain(pass, draw),
+        draw.parts().for_each(|part| self.render_part(pass, draw, part));
+    }
+
+    /// The sky and the water are not the renderer's to draw.
+    pub(crate) fn render_part(&self, pass: &mut wgpu::RenderPass, draw: &Draw, part: Part) {
+        match (part, &draw.props) {
+            (Part::NearObjects, Some(props)) => props.record_near(pass, &draw.environment),
+            (Part::Terrain, _) => self.render_terrain(pass, draw),
+            (Part::DistantObjects, Some(props)) => props.record_distant(pass, &draw.environment),
+            _ => {}
         }
     }
 
     fn render_terrain(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        draw.props.iter().for_each(|props| pass.set_bind_group(2, &props.nearby, &[]));
         draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
         if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last()) {
             pass.set_pipeline(pipeline);

@@ -18,6 +18,7 @@ use crate::frame::{Camera, Frame};
 use crate::patch_pipelines::Purpose;
 use crate::placement::{Acuity, Placement};
 use crate::props::{PropDraw, PropFrame, Props};
+use crate::recorder::Recorder;
 use crate::surface_maps::Request;
 use crate::upload::Uploads;
 use crate::view_state::ViewState;
@@ -91,7 +92,7 @@ impl Renderer {
 
     pub(super) fn prepare_view(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        recorder: &mut Recorder,
         (list, seen): (&PatchList, Option<Seen>),
         selection: &Selection,
         view: &View,
@@ -109,7 +110,7 @@ impl Renderer {
         }
         let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
-        let uploads = &mut Uploads::new(&shared.device, &shared.queue, encoder);
+        let uploads = &mut Uploads::new(&shared.device, &shared.queue, recorder.encoder);
         let pixel_error = state.heights.load(&mut uploads.lots, atlas, selection, &list.patches);
         state.update_light(uploads, palette, selection, look.sun);
 
@@ -141,7 +142,7 @@ impl Renderer {
                 none => none.insert(Props::new(shared)?),
             };
             let frame = PropFrame { seen, selection, view, look: &look, targets, patches: drawn };
-            props.prepare((shared, encoder), state.props.get_or_insert_default(), &frame)
+            props.prepare((shared, recorder), state.props.get_or_insert_default(), &frame)
         };
         let props = seen.map(prepare).transpose()?;
         let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);

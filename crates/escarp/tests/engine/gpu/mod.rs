@@ -31,6 +31,15 @@ fn gpu() -> MutexGuard<'static, Gpu> {
     GPU.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The same adapter, with whichever optional features it has.
+fn with_optional_features(gpu: &Gpu) -> Gpu {
+    Gpu::with(gpu.adapter.clone(), gpu.adapter.features() & escarp::optional_features(), gpu.adapter.limits()).unwrap()
+}
+
+fn has_multi_draw(gpu: &Gpu) -> bool {
+    gpu.device.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT)
+}
+
 fn focal_length(view: &View) -> f64 {
     f64::from(view.size.y) / 2.0 * f64::from(view.projection.y_axis.y)
 }

@@ -3,25 +3,14 @@
 use std::path::Path;
 
 use escarp::Optimisation::{AntiPortals, DepthPrepass, Horizon, LightBounds, MultiDraw, ObjectCulling, Pvs};
-use escarp::{Flight, Gpu, Offscreen, PatchList, Sun, Terrain, Visible, World};
+use escarp::{Flight, Offscreen, PatchList, Sun, Terrain, Visible, World};
 use fastrand::Rng;
 use glam::{DVec2, UVec2};
 
 use super::{BARE, SIZE, Stage};
 use crate::cameras::{cameras, without};
-use crate::gpu::gpu;
+use crate::gpu::{gpu, has_multi_draw, with_optional_features};
 use crate::map::{Map, between};
-
-/// One that draws many meshes with a call, if the adapter can.
-fn with_optional_features(gpu: &Gpu) -> Gpu {
-    match gpu.adapter.features().contains(escarp::wgpu::Features::MULTI_DRAW_INDIRECT_COUNT) {
-        true => {
-            Gpu::with(gpu.adapter.clone(), gpu.adapter.features() & escarp::optional_features(), gpu.adapter.limits())
-                .unwrap()
-        }
-        false => gpu.clone(),
-    }
-}
 
 /// Hills 600 m across, with woods, large houses that hide things, and lights.
 fn random_scene(seed: u64) -> (Map, World) {
@@ -91,7 +80,7 @@ fn the_village_keeps_within_40_draws_along_its_tour() {
         let seen = population.cull(&mut patches, &mut visible);
         let drawn = offscreen.draw_populated(&patches, seen, &view).unwrap();
         // With instancing alone, each mesh is a draw of its own.
-        let most = if gpu.device.features().is_empty() { 200 } else { 40 };
+        let most = if has_multi_draw(&gpu) { 40 } else { 200 };
         assert!(drawn.draw_calls <= most && drawn.objects > 0, "step {step}: {drawn:?}");
     }
     let scene = population.scene();

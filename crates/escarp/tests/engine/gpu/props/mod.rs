@@ -3,6 +3,7 @@
 mod culling;
 mod lamps;
 mod models;
+mod timing;
 
 use std::sync::Arc;
 

@@ -1,0 +1,57 @@
+//! The time of each pass.
+
+use escarp::{Gpu, Sun, View, wgpu};
+use glam::{DVec2, UVec2};
+
+use super::{Stage, looking};
+use crate::gpu::{gpu, with_optional_features};
+use crate::map::Map;
+
+/// A shore with a near barn, distant rocks and a lamp: something for every pass.
+pub fn shore(gpu: &Gpu) -> (Stage, View) {
+    let map = Map::from_fn(UVec2::splat(65), DVec2::splat(4.0), |at| (at.x - 110.0) / 20.0);
+    let world = crate::world(
+        "water-level = 0
+        layer = [{ colour = [160, 160, 160] }]
+        visibility = { shadow-distance = 60 }
+        object = [{ model = 'barn', at = [135, 190] }, { model = 'conifer', at = [122, 205] },
+            { model = 'rock', at = [130, 100], scale = 3 }]
+        light = [{ at = [125, 5, 200], range = 30, intensity = 500, shadows = true }]",
+    );
+    let stage = Stage::new(gpu, &map, &world, Sun { azimuth: 120.0, elevation: 30.0 });
+    (stage, looking([120.0, 6.0, 225.0], [120.0, 4.0, 100.0]))
+}
+
+fn labels(stage: &Stage) -> Option<String> {
+    let passes = stage.studio.offscreen.times().passes.as_ref()?;
+    Some(passes.iter().map(|pass| pass.label).collect::<Vec<_>>().join(", "))
+}
+
+#[test]
+fn timing_covers_every_pass_and_changes_no_pixel() {
+    let guard = gpu();
+    let gpu = with_optional_features(&guard);
+    let (mut stage, view) = shore(&gpu);
+    stage.studio.offscreen.compositor.set_timing(true);
+    let timed = stage.draw(&view);
+    let has_timestamps = gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    let always = "near objects, terrain, distant objects, sky, water, \
+        bloom extract, bloom across, bloom down, tone mapping, anti-aliasing";
+    assert_eq!(labels(&stage), has_timestamps.then(|| format!("sun shadows, sun shadows, lamp shadows, {always}")));
+    stage.draw(&view);
+    assert_eq!(labels(&stage).as_deref(), has_timestamps.then_some(always), "the shadow maps are kept");
+
+    stage.studio.offscreen.compositor.set_timing(false);
+    assert_eq!(stage.draw(&view).differences(&timed, 0), 0);
+    assert_eq!(labels(&stage), None);
+}
+
+#[test]
+fn a_device_with_no_timestamps_draws_and_gives_no_times() {
+    let gpu = gpu();
+    let mut stage = Stage::level(&gpu, "", Sun::default());
+    stage.studio.set_look(crate::gpu::shaded(escarp::Shading::Plain));
+    stage.studio.offscreen.compositor.set_timing(true);
+    stage.draw(&looking([120.0, 6.0, 225.0], [120.0, 4.0, 100.0]));
+    assert_eq!(labels(&stage), None);
+}
