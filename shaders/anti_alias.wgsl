@@ -31,6 +31,5 @@ fn for_unorm(screen: Screen) -> @location(0) vec4f {
 
 @fragment
 fn for_srgb(screen: Screen) -> @location(0) vec4f {
-    let encoded = smoothed(screen);
-    return vec4f(select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045)), 1.0);
+    return vec4f(linear_from_srgb(smoothed(screen)), 1.0);
 }

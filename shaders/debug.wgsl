@@ -1,4 +1,4 @@
-// Draws each patch in a colour that the CPU chose, with or without its triangles' edges.
+// Draws each patch in a colour that the CPU chose, with or without its triangles' edges, or counts its pixels.
 
 struct Marked {
     @builtin(position) clip: vec4f,
@@ -26,6 +26,14 @@ fn shaded(marked: Marked) -> vec3f {
 @fragment
 fn tinted(marked: Marked) -> @location(0) vec4f {
     return from_root(shaded(marked));
+}
+
+@fragment
+fn counted(marked: Marked) -> @location(0) vec4f {
+    if !is_ground(marked.relative, marked.maps) {
+        discard;
+    }
+    return vec4f(vec3f(ONE_SHADING), 1.0);
 }
 
 // Lines are found per pixel because a line polygon mode is an optional feature.

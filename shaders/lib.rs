@@ -80,7 +80,7 @@ pub enum Program {
     /// Patches. Fragment shaders: `solid`; `trimmed`, which discards past the map's edge; and `cut`, which also does
     /// over holes.
     Terrain(Material, Light, Output, Reach),
-    /// Patches in their debug colours: `tinted` and `wireframe`.
+    /// Patches in their debug colours: `tinted` and `wireframe`; and `counted`, for the overdraw view.
     Debug(Output),
     /// Patches' depth alone: `cut`, or no fragment shader. `solid_distance` and `cut_distance` also write the bits
     /// of their distance along the view axis.
@@ -88,7 +88,7 @@ pub enum Program {
     /// The boxes around patches: `fragment`.
     Bounds,
     /// Props. `near_vertex` goes with `solid`, `cut` and `simple`; `distant_vertex` with `distant`; and `depth_vertex`
-    /// with `depth_solid`, `depth_cut` and `depth_distance`.
+    /// with `depth_solid`, `depth_cut`, `depth_distance` and `counted`.
     Prop(Output),
     /// Props in shadow maps. `sun` and `lamp` go with `fragment`.
     Caster,
@@ -104,6 +104,8 @@ pub enum Program {
     ToneMap,
     /// Anti-aliasing: `for_srgb`, which writes linear light, and `for_unorm`, which does not.
     AntiAlias,
+    /// A picture of a render target. `layered` goes with a fragment shader for each kind of target.
+    Preview(Output),
 }
 
 impl Program {
@@ -119,7 +121,7 @@ impl Program {
         };
         let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
         let reaching = materials.into_iter().flat_map(|material| [(material, Reach::First), (material, Reach::Any)]);
-        let scene = [Self::Debug, Self::Sky, Self::Water, Self::Prop, Self::Lines]
+        let scene = [Self::Debug, Self::Sky, Self::Water, Self::Prop, Self::Lines, Self::Preview]
             .into_iter()
             .flat_map(move |program| outputs.map(program));
         reaching.flat_map(lit).chain(scene).chain([
@@ -177,10 +179,14 @@ impl Program {
                 };
                 [patch, reach.source(), material, &light, files!("terrain")].concat()
             }
-            Self::Debug(output) => [patch, Reach::Any.source(), output.source(), files!("debug")].concat(),
+            Self::Debug(output) => {
+                [patch, Reach::Any.source(), output.source(), files!("shading_count", "debug")].concat()
+            }
             Self::Depth => [patch, files!("depth")].concat(),
             Self::Bounds => [frame, files!("bounds")].concat(),
-            Self::Prop(output) => [frame, outdoors, nearby, output.source(), written, files!("model", "prop")].concat(),
+            Self::Prop(output) => {
+                [frame, outdoors, nearby, output.source(), written, files!("model", "shading_count", "prop")].concat()
+            }
             Self::Caster => files!("model", "caster").into(),
             Self::Lines(output) => [frame, output.source(), files!("lines")].concat(),
             Self::Sky(output) => [frame, output.source(), written, files!("atmosphere", "noise", "sky")].concat(),
@@ -189,7 +195,11 @@ impl Program {
             }
             Self::Bloom => files!("screen", "post", "bloom").into(),
             Self::ToneMap => files!("screen", "post", "filmic", "tone_map").into(),
-            Self::AntiAlias => files!("screen", "post", "anti_alias").into(),
+            Self::AntiAlias => files!("screen", "post", "filmic", "anti_alias").into(),
+            Self::Preview(output) => {
+                let shown = if output == Output::Unorm { files!("shown_encoded") } else { files!("shown_linear") };
+                [files!("screen", "filmic", "shading_count"), shown, files!("preview")].concat()
+            }
         }
     }
 }

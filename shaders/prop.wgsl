@@ -196,6 +196,14 @@ fn depth_cut(outlined: Outlined) {
     }
 }
 
+@fragment
+fn counted(outlined: Outlined) -> Written {
+    if is_cut_away(outlined) {
+        discard;
+    }
+    return written(vec4f(vec3f(ONE_SHADING), 1.0), vec4f(outlined.relative, 1.0));
+}
+
 // As in `depth.wgsl`.
 @fragment
 fn depth_distance(outlined: Outlined) -> @location(0) u32 {

@@ -26,8 +26,9 @@ pub use escarp_quadtree::{
 };
 #[cfg(feature = "render")]
 pub use escarp_render::{
-    Compositor, DebugView, DepthTarget, Draw, DrawCounters, Error as RenderError, FrameTimes, Gpu, LightMap, Lighting,
-    Look, Offscreen, PassTime, Post, Renderer, Shading, Sky, Sun, Targets, Water, optional_features, required_limits,
+    Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, LightMap,
+    Lighting, Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water,
+    optional_features, required_limits,
 };
 pub use escarp_scene::{self as scene, Visible};
 pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};

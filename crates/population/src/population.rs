@@ -227,6 +227,7 @@ impl Population {
     ///
     /// A terrain that streams is scattered a little each frame, unless a view is settled.
     pub fn update(&mut self, views: &[&PatchList]) {
+        profiling::scope!("Population::update");
         let layout = *self.surface.pyramid.layout();
         let is_ours = |selection: &&Selection| *selection.pyramid.layout() == layout && selection.origin.is_finite();
         let selections: Vec<_> = views.iter().filter_map(|list| list.selection.as_ref().filter(is_ours)).collect();

@@ -25,6 +25,7 @@ pub struct Seen<'a> {
 impl Population {
     /// As [`Scene::cull`](escarp_scene::Scene::cull). Keep one `visible` with each patch list.
     pub fn cull<'a>(&'a self, patches: &mut PatchList, visible: &'a mut Visible) -> Seen<'a> {
+        profiling::scope!("Population::cull");
         // The scene is in the terrain's own space.
         let offset = patches.selection.as_mut().map(|selection| std::mem::take(&mut selection.offset));
         match self.is_empty() {

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use escarp_shaders::Program;
 
+use crate::draw::Part;
 use crate::pipeline::{DepthTest, Recipe};
+use crate::recorder::Pass;
 use crate::shared::environment_layout;
-use crate::{Draw, Error, Targets};
+use crate::{Draw, DrawInfo, Error, Targets};
 
 /// Draws the sky, its clouds and the sun. The terrain's haze agrees with it.
 pub struct Sky(Rings);
@@ -22,7 +24,11 @@ impl Sky {
 
     /// Fills every pixel that is still at the far plane, so draw it after everything opaque.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
-        self.0.render(pass, draw, Self::SPOKES_AND_RINGS);
+        self.record(&mut Pass::new(pass), draw);
+    }
+
+    pub(crate) fn record(&self, pass: &mut Pass, draw: &Draw) {
+        self.0.record(pass, draw, Part::Sky, Self::SPOKES_AND_RINGS);
     }
 }
 
@@ -42,8 +48,12 @@ impl Water {
     /// Blends over what is there, so draw it after the terrain and the sky. It draws nothing unless the terrain has a
     /// water level and the shading is [full](crate::Shading::Full).
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+        self.record(&mut Pass::new(pass), draw);
+    }
+
+    pub(crate) fn record(&self, pass: &mut Pass, draw: &Draw) {
         if draw.has_water {
-            self.0.render(pass, draw, Self::SPOKES_AND_RINGS);
+            self.0.record(pass, draw, Part::Water, Self::SPOKES_AND_RINGS);
         }
     }
 }
@@ -77,11 +87,15 @@ impl Rings {
         build(recipe)
     }
 
-    fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw, (spokes, rings): (u32, u32)) {
+    fn record(&self, pass: &mut Pass, draw: &Draw, part: Part, (spokes, rings): (u32, u32)) {
         let is_reversed = draw.facing.is_reversed;
         let build = || self.with_recipe(is_reversed, |recipe| recipe.build(&self.device));
-        pass.set_pipeline(self.pipelines[usize::from(is_reversed)].get_or_init(build));
-        pass.set_bind_group(0, &draw.environment, &[]);
-        pass.draw(0..2 * (spokes + 1), 0..rings);
+        if pass.admits(|| DrawInfo::new("rings", rings, 2 * spokes)) {
+            pass.group(part.label(), |pass| {
+                pass.set_pipeline(self.pipelines[usize::from(is_reversed)].get_or_init(build));
+                pass.set_bind_group(0, &draw.environment, &[]);
+                pass.draw(0..2 * (spokes + 1), 0..rings);
+            });
+        }
     }
 }

@@ -108,6 +108,7 @@ impl Cascades {
 
     /// Casts at once what the frame must have, and starts on the most urgent of the rest.
     pub fn update(&mut self, uploads: &mut Uploads, surface: &Arc<Surface>, selection: &Selection, sun: Sun) {
+        profiling::scope!("update light");
         let (pyramid, LightShape { first, side, .. }) = (&surface.pyramid, self.shape);
         let (layout, eye, last) = (pyramid.layout(), selection.origin.xz(), self.held.len() - 1);
         self.frame += 1;
@@ -202,6 +203,7 @@ impl Cast {
 
 /// The whole of one layer of each of `maps`.
 fn cast(surface: &Surface, sun: Sun, window: Window, maps: &[wgpu::TextureView], layer: u32) -> Vec<Piece> {
+    profiling::scope!("cast light");
     let side = maps[0].texture().width();
     let sound = |water| {
         let mut halves = vec![f16::ZERO; window.size.element_product() as usize];

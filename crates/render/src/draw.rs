@@ -1,9 +1,13 @@
 //! A frame that is ready to draw.
 
+use escarp_material::Tier;
 use escarp_quadtree::{PATCH_TRIANGLES, View};
+use escarp_shaders::Reach;
 
-use crate::batch::{Batch, PatchMesh};
+use crate::DrawInfo;
+use crate::batch::{Batch, Kind, PatchMesh};
 use crate::props::PropDraw;
+use crate::recorder::Pass;
 
 /// What one frame draws, and what the renderer holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,7 +76,7 @@ pub struct Draw {
     /// What it draws.
     pub counters: DrawCounters,
     pub(crate) environment: wgpu::BindGroup,
-    /// For each [`Reach`](escarp_shaders::Reach).
+    /// For each [`Reach`].
     pub(crate) maps: [wgpu::BindGroup; 2],
     pub(crate) instances: wgpu::Buffer,
     pub(crate) batches: Vec<Batch>,
@@ -97,7 +101,7 @@ impl Draw {
     /// Draws each batch with one of `pipelines`.
     pub(crate) fn record(
         &self,
-        pass: &mut wgpu::RenderPass,
+        pass: &mut Pass,
         mesh: &PatchMesh,
         pipelines: &[wgpu::RenderPipeline],
         first_group: u32,
@@ -107,7 +111,15 @@ impl Draw {
         for (batch, pipeline) in self.batches.iter().zip(pipelines) {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(first_group + 1, &self.maps[batch.kind.reach as usize], &[]);
-            pass.draw_indexed(0..PATCH_TRIANGLES * 3, 0, batch.instances.clone());
+            if pass.admits(|| DrawInfo::new(describe(batch.kind), batch.instances.len() as u32, PATCH_TRIANGLES)) {
+                pass.draw_indexed(0..PATCH_TRIANGLES * 3, 0, batch.instances.clone());
+            }
         }
     }
+}
+
+fn describe(kind: Kind) -> String {
+    let tier = if kind.tier == Tier::Splat { "splatted" } else { "untextured" };
+    let reach = if kind.reach == Reach::First { "finest maps" } else { "any maps" };
+    format!("{tier}, {reach}{}", if kind.cut { ", cut" } else { "" })
 }

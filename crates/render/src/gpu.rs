@@ -53,8 +53,12 @@ impl Gpu {
 
     /// Opens `adapter` with exactly these features and limits. See [`required_limits`].
     pub fn with(adapter: wgpu::Adapter, features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
-        let wanted =
-            wgpu::DeviceDescriptor { required_features: features, required_limits: limits, ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            label: Some("escarp"),
+            required_features: features,
+            required_limits: limits,
+            ..Default::default()
+        };
         let opened = pollster::block_on(adapter.request_device(&wanted));
         let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
         Ok(Self { adapter, device, queue })
@@ -68,6 +72,7 @@ impl Gpu {
 
     /// Blocks until everything submitted has been drawn.
     pub fn finish(&self) -> Result<(), Error> {
+        profiling::scope!("wait for the GPU");
         self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Lost(error.to_string()))
     }
 }

@@ -112,7 +112,7 @@ impl Ground {
             Sampler(&shared.light_sampler),
             TextureView(light.map_or(&shared.white, |light| &light.maps[0])),
         ];
-        Some(pipeline::bind(&shared.device, &shared.ground_layout, bound))
+        Some(pipeline::bind(&shared.device, "escarp ground", &shared.ground_layout, bound))
     }
 }
 

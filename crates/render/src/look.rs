@@ -36,6 +36,10 @@ pub enum DebugView {
     Visibility,
     /// Red for the splat shader, and blue for the average-colour one.
     Material,
+    /// How many times each pixel passes the depth test and is coloured, by terrain and props. A
+    /// [`Compositor`](crate::Compositor) shows that in [`Self::OVERDRAW_COLOURS`]; a [`Renderer`](crate::Renderer)
+    /// alone adds an eighth of white to its target each time.
+    Overdraw,
     /// The usual picture, with a box around each patch.
     Bounds,
     /// The usual picture, with the bounding sphere of each prop that passed culling.
@@ -50,11 +54,12 @@ pub enum DebugView {
 
 impl DebugView {
     /// Every view.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Wireframe,
         Self::Lod,
         Self::Visibility,
         Self::Material,
+        Self::Overdraw,
         Self::Bounds,
         Self::Spheres,
         Self::LightBoxes,
@@ -62,10 +67,33 @@ impl DebugView {
         Self::AntiPortals,
     ];
 
+    /// The sRGB colour of a pixel that is shaded no times, once, twice and so on. The last is for that many or more.
+    pub const OVERDRAW_COLOURS: [[u8; 3]; 9] = [
+        [0, 0, 0],
+        [25, 55, 130],
+        [30, 150, 200],
+        [70, 190, 90],
+        [240, 225, 60],
+        [245, 145, 40],
+        [220, 45, 40],
+        [235, 110, 220],
+        [255, 255, 255],
+    ];
+
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        ["wireframe", "lod", "visibility", "material", "bounds", "spheres", "light-boxes", "cubes", "anti-portals"]
-            [self as usize]
+        [
+            "wireframe",
+            "lod",
+            "visibility",
+            "material",
+            "overdraw",
+            "bounds",
+            "spheres",
+            "light-boxes",
+            "cubes",
+            "anti-portals",
+        ][self as usize]
     }
 }
 
@@ -133,12 +161,16 @@ impl Look {
         matches!(self.debug_view, Some(Wireframe | Lod | Visibility | Material))
     }
 
+    pub(crate) fn counts_shading(&self) -> bool {
+        self.debug_view == Some(DebugView::Overdraw)
+    }
+
     pub(crate) fn has_layers(&self) -> bool {
         self.shading != Shading::Plain && !self.is_tinted()
     }
 
     /// Whether the picture is in high dynamic range, and so needs tone mapping.
     pub fn is_hdr(&self) -> bool {
-        self.shading == Shading::Full && !self.is_tinted()
+        self.shading == Shading::Full && !self.is_tinted() && !self.counts_shading()
     }
 }

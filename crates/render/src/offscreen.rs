@@ -9,6 +9,7 @@ use escarp_quadtree::{PatchList, View};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
+use crate::preview::Holds;
 use crate::recorder::{Attachments, Recorder};
 use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets, pipeline, texture};
 
@@ -80,8 +81,8 @@ impl Offscreen {
         let distances = gpu.readable_target(size, targets.colour);
         let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
         let mut encoder = gpu.device.create_command_encoder(&ENCODER);
-        let into = Attachments::cleared(&distances, wgpu::Color::TRANSPARENT).with_depth(&depth, view);
-        renderer.render_distances(&mut Recorder::new(&mut encoder).begin("distances", into), draw)?;
+        let into = Attachments::cleared(&distances, Holds::Encoded, wgpu::Color::TRANSPARENT).with_depth(&depth, view);
+        Recorder::new(&mut encoder).pass("distances", into, |pass| renderer.render_distances(pass, draw))?;
         gpu.queue.submit([encoder.finish()]);
         let distances: Vec<f32> = gpu.read(distances.texture())?;
         Ok(distances.into_iter().map(|distance| if distance == 0.0 { f32::INFINITY } else { distance }).collect())

@@ -147,6 +147,7 @@ impl<const N: usize> Pages<N> {
 
     /// Ends a frame: paints what it cannot do without, on all cores, and starts on the most urgent of the rest.
     pub fn finish(&mut self, uploads: &mut Uploads, palette: &Palette) {
+        profiling::scope!("paint pages");
         let tasks: Vec<_> = std::mem::take(&mut self.at_once).into_values().collect();
         for lot in tasks.chunks(TASKS_A_LOT) {
             uploads.put(lot.par_iter().flat_map_iter(|task| task.paint(palette)).collect());

@@ -8,7 +8,7 @@ use escarp_shaders::{Light, Material, PREFIX, Program};
 
 use crate::batch::{self, Kind};
 use crate::draw::Facing;
-use crate::pipeline::{DepthTest, Recipe};
+use crate::pipeline::{ADDING, DepthTest, Recipe};
 use crate::shared::Shared;
 use crate::{DebugView, DepthTarget, Error, Look, Shading, Targets};
 
@@ -77,6 +77,9 @@ impl PatchPipelines {
     /// How patches of a `kind` are shaded.
     pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind, is_populated: bool, has_holes: bool) -> Purpose {
         let output = self.targets.output();
+        if look.counts_shading() {
+            return Purpose::Colour(Program::Debug(output), "counted");
+        }
         if look.is_tinted() {
             let fragment = if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" };
             return Purpose::Colour(Program::Debug(output), fragment);
@@ -118,7 +121,8 @@ impl PatchPipelines {
         let distances = Targets::new(wgpu::TextureFormat::R32Uint);
         let (program, fragment, colours, target) = match purpose {
             Purpose::Colour(program, fragment) => {
-                let colours = lighting.map_or_else(|| self.targets.colours(program, None), |own| own.targets.clone());
+                let blend = (fragment == "counted").then_some(ADDING);
+                let colours = lighting.map_or_else(|| self.targets.colours(program, blend), |own| own.targets.clone());
                 (program, fragment, colours, self.targets.depth_alone())
             }
             Purpose::Depth(target, _) => (Program::Depth, "cut", Vec::new(), target),

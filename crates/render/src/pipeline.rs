@@ -3,7 +3,7 @@
 use escarp_shaders::{Output, Program};
 use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 
-use crate::Error;
+use crate::{Error, texture};
 
 /// What the caller's pass draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub struct Targets {
 impl Targets {
     /// This colour format, a 32-bit float depth, one sample and no motion vectors.
     pub fn new(colour: TextureFormat) -> Self {
-        Self { colour, depth: TextureFormat::Depth32Float, samples: 1, motion: None }
+        Self { colour, depth: texture::DEPTH, samples: 1, motion: None }
     }
 
     pub(crate) fn output(self) -> Output {
@@ -63,6 +63,13 @@ impl DepthTarget {
         Self { format, samples: 1, bias: Default::default() }
     }
 }
+
+/// Sums all that is drawn at a pixel.
+pub(crate) const ADDING: wgpu::BlendState = {
+    let (one, operation) = (wgpu::BlendFactor::One, wgpu::BlendOperation::Add);
+    let color = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation };
+    wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE }
+};
 
 /// How a pipeline tests depth.
 #[derive(Clone, Copy)]
@@ -112,6 +119,7 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
+        profiling::scope!("build a pipeline");
         use wgpu::CompareFunction::{GreaterEqual, LessEqual};
         let (label, source) = (Some(self.label.as_str()), wgpu::ShaderSource::Wgsl(self.source.as_str().into()));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
@@ -171,7 +179,7 @@ pub(crate) enum Slot {
 }
 
 /// A layout whose bindings count up from 0.
-pub(crate) fn layout(device: &wgpu::Device, slots: &[Slot]) -> wgpu::BindGroupLayout {
+pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
     use wgpu::{BindingType, TextureSampleType as Sample, TextureViewDimension as Dimension};
     let texture =
         |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
@@ -194,18 +202,19 @@ pub(crate) fn layout(device: &wgpu::Device, slots: &[Slot]) -> wgpu::BindGroupLa
         },
     };
     let entries = &(0..).zip(slots).map(entry).collect::<Vec<_>>();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("escarp"), entries })
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries })
 }
 
 /// A group whose bindings count up from 0.
 pub(crate) fn bind<const N: usize>(
     device: &wgpu::Device,
+    label: &str,
     layout: &wgpu::BindGroupLayout,
     resources: [BindingResource; N],
 ) -> wgpu::BindGroup {
     let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
     let entries = &(0..).zip(resources).map(entry).collect::<Vec<_>>();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("escarp"), layout, entries })
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries })
 }
 
 /// A buffer that the CPU fills.

@@ -6,6 +6,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::pipeline::{self, Recipe, Slot};
+use crate::preview::Holds;
 use crate::recorder::{Attachments, Recorder};
 use crate::texture;
 
@@ -30,7 +31,7 @@ impl Post {
 
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
-        let layout = pipeline::layout(device, &[Slot::Sampler, Slot::Texture, Slot::Texture]);
+        let layout = pipeline::layout(device, "escarp post", &[Slot::Sampler, Slot::Texture, Slot::Texture]);
         let step = |label, program, fragment, format: TextureFormat| {
             (label, Recipe::new(program, fragment, &[&layout], &[Some(format.into())]).build(device))
         };
@@ -80,13 +81,16 @@ impl Post {
         for ((label, pipeline), (source, second, target)) in self.steps.iter().zip(flows) {
             let group = pipeline::bind(
                 device,
+                label,
                 &self.layout,
                 [Sampler(&self.sampler), TextureView(source), TextureView(second)],
             );
-            let mut pass = recorder.begin(label, Attachments::cleared(target, wgpu::Color::BLACK));
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[]);
-            pass.draw(0..3, 0..1);
+            let holds = if target.texture().format() == Self::HDR_FORMAT { Holds::Light } else { Holds::Encoded };
+            recorder.pass(label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, &group, &[]);
+                pass.cover(0);
+            });
         }
         self.steps.len() as u32
     }
@@ -95,7 +99,8 @@ impl Post {
 fn scratch(device: &wgpu::Device, size: UVec2) -> [wgpu::TextureView; 4] {
     let small = size.map(|side| side.div_ceil(BLOOM_SHRINK));
     let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+    let labels = ["escarp brightest", "escarp bloom across", "escarp bloom", "escarp tone mapped"];
     std::array::from_fn(|step| {
-        texture::flat(device, "escarp post", [small, small, small, size][step], Post::SCRATCH[step], usage)
+        texture::flat(device, labels[step], [small, small, small, size][step], Post::SCRATCH[step], usage)
     })
 }

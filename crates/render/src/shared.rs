@@ -36,9 +36,13 @@ impl Shared {
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            layouts: [environment_layout(device), pipeline::layout(device, &maps)],
-            ground_layout: pipeline::layout(device, &[Uniform, IntegerArray, Sampler, Array]),
-            nearby_layout: pipeline::layout(device, &[UnfilteredTexture, Comparison, DepthArray, DepthArray]),
+            layouts: [environment_layout(device), pipeline::layout(device, "escarp maps", &maps)],
+            ground_layout: pipeline::layout(device, "escarp ground", &[Uniform, IntegerArray, Sampler, Array]),
+            nearby_layout: pipeline::layout(
+                device,
+                "escarp lamps and shadows",
+                &[UnfilteredTexture, Comparison, DepthArray, DepthArray],
+            ),
             mesh: PatchMesh::new(device),
             map_sampler: texture::tiling_sampler(device, 1),
             light_sampler: texture::bilinear_sampler(device, wgpu::AddressMode::Repeat),
@@ -51,7 +55,8 @@ impl Shared {
 
 /// The frame's uniform, the light, some noise and the water's depths.
 pub(crate) fn environment_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    pipeline::layout(device, &[Slot::Uniform, Slot::Sampler, Slot::Array, Slot::Sampler, Slot::Texture, Slot::Array])
+    use Slot::{Array, Sampler, Texture, Uniform};
+    pipeline::layout(device, "escarp environment", &[Uniform, Sampler, Array, Sampler, Texture, Array])
 }
 
 /// The noise's slopes in red and green and its value in blue, with mips.

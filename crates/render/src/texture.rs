@@ -7,6 +7,9 @@ use wgpu::{TextureFormat, TextureUsages};
 /// A texture that the CPU fills and shaders read.
 pub(crate) const SAMPLED: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::COPY_DST);
 
+/// Of Escarp's own depth buffers and shadow maps.
+pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
 pub(crate) fn describe(
     label: &'static str,
     size: UVec2,
@@ -46,8 +49,29 @@ pub(crate) fn array(
     let mut descriptor = describe(label, UVec2::splat(side), format, SAMPLED);
     descriptor.size.depth_or_array_layers = padded(device, layers);
     descriptor.mip_level_count = mips;
+    all_layers(&device.create_texture(&descriptor))
+}
+
+/// An array of at least `layers`, to draw into and then compare with.
+pub(crate) fn depth_array(device: &wgpu::Device, label: &'static str, size: UVec2, layers: u32) -> wgpu::TextureView {
+    let mut descriptor =
+        describe(label, size, DEPTH, TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
+    descriptor.size.depth_or_array_layers = padded(device, layers);
+    all_layers(&device.create_texture(&descriptor))
+}
+
+pub(crate) fn all_layers(texture: &wgpu::Texture) -> wgpu::TextureView {
     let dimension = Some(wgpu::TextureViewDimension::D2Array);
-    device.create_texture(&descriptor).create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+pub(crate) fn one_layer(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
 }
 
 /// What [`array`] takes.

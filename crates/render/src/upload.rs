@@ -172,6 +172,7 @@ impl<T: Send + 'static> Jobs<T> {
         let job = move || {
             // Work for a view that has gone is skipped.
             let Some(finished) = finished.upgrade() else { return };
+            profiling::scope!("paint in the background");
             let (about, pieces) = work();
             let staged = Staged::new(buffer, pieces);
             with(&finished, |finished| finished.push((about, staged, free)));

@@ -97,7 +97,7 @@ impl ViewState {
             TextureView(&shared.noise),
             TextureView(self.water_depths().unwrap_or(&shared.white)),
         ];
-        pipeline::bind(&shared.device, &shared.layouts[0], bound)
+        pipeline::bind(&shared.device, "escarp environment", &shared.layouts[0], bound)
     }
 
     pub fn bind_maps(
@@ -129,7 +129,7 @@ impl ViewState {
             layers.constants.as_entire_binding(),
             TextureView(self.maps.view(Content::Holes).unwrap_or(&shared.zero)),
         ];
-        pipeline::bind(&shared.device, &shared.layouts[1], bound)
+        pipeline::bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
     }
 }
 
@@ -145,6 +145,7 @@ pub(crate) struct Heights {
 impl Heights {
     /// Loads the tiles of `patches`, or else of as fine a selection as fits. Returns its pixel error.
     pub fn load(&mut self, lots: &mut Lots, atlas: &mut HeightAtlas, selection: &Selection, patches: &[Patch]) -> f32 {
+        profiling::scope!("upload heights");
         self.lease.clear();
         self.frames = self.frames.wrapping_add(1);
         let tries_finer = self.frames.is_multiple_of(FRAMES_BETWEEN_TRIES);

@@ -44,6 +44,7 @@ impl Display {
 
     /// The texture to draw the next frame in, or `None` if there is nothing to draw in just now.
     pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        profiling::scope!("wait for the swap chain");
         let size = UVec2::from(<(u32, u32)>::from(self.window.inner_size()));
         if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
             return Ok(None);
@@ -74,6 +75,7 @@ impl Display {
     }
 
     pub fn present(&self, texture: wgpu::SurfaceTexture) {
+        profiling::scope!("present");
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
     }

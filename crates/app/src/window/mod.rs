@@ -2,9 +2,11 @@
 
 mod display;
 mod editor;
+mod inspector;
 mod overlay;
 mod panel;
 mod pilot;
+mod readouts;
 mod stage;
 mod viewer;
 

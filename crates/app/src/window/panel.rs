@@ -11,6 +11,7 @@ use escarp::{
 
 use super::editor::Editor;
 use super::pilot::{Mode, Pilot};
+use super::readouts;
 use super::stage::Stage;
 use super::viewer::Action;
 use crate::scene::DrawingArgs;
@@ -19,7 +20,8 @@ const FRAMES_PLOTTED: usize = 240;
 /// The plot reaches this many times its fastest frame.
 const PLOTTED_RANGE: f64 = 5.0;
 const KEYS: &str = "Drag to look. W A S D move, E and Q rise and sink, Shift sprints, and the wheel sets the speed.\n\
-    F walk or fly, T tour, V debug view, G freeze culling, P screenshot, R record a path, Ctrl+S save, \
+    F walk or fly, T tour, V debug view, G freeze culling, I inspect the frame, P screenshot, \
+    R record a path, Ctrl+S save, \
     B next brush (then the left button edits and the right one looks), Ctrl+Z undo, Ctrl+Y redo, \
     H hide this, Esc quit.\nDrop a file on the window to open it.";
 
@@ -30,11 +32,15 @@ pub struct Frame<'a> {
     pub select_ms: f64,
     pub frozen: bool,
     pub recording: bool,
+    pub paused: bool,
+    pub has_timestamps: bool,
 }
 
 #[derive(Default)]
 pub struct Panel {
     pub hidden: bool,
+    /// Whether the GPU's times are on show. Taking them slows the frame.
+    pub wants_times: bool,
     /// The latest news, and whether it is bad.
     pub message: (String, bool),
     frame_ms: VecDeque<f64>,
@@ -58,6 +64,7 @@ impl Panel {
         editor: &mut Editor,
     ) -> Option<Action> {
         let mut action = None;
+        self.wants_times = false;
         let window = egui::Window::new("Escarp").default_pos([8.0, 8.0]).default_width(250.0).resizable(false);
         let room = (context.content_rect().height() - 32.0).max(0.0);
         window.open(&mut !self.hidden).title_bar(false).show(context, |ui| {
@@ -65,6 +72,13 @@ impl Panel {
                 self.counters(ui, frame);
                 streaming(ui, stage.scene.terrain.stream_counters(), frame.drawn);
                 camera(ui, stage, pilot);
+                if stage.scene.args.drawing.debug_view == Some(DebugView::Overdraw) {
+                    readouts::overdraw_legend(ui);
+                }
+                // The inspector has times of its own.
+                if !frame.paused {
+                    self.wants_times = !ui.collapsing("GPU time", |ui| gpu_time(ui, stage, frame)).fully_closed();
+                }
                 ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
                 ui.collapsing("World", |ui| self.world(ui, stage));
                 ui.collapsing("Brush", |ui| editor.controls(ui, &stage.scene.terrain));
@@ -156,6 +170,13 @@ fn streaming(
     ui.separator();
 }
 
+fn gpu_time(ui: &mut Ui, stage: &Stage, frame: &Frame) {
+    match stage.scene.compositor.pass_times() {
+        Some(passes) => readouts::pass_times(ui, &passes),
+        None => drop(ui.label(if frame.has_timestamps { "Measuring…" } else { readouts::NO_TIMESTAMPS })),
+    }
+}
+
 fn camera(ui: &mut Ui, stage: &Stage, pilot: &mut Pilot) {
     ui.horizontal(|ui| {
         Mode::ALL.into_iter().for_each(|mode| drop(ui.selectable_value(&mut pilot.mode, mode, mode.name())));
@@ -191,6 +212,7 @@ fn drawing(ui: &mut Ui, drawing: &mut DrawingArgs) {
 fn buttons(ui: &mut Ui, frame: &Frame) -> Option<Action> {
     let buttons = [
         (if frame.frozen { "Thaw culling" } else { "Freeze culling" }, Action::Freeze),
+        (if frame.paused { "Resume" } else { "Inspect frame" }, Action::Inspect),
         ("Screenshot", Action::Screenshot),
         (if frame.recording { "Stop recording" } else { "Record path" }, Action::Record),
         ("Save", Action::Save),

@@ -94,6 +94,32 @@ fn it_survives_resizing_and_hiding_and_shows_its_debug_views() {
 }
 
 #[test]
+fn the_inspector_holds_a_frame_still_and_steps_through_it() {
+    let desktop = Desktop::open("world.toml --size 320x200");
+    let step = |keys: &str, place: &str| {
+        desktop.act(&format!("key {keys}"));
+        desktop.wait_for_title(&format!("Escarp: world.toml (paused at {place})"));
+        desktop.wait_for_picture("a picture", |_| true)
+    };
+    let black = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
+    let whole = step("i", "anti-aliasing 1/1");
+    let with_sky = step("Home Down", "sky 1/1");
+    desktop.act("key Left");
+    let ground = desktop.wait_for_picture("the terrain alone", |picture| black(picture) > 1000);
+    assert_eq!((black(&whole), black(&with_sky)), (0, 0));
+    desktop.act("key x");
+    let grey = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel[0] == pixel[2]).count();
+    desktop.wait_for_picture("its depth", |depth| grey(depth) + black(&ground) == 320 * 200);
+    assert!(step("x Right", "sky 1/1") == with_sky);
+    assert!(step("End Right", "anti-aliasing 1/1") == whole, "the tour and the clouds have stood still");
+
+    desktop.act("key i");
+    desktop.wait_for_title("Escarp: world.toml (tour)");
+    desktop.wait_for_picture("the tour to go on", |picture| *picture != whole);
+    assert!(desktop.quit().success());
+}
+
+#[test]
 fn tabbing_into_the_panel_leaves_the_keys_working() {
     let desktop = Desktop::open("world.toml --shading plain --size 480x400");
     for (key, mode) in [("f", "walk"), ("t", "tour"), ("s", "fly")] {

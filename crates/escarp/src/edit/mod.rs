@@ -72,6 +72,7 @@ impl Terrain {
     }
 
     fn make(&self, edit: &Edit, extends: bool) -> Result<(), Error> {
+        profiling::scope!("Terrain::edit");
         let (layout, position) = (*self.as_ref().pyramid.layout(), self.position());
         edit.check(self.as_ref().layers.len())?;
         let too_large =
@@ -121,6 +122,7 @@ impl Terrain {
     }
 
     fn restore(&self, history: &mut History, step: &Step) -> Result<Step, Error> {
+        profiling::scope!("undo or redo");
         let own =
             |&[z, x]: &[u32; 2]| own_area(self.as_ref().pyramid.layout(), TileId { level: 0, at: UVec2::new(x, z) });
         let (areas, tiles): (Vec<_>, Vec<_>) = step.iter().map(|(at, tile)| (own(at), tile)).unzip();

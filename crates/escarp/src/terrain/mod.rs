@@ -55,6 +55,7 @@ impl Terrain {
     /// It never waits: coarser tiles stand in for those that the view lacks, which load in the background and stay
     /// for as long as `patches` wants them.
     pub fn select(&self, view: &View, patches: &mut PatchList) {
+        profiling::scope!("Terrain::select");
         let selection = self.selection(view, view);
         let before = patches.selection.as_ref().filter(|before| before.now < selection.now);
         let velocity = before.map(|before| (selection.origin - before.origin) / (selection.now - before.now));
@@ -65,6 +66,7 @@ impl Terrain {
     /// As [`Self::select`], but first waits for the view's tiles, so that its picture is complete. That suits
     /// screenshots and loading screens. Tiles that fail or do not fit the budget are still stood in for.
     pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
+        profiling::scope!("Terrain::select_settled");
         self.wish(&self.selection(view, view), patches, None);
         let readiness = self.shared.store.wait(&patches.identity);
         let pyramid = self.snapshot();
@@ -76,6 +78,7 @@ impl Terrain {
     /// Selects what a `light` sees, for its shadow map, with the detail that the `player` sees it in. So the ground
     /// casts the shadows of its drawn shape, and never shades itself by mistake.
     pub fn select_casters(&self, light: &View, player: &View, patches: &mut PatchList) {
+        profiling::scope!("Terrain::select_casters");
         escarp_quadtree::select(self.selection(light, player), patches);
     }
 

@@ -8,8 +8,9 @@ use wgpu::util::DrawIndexedIndirectArgs as Command;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::meshes::{Finish, Meshes};
-use crate::pipeline;
+use crate::recorder::Pass;
 use crate::shared::Shared;
+use crate::{DrawInfo, pipeline};
 
 /// Without the first, wgpu makes a call for each draw itself.
 pub(crate) const MULTI_DRAW: wgpu::Features =
@@ -114,10 +115,10 @@ impl Sorter {
     }
 
     pub fn upload(&mut self, Shared { device, queue, .. }: &Shared, meshes: &Meshes, multi_draw: bool) -> Calls {
-        let write = |slot: &mut Option<wgpu::Buffer>, bytes: &[u8], usage| {
+        let write = |slot: &mut Option<wgpu::Buffer>, label, bytes: &[u8], usage| {
             slot.take_if(|buffer| buffer.size() < bytes.len() as u64);
             let size = bytes.len().max(4096).next_power_of_two().min(device.limits().max_buffer_size as usize);
-            let buffer = slot.get_or_insert_with(|| pipeline::buffer(device, "escarp props", size, usage));
+            let buffer = slot.get_or_insert_with(|| pipeline::buffer(device, label, size, usage));
             queue.write_buffer(buffer, 0, bytes);
             buffer.clone()
         };
@@ -125,12 +126,27 @@ impl Sorter {
         let is_indirect = multi_draw && device.features().contains(MULTI_DRAW);
         Calls {
             meshes: [meshes.vertices.clone(), meshes.indices.clone()],
-            instances: write(instances, bytemuck::cast_slice(&self.sorted), BufferUsages::VERTEX),
-            indirect: is_indirect
-                .then(|| write(indirect, bytemuck::cast_slice(&self.commands), BufferUsages::INDIRECT)),
+            instances: write(
+                instances,
+                "escarp prop instances",
+                bytemuck::cast_slice(&self.sorted),
+                BufferUsages::VERTEX,
+            ),
+            indirect: is_indirect.then(|| {
+                write(indirect, "escarp prop draws", bytemuck::cast_slice(&self.commands), BufferUsages::INDIRECT)
+            }),
             commands: self.commands.clone(),
         }
     }
+}
+
+/// Draws that share a pipeline.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub label: &'static str,
+    pub pipeline: wgpu::RenderPipeline,
+    /// From [`Sorter::list`].
+    pub list: Range<usize>,
 }
 
 /// Draws that are ready to record.
@@ -149,7 +165,7 @@ impl Calls {
         list.len().min(if self.indirect.is_some() { 1 } else { usize::MAX }) as u32
     }
 
-    pub fn record(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, list: Range<usize>) {
+    pub fn record(&self, pass: &mut Pass, Run { label, pipeline, list }: &Run) {
         if list.is_empty() {
             return;
         }
@@ -157,19 +173,28 @@ impl Calls {
         pass.set_vertex_buffer(0, self.instances.slice(..));
         pass.set_vertex_buffer(1, self.meshes[0].slice(..));
         pass.set_index_buffer(self.meshes[1].slice(..), wgpu::IndexFormat::Uint32);
+        let commands = &self.commands[list.clone()];
         if let Some(indirect) = &self.indirect {
-            return pass.multi_draw_indexed_indirect(
-                indirect,
-                (list.start * size_of::<Command>()) as u64,
-                list.len() as u32,
-            );
+            if pass.admits(|| describe(label, commands)) {
+                let offset = list.start * size_of::<Command>();
+                pass.multi_draw_indexed_indirect(indirect, offset as u64, list.len() as u32);
+            }
+            return;
         }
-        for &Command { first_index, index_count, first_instance, instance_count, .. } in &self.commands[list] {
-            pass.draw_indexed(
-                first_index..first_index + index_count,
-                0,
-                first_instance..first_instance + instance_count,
-            );
+        for &command @ Command { first_index, index_count, first_instance, instance_count, .. } in commands {
+            if pass.admits(|| describe(label, &[command])) {
+                let instances = first_instance..first_instance + instance_count;
+                pass.draw_indexed(first_index..first_index + index_count, 0, instances);
+            }
         }
+    }
+}
+
+fn describe(label: &str, commands: &[Command]) -> DrawInfo {
+    DrawInfo {
+        label: label.into(),
+        meshes: commands.len() as u32,
+        instances: commands.iter().map(|it| it.instance_count).sum(),
+        triangles: commands.iter().map(|it| u64::from(it.instance_count) * u64::from(it.index_count / 3)).sum(),
     }
 }

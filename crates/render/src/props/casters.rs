@@ -2,18 +2,16 @@
 
 use escarp_population::Population;
 use escarp_scene::Placed;
-use glam::{Affine3A, DVec3, Mat3, UVec2, Vec3, Vec3Swizzles};
-use wgpu::{TextureFormat, TextureUsages, TextureViewDimension};
+use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles};
 
-use super::calls::{Bucket, Instance, Sorter};
+use super::calls::{Bucket, Instance, Run, Sorter};
 use super::instances::transform;
 use super::meshes::{Finish, Meshes};
 use super::pipelines::{Pipelines, Purpose};
-use crate::recorder::{Attachments, Recorder};
+use crate::preview::Holds;
+use crate::recorder::{Attachment, Attachments, Recorder};
 use crate::shared::Shared;
 use crate::{DrawCounters, Error, texture};
-
-pub(super) const SHADOW_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// To the right, up and forward of a map that looks along `forward`. As in `shaders/nearby_props.wgsl`.
 pub(super) fn seen_along(forward: Vec3) -> Mat3 {
@@ -21,32 +19,17 @@ pub(super) fn seen_along(forward: Vec3) -> Mat3 {
     Mat3::from_cols(right, right.cross(forward), forward).transpose()
 }
 
-/// An array of shadow maps. Since it is never square, or has two layers, OpenGL takes it for nothing else.
-pub(super) fn shadow_maps(device: &wgpu::Device, size: UVec2, layers: u32) -> wgpu::TextureView {
-    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-    let mut descriptor = texture::describe("escarp shadow maps", size, SHADOW_FORMAT, usage);
-    descriptor.size.depth_or_array_layers = layers.max(2);
-    let dimension = Some(TextureViewDimension::D2Array);
-    device.create_texture(&descriptor).create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
-}
-
 /// The maps to draw this frame.
 #[derive(Default)]
 pub(super) struct Casters {
     sorter: Sorter,
-    passes: Vec<(wgpu::TextureView, Purpose)>,
+    passes: Vec<(wgpu::TextureView, u32, Purpose)>,
 }
 
 impl Casters {
     /// Starts a map. What is added next goes into it.
     pub fn begin(&mut self, maps: &wgpu::TextureView, layer: u32, purpose: Purpose) {
-        let layer = wgpu::TextureViewDescriptor {
-            dimension: Some(TextureViewDimension::D2),
-            base_array_layer: layer,
-            array_layer_count: Some(1),
-            ..Default::default()
-        };
-        self.passes.push((maps.texture().create_view(&layer), purpose));
+        self.passes.push((texture::one_layer(maps, layer), layer, purpose));
     }
 
     /// `transform` leads to the map's own space.
@@ -89,14 +72,19 @@ impl Casters {
         let lists: Vec<_> = (0..self.passes.len() as u32).map(list).collect();
         let calls = self.sorter.upload(shared, meshes, multi_draw);
         self.sorter.clear();
-        for ((view, purpose), list) in std::mem::take(&mut self.passes).iter().zip(lists) {
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store };
-            let label = if *purpose == Purpose::SunShadow { "sun shadows" } else { "lamp shadows" };
-            let mut pass = recorder.begin(label, Attachments { colour: None, depth: Some((view, ops)) });
-            pass.set_bind_group(0, &meshes.maps, &[]);
+        for ((view, layer, purpose), list) in std::mem::take(&mut self.passes).into_iter().zip(lists) {
+            let (label, holds) = match purpose {
+                Purpose::SunShadow => ("sun shadows", Holds::SunShadows { layer }),
+                _ => ("lamp shadows", Holds::LampShadows { layer }),
+            };
             counters.shadow_passes += 1;
             counters.draw_calls += calls.count(&list);
-            calls.record(&mut pass, &pipelines.get(shared, *purpose)?, list);
+            let run = Run { label: "casters", pipeline: pipelines.get(shared, purpose)?, list };
+            let into = Attachments { colour: None, depth: Some(Attachment::cleared(&view, holds, 0.0)) };
+            recorder.pass(label, into, |pass| {
+                pass.set_bind_group(0, &meshes.maps, &[]);
+                calls.record(pass, &run);
+            });
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use escarp_scene::{Light, LightId, Placed, ShadowFace};
 use escarp_tiles::Pyramid;
 use glam::{Affine3A, Mat3, UVec2, Vec3, Vec3Swizzles};
 
-use super::casters::{Casters, seen_along, shadow_maps};
+use super::casters::{Casters, seen_along};
 use super::meshes::{Meshes, TRIANGLE};
 use super::pipelines::Purpose;
 use crate::texture;
@@ -44,6 +44,11 @@ pub(super) struct LampShadows {
 }
 
 impl LampShadows {
+    /// Has every map drawn again when it is next needed.
+    pub fn forget(&mut self) {
+        self.layers.iter_mut().for_each(|layer| layer.stamps = [0; 6]);
+    }
+
     /// Gives a lens for each lamp that is seen and has shadows.
     pub fn update(
         &mut self,
@@ -93,7 +98,7 @@ impl LampShadows {
         self.maps.take_if(|maps| texture::size(maps) != size || self.layers.len() < count);
         let make = || {
             self.layers = vec![Layer::default(); count];
-            shadow_maps(device, size, count as u32)
+            texture::depth_array(device, "escarp lamp shadows", size, count as u32)
         };
         self.maps.get_or_insert_with(make).clone()
     }

@@ -140,7 +140,8 @@ impl Meshes {
         let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
         let view = maps.upload(device, &shared.queue);
         let bytes = vertices.size() + indices.size() + texture::bytes(&view);
-        let maps = pipeline::bind(device, layout, [Sampler(&shared.map_sampler), TextureView(&view)]);
+        let maps =
+            pipeline::bind(device, "escarp model maps", layout, [Sampler(&shared.map_sampler), TextureView(&view)]);
         Ok(Self { shapes, meshes, mirrored: mirrored as u32, vertices, indices, maps, bytes })
     }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod casters;
+mod draw;
 mod instances;
 mod lamp_shadows;
 mod lamp_table;
@@ -19,8 +20,9 @@ use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 pub(crate) use calls::MULTI_DRAW;
-use calls::{Calls, Sorter};
+use calls::{Run, Sorter};
 use casters::Casters;
+pub(crate) use draw::PropDraw;
 use instances::{CHANGING, DISTANT, SMALL};
 use lamp_shadows::LampShadows;
 use lamp_table::LampTable;
@@ -30,7 +32,7 @@ use pipelines::{Pipelines, Purpose};
 use sun_shadows::SunShadows;
 
 use crate::draw::Facing;
-use crate::recorder::Recorder;
+use crate::recorder::{Pass, Recorder};
 use crate::shared::Shared;
 use crate::{DepthTarget, DrawCounters, Error, Look, Targets, pipeline, texture};
 
@@ -53,6 +55,7 @@ pub(crate) struct PropView {
     lamps: LampTable,
     lamp_shadows: LampShadows,
     sun_shadows: SunShadows,
+    was_inspected: bool,
     /// For each patch.
     pub patch_lamps: Vec<u32>,
 }
@@ -68,33 +71,23 @@ pub(crate) struct PropFrame<'a> {
     pub patches: (usize, bool),
 }
 
-/// A frame of props that is ready to draw.
-#[derive(Clone, Debug)]
-pub(crate) struct PropDraw {
-    pub counters: DrawCounters,
-    /// The lamps and the shadow maps.
-    pub nearby: wgpu::BindGroup,
-    maps: wgpu::BindGroup,
-    calls: Calls,
-    facing: Facing,
-    /// The draws that never discard a pixel, and all the others.
-    lists: [Range<usize>; 2],
-    /// What goes before the terrain, and what after it.
-    steps: [Vec<(wgpu::RenderPipeline, Range<usize>)>; 2],
-    outlines: Option<(wgpu::RenderPipeline, wgpu::Buffer, u32)>,
-}
-
 impl Props {
     pub fn new(shared: &Shared) -> Result<Self, Error> {
         let (device, linear) = (&shared.device, wgpu::FilterMode::Linear);
         let (pipelines, compare) = (Pipelines::new(device), Some(wgpu::CompareFunction::GreaterEqual));
-        let sampler = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, compare, ..Default::default() };
+        let sampler = wgpu::SamplerDescriptor {
+            label: Some("escarp shadows"),
+            mag_filter: linear,
+            min_filter: linear,
+            compare,
+            ..Default::default()
+        };
         Ok(Self {
             meshes: Meshes::new(shared, &pipelines.maps_layout, &[])?,
             pipelines,
             edition: 0,
             shadow_sampler: device.create_sampler(&sampler),
-            no_shadows: casters::shadow_maps(device, UVec2::ONE, 2),
+            no_shadows: texture::depth_array(device, "escarp no shadows", UVec2::ONE, 1),
         })
     }
 
@@ -105,6 +98,7 @@ impl Props {
         state: &mut PropView,
         frame: &PropFrame,
     ) -> Result<PropDraw, Error> {
+        profiling::scope!("prepare objects");
         let &PropFrame { seen, selection, view, targets, .. } = frame;
         if !self.meshes.holds(seen.population.models()) {
             self.meshes = Meshes::new(shared, &self.pipelines.maps_layout, seen.population.models())?;
@@ -112,6 +106,12 @@ impl Props {
         }
         if state.edition != self.edition {
             *state = PropView { edition: self.edition, ..PropView::default() };
+        }
+        // An inspected frame shows every shadow map, and may leave any of them half drawn.
+        let is_inspected = recorder.inspection.is_some();
+        if std::mem::replace(&mut state.was_inspected, is_inspected) || is_inspected {
+            state.sun_shadows.forget();
+            state.lamp_shadows.forget();
         }
         let (on, meshes) = (selection.settings.optimisations, &self.meshes);
         let mut counters = self.light((shared, recorder), state, frame)?;
@@ -132,32 +132,34 @@ impl Props {
         // Near leaves lie many deep, and are all that a prepass has measured faster for.
         let has_prepass = |group| on.has(Optimisation::DepthPrepass) && group & !CHANGING == 0;
         let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, Simple]));
-        let colour = |fragment| Purpose::Colour(targets, facing, fragment);
-        let before = vec![
-            (Purpose::Prepass(targets, facing, "depth_cut"), prepass),
-            (colour("solid"), solid),
-            (colour("cut"), cut),
-            (colour("simple"), simple),
-        ];
-        let build = |steps: Vec<(Purpose, Range<usize>)>| {
-            let drawn = steps.into_iter().filter(|(_, list)| !list.is_empty() && !selection.is_casters());
-            drawn
-                .map(|(purpose, list)| Ok((self.pipelines.get(shared, purpose)?, list)))
-                .collect::<Result<Vec<_>, Error>>()
+        let colour = |fragment| match frame.look.counts_shading() {
+            true => Purpose::Counted(targets, facing),
+            false => Purpose::Colour(targets, facing, fragment),
         };
-        let steps = [build(before)?, build(vec![(colour("distant"), distant)])?];
+        let before = vec![
+            ("depth prepass", Purpose::Prepass(targets, facing, "depth_cut"), prepass),
+            ("solid", colour("solid"), solid),
+            ("cut out or changing level", colour("cut"), cut),
+            ("foliage and matt", colour("simple"), simple),
+        ];
+        let build = |steps: Vec<(_, Purpose, Range<usize>)>| {
+            let drawn = steps.into_iter().filter(|(.., list)| !list.is_empty() && !selection.is_casters());
+            let run = |(label, purpose, list)| Ok(Run { label, pipeline: self.pipelines.get(shared, purpose)?, list });
+            drawn.map(run).collect::<Result<Vec<_>, Error>>()
+        };
+        let steps = [build(before)?, build(vec![("lit at vertices", colour("distant"), distant)])?];
         let calls = sorter.upload(shared, meshes, on.has(Optimisation::MultiDraw));
 
         let lines = frame.look.debug_view.and_then(|kind| outlines::outlines(&shared.device, kind, seen, selection));
         let pipeline = || self.pipelines.get(shared, Purpose::Outlines(targets, facing));
         let outlines = lines.map(|(ends, count)| pipeline().map(|pipeline| (pipeline, ends, count))).transpose()?;
-        counters.draw_calls += steps.iter().flatten().map(|(_, list)| calls.count(list)).sum::<u32>();
+        counters.draw_calls += steps.iter().flatten().map(|run| calls.count(&run.list)).sum::<u32>();
         counters.draw_calls += u32::from(outlines.is_some());
         let shadows = [&state.lamp_shadows.maps, &state.sun_shadows.maps];
         counters.model_bytes = meshes.bytes + shadows.into_iter().flatten().map(texture::bytes).sum::<u64>();
         let [of_lamps, of_sun] = shadows.map(|maps| TextureView(maps.as_ref().unwrap_or(&self.no_shadows)));
         let bound = [TextureView(state.lamps.upload(shared)), Sampler(&self.shadow_sampler), of_lamps, of_sun];
-        let nearby = pipeline::bind(&shared.device, &shared.nearby_layout, bound);
+        let nearby = pipeline::bind(&shared.device, "escarp lamps and shadows", &shared.nearby_layout, bound);
         Ok(PropDraw { counters, nearby, maps: meshes.maps.clone(), calls, facing, lists, steps, outlines })
     }
 
@@ -168,6 +170,7 @@ impl Props {
         PropView { casters, lamps, lamp_shadows, sun_shadows, .. }: &mut PropView,
         &PropFrame { seen, selection, look, .. }: &PropFrame,
     ) -> Result<DrawCounters, Error> {
+        profiling::scope!("prepare shadow maps");
         let (device, meshes) = (&shared.device, &self.meshes);
         let (mut cascades, mut lenses) = (sun_shadows::NO_CASCADES, Vec::new());
         if look.is_hdr() && !selection.is_casters() {
@@ -186,55 +189,15 @@ impl Props {
     /// Draws depth alone into `target` or, with none, distances. The frame's own group is bound already.
     pub fn record_depth(
         &self,
-        (shared, pass): (&Shared, &mut wgpu::RenderPass),
+        (shared, pass): (&Shared, &mut Pass),
         draw: &PropDraw,
         target: Option<DepthTarget>,
     ) -> Result<(), Error> {
         draw.bind(pass);
         for (fragment, list) in ["depth_solid", "depth_cut"].into_iter().zip(draw.lists.clone()) {
             let purpose = target.map_or(Purpose::Distance(draw.facing), |it| Purpose::Depth(it, draw.facing, fragment));
-            draw.calls.record(pass, &self.pipelines.get(shared, purpose)?, list);
+            draw.calls.record(pass, &Run { label: fragment, pipeline: self.pipelines.get(shared, purpose)?, list });
         }
         Ok(())
-    }
-}
-
-impl PropDraw {
-    fn bind(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_bind_group(1, &self.maps, &[]);
-        pass.set_bind_group(2, &self.nearby, &[]);
-    }
-
-    pub fn has_near(&self) -> bool {
-        !self.steps[0].is_empty()
-    }
-
-    pub fn has_distant(&self) -> bool {
-        !self.steps[1].is_empty() || self.outlines.is_some()
-    }
-
-    pub fn record_near(&self, pass: &mut wgpu::RenderPass, environment: &wgpu::BindGroup) {
-        self.record(pass, environment, &self.steps[0]);
-    }
-
-    /// Any outlines go over them.
-    pub fn record_distant(&self, pass: &mut wgpu::RenderPass, environment: &wgpu::BindGroup) {
-        self.record(pass, environment, &self.steps[1]);
-        if let Some((pipeline, ends, count)) = &self.outlines {
-            pass.set_pipeline(pipeline);
-            pass.set_vertex_buffer(0, ends.slice(..));
-            pass.draw(0..*count, 0..1);
-        }
-    }
-
-    fn record(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        environment: &wgpu::BindGroup,
-        steps: &[(wgpu::RenderPipeline, Range<usize>)],
-    ) {
-        pass.set_bind_group(0, environment, &[]);
-        self.bind(pass);
-        steps.iter().for_each(|(pipeline, list)| self.calls.record(pass, pipeline, list.clone()));
     }
 }

@@ -6,12 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use escarp_shaders::Program;
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::casters::SHADOW_FORMAT;
 use super::{calls, meshes, outlines};
 use crate::draw::Facing;
-use crate::pipeline::{self, DepthTest, Recipe, Slot};
+use crate::pipeline::{self, ADDING, DepthTest, Recipe, Slot};
 use crate::shared::Shared;
-use crate::{DepthTarget, Error, Targets};
+use crate::{DepthTarget, Error, Targets, texture};
 
 /// Away from the light, and more so where it grazes.
 const SHADOW_BIAS: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 };
@@ -20,6 +19,8 @@ const SHADOW_BIAS: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: -16, 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
     Colour(Targets, Facing, &'static str),
+    /// For the overdraw view.
+    Counted(Targets, Facing),
     /// Depth alone, in the pass that will have their colour.
     Prepass(Targets, Facing, &'static str),
     /// Depth alone, in a pass of its own.
@@ -37,7 +38,10 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { maps_layout: pipeline::layout(device, &[Slot::Sampler, Slot::Array]), built: Mutex::default() }
+        Self {
+            maps_layout: pipeline::layout(device, "escarp model maps", &[Slot::Sampler, Slot::Array]),
+            built: Mutex::default(),
+        }
     }
 
     pub fn get(&self, shared: &Shared, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
@@ -50,12 +54,13 @@ impl Pipelines {
 
     fn build(&self, shared: &Shared, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
         let distances = Targets::new(TextureFormat::R32Uint);
-        let in_shadow = (None, DepthTarget { bias: SHADOW_BIAS, ..DepthTarget::new(SHADOW_FORMAT) });
+        let in_shadow = (None, DepthTarget { bias: SHADOW_BIAS, ..DepthTarget::new(texture::DEPTH) });
         let (from_light, into) =
             (Facing { is_reversed: true, culled: None }, |it: Targets| (Some(it), it.depth_alone()));
         let (vertex, fragment, (targets, target), facing) = match purpose {
             Purpose::Colour(targets, facing, "distant") => ("distant_vertex", "distant", into(targets), facing),
             Purpose::Colour(targets, facing, fragment) => ("near_vertex", fragment, into(targets), facing),
+            Purpose::Counted(targets, facing) => ("depth_vertex", "counted", into(targets), facing),
             Purpose::Prepass(targets, facing, fragment) => ("depth_vertex", fragment, into(targets), facing),
             Purpose::Depth(target, facing, fragment) => ("depth_vertex", fragment, (None, target), facing),
             Purpose::Distance(facing) => ("depth_vertex", "depth_distance", into(distances), facing),
@@ -72,7 +77,8 @@ impl Pipelines {
             Purpose::Outlines(..) => (Program::Lines(output), &all[..1]),
             _ => (Program::Prop(output), &all[..]),
         };
-        let mut colours = targets.map_or_else(Vec::new, |targets| targets.colours(program, None));
+        let blend = matches!(purpose, Purpose::Counted(..)).then_some(ADDING);
+        let mut colours = targets.map_or_else(Vec::new, |targets| targets.colours(program, blend));
         if matches!(purpose, Purpose::Prepass(..)) {
             colours.iter_mut().flatten().for_each(|colour| colour.write_mask = ColorWrites::empty());
         }

@@ -8,9 +8,10 @@ use escarp_population::Population;
 use escarp_scene::{Box3, ObjectList, Placed};
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::casters::{Casters, seen_along, shadow_maps};
+use super::casters::{Casters, seen_along};
 use super::meshes::Meshes;
 use super::pipelines::Purpose;
+use crate::texture;
 
 /// As in `shaders/nearby_props.wgsl`: a map's side, and its half width over the radius that it serves.
 const TEXELS: u32 = 2048;
@@ -87,6 +88,11 @@ pub(super) struct SunShadows {
 }
 
 impl SunShadows {
+    /// Has every map drawn again when it is next needed.
+    pub fn forget(&mut self) {
+        self.cascades.iter_mut().for_each(|cascade| cascade.frame = None);
+    }
+
     /// Gives each cascade's offset and scale, for positions that are measured from `eye`.
     pub fn update(
         &mut self,
@@ -105,7 +111,8 @@ impl SunShadows {
                 let found = frame.casters(population, &mut self.list);
                 let contents = found.clone().map(|placed| fingerprint(population, placed)).fold(0, u64::wrapping_add);
                 if contents != cascade.contents || has_moved && contents != 0 {
-                    let maps = self.maps.get_or_insert_with(|| shadow_maps(device, UVec2::splat(TEXELS), 2));
+                    let make = || texture::depth_array(device, "escarp sun shadows", UVec2::splat(TEXELS), 2);
+                    let maps = self.maps.get_or_insert_with(make);
                     casters.begin(maps, layer as u32, Purpose::SunShadow);
                     for placed in found {
                         let texels = (frame.texels(placed) * DETAIL) as f32;

@@ -17,11 +17,11 @@ use crate::height_atlas::HeightAtlas;
 use crate::layer_textures::LayerTextures;
 use crate::patch_pipelines::{PatchPipelines, Purpose};
 use crate::props::Props;
-use crate::recorder::Recorder;
+use crate::recorder::{Pass, Recorder};
 use crate::shared::Shared;
 use crate::upload::Uploads;
 use crate::view_state::ViewState;
-use crate::{DepthTarget, Draw, Error, Lighting, Look, Shading, Targets, pipeline, soundings, texture};
+use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets, pipeline, soundings, texture};
 
 /// Draws one terrain, for any number of views.
 ///
@@ -156,23 +156,25 @@ impl Renderer {
 
     /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
-        draw.parts().for_each(|part| self.render_part(pass, draw, part));
+        draw.parts().for_each(|part| self.render_part(&mut Pass::new(pass), draw, part));
     }
 
     /// The sky and the water are not the renderer's to draw.
-    pub(crate) fn render_part(&self, pass: &mut wgpu::RenderPass, draw: &Draw, part: Part) {
-        match (part, &draw.props) {
+    pub(crate) fn render_part(&self, pass: &mut Pass, draw: &Draw, part: Part) {
+        pass.group(part.label(), |pass| match (part, &draw.props) {
             (Part::NearObjects, Some(props)) => props.record_near(pass, &draw.environment),
             (Part::Terrain, _) => self.render_terrain(pass, draw),
             (Part::DistantObjects, Some(props)) => props.record_distant(pass, &draw.environment),
             _ => {}
-        }
+        });
     }
 
-    fn render_terrain(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
+    fn render_terrain(&self, pass: &mut Pass, draw: &Draw) {
         draw.props.iter().for_each(|props| pass.set_bind_group(2, &props.nearby, &[]));
         draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
-        if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last()) {
+        if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last())
+            && pass.admits(|| DrawInfo::new("bounds", last.instances.end, 0))
+        {
             pass.set_pipeline(pipeline);
             pass.draw(0..24, 0..last.instances.end);
         }
@@ -181,15 +183,15 @@ impl Renderer {
     /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target.
     /// With no bias, it is bit for bit the depth that [`Self::render`] gives.
     pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
-        self.render_as(pass, draw, Some(target))
+        self.render_as(&mut Pass::new(pass), draw, Some(target))
     }
 
     /// Draws distances along the view axis into an `R32Uint` target.
-    pub(crate) fn render_distances(&self, pass: &mut wgpu::RenderPass, draw: &Draw) -> Result<(), Error> {
+    pub(crate) fn render_distances(&self, pass: &mut Pass, draw: &Draw) -> Result<(), Error> {
         self.render_as(pass, draw, None)
     }
 
-    fn render_as(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
+    fn render_as(&self, pass: &mut Pass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
         let purpose = |cut| target.map_or(Purpose::Distance(cut), |target| Purpose::Depth(target, cut));
         let pipeline = |batch: &Batch| self.pipelines.get(&self.shared, purpose(batch.kind.cut), draw.facing);
         draw.record(pass, &self.shared.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);

@@ -97,6 +97,7 @@ impl Renderer {
         selection: &Selection,
         view: &View,
     ) -> Result<Draw, Error> {
+        profiling::scope!("Renderer::prepare");
         let ((index, is_narrowed), look) = (self.admit(list, selection, false)?, self.look());
         let seen = seen.filter(|seen| !seen.population.is_empty());
         if seen.is_some() && self.pipelines.lighting.is_some() {

@@ -116,6 +116,7 @@ impl Shared {
     }
 
     fn plan(&self, state: &mut MutexGuard<State>) {
+        profiling::scope!("plan tiles");
         let asked = |wish: &super::Wish| ((wish.owner.clone(), wish.edition), wish.urgency.clone());
         let (owners, wishes): (Vec<(Weak<()>, u64)>, _) = self.wishes.lock().iter().map(asked).unzip();
         let situation = Situation {
@@ -196,6 +197,7 @@ impl Shared {
 
 /// A supply that panics must not leave anyone waiting for ever.
 fn load(supply: &dyn Supply, id: TileId, parent: Option<&Tile>) -> Result<Arc<Tile>, Error> {
+    profiling::scope!("load a tile");
     let loaded = catch_unwind(AssertUnwindSafe(|| supply.load(id, parent)));
     loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into()))).map(Arc::new)
 }

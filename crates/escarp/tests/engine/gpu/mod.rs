@@ -31,9 +31,11 @@ fn gpu() -> MutexGuard<'static, Gpu> {
     GPU.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The same adapter, with whichever optional features it has.
-fn with_optional_features(gpu: &Gpu) -> Gpu {
-    Gpu::with(gpu.adapter.clone(), gpu.adapter.features() & escarp::optional_features(), gpu.adapter.limits()).unwrap()
+/// One with whichever optional features the adapter has, for a test that holds the turn. It has an instance of its own,
+/// since two devices would spoil each other's state in one OpenGL context.
+fn with_optional_features(_turn: &Gpu) -> Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+    GPU.clone()
 }
 
 fn has_multi_draw(gpu: &Gpu) -> bool {

@@ -9,7 +9,7 @@ use glam::{DVec2, UVec2};
 
 use super::{BARE, SIZE, Stage};
 use crate::cameras::{cameras, without};
-use crate::gpu::{gpu, has_multi_draw, with_optional_features};
+use crate::gpu::{Studio, gpu, has_multi_draw, with_optional_features};
 use crate::map::{Map, between};
 
 /// Hills 600 m across, with woods, large houses that hide things, and lights.
@@ -49,20 +49,28 @@ fn no_switch_changes_a_pixel() {
         let (map, world) = random_scene(seed);
         let mut stage = Stage::new(&gpu, &map, &world, Sun { azimuth: 100.0 * seed as f32, elevation: 12.0 });
         for (index, view) in cameras(&map, seed, SIZE).take(8).enumerate() {
-            let work = |Stage { studio, .. }: &Stage| {
-                studio.drawn.objects + studio.drawn.lights + studio.patches.patches.len() as u32
+            let work = |Stage { studio: Studio { drawn, patches, .. }, .. }: &Stage, switch| match switch {
+                // A prepass adds draws, to save shading.
+                DepthPrepass => -i64::from(drawn.draw_calls),
+                MultiDraw => drawn.draw_calls.into(),
+                _ => i64::from(drawn.objects + drawn.lights) + patches.patches.len() as i64,
             };
             // The horizon leaves the cubes little to hide.
             let (always, pixel_error) = if seed == 0 { (vec![Horizon], 0.5) } else { (vec![], 2.0) };
-            let (culled, least) = (stage.draw_with(&view, without(&always, pixel_error)), work(&stage));
-            for (switch, saved) in switches.into_iter().zip(&mut saved) {
+            let culled = stage.draw_with(&view, without(&always, pixel_error));
+            // The shadow maps are now up to date, and add no draws.
+            stage.draw_with(&view, without(&always, pixel_error));
+            let least = switches.map(|switch| work(&stage, switch));
+            for ((switch, saved), least) in switches.into_iter().zip(&mut saved).zip(least) {
                 let whole = stage.draw_with(&view, without(&[&always[..], &[switch]].concat(), pixel_error));
                 assert_eq!(culled.differences(&whole, 0), 0, "scene {seed}, camera {index}, without {switch:?}");
-                *saved += work(&stage) - least;
+                *saved += work(&stage, switch) - least;
             }
         }
     }
-    assert!(saved[..4].iter().all(|&saved| saved > 0), "some culling did nothing: {saved:?}");
+    for (switch, saved) in switches.into_iter().zip(saved) {
+        assert_eq!(saved > 0, switch != MultiDraw || has_multi_draw(&gpu), "{switch:?} saved {saved}");
+    }
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Props and lamps.
 
 mod culling;
+mod inspection;
 mod lamps;
 mod models;
+mod overdraw;
 mod timing;
 
 use std::sync::Arc;
@@ -56,6 +58,21 @@ impl Stage {
         self.draw(view);
         self.studio.drawn.shadow_passes
     }
+}
+
+/// A shore with a near barn, distant rocks and a lamp: something for every pass.
+fn shore(gpu: &Gpu) -> (Stage, View) {
+    let map = Map::from_fn(UVec2::splat(65), DVec2::splat(4.0), |at| (at.x - 110.0) / 20.0);
+    let world = crate::world(
+        "water-level = 0
+        layer = [{ colour = [160, 160, 160] }]
+        visibility = { shadow-distance = 60 }
+        object = [{ model = 'barn', at = [135, 190] }, { model = 'conifer', at = [122, 205] },
+            { model = 'rock', at = [130, 100], scale = 3 }]
+        light = [{ at = [125, 5, 200], range = 30, intensity = 500, shadows = true }]",
+    );
+    let stage = Stage::new(gpu, &map, &world, Sun { azimuth: 120.0, elevation: 30.0 });
+    (stage, looking([120.0, 6.0, 225.0], [120.0, 4.0, 100.0]))
 }
 
 fn looking(eye: [f64; 3], target: [f64; 3]) -> View {

@@ -1,26 +1,9 @@
 //! The time of each pass.
 
-use escarp::{Gpu, Sun, View, wgpu};
-use glam::{DVec2, UVec2};
+use escarp::{Sun, wgpu};
 
-use super::{Stage, looking};
+use super::{Stage, looking, shore};
 use crate::gpu::{gpu, with_optional_features};
-use crate::map::Map;
-
-/// A shore with a near barn, distant rocks and a lamp: something for every pass.
-pub fn shore(gpu: &Gpu) -> (Stage, View) {
-    let map = Map::from_fn(UVec2::splat(65), DVec2::splat(4.0), |at| (at.x - 110.0) / 20.0);
-    let world = crate::world(
-        "water-level = 0
-        layer = [{ colour = [160, 160, 160] }]
-        visibility = { shadow-distance = 60 }
-        object = [{ model = 'barn', at = [135, 190] }, { model = 'conifer', at = [122, 205] },
-            { model = 'rock', at = [130, 100], scale = 3 }]
-        light = [{ at = [125, 5, 200], range = 30, intensity = 500, shadows = true }]",
-    );
-    let stage = Stage::new(gpu, &map, &world, Sun { azimuth: 120.0, elevation: 30.0 });
-    (stage, looking([120.0, 6.0, 225.0], [120.0, 4.0, 100.0]))
-}
 
 fn labels(stage: &Stage) -> Option<String> {
     let passes = stage.studio.offscreen.times().passes.as_ref()?;

@@ -1,0 +1,145 @@
+//! The frame inspector: holds one frame still, and draws it up to any of its draws.
+
+mod panel;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use escarp::{DrawCounters, Gpu, Look, PassInfo, PassTime, Settings, Step, View, wgpu};
+use winit::keyboard::KeyCode;
+
+/// All that a paused frame can still be changed by.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Inputs {
+    pub views: (View, Option<View>),
+    pub settings: Settings,
+    pub look: Look,
+    pub revision: u64,
+}
+
+/// What came of drawing the frame up to a step.
+#[derive(Default)]
+pub struct Outcome {
+    pub counters: DrawCounters,
+    pub passes: Vec<PassInfo>,
+    /// `None` if the device has no timestamps.
+    pub times: Option<Vec<PassTime>>,
+}
+
+pub struct Inspector {
+    step: Step,
+    inputs: Option<Inputs>,
+    whole: Outcome,
+    /// The frame up to a step, which is drawn once however long it is looked at.
+    picture: Option<(Step, wgpu::TextureView)>,
+    /// What the step's pass took to get that far.
+    time_so_far: Option<Duration>,
+    blitter: wgpu::util::TextureBlitter,
+}
+
+impl Inspector {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let (blitter, whole) = (wgpu::util::TextureBlitter::new(&gpu.device, format), Outcome::default());
+        Self { step: Step::END, inputs: None, whole, picture: None, time_so_far: None, blitter }
+    }
+
+    /// Takes the frame's inputs, and says whether they are new. If so, select again before [`Self::draw`].
+    pub fn follow(&mut self, inputs: Inputs) -> bool {
+        let is_new = self.inputs.replace(inputs) != Some(inputs);
+        self.picture.take_if(|_| is_new);
+        is_new
+    }
+
+    /// For when the scene has been replaced.
+    pub fn forget(&mut self) {
+        self.inputs = None;
+    }
+
+    /// Fills `target`, having `draw_to` draw the frame as far as a step only if that has changed.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        target: &wgpu::TextureView,
+        mut draw_to: impl FnMut(Step, &wgpu::TextureView) -> Result<Outcome>,
+    ) -> Result<DrawCounters> {
+        let (drawn_to, picture) = match self.picture.take() {
+            Some((step, picture)) => (Some(step), picture),
+            None => (None, self.draw_whole(gpu, target, &mut draw_to)?),
+        };
+        if drawn_to != Some(self.step) {
+            let times = draw_to(self.step, &picture)?.times;
+            self.time_so_far = times.and_then(|times| Some(times.get(self.step.pass)?.time));
+        }
+        let mut encoder =
+            gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inspector") });
+        self.blitter.copy(&gpu.device, &mut encoder, &picture, target);
+        gpu.queue.submit([encoder.finish()]);
+        self.picture = Some((self.step, picture));
+        Ok(self.whole.counters)
+    }
+
+    /// Lists and times the frame, in a new picture like `target`.
+    fn draw_whole(
+        &mut self,
+        gpu: &Gpu,
+        target: &wgpu::TextureView,
+        draw_to: &mut impl FnMut(Step, &wgpu::TextureView) -> Result<Outcome>,
+    ) -> Result<wgpu::TextureView> {
+        let picture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("inspected frame"),
+            size: target.texture().size(),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: target.texture().format(),
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let picture = picture.create_view(&Default::default());
+        // A driver may compile shaders in the first frame that uses them, which would spoil its times.
+        draw_to(Step::END, &picture)?;
+        let was_at_end = self.steps().last().is_none_or(|last| last == self.step);
+        self.whole = draw_to(Step::END, &picture)?;
+        let place = if was_at_end { Step::END } else { self.step };
+        let nearest = self.steps().rfind(|step| (step.pass, step.draw) <= (place.pass, place.draw));
+        self.go(nearest);
+        Ok(picture)
+    }
+
+    /// Every place to stop at. A pass with no draws has one too.
+    fn steps(&self) -> impl DoubleEndedIterator<Item = Step> {
+        let (passes, step) = (self.whole.passes.iter().enumerate(), self.step);
+        passes.flat_map(move |(pass, info)| (0..info.draws.len().max(1)).map(move |draw| Step { pass, draw, ..step }))
+    }
+
+    fn end_of_pass(&self, pass: usize) -> Option<Step> {
+        self.steps().rfind(|step| step.pass == pass)
+    }
+
+    fn go(&mut self, step: Option<Step>) {
+        self.step = step.unwrap_or(self.step);
+    }
+
+    /// Says whether the key is one of the inspector's.
+    pub fn press(&mut self, key: KeyCode) -> bool {
+        let Step { pass, shows_depth, .. } = self.step;
+        let to = match key {
+            KeyCode::ArrowRight => self.steps().skip_while(|&step| step != self.step).nth(1),
+            KeyCode::ArrowLeft => self.steps().take_while(|&step| step != self.step).last(),
+            KeyCode::ArrowDown => self.end_of_pass(pass.saturating_add(1)),
+            KeyCode::ArrowUp => pass.checked_sub(1).and_then(|pass| self.end_of_pass(pass)),
+            KeyCode::Home => self.steps().next(),
+            KeyCode::End => self.steps().next_back(),
+            KeyCode::KeyX => Some(Step { shows_depth: !shows_depth, ..self.step }),
+            _ => return false,
+        };
+        self.go(to);
+        true
+    }
+
+    /// For the window's title.
+    pub fn place(&self) -> String {
+        let Some(PassInfo { label, draws, .. }) = self.whole.passes.get(self.step.pass) else { return "paused".into() };
+        format!("paused at {label} {}/{}", draws.len().min(self.step.draw + 1), draws.len())
+    }
+}

@@ -1,0 +1,121 @@
+//! What the keys and buttons do.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use escarp::{CameraPath, Pose, wgpu};
+
+use super::Viewer;
+use crate::files;
+use crate::window::editor::Answer;
+use crate::window::inspector::Inspector;
+
+/// Seconds between the poses of a recorded path.
+const RECORD_EVERY: f64 = 0.2;
+
+/// What both a key and a button can ask for.
+#[derive(Clone, Copy)]
+pub enum Action {
+    Freeze,
+    Inspect,
+    Screenshot,
+    Record,
+    Save,
+    Undo,
+    Redo,
+    Answer(Answer),
+}
+
+impl Viewer {
+    pub(super) fn act(&mut self, action: Action) {
+        match action {
+            Action::Freeze => self.frozen = self.frozen.xor(self.view),
+            Action::Inspect if self.inspector.is_some() => {
+                self.inspector = None;
+                self.stage.scene.compositor.inspect(None);
+            }
+            Action::Inspect => {
+                self.inspector = Some(Inspector::new(&self.display.gpu, self.display.format));
+                self.dragging = false;
+            }
+            Action::Record if self.recording.is_some() => self.stop_recording(),
+            Action::Record => self.recording = Some((Instant::now(), vec![self.pose_at(0.0)])),
+            Action::Screenshot => {
+                let path = files::unused_name("escarp-screenshot", "png");
+                let saved = self.screenshot(&path);
+                self.report(saved.map(|()| format!("Saved {}", path.display())));
+            }
+            Action::Undo | Action::Redo => {
+                if let Err(error) = self.editor.retrace(&self.stage.scene.terrain, matches!(action, Action::Redo)) {
+                    self.report(Err(error));
+                }
+            }
+            Action::Answer(Answer::Save) => self.save_edits(),
+            Action::Answer(Answer::Discard) => self.stage.scene.saved_revision = self.stage.scene.terrain.revision(),
+            Action::Answer(Answer::Cancel) => {
+                self.is_quitting = false;
+                self.stage.cancel();
+            }
+            Action::Save => {
+                if self.stage.scene.has_unsaved_edits()
+                    || self.stage.scene.world.edits.iter().any(|path| !path.exists())
+                {
+                    self.save_edits();
+                }
+                // Trying a preset on a world must not cost it its own layers.
+                let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.source.replaces_layers());
+                let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
+                let saved = self.stage.save(&path);
+                self.report(saved.map(|()| format!("Saved {}", path.display())));
+            }
+        }
+    }
+
+    fn save_edits(&mut self) {
+        let saved = self.stage.scene.save_edits();
+        self.report(saved.map(|path| format!("Saved {}", path.display())));
+    }
+
+    /// For when the window has gone with no chance to ask. The edits go to a new file, and replace nothing.
+    pub fn rescue_edits(&mut self) {
+        if self.stage.scene.has_unsaved_edits() {
+            (self.stage.scene.world.edits, self.stage.scene.args.source.edits) = (None, None);
+            self.save_edits();
+        }
+    }
+
+    pub fn stop_recording(&mut self) {
+        let Some((since, mut poses)) = self.recording.take() else { return };
+        // The path ends where the camera is, and takes no shorter a step to get there than elsewhere.
+        let latest = poses.last().and_then(|pose| pose.time).unwrap_or(0.0);
+        poses.push(self.pose_at(since.elapsed().as_secs_f64().max(latest + RECORD_EVERY)));
+        let path = files::unused_name("escarp-path", "json");
+        let saved = CameraPath { fov_y_deg: CameraPath::DEFAULT_FOV, poses }.save(&path);
+        self.report(saved.map(|()| format!("Saved {}", path.display())).map_err(Into::into));
+    }
+
+    fn pose_at(&self, time: f64) -> Pose {
+        Pose { time: Some(time), ..self.pilot.pose() }
+    }
+
+    pub(super) fn keep_recording(&mut self) {
+        if let Some((since, poses)) = &mut self.recording {
+            let time = since.elapsed().as_secs_f64();
+            if poses.last().is_none_or(|last| last.time < Some(time - RECORD_EVERY)) {
+                poses.push(Pose { time: Some(time), ..self.pilot.pose() });
+            }
+        }
+    }
+
+    /// Draws the last frame again without the panel, since a swap chain cannot always be read.
+    fn screenshot(&mut self, path: &std::path::Path) -> Result<()> {
+        let view = anyhow::Context::context(self.view, "nothing has been drawn yet")?;
+        let target = self.display.gpu.readable_target(view.size, self.display.format);
+        self.draw(&view, &target)?;
+        let mut pixels: Vec<[u8; 4]> = self.display.gpu.read(target.texture())?;
+        if self.display.format.remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
+            pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+        }
+        files::write_png(path, view.size, &pixels)
+    }
+}

@@ -1,0 +1,174 @@
+//! One frame of the window.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use escarp::glam::UVec2;
+use escarp::{CameraPath, DrawCounters, View, wgpu};
+
+use super::{Action, Viewer};
+use crate::window::editor::{Editor, ask_about_edits};
+use crate::window::inspector::{Inputs, Inspector, Outcome};
+use crate::window::panel;
+use crate::window::pilot::Pilot;
+use crate::window::stage::{Change, Scene};
+
+/// A longer stall than this, in seconds, does not fling the camera.
+const LONGEST_STEP: f64 = 0.25;
+/// How long to wait when there is nothing to draw in.
+const NAP: Duration = Duration::from_millis(30);
+
+impl Viewer {
+    pub(super) fn frame(&mut self) -> Result<()> {
+        profiling::finish_frame!();
+        self.follow_files();
+        let Some(texture) = self.display.acquire()? else {
+            std::thread::sleep(NAP);
+            return Ok(());
+        };
+        let view = self.advance(UVec2::new(texture.texture.width(), texture.texture.height()))?;
+        let target = texture.texture.create_view(&Default::default());
+        let drawn = match self.inspector.take() {
+            Some(mut inspector) => {
+                let drawn = self.draw_paused(&mut inspector, &view, &target);
+                self.inspector = Some(inspector);
+                drawn
+            }
+            None => {
+                self.select(&view);
+                self.stage.scene.compositor.set_timing(self.panel.wants_times);
+                self.draw(&view, &target)
+            }
+        };
+        let drawn = drawn.unwrap_or_else(|error| {
+            // The settings asked for too much, and the panel is still there to undo them.
+            self.panel.message = (format!("{error:#}"), true);
+            DrawCounters::default()
+        });
+        let action = self.draw_panels(&view, &target, drawn);
+        self.display.present(texture);
+        action.into_iter().for_each(|action| self.act(action));
+        self.retitle();
+        Ok(())
+    }
+
+    /// Moves the camera, the clock and any brush, unless the frame is paused. Returns the camera's view.
+    fn advance(&mut self, size: UVec2) -> Result<View> {
+        profiling::scope!("move and edit");
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        let (step, is_running) = (seconds.min(LONGEST_STEP), self.inspector.is_none());
+        let Scene { args, terrain, populace, tour, .. } = &mut self.stage.scene;
+        terrain.settings = args.drawing.settings();
+        if is_running {
+            self.clock += seconds;
+            self.pilot.advance(step, terrain, tour);
+        }
+        let view = populace.fit(terrain, self.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
+        let edited = if is_running { self.editor.advance(terrain, &view, self.cursor, step as f32) } else { Ok(()) };
+        let problems = terrain.take_errors().into_iter().map(Into::into).chain(edited.err());
+        problems.for_each(|problem| self.report(Err(problem)));
+        self.keep_recording();
+        if self.view.replace(view).is_some() && is_running {
+            self.panel.plot(seconds * 1e3);
+        }
+        Ok(view)
+    }
+
+    fn select(&mut self, view: &View) {
+        let started = Instant::now();
+        self.stage.scene.terrain.select(self.frozen.as_ref().unwrap_or(view), &mut self.patches);
+        self.select_ms = started.elapsed().as_secs_f64() * 1e3;
+    }
+
+    pub(super) fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
+        profiling::scope!("draw");
+        let (Scene { args, world, populace, compositor, .. }, gpu) = (&mut self.stage.scene, &self.display.gpu);
+        compositor.set_look(args.look(world))?;
+        compositor.set_time(self.clock);
+        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+        let seen = populace.see(&mut self.patches);
+        let draw = compositor.draw_populated(&mut encoder, &self.patches, seen, view, target)?;
+        gpu.queue.submit([encoder.finish()]);
+        Ok(draw.counters)
+    }
+
+    fn draw_paused(
+        &mut self,
+        inspector: &mut Inspector,
+        view: &View,
+        target: &wgpu::TextureView,
+    ) -> Result<DrawCounters> {
+        let (Scene { args, world, terrain, .. }, gpu) = (&self.stage.scene, self.display.gpu.clone());
+        let (look, revision) = (args.look(world), terrain.revision());
+        if inspector.follow(Inputs { views: (*view, self.frozen), settings: terrain.settings, look, revision }) {
+            self.select(view);
+        }
+        inspector.draw(&gpu, target, |step, picture| {
+            self.stage.scene.compositor.set_timing(true);
+            self.stage.scene.compositor.inspect(Some(step));
+            let counters = self.draw(view, picture)?;
+            gpu.finish()?;
+            let compositor = &self.stage.scene.compositor;
+            Ok(Outcome { counters, passes: compositor.passes().into(), times: compositor.pass_times() })
+        })
+    }
+
+    /// Returns what their buttons ask for.
+    fn draw_panels(&mut self, view: &View, target: &wgpu::TextureView, drawn: DrawCounters) -> Option<Action> {
+        profiling::scope!("panels");
+        let frame = panel::Frame {
+            patches: &self.patches,
+            drawn,
+            select_ms: self.select_ms,
+            frozen: self.frozen.is_some(),
+            recording: self.recording.is_some(),
+            paused: self.inspector.is_some(),
+            has_timestamps: self.display.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
+        };
+        let (is_asking, mut action) = (self.is_asking(), None);
+        self.overlay.draw(&self.display, target, |context| {
+            action = self.panel.show(context, &frame, &mut self.stage, &mut self.pilot, &mut self.editor).or(action);
+            match &mut self.inspector {
+                Some(_) if self.panel.hidden => {}
+                Some(inspector) => inspector.show(context),
+                None => self.editor.outline(context, &self.stage.scene.terrain, view),
+            }
+            action = is_asking.then(|| ask_about_edits(context)).flatten().map(Action::Answer).or(action);
+        });
+        action
+    }
+
+    fn retitle(&mut self) {
+        let doing: Vec<_> = [self.pilot.mode.name()].into_iter().chain(self.editor.tool_name()).collect();
+        let doing = self.inspector.as_ref().map_or_else(|| doing.join(", "), Inspector::place);
+        let unsaved = if self.stage.scene.has_unsaved_edits() { "*" } else { "" };
+        let title = format!("Escarp: {}{unsaved} ({doing})", self.stage.scene.name());
+        if title != self.title {
+            self.display.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    /// Opens what was dropped on the window, and takes up whatever has loaded.
+    fn follow_files(&mut self) {
+        if !self.dropped.is_empty()
+            && let Err(error) = self.stage.open(std::mem::take(&mut self.dropped))
+        {
+            self.report(Err(error));
+        }
+        let change = self.stage.update();
+        self.inspector.iter_mut().filter(|_| change.is_some()).for_each(Inspector::forget);
+        match change {
+            Some(Change::Opened) => {
+                (self.pilot, self.frozen, self.editor) =
+                    (Pilot::new(&self.stage.scene.terrain), None, Editor::default());
+                let assumptions =
+                    self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
+                self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));
+            }
+            Some(Change::Reloaded) => self.report(Ok(format!("Reloaded {}", self.stage.scene.name()))),
+            Some(Change::Failed(error)) => self.report(Err(error)),
+            None => {}
+        }
+    }
+}
