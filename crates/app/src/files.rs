@@ -12,6 +12,10 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -
     escarp::heightmap::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
+}
+
 /// `pixels` are sRGB, top row first. Their alpha is dropped.
 pub fn write_png(path: &Path, size: UVec2, pixels: &[[u8; 4]]) -> Result<()> {
     let colours: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
@@ -40,6 +44,11 @@ pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
 pub fn progress(steps: usize) -> indicatif::ProgressBar {
     let style = indicatif::ProgressStyle::with_template("{wide_bar} {percent}% {eta}").expect("the template is valid");
     indicatif::ProgressBar::new(steps as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// A line on the terminal, if there is one, that says what is being done.
+pub fn status() -> indicatif::ProgressBar {
+    indicatif::ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// Shows a bar from when it is first told a share, from 0 to 1, until it is dropped.

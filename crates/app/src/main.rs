@@ -1,6 +1,7 @@
 //! The `escarp` command.
 
 mod bake;
+mod bench;
 mod convert;
 mod files;
 mod generate;
@@ -31,6 +32,8 @@ struct Cli {
 enum Command {
     /// Draws pictures or a video, with no window
     Render(Box<render::RenderArgs>),
+    /// Measures what a terrain costs to draw, and writes a report
+    Bench(Box<bench::BenchArgs>),
     /// Writes a pack, which streams from disk or any static host however large it is
     Bake(Box<bake::BakeArgs>),
     /// Says what heightmaps hold, and what had to be assumed
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         None => window::run(cli.scene),
         Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Convert(args)) => convert::run(args),
@@ -64,7 +68,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("escarp: {error:#}");
-            ExitCode::FAILURE
+            if error.is::<bench::Regression>() { ExitCode::from(3) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View, World};
 use indicatif::ProgressIterator;
 
@@ -85,9 +85,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
     let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
-    if let Some(folder) = folder {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    }
+    folder.map(files::make_folder).transpose()?;
 
     let (mut patches, mut reports) = (PatchList::default(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {

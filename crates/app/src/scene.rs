@@ -1,4 +1,4 @@
-//! The options that say what to draw and how, shared by the window and `render`.
+//! The options that say what to draw and how, shared by the window, `render` and `bench`.
 
 use std::path::PathBuf;
 
@@ -137,7 +137,7 @@ impl SceneArgs {
         self.source.world()
     }
 
-    fn budget(&self) -> usize {
+    pub fn budget(&self) -> usize {
         (self.memory_budget as usize) << 20
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::{CONE, Folder, WORLD};
 
 #[track_caller]
-fn assert_refused(command: &mut Command, status: i32, cause: &str) {
+pub fn assert_refused(command: &mut Command, status: i32, cause: &str) {
     let output = command.output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(status), "{command:?}: {said}");

@@ -1,6 +1,7 @@
 //! The `escarp` binary, as a user runs it.
 
 mod bad_input;
+mod bench;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;

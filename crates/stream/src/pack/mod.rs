@@ -112,6 +112,11 @@ impl Pack {
         &self.metadata
     }
 
+    /// A hash of every tile, which tells this pack from any other.
+    pub fn identity(&self) -> u64 {
+        self.header.identity
+    }
+
     /// The length of the whole pack.
     pub fn file_bytes(&self) -> u64 {
         self.header.file_bytes

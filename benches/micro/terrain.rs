@@ -1,4 +1,4 @@
-//! The work that the CPU does for the built-in landscape: `cargo bench -p escarp-benches`.
+//! The work that the CPU does for the built-in landscape: `cargo bench -p escarp-benches --bench terrain`.
 
 use std::hint::black_box;
 

@@ -1,0 +1,74 @@
+//! Whether frames got slower, on a machine whose own speed drifts.
+//!
+//! Each time is corrected by the yardstick's around it. Each frame then counts with its median over the rounds, and
+//! the rounds' disagreement gives the noise.
+
+use super::{Finding, Verdict};
+use crate::Report;
+use crate::report::{Frame, Pace, PathReport, Sample, significant};
+use crate::statistics::{Estimate, noise};
+
+/// Frames to either side whose yardsticks give the machine's pace at a frame.
+const REACH: usize = 2;
+/// Frames that count as one for noise.
+const STRETCH: usize = 4;
+/// The yardstick does not slow down quite as Escarp does, so this share of its drift counts as noise.
+const DOUBT: f64 = 0.25;
+/// No smaller change counts, since one process can be steadily faster than the next. The narrower tests are many, and
+/// have less to go on.
+const LEAST_OVERALL: f64 = 0.07;
+const LEAST_ON_A_PATH: f64 = 0.14;
+const LEAST_ON_THE_CPU: f64 = 0.25;
+
+/// A time from a sample, as [`Sample::corrected_ms`] gives it.
+type Measure = fn(&Sample, Pace, Pace) -> f64;
+
+/// The machine's drift, if it is one machine, and a finding for all frames, each path and the CPU.
+pub fn compare(old: &Report, new: &Report) -> (Option<Pace>, Vec<Finding>) {
+    let [before, after] = [old, new].map(|report| Pace::usual(report.frames().flat_map(|frame| &frame.rounds)));
+    let drift = Pace { cpu_ms: after.cpu_ms / before.cpu_ms, gpu_ms: after.gpu_ms / before.gpu_ms };
+    let drift = Some(drift).filter(|_| old.conditions.machine() == new.conditions.machine());
+    let finding = |what: String, paths: [&[PathReport]; 2], measure: Measure, least: f64| {
+        let [old, new] = paths.map(|paths| estimate(paths, measure, drift.map(|_| before)));
+        let [raw_old, raw_new] = paths.map(|paths| estimate(paths, measure, None).value);
+        let (change, correction) = ((new.value / old.value).ln(), (raw_new / new.value * old.value / raw_old).ln());
+        let noise = noise(&[old, new]).hypot(DOUBT * correction);
+        Finding {
+            what,
+            old: format!("{} ms", significant(raw_old)),
+            new: format!("{} ms", significant(raw_new)),
+            change: format!("{:+.1}% ± {:.1}", change.exp_m1() * 100.0, noise * 100.0),
+            verdict: judge(change, noise, least.ln_1p()),
+        }
+    };
+    let all = [&old.paths[..], &new.paths];
+    let mut findings = vec![finding("frame time".into(), all, Sample::corrected_ms, LEAST_OVERALL)];
+    for (old, new) in old.paths.chunks(1).zip(new.paths.chunks(1)).filter(|_| new.paths.len() > 1) {
+        let what = format!("frame time, {}", new[0].name);
+        findings.push(finding(what, [old, new], Sample::corrected_ms, LEAST_ON_A_PATH));
+    }
+    findings.push(finding("CPU time".into(), all, Sample::corrected_cpu_ms, LEAST_ON_THE_CPU));
+    (drift, findings)
+}
+
+/// All are logarithms of ratios.
+fn judge(change: f64, noise: f64, least: f64) -> Verdict {
+    match change {
+        _ if change > noise.max(least) => Verdict::Worse,
+        _ if -change > noise.max(least) => Verdict::Better,
+        _ if change + noise > 2.0 * least => Verdict::Unsure,
+        _ => Verdict::Same,
+    }
+}
+
+/// At the pace `wanted`, or as the times were.
+fn estimate(paths: &[PathReport], measure: Measure, wanted: Option<Pace>) -> Estimate {
+    let frames: Vec<&Frame> = paths.iter().flat_map(|path| &path.frames).collect();
+    let time = |index: usize, round: usize| {
+        let around = &frames[index.saturating_sub(REACH)..frames.len().min(index + REACH + 1)];
+        let then = Pace::usual(around.iter().map(|frame| &frame.rounds[round]));
+        measure(&frames[index].rounds[round], then, wanted.unwrap_or(then))
+    };
+    let times = (0..frames.len()).map(|index| (0..frames[index].rounds.len()).map(|it| time(index, it)).collect());
+    Estimate::of(&times.collect::<Vec<_>>(), STRETCH)
+}

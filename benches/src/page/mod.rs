@@ -1,0 +1,117 @@
+//! `report.html`: one page that needs no script and no other file. `maud` escapes every name that goes into it.
+
+mod chart;
+mod flights;
+mod studies;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::compare::Verdict;
+use crate::report::{UNAVAILABLE, grouped, significant};
+use crate::statistics::mean;
+use crate::{Comparison, Report};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+impl Report {
+    /// A self-contained page, with any comparison to a baseline at its head. A report that was read from a file has
+    /// no pictures.
+    pub fn to_html(&self, comparison: Option<&Comparison>) -> String {
+        let (conditions, [width, height]) = (&self.conditions, self.conditions.size);
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    title { "Escarp benchmark: " (conditions.input) }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body {
+                    header {
+                        p.kicker { "Escarp benchmark" }
+                        h1 { (conditions.input) }
+                        p { (width) "×" (height) ", " (conditions.shading) " shading, on " (conditions.adapter) }
+                        @for caveat in caveats(self) { p.caveat { (caveat) } }
+                    }
+                    (headlines(self))
+                    @if let Some(comparison) = comparison { (against_baseline(comparison)) }
+                    (flights::sections(self))
+                    (studies::sections(self))
+                    section {
+                        h2 { "Adapter and settings" }
+                        dl { @for (name, value) in conditions.all() { div { dt { (name) } dd { (value) } } } }
+                    }
+                }
+            }
+        };
+        page.into_string()
+    }
+}
+
+fn caveats(report: &Report) -> impl Iterator<Item = &str> {
+    let caveats = [
+        (report.conditions.software, "This is a software rasteriser. Its times say little about a GPU's."),
+        (report.conditions.build == "debug", "This is a debug build, so its CPU times are too long."),
+        (report.memory.over_budget, "The memory budget lowered the detail of some frames."),
+    ];
+    let caveats = caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat));
+    caveats.chain(report.assumptions.iter().map(String::as_str))
+}
+
+fn headlines(report: &Report) -> Markup {
+    let card =
+        |name: &str, value: String, aside: String| html! { div { span { (name) } b { (value) } small { (aside) } } };
+    let per_frame = |of: fn(&crate::report::Counters) -> u64| {
+        grouped(mean(report.frames().map(|frame| of(&frame.counters) as f64)).round() as u64)
+    };
+    let setting = report.conditions.pixel_error;
+    let error = report.accuracy_at(setting).map(|error| format!("{:.2} px", error.worst_px));
+    html! {
+        div.cards {
+            @for (name, figure) in ["Median frame", "99th percentile", "Worst frame"].iter().zip(report.summary.figures()) {
+                (card(name, format!("{} ms", significant(figure.ms)), format!("{} over the rounds", figure.range())))
+            }
+            (card("Worst measured error", error.unwrap_or(UNAVAILABLE.into()), format!("of {setting} px allowed")))
+            (card("Triangles a frame", per_frame(|it| it.triangles), format!("in {} draw calls", per_frame(|it| it.draw_calls))))
+        }
+    }
+}
+
+fn against_baseline(comparison: &Comparison) -> Markup {
+    let class = |verdict| match verdict {
+        Verdict::Worse => "worse",
+        Verdict::Better => "better",
+        Verdict::Unsure => "unsure",
+        Verdict::Same | Verdict::Differs => "quiet",
+    };
+    let rows = comparison.rows().map(|it| {
+        html! { th { (it.what) } td { (it.old) } td { (it.new) } td { (it.change) } td.(class(it.verdict)) { (it.verdict.word()) } }
+    });
+    let (verdict, conclusion) = comparison.conclusion();
+    html! {
+        section {
+            h2 { "Against the baseline" }
+            p.conclusion.(class(verdict)) { (conclusion) }
+            ul { @for remark in comparison.remarks() { li { (remark) } } }
+            (table(["", "Baseline", "This run", "Change", "Verdict"], rows))
+        }
+    }
+}
+
+/// Each of the `rows` is its cells.
+fn table<'a>(headings: impl IntoIterator<Item = &'a str>, rows: impl IntoIterator<Item = Markup>) -> Markup {
+    html! {
+        div.table {
+            table {
+                thead { tr { @for heading in headings { th { (heading) } } } }
+                tbody { @for row in rows { tr { (row) } } }
+            }
+        }
+    }
+}
+
+fn mebibytes(bytes: u64) -> String {
+    format!("{} MiB", grouped(bytes.div_ceil(1 << 20)))
+}

@@ -1,0 +1,55 @@
+//! What a run found. These types are the format of `report.json`.
+
+mod conditions;
+mod file;
+mod flights;
+mod studies;
+#[cfg(test)]
+pub mod tests;
+mod text;
+
+use std::time::Duration;
+
+pub use conditions::Conditions;
+pub use flights::{Column, Counters, Figure, Frame, Memory, Pace, Pass, PathReport, Sample, Summary};
+use serde::{Deserialize, Serialize};
+pub use studies::{Ablation, Accuracy, Cost, Gain, Quantiles, Resolution, Streaming, WorldSize};
+pub use text::{UNAVAILABLE, grouped, printable, significant};
+
+/// All that one run measured. It displays as a summary for a terminal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub(crate) conditions: Conditions,
+    pub(crate) assumptions: Vec<String>,
+    pub(crate) load_ms: f64,
+    /// Of all paths together.
+    pub(crate) summary: Summary,
+    pub(crate) memory: Memory,
+    /// `None` for a terrain that is wholly in memory.
+    pub(crate) streaming: Option<Streaming>,
+    pub(crate) accuracy: Vec<Accuracy>,
+    pub(crate) resolutions: Vec<Resolution>,
+    pub(crate) world_sizes: Vec<WorldSize>,
+    pub(crate) ablation: Option<Vec<Ablation>>,
+    pub(crate) paths: Vec<PathReport>,
+}
+
+impl Report {
+    /// Each path's name, and how many frames it has.
+    pub(crate) fn itinerary(&self) -> Vec<(&str, usize)> {
+        self.paths.iter().map(|path| (path.name.as_str(), path.frames.len())).collect()
+    }
+
+    pub(crate) fn frames(&self) -> impl Iterator<Item = &Frame> + Clone {
+        self.paths.iter().flat_map(|path| &path.frames)
+    }
+
+    /// The error that was measured with the pixel error set to `setting`, if any ray met the ground.
+    pub(crate) fn accuracy_at(&self, setting: f32) -> Option<&Accuracy> {
+        self.accuracy.iter().find(|point| point.setting == setting && point.rays > 0)
+    }
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
