@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::formats::{self, Cursor, Format, Input, Purpose, Unpacked};
-use crate::mosaic::Mosaic;
+use crate::mosaic::{self, Mosaic};
 use crate::raster::Raster;
 use crate::source::{self, Source};
 use crate::survey::Survey;
@@ -50,6 +50,25 @@ pub fn open(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Impor
     import(source::from_disk(paths)?, options)
 }
 
+/// Like [`open`], but gives `None` and reads no further unless the map's size `is_wanted`.
+///
+/// That is its samples from west to east and from north to south, from the headers alone; XYZ has none, and is read.
+/// Named tiles are taken to share no edge unless `tile_overlap` says so, and may come to a little less.
+///
+/// # Errors
+///
+/// As for [`open`].
+pub fn open_if(
+    paths: &[impl AsRef<Path>],
+    options: &ImportOptions,
+    is_wanted: impl FnOnce([u32; 2]) -> bool,
+) -> Result<Option<Import>, Error> {
+    let mut assumptions = Vec::new();
+    let inputs = read_headers(source::from_disk(paths)?, options, Unpacked::Few, &mut assumptions)?;
+    let size = mosaic::measure(&inputs, options)?.map(|side| side as u32);
+    is_wanted(size).then(|| read_inputs(inputs, options, assumptions)).transpose()
+}
+
 /// Like [`open`], from pairs of a file's name and its contents. Names matter as they do on disk, and
 /// a `.hdr`, `.prj` or world file is found among the pairs. Nothing is read from disk.
 ///
@@ -71,6 +90,10 @@ pub fn open_bytes(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], options: &Impo
 fn import(sources: Vec<Source>, options: &ImportOptions) -> Result<Import, Error> {
     let mut assumptions = Vec::new();
     let inputs = read_headers(sources, options, Unpacked::All, &mut assumptions)?;
+    read_inputs(inputs, options, assumptions)
+}
+
+fn read_inputs(inputs: Vec<Input>, options: &ImportOptions, mut assumptions: Vec<Assumption>) -> Result<Import, Error> {
     read_whole(Mosaic::new(inputs, options, &mut assumptions, read_heights, true)?, options, assumptions)
 }
 

@@ -32,13 +32,13 @@ mod source;
 mod survey;
 
 pub use assumption::Assumption;
-pub use bands::{Band, Bands, measure, open_bands, open_bands_holding};
+pub use bands::{Band, Bands, open_bands, open_bands_holding};
 pub use error::{Error, Problem};
 pub use export::{Export, ExportFormat, replace, save, write_geotiff};
 pub use formats::Format;
 pub use geo::Georeference;
 pub use grid::Heightmap;
-pub use import::{Found, Import, open, open_bytes};
+pub use import::{Found, Import, open, open_bytes, open_if};
 pub use landscape::{Landscape, LandscapeError, Roughness};
 pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
 pub use picture::{Picture, open_picture, open_picture_bytes};

@@ -34,6 +34,11 @@ impl Metadata {
         serde_json::to_vec(self).expect("every key is a string")
     }
 
+    /// Of its splat maps.
+    pub fn channels(&self) -> usize {
+        4 * self.splat_maps.len()
+    }
+
     pub fn pictures(&self, pack: &Pack) -> Result<Pictures, Error> {
         let overlay = |it: &OverlayDescription| Overlay::streamed(*it).ok_or_else(|| fault(pack, "a bad picture"));
         let splat_maps = self.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
@@ -49,9 +54,10 @@ impl World {
     /// The settings that a pack was baked with: its layers, sun, sky, water and exaggeration. Any files that they
     /// name are looked for from `folder`. With no folder, as for a pack from a stranger, naming one is an error.
     pub fn of_pack(pack: &Pack, folder: Option<&Path>) -> Result<Self, Error> {
-        let Some(text) = Metadata::of(pack)?.world else { return Ok(Self::default()) };
+        let metadata = Metadata::of(pack)?;
+        let Some(text) = &metadata.world else { return Ok(Self::default()) };
         let path = folder.unwrap_or(Path::new("")).join(Path::new(pack.name()).file_name().unwrap_or_default());
-        let world = Self { heightmap: None, ..Self::parse(&text, &path)? };
+        let world = Self { heightmap: None, ..Self::parse_with(text, &path, metadata.channels())? };
         match world.clone().paths_mut().next().filter(|_| folder.is_none()) {
             None => Ok(world),
             Some(file) => Err(Error::Value(format!(
@@ -62,17 +68,17 @@ impl World {
         }
     }
 
-    /// For the pack at a path or URL, with the settings that it was baked with.
-    pub(crate) fn around_pack(location: &Path) -> Result<Self, Error> {
-        let folder = location.parent().filter(|_| !is_on_web(location));
-        Ok(Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&Pack::open(location)?, folder)? })
+    /// Opens the pack at a path or URL, and gives a world of it with the settings that it was baked with.
+    pub(crate) fn with_pack(location: &Path) -> Result<(Pack, Self), Error> {
+        let (pack, folder) = (Pack::open(location)?, location.parent().filter(|_| !is_on_web(location)));
+        let world = Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&pack, folder)? };
+        world.check()?;
+        Ok((pack, world))
     }
 
     /// The text of a world file beside the pack at `path`, for all that is not baked into its tiles.
     pub(super) fn settings_for(&self, path: &Path) -> Result<String, Error> {
-        // Any name will do, and a fixed one keeps the pack's bytes from depending on what it is called.
-        let heightmap = Some(Paths(vec![path.with_file_name("pack.escarp")]));
-        let (import, landscape, splat_maps, colour_map, hole_mask, edits) = Default::default();
+        let (heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits) = Default::default();
         let settings = Self { heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits, ..self.clone() };
         Ok(settings.to_document(path)?.to_string())
     }

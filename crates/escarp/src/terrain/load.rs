@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use escarp_heightmap::{Georeference, Heightmap};
+use escarp_heightmap::{Georeference, Heightmap, Import};
 use escarp_material::Surface;
 use escarp_stream::{Pack, Store};
 use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
@@ -12,7 +12,8 @@ use glam::UVec2;
 use super::supplies::{Exaggerated, Generated, landscape};
 use super::{HoleMask, Pictures, Shared, survey};
 use crate::baking::{self, Metadata};
-use crate::{Edits, Error, Terrain, World};
+use crate::world::names_pack;
+use crate::{Edits, Error, Paths, Terrain, World};
 
 /// What a sample takes once it is in a pyramid, with its share of the coarser levels and the nodes.
 const BYTES_A_SAMPLE: u64 = 8;
@@ -52,7 +53,11 @@ struct Extras {
 impl Terrain {
     /// Opens a heightmap, a folder of them, a world file, or a pack by its path or URL.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::load(&World::from_inputs(&[path])?)
+        if !names_pack(path.as_ref()) {
+            return Self::load(&World::from_inputs(&[path])?);
+        }
+        let (pack, world) = World::with_pack(path.as_ref())?;
+        Self::stream_pack(pack, &world, &LoadOptions::default())
     }
 
     /// Opens, reads or generates a world's heights, and reads its pictures. The layers' textures are left to the
@@ -67,27 +72,25 @@ impl Terrain {
         if let Some(location) = world.pack() {
             return Self::stream_pack(Pack::open(location)?, world, options);
         }
-        let size = || match &world.heightmap {
-            Some(files) => escarp_heightmap::measure(&files.0, &world.import),
-            None => Ok([world.landscape.unwrap_or_default().size; 2]),
+        let Some(Paths(files)) = &world.heightmap else {
+            return match options.holds([world.landscape.unwrap_or_default().size; 2]) {
+                true => Self::new(landscape(world)?.heightmap(), world),
+                false => Self::from_source(Generated::new(landscape(world)?), world, options),
+            };
         };
-        match (&world.heightmap, options.cache_folder) {
-            (None, _) if options.holds(size()?) => Self::new(landscape(world)?.heightmap(), world),
-            (None, _) => Self::from_source(Generated::new(landscape(world)?), world, options),
-            (Some(_), Some(folder)) if !options.holds(size()?) => {
-                let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
-                Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
-            }
-            (Some(files), _) => {
-                let import = escarp_heightmap::open(&files.0, &world.import)?;
-                let assumptions = import.assumptions.iter().map(ToString::to_string).collect();
-                Self::build(
-                    import.map,
-                    Extras { georeference: import.georeference, assumptions, ..Extras::default() },
-                    world,
-                )
-            }
+        let Some(folder) = options.cache_folder else {
+            return Self::from_import(escarp_heightmap::open(files, &world.import)?, world);
+        };
+        if let Some(import) = escarp_heightmap::open_if(files, &world.import, |size| options.holds(size))? {
+            return Self::from_import(import, world);
         }
+        let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
+        Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
+    }
+
+    fn from_import(Import { map, georeference, assumptions, .. }: Import, world: &World) -> Result<Self, Error> {
+        let assumptions = assumptions.iter().map(ToString::to_string).collect();
+        Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world)
     }
 
     /// From heights in memory, with everything else from `world`.
@@ -99,8 +102,8 @@ impl Terrain {
     /// Streams a pack, such as one in a game's own archive, with everything but its heights and pictures from
     /// `world`. [`World::of_pack`] gives the one that it was baked from.
     pub fn from_pack(pack: Pack, world: &World, options: &LoadOptions) -> Result<Self, Error> {
-        World { heightmap: Some(crate::Paths(vec!["pack.escarp".into()])), landscape: None, ..world.clone() }
-            .check()?;
+        let channels = Metadata::of(&pack)?.channels();
+        World { heightmap: None, landscape: None, ..world.clone() }.check_with(channels)?;
         Self::stream_pack(pack, world, options)
     }
 

@@ -20,6 +20,11 @@ impl World {
 
     /// Reads the text of a world file, as if it were at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        Self::parse_with(text, path, 0)
+    }
+
+    /// The same, where a pack brings so many splat `channels`.
+    pub(crate) fn parse_with(text: &str, path: &Path, channels: usize) -> Result<Self, Error> {
         let line_of = |span: Range<usize>| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
         let at =
             |span: Option<Range<usize>>, mistake| Error::File { path: path.into(), line: span.map(line_of), mistake };
@@ -39,7 +44,7 @@ impl World {
         let root = DeValue::Table(table.get_ref().clone());
         let mut world: Self = serde_path_to_error::deserialize(Deserializer::from(table))
             .map_err(|error| at(error.inner().span(), format!("`{}`: {}", error.path(), error.inner().message())))?;
-        world.find_mistake().map_err(|mistake| at(span_of(&root, &mistake.keys), mistake.to_string()))?;
+        world.find_mistake(channels).map_err(|mistake| at(span_of(&root, &mistake.keys), mistake.to_string()))?;
         world.import.check().map_err(|error| {
             let mistake = error.to_string().replace("--", "import.");
             let key = mistake.split(' ').find(|word| word.starts_with("import.")).unwrap_or("import");

@@ -86,7 +86,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-fn names_pack(path: &Path) -> bool {
+pub(crate) fn names_pack(path: &Path) -> bool {
     let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("escarp"));
     is_named_so || is_on_web(path) || is_pack(path)
 }
@@ -128,7 +128,7 @@ impl World {
     pub fn from_inputs(inputs: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = inputs.iter().map(|input| input.as_ref().into()).collect();
         match paths.iter().find(|path| Self::is_world_file(path) || names_pack(path)) {
-            Some(path) if paths.len() == 1 && names_pack(path) => Self::around_pack(path),
+            Some(path) if paths.len() == 1 && names_pack(path) => Ok(Self::with_pack(path)?.1),
             Some(path) if paths.len() == 1 => Self::open(path),
             Some(path) if is_on_web(path) => Err(Error::Value("a URL is a whole world, so give it alone".into())),
             Some(path) => Err(Error::Value(format!("{} is a whole world, so give it alone", path.display()))),
@@ -185,14 +185,19 @@ impl World {
 
     /// Checks every value that can be checked without reading a file.
     pub fn check(&self) -> Result<(), Error> {
-        Ok(self.find_mistake()?)
+        self.check_with(0)
+    }
+
+    /// The same, where a pack brings so many splat `channels`.
+    pub(crate) fn check_with(&self, channels: usize) -> Result<(), Error> {
+        Ok(self.find_mistake(channels)?)
     }
 
     pub(crate) fn check_layers(&self, channels: usize) -> Result<(), Error> {
         Ok(self.find_layer_mistake(channels)?)
     }
 
-    fn find_mistake(&self) -> Result<(), Mistake> {
+    fn find_mistake(&self, packed_channels: usize) -> Result<(), Mistake> {
         let within = |value: Option<f32>, least, most| value.is_none_or(|value| (least..=most).contains(&value));
         let lists = self.heightmap.iter().map(|paths| ("heightmap", paths));
         let lists = lists.chain(self.colour_map.iter().map(|paths| ("colour-map", paths)));
@@ -228,8 +233,8 @@ impl World {
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
         self.find_population_mistake()?;
-        // Only the pack knows what splat maps it has.
-        self.find_layer_mistake(if is_packed { usize::MAX } else { 4 * self.splat_maps.len() })
+        // A pack that is only named has yet to say what splat maps it has.
+        self.find_layer_mistake(if is_packed { usize::MAX } else { packed_channels.max(4 * self.splat_maps.len()) })
     }
 
     fn find_layer_mistake(&self, channels: usize) -> Result<(), Mistake> {

@@ -164,6 +164,29 @@ fn a_server_may_stop_and_return() {
 }
 
 #[test]
+#[cfg(feature = "http")]
+fn opening_a_pack_asks_for_its_header_once() {
+    let server = crate::nginx::Nginx::start();
+    std::fs::write(server.root().join("range.escarp"), &PACK[..]).unwrap();
+    Terrain::open(server.url("range.escarp")).unwrap();
+    assert_eq!(server.requests(2).iter().filter(|&&[.., bytes]| bytes == 32 << 10).count(), 1);
+}
+
+#[test]
+fn a_packs_layers_may_use_its_splat_channels_and_no_others() {
+    let folder = tempfile::tempdir().unwrap();
+    image::RgbaImage::from_pixel(8, 8, [255; 4].into()).save(folder.path().join("paths.png")).unwrap();
+    let text = "landscape = { size = 33 }\nsplat-maps = ['paths.png']\nlayer = [{}, { channel = 2 }]";
+    crate::world_in(folder.path(), text).bake(folder.path().join("a.escarp"), drop).unwrap();
+    let pack = || Pack::open(folder.path().join("a.escarp")).unwrap();
+    let mut world = World::of_pack(&pack(), None).unwrap();
+    assert_eq!(Terrain::from_pack(pack(), &world, &budget(9000)).unwrap().as_ref().layers[1].channel, Some(2));
+    world.layers[1].channel = Some(4);
+    let message = Terrain::from_pack(pack(), &world, &budget(9000)).unwrap_err().to_string();
+    assert!(message.contains("layer[1].channel"), "{message}");
+}
+
+#[test]
 fn a_wait_ends_although_every_read_fails_slowly() {
     let trouble: Trouble = |_, _| {
         std::thread::sleep(Duration::from_millis(400));

@@ -95,17 +95,6 @@ pub fn open_bands_holding(paths: &[impl AsRef<Path>], options: &ImportOptions, s
     Ok(Bands { georeference: settled.georeference, assumptions, found: Some(settled.found), ..bands })
 }
 
-/// The samples from west to east and from north to south, from the headers alone; XYZ has none, and is read.
-/// Named tiles are taken to share no edge unless `tile_overlap` says so, and may come to a little less.
-///
-/// # Errors
-///
-/// If a file is missing, a header is broken, or the files do not fit together.
-pub fn measure(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<[u32; 2], Error> {
-    let inputs = import::read_headers(source::from_disk(paths)?, options, Unpacked::Few, &mut Vec::new())?;
-    Ok(mosaic::measure(&inputs, options)?.map(|side| side as u32))
-}
-
 impl Bands {
     fn new(size: [u32; 2], cell: [f64; 2], rows: Rows) -> Self {
         let (width, unread) = (size[0] as usize, 0..size[1]);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use escarp_heightmap::{Assumption, Bands, Encoding, Georeference, Heightmap, Landscape};
-use escarp_heightmap::{measure, open, open_bands_holding, save};
+use escarp_heightmap::{open, open_bands_holding, open_if, save};
 use tempfile::TempDir;
 
 use crate::geotiff::random_layout;
@@ -55,7 +55,8 @@ fn assert_agrees(files: &Files, options: &ImportOptions) {
         }
     }
     if !assumptions.contains(&Assumption::TileOverlap(1)) {
-        assert_eq!(measure(&[folder.path()], options).unwrap(), [map.width, map.height]);
+        let opened = open_if(&[folder.path()], options, |size| size == [map.width, map.height]).unwrap();
+        assert_eq!(opened.expect("the headers give its size").map.heights.len(), map.heights.len());
     }
 }
 
@@ -139,7 +140,7 @@ fn a_map_too_large_to_hold_is_measured_but_not_opened_whole() {
     let path = [folder.path().join("vast.r8")];
     // Most file systems store none of these zeros.
     std::fs::File::create(&path[0]).unwrap().set_len(46_341 * 46_341).unwrap();
-    assert_eq!(measure(&path, &untouched()).unwrap(), [46_341; 2]);
+    assert_eq!(open_if(&path, &untouched(), |size| size != [46_341; 2]).unwrap(), None);
     assert!(open(&path, &untouched()).unwrap_err().to_string().contains("past the limit"));
 }
 
