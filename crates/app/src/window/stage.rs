@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
-use escarp::stream::is_url;
+use escarp::stream::{is_url, without_secrets};
 use escarp::{Compositor, Flight, Gpu, Terrain, World, wgpu};
 
 use crate::populace::Populace;
@@ -47,9 +47,8 @@ impl Scene {
 
     pub fn name(&self) -> String {
         let Some(input) = self.args.source.inputs.first() else { return "the built-in landscape".into() };
-        // A URL's query may hold a secret.
         let input =
-            input.to_str().filter(|it| is_url(it)).and_then(|url| url.split('?').next()).map_or(&**input, Path::new);
+            input.to_str().filter(|it| is_url(it)).map_or_else(|| input.clone(), |url| without_secrets(url).into());
         input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
     }
 

@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::path::Path;
 
+use escarp_stream::without_secrets;
 use toml::de::{DeTable, DeValue, Deserializer};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::World;
+use super::{World, is_on_web};
 use crate::Error;
 use crate::error::{read_text, write_text};
 
@@ -57,6 +58,8 @@ impl World {
 
     /// Writes a world file, with paths relative to it. Of a file that is already there, only the values that
     /// differ are changed, so its comments stay; one that cannot be read is left alone, and is an error.
+    ///
+    /// A pack's URL is written without its credentials and query, since world files get shared.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         self.check()?;
@@ -79,6 +82,9 @@ impl World {
         for path in world.paths_mut() {
             let whole = path.canonicalize().or_else(|_| absolute(path))?;
             *path = pathdiff::diff_paths(&whole, &folder).unwrap_or(whole);
+        }
+        for url in world.heightmap.iter_mut().flat_map(|paths| &mut paths.0).filter(|path| is_on_web(path)) {
+            *url = without_secrets(&url.to_string_lossy()).into();
         }
         format!("version = {VERSION}\n{}", toml::to_string(&world).map_err(unwritable)?).parse().map_err(unwritable)
     }

@@ -62,10 +62,8 @@ impl Remote {
         Some(Self { agent: config.build().new_agent(), url, options, size: OnceLock::new() })
     }
 
-    /// The URL without its credentials and query, which may be secret.
     pub fn name(&self) -> String {
-        let authority = self.url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
-        format!("{}://{}{}", self.url.scheme_str().unwrap_or_default(), authority.unwrap_or_default(), self.url.path())
+        super::without_secrets(&self.url.to_string())
     }
 
     fn request(&self, offset: u64, length: usize) -> Result<Vec<u8>, PackFault> {

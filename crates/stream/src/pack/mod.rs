@@ -50,6 +50,14 @@ pub fn is_url(location: &str) -> bool {
     location.split_once("://").is_some_and(|(scheme, _)| schemes.iter().any(|it| scheme.eq_ignore_ascii_case(it)))
 }
 
+/// A URL without its credentials and query, which may be secret.
+pub fn without_secrets(url: &str) -> String {
+    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |end| end + 3));
+    let rest = rest.split(['?', '#']).next().unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    [scheme, authority.rsplit('@').next().unwrap_or_default(), path].concat()
+}
+
 /// Whether `path` is a file that starts as a pack of any version does.
 pub fn is_pack(path: &Path) -> bool {
     open_file(path).and_then(|file| file.read_at(0, MAGIC.len())).is_ok_and(|start| start == MAGIC)
