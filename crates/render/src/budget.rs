@@ -13,6 +13,8 @@ const LIGHT_WINDOWS: [u32; 6] = [1088, 1088, 1088, 832, 576, 320];
 const CASTERS_WINDOW: u32 = 512;
 /// At least one part in this many is kept for heights.
 const HEIGHTS_SHARE: u64 = 6;
+/// Up to this step, only the surface maps narrow, and by about one mip at most. Large worlds are meant to run so.
+pub(crate) const LAST_ORDINARY_STEP: u32 = 2;
 /// By this step, one layer holds the largest map.
 const LAST_STEP: u32 = 32;
 
@@ -55,7 +57,7 @@ impl Plan {
         });
         let first_light = dropped.min(layout.top().level);
         let light = wants.light.then(|| LightShape::over(surface, first_light, LIGHT_WINDOWS[rung]));
-        let ground = wants.ground.then(|| ground::shape(surface, step.saturating_sub(2)));
+        let ground = wants.ground.then(|| ground::shape(surface, step.saturating_sub(LAST_ORDINARY_STEP)));
         Self { shape, looks: wants.looks, weights, light, ground }
     }
 

@@ -33,7 +33,10 @@ pub struct DrawCounters {
     pub model_bytes: u64,
     /// GPU memory for the heights, surface maps and light of all views, which is what the budget limits.
     pub map_bytes: u64,
-    /// Whether the view has less detail than it would with a larger [budget](crate::Look::memory_budget).
+    /// Texels along the side of the view's surface maps: up to 2,048, as the picture needs and the budget allows.
+    pub map_window: u32,
+    /// Whether the [budget](crate::Look::memory_budget) has coarsened the view's mesh or light, or narrowed its surface
+    /// maps to under 1,024 texels.
     pub over_budget: bool,
     /// The pixel error that is drawn. It is more than the one selected if that needs more heights than fit.
     pub pixel_error: f32,

@@ -105,7 +105,7 @@ impl Panel {
         plot.include_x(-(FRAMES_PLOTTED as f64)).include_y(0.0).allow_scroll(false).show(ui, |plot| {
             plot.line(egui_plot::Line::new("ms", points).color(egui::Color32::LIGHT_GREEN));
         });
-        let (counters, megabytes) = (patches.counters, |bytes: u64| bytes >> 20);
+        let counters = patches.counters;
         ui.label(format!("{} triangles in {} draws", patches.triangles(), drawn.draw_calls));
         if drawn.model_bytes > 0 {
             ui.label(format!(
@@ -118,7 +118,8 @@ impl Panel {
             "{} nodes: {} tested, {} occluded",
             counters.nodes, counters.frustum_tests, counters.occluded
         ));
-        ui.label(format!("{} MB of maps, {} MB of layers", megabytes(drawn.map_bytes), megabytes(drawn.layer_bytes)));
+        let [maps, layers] = [drawn.map_bytes, drawn.layer_bytes].map(|bytes| bytes >> 20);
+        ui.label(format!("{maps} MB of {}² maps, {layers} MB of layers", drawn.map_window));
     }
 
     fn world(&mut self, ui: &mut Ui, stage: &mut Stage) {

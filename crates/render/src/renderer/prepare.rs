@@ -10,7 +10,7 @@ use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
 
 use crate::batch::{self, Batch, Kind};
-use crate::budget::{Plan, Split, Wants};
+use crate::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
 use crate::cascades::CascadesUniform;
 use crate::content::Content;
 use crate::draw::Facing;
@@ -60,7 +60,7 @@ impl Renderer {
     }
 
     /// Takes the list's heights, finds its view, and shares out the budget afresh. Returns the view's index, and
-    /// whether it has less than it wants.
+    /// whether the budget is too small for it.
     pub(super) fn admit(
         &mut self,
         patches: &PatchList,
@@ -87,7 +87,7 @@ impl Renderer {
         let split = Split::new(device, surface, &wants, self.look.memory_budget, height_atlas::LEAST_BYTES);
         self.views.iter_mut().for_each(|view| view.adopt(Plan::new(surface, &view.wants, split.step)));
         self.atlas.keep_within(device, split.heights);
-        Ok((index, self.views[index].plan != Plan::new(surface, &wants[index], 0)))
+        Ok((index, self.views[index].plan != Plan::new(surface, &wants[index], split.step.min(LAST_ORDINARY_STEP))))
     }
 
     pub(super) fn prepare_view(
@@ -180,6 +180,7 @@ impl Renderer {
                 pending: state.pending(),
                 layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
                 map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
+                map_window: state.plan.shape.window,
                 over_budget: state.heights.coarsenings > 0,
                 ..of_props
             },

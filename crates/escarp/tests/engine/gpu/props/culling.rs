@@ -91,6 +91,12 @@ fn the_village_keeps_within_40_draws_along_its_tour() {
         let most = if has_multi_draw(&gpu) { 40 } else { 200 };
         assert!(drawn.draw_calls <= most && drawn.objects > 0, "step {step}: {drawn:?}");
     }
+    // With the focal length of a picture 1,080 pixels high, it wants the widest maps.
+    let view = flight.pose_at(0.0).view(6.0, SIZE).unwrap();
+    terrain.select_settled(&view, &mut patches);
+    let drawn = offscreen.draw(&patches, &view).unwrap();
+    assert!(drawn.map_window >= 1024 && !drawn.over_budget, "the default budget is too small: {drawn:?}");
+
     let scene = population.scene();
     assert!(scene.object_count() >= 100_000 && scene.lights().count() >= 64);
     assert_eq!(scene.lights().filter(|(_, light)| light.shadow.is_some()).count(), 8);
