@@ -1,5 +1,6 @@
 //! Feeds egui its input, and draws what it makes.
 
+use egui::load::SizedTexture;
 use escarp::{Gpu, wgpu};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -9,6 +10,7 @@ use super::display::Display;
 pub struct Overlay {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
+    picture: Option<egui::TextureId>,
 }
 
 impl Overlay {
@@ -23,7 +25,22 @@ impl Overlay {
             None,
             None,
         );
-        Self { input, painter: egui_wgpu::Renderer::new(&display.gpu.device, display.format, Default::default()) }
+        Self {
+            input,
+            painter: egui_wgpu::Renderer::new(&display.gpu.device, display.format, Default::default()),
+            picture: None,
+        }
+    }
+
+    /// Lets egui paint a `picture`, in place of the last.
+    pub fn set_picture(&mut self, gpu: &Gpu, picture: Option<&wgpu::Texture>) -> Option<SizedTexture> {
+        self.picture.take().iter().for_each(|last| self.painter.free_texture(last));
+        // egui takes sRGB values as they are stored.
+        let (picture, format) = (picture?, Some(picture?.format().remove_srgb_suffix()));
+        let view = picture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+        let id =
+            *self.picture.insert(self.painter.register_native_texture(&gpu.device, &view, wgpu::FilterMode::Linear));
+        Some(SizedTexture::new(id, [picture.width() as f32, picture.height() as f32]))
     }
 
     /// Whether egui has taken the event for itself.

@@ -10,12 +10,14 @@ use escarp::{
 };
 
 use super::editor::Editor;
+use super::inspector::Inspector;
 use super::pilot::{Mode, Pilot};
 use super::readouts;
 use super::stage::Stage;
 use super::viewer::Action;
 use crate::scene::DrawingArgs;
 
+const MARGIN: f32 = 8.0;
 const FRAMES_PLOTTED: usize = 240;
 /// The plot reaches this many times its fastest frame.
 const PLOTTED_RANGE: f64 = 5.0;
@@ -41,6 +43,8 @@ pub struct Panel {
     pub hidden: bool,
     /// Whether the GPU's times are on show. Taking them slows the frame.
     pub wants_times: bool,
+    /// Where the room beside it starts.
+    pub right: f32,
     /// The latest news, and whether it is bad.
     pub message: (String, bool),
     frame_ms: VecDeque<f64>,
@@ -54,29 +58,32 @@ impl Panel {
         self.frame_ms.push_front(frame_ms);
     }
 
-    /// Lays out the panel, and returns what its buttons ask for.
+    /// Lays out the panel, with any `inspector` in place of the counters. Returns what its buttons ask for.
     pub fn show(
         &mut self,
         context: &egui::Context,
         frame: &Frame,
         stage: &mut Stage,
-        pilot: &mut Pilot,
-        editor: &mut Editor,
+        (pilot, editor, mut inspector): (&mut Pilot, &mut Editor, Option<&mut Inspector>),
     ) -> Option<Action> {
         let mut action = None;
         self.wants_times = false;
-        let window = egui::Window::new("Escarp").default_pos([8.0, 8.0]).default_width(250.0).resizable(false);
-        let room = (context.content_rect().height() - 32.0).max(0.0);
-        window.open(&mut !self.hidden).title_bar(false).show(context, |ui| {
+        // Under two names, it has a width for each.
+        let window = egui::Window::new(if frame.paused { "Inspector" } else { "Escarp" }).title_bar(false);
+        let window = window.default_pos([MARGIN; 2]).default_width(250.0).resizable(false).movable(!frame.paused);
+        let shown = window.open(&mut !self.hidden).show(context, |ui| {
+            inspector.iter_mut().for_each(|inspector| inspector.heading(ui));
+            if stage.scene.args.drawing.debug_view == Some(DebugView::Overdraw) {
+                readouts::overdraw_legend(ui);
+            }
+            let room = (context.content_rect().height() - ui.min_rect().height() - 4.0 * MARGIN).max(0.0);
             egui::ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
-                self.counters(ui, frame);
-                streaming(ui, stage.scene.terrain.stream_counters(), frame.drawn);
-                camera(ui, stage, pilot);
-                if stage.scene.args.drawing.debug_view == Some(DebugView::Overdraw) {
-                    readouts::overdraw_legend(ui);
-                }
-                // The inspector has times of its own.
-                if !frame.paused {
+                if let Some(inspector) = inspector {
+                    inspector.list(ui);
+                } else {
+                    self.counters(ui, frame);
+                    streaming(ui, stage.scene.terrain.stream_counters(), frame.drawn);
+                    camera(ui, stage, pilot);
                     self.wants_times = !ui.collapsing("GPU time", |ui| gpu_time(ui, stage, frame)).fully_closed();
                 }
                 ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
@@ -91,6 +98,7 @@ impl Panel {
                 }
             });
         });
+        self.right = shown.map_or(0.0, |shown| shown.response.rect.right() + MARGIN);
         action
     }
 

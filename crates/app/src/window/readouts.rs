@@ -26,10 +26,17 @@ pub fn figure(ui: &mut Ui, text: impl Into<RichText>) {
     });
 }
 
+pub fn total(passes: &[PassTime]) -> Duration {
+    passes.iter().map(|pass| pass.time).sum()
+}
+
+pub fn shadows_and_rest(passes: &[PassTime]) -> (&[PassTime], &[PassTime]) {
+    passes.split_at(passes.iter().take_while(|pass| pass.label.ends_with("shadows")).count())
+}
+
 /// Shadow maps come and go from frame to frame, so they share one row that is always there.
 pub fn pass_times(ui: &mut Ui, passes: &[PassTime]) {
-    let total = |passes: &[PassTime]| passes.iter().map(|pass| pass.time).sum();
-    let (shadows, rest) = passes.split_at(passes.iter().take_while(|pass| pass.label.ends_with("shadows")).count());
+    let (shadows, rest) = shadows_and_rest(passes);
     let rows = rest.iter().map(|pass| (pass.label, pass.time));
     egui::Grid::new("pass times").striped(true).show(ui, |ui| {
         for (label, time) in [("shadow maps", total(shadows))].into_iter().chain(rows).chain([("all", total(passes))]) {

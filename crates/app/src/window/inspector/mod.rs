@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use escarp::{DrawCounters, Gpu, Look, PassInfo, PassTime, Settings, Step, View, wgpu};
+pub use panel::show_picture;
 use winit::keyboard::KeyCode;
 
 /// All that a paused frame can still be changed by.
@@ -34,13 +35,20 @@ pub struct Inspector {
     picture: Option<(Step, wgpu::TextureView)>,
     /// What the step's pass took to get that far.
     time_so_far: Option<Duration>,
-    blitter: wgpu::util::TextureBlitter,
+    /// Whether the list has yet to scroll to the step.
+    has_moved: bool,
 }
 
 impl Inspector {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let (blitter, whole) = (wgpu::util::TextureBlitter::new(&gpu.device, format), Outcome::default());
-        Self { step: Step::END, inputs: None, whole, picture: None, time_so_far: None, blitter }
+    pub fn new() -> Self {
+        Self {
+            step: Step::END,
+            inputs: None,
+            whole: Outcome::default(),
+            picture: None,
+            time_so_far: None,
+            has_moved: false,
+        }
     }
 
     /// Takes the frame's inputs, and says whether they are new. If so, select again before [`Self::draw`].
@@ -55,7 +63,7 @@ impl Inspector {
         self.inputs = None;
     }
 
-    /// Fills `target`, having `draw_to` draw the frame as far as a step only if that has changed.
+    /// Has `draw_to` draw the frame as far as the step, in a picture like `target`, unless that has been done.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
@@ -70,12 +78,12 @@ impl Inspector {
             let times = draw_to(self.step, &picture)?.times;
             self.time_so_far = times.and_then(|times| Some(times.get(self.step.pass)?.time));
         }
-        let mut encoder =
-            gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("inspector") });
-        self.blitter.copy(&gpu.device, &mut encoder, &picture, target);
-        gpu.queue.submit([encoder.finish()]);
         self.picture = Some((self.step, picture));
         Ok(self.whole.counters)
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        Some(self.picture.as_ref()?.1.texture())
     }
 
     /// Lists and times the frame, in a new picture like `target`.
@@ -93,7 +101,7 @@ impl Inspector {
             dimension: wgpu::TextureDimension::D2,
             format: target.texture().format(),
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
+            view_formats: &[target.texture().format().remove_srgb_suffix()],
         });
         let picture = picture.create_view(&Default::default());
         // A driver may compile shaders in the first frame that uses them, which would spoil its times.
@@ -118,6 +126,7 @@ impl Inspector {
 
     fn go(&mut self, step: Option<Step>) {
         self.step = step.unwrap_or(self.step);
+        self.has_moved |= step.is_some();
     }
 
     /// Says whether the key is one of the inspector's.

@@ -1,32 +1,27 @@
 //! The inspector's list of passes and draws.
 
-use egui::{Align, Align2, Grid, Layout, RichText, Ui};
+use egui::{Color32, Grid, LayerId, Rect, RichText, Ui, load::SizedTexture, pos2};
 use escarp::{DrawInfo, PassInfo, Step};
 
 use super::Inspector;
-use crate::window::readouts::{NO_TIMESTAMPS, figure, milliseconds, thousands};
+use crate::window::readouts::{NO_TIMESTAMPS, figure, milliseconds, shadows_and_rest, thousands, total};
 
-const WIDTH: f32 = 330.0;
+/// So that the panel keeps its width from pass to pass.
+const NAME_WIDTH: f32 = 190.0;
 const KEYS: &str = "Left and Right step by draw, Up and Down by pass. I resumes.";
 
-impl Inspector {
-    pub fn show(&mut self, context: &egui::Context) {
-        let window = egui::Window::new("Inspector").anchor(Align2::RIGHT_TOP, [-8.0, 8.0]).title_bar(false);
-        let room = (context.content_rect().height() - 32.0).max(0.0);
-        window.default_width(WIDTH).resizable(false).show(context, |ui| {
-            egui::ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
-                self.current(ui);
-                ui.separator();
-                let chosen = Grid::new("passes").striped(true).show(ui, |ui| self.table(ui)).inner;
-                self.go(chosen);
-                ui.separator();
-                ui.weak(KEYS);
-            });
-        });
-    }
+/// Paints the inspected frame as large as fits to the right of `left`, so that the panel hides none of it.
+pub fn show_picture(context: &egui::Context, picture: SizedTexture, left: f32) {
+    let (painter, all) = (context.layer_painter(LayerId::background()), context.viewport_rect());
+    let room = all.with_min_x(left.min(all.center().x));
+    let place = Rect::from_center_size(room.center(), picture.size * (room.size() / picture.size).min_elem());
+    painter.rect_filled(all, 0.0, Color32::from_gray(16));
+    painter.image(picture.id, place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+}
 
-    /// What is on show.
-    fn current(&mut self, ui: &mut Ui) {
+impl Inspector {
+    /// Says what is on show.
+    pub fn heading(&mut self, ui: &mut Ui) {
         let Some(PassInfo { label, size, colour, depth, draws, .. }) = self.whole.passes.get(self.step.pass) else {
             return;
         };
@@ -38,14 +33,31 @@ impl Inspector {
             ui.add_visible(colour.is_some() && depth.is_some(), checkbox);
         });
         let made = &draws[..draws.len().min(self.step.draw + 1)];
-        let time = self.time_so_far.map_or(NO_TIMESTAMPS.into(), |time| format!("{} ms", milliseconds(time)));
-        ui.label(format!("{} of {} draws, {} triangles: {time}", made.len(), draws.len(), thousands(triangles(made))));
+        let time = self.time_so_far.map_or(NO_TIMESTAMPS.into(), |time| format!("GPU {} ms", milliseconds(time)));
+        let (draws, triangles) = (format!("{}/{}", made.len(), draws.len()), thousands(triangles(made)));
+        ui.label(format!("So far in it: draws {draws}, triangles {triangles}, {time}"));
+        ui.separator();
+    }
+
+    pub fn list(&mut self, ui: &mut Ui) {
+        let chosen = Grid::new("passes").striped(true).show(ui, |ui| self.table(ui)).inner;
+        self.has_moved = false;
+        self.go(chosen);
+        let shadows = self.whole.times.as_deref().map(|times| shadows_and_rest(times).0).filter(|it| !it.is_empty());
+        if let Some(shadows) = shadows {
+            ui.weak(format!("{} ms is shadow maps, which are usually kept.", milliseconds(total(shadows))));
+        }
+        ui.weak(KEYS);
+        ui.separator();
     }
 
     /// Every pass, and the draws of the current one. Returns the step that was clicked.
     fn table(&self, ui: &mut Ui) -> Option<Step> {
         let (passes, times, mut chosen) = (&self.whole.passes, self.whole.times.as_deref(), None);
-        ui.weak("pass or draw");
+        ui.horizontal(|ui| {
+            ui.set_min_width(NAME_WIDTH);
+            ui.weak("pass or draw");
+        });
         ["instances", "triangles", "GPU ms"].into_iter().for_each(|name| figure(ui, RichText::new(name).weak()));
         ui.end_row();
         for (pass, PassInfo { label, draws, .. }) in passes.iter().enumerate() {
@@ -58,18 +70,21 @@ impl Inspector {
             ui.end_row();
             for (draw, info) in draws.iter().enumerate().filter(|_| is_current) {
                 let name = dimmed(name_of(info), draw > self.step.draw);
-                let row = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let row = ui.horizontal(|ui| {
                     ui.add_space(12.0);
                     ui.selectable_label(draw == self.step.draw, name)
                 });
+                if self.has_moved && draw == self.step.draw {
+                    row.inner.scroll_to_me(None);
+                }
                 chosen = row.inner.clicked().then_some(Step { draw, ..self.step }).or(chosen);
                 counts(ui, [info].into_iter());
                 ui.end_row();
             }
         }
-        ui.strong(format!("{} draws", self.whole.counters.draw_calls));
+        ui.strong(format!("all {} draws", self.whole.counters.draw_calls));
         counts(ui, passes.iter().flat_map(|pass| &pass.draws));
-        times.into_iter().for_each(|times| figure(ui, milliseconds(times.iter().map(|pass| pass.time).sum())));
+        times.into_iter().for_each(|times| figure(ui, milliseconds(total(times))));
         ui.end_row();
         chosen
     }

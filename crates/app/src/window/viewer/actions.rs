@@ -35,7 +35,7 @@ impl Viewer {
                 self.stage.scene.compositor.inspect(None);
             }
             Action::Inspect => {
-                self.inspector = Some(Inspector::new(&self.display.gpu, self.display.format));
+                self.inspector = Some(Inspector::new());
                 self.dragging = false;
             }
             Action::Record if self.recording.is_some() => self.stop_recording(),

@@ -8,7 +8,7 @@ use escarp::{CameraPath, DrawCounters, View, wgpu};
 
 use super::{Action, Viewer};
 use crate::window::editor::{Editor, ask_about_edits};
-use crate::window::inspector::{Inputs, Inspector, Outcome};
+use crate::window::inspector::{Inputs, Inspector, Outcome, show_picture};
 use crate::window::panel;
 use crate::window::pilot::Pilot;
 use crate::window::stage::{Change, Scene};
@@ -126,11 +126,12 @@ impl Viewer {
             has_timestamps: self.display.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         };
         let (is_asking, mut action) = (self.is_asking(), None);
+        let picture = self.overlay.set_picture(&self.display.gpu, self.inspector.as_ref().and_then(Inspector::picture));
         self.overlay.draw(&self.display, target, |context| {
-            action = self.panel.show(context, &frame, &mut self.stage, &mut self.pilot, &mut self.editor).or(action);
-            match &mut self.inspector {
-                Some(_) if self.panel.hidden => {}
-                Some(inspector) => inspector.show(context),
+            let tools = (&mut self.pilot, &mut self.editor, self.inspector.as_mut());
+            action = self.panel.show(context, &frame, &mut self.stage, tools).or(action);
+            match picture {
+                Some(picture) => show_picture(context, picture, self.panel.right),
                 None => self.editor.outline(context, &self.stage.scene.terrain, view),
             }
             action = is_asking.then(|| ask_about_edits(context)).flatten().map(Action::Answer).or(action);
