@@ -176,7 +176,9 @@ fn opening_a_pack_asks_for_its_header_once() {
 fn a_packs_layers_may_use_its_splat_channels_and_no_others() {
     let folder = tempfile::tempdir().unwrap();
     image::RgbaImage::from_pixel(8, 8, [255; 4].into()).save(folder.path().join("paths.png")).unwrap();
-    let text = "landscape = { size = 33 }\nsplat-maps = ['paths.png']\nlayer = [{}, { channel = 2 }]";
+    let text = "landscape = { size = 33 }
+        splat-maps = ['paths.png']
+        layer = [{ texture = 'grass' }, { texture = 'sand', channel = 2 }]";
     crate::world_in(folder.path(), text).bake(folder.path().join("a.escarp"), drop).unwrap();
     let pack = || Pack::open(folder.path().join("a.escarp")).unwrap();
     let mut world = World::of_pack(&pack(), None).unwrap();

@@ -139,8 +139,8 @@ impl Props {
         let before = vec![
             ("depth prepass", Purpose::Prepass(targets, facing, "depth_cut"), prepass),
             ("solid", colour("solid"), solid),
-            ("cut out or changing level", colour("cut"), cut),
-            ("foliage and matt", colour("simple"), simple),
+            ("cut out", colour("cut"), cut),
+            ("foliage, matt", colour("simple"), simple),
         ];
         let build = |steps: Vec<(_, Purpose, Range<usize>)>| {
             let drawn = steps.into_iter().filter(|(.., list)| !list.is_empty() && !selection.is_casters());

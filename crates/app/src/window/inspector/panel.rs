@@ -1,6 +1,6 @@
 //! The inspector's list of passes and draws.
 
-use egui::{Color32, Grid, LayerId, Rect, RichText, Ui, load::SizedTexture, pos2};
+use egui::{Color32, Grid, LayerId, Rect, RichText, Ui, Vec2, load::SizedTexture, pos2};
 use escarp::{DrawInfo, PassInfo, Step};
 
 use super::Inspector;
@@ -8,6 +8,8 @@ use crate::window::readouts::{NO_TIMESTAMPS, figure, milliseconds, shadows_and_r
 
 /// So that the panel keeps its width from pass to pass.
 const NAME_WIDTH: f32 = 190.0;
+/// The list scrolls to keep this much in sight above and below the step.
+const IN_SIGHT: f32 = 70.0;
 const KEYS: &str = "Left and Right step by draw, Up and Down by pass. I resumes.";
 
 /// Paints the inspected frame as large as fits to the right of `left`, so that the panel hides none of it.
@@ -45,7 +47,10 @@ impl Inspector {
         self.go(chosen);
         let shadows = self.whole.times.as_deref().map(|times| shadows_and_rest(times).0).filter(|it| !it.is_empty());
         if let Some(shadows) = shadows {
-            ui.weak(format!("{} ms is shadow maps, which are usually kept.", milliseconds(total(shadows))));
+            ui.weak(format!(
+                "{} ms is shadow maps, which a running frame keeps until they change.",
+                milliseconds(total(shadows))
+            ));
         }
         ui.weak(KEYS);
         ui.separator();
@@ -75,7 +80,7 @@ impl Inspector {
                     ui.selectable_label(draw == self.step.draw, name)
                 });
                 if self.has_moved && draw == self.step.draw {
-                    row.inner.scroll_to_me(None);
+                    ui.scroll_to_rect(row.inner.rect.expand2(Vec2::Y * IN_SIGHT), None);
                 }
                 chosen = row.inner.clicked().then_some(Step { draw, ..self.step }).or(chosen);
                 counts(ui, [info].into_iter());
