@@ -34,7 +34,7 @@ impl Metadata {
         serde_json::to_vec(self).expect("every key is a string")
     }
 
-    /// Of its splat maps.
+    /// The most that its splat maps can have.
     pub fn channels(&self) -> usize {
         4 * self.splat_maps.len()
     }

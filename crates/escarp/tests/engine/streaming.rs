@@ -175,7 +175,7 @@ fn opening_a_pack_asks_for_its_header_once() {
 #[test]
 fn a_packs_layers_may_use_its_splat_channels_and_no_others() {
     let folder = tempfile::tempdir().unwrap();
-    image::RgbaImage::from_pixel(8, 8, [255; 4].into()).save(folder.path().join("paths.png")).unwrap();
+    image::RgbaImage::from_pixel(8, 8, [10, 20, 30, 40].into()).save(folder.path().join("paths.png")).unwrap();
     let text = "landscape = { size = 33 }
         splat-maps = ['paths.png']
         layer = [{ texture = 'grass' }, { texture = 'sand', channel = 2 }]";

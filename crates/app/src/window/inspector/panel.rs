@@ -1,6 +1,8 @@
 //! The inspector's list of passes and draws.
 
-use egui::{Color32, Grid, LayerId, Rect, RichText, Ui, Vec2, load::SizedTexture, pos2};
+use std::cmp::Ordering;
+
+use egui::{Button, Color32, Grid, LayerId, Rect, Response, RichText, Ui, Vec2, load::SizedTexture, pos2};
 use escarp::{DrawInfo, PassInfo, Step};
 
 use super::Inspector;
@@ -59,30 +61,22 @@ impl Inspector {
     /// Every pass, and the draws of the current one. Returns the step that was clicked.
     fn table(&self, ui: &mut Ui) -> Option<Step> {
         let (passes, times, mut chosen) = (&self.whole.passes, self.whole.times.as_deref(), None);
-        ui.horizontal(|ui| {
-            ui.set_min_width(NAME_WIDTH);
-            ui.weak("pass or draw");
-        });
+        ui.weak("pass or draw");
         ["instances", "triangles", "GPU ms"].into_iter().for_each(|name| figure(ui, RichText::new(name).weak()));
         ui.end_row();
         for (pass, PassInfo { label, draws, .. }) in passes.iter().enumerate() {
-            let is_current = pass == self.step.pass;
-            if ui.selectable_label(is_current, dimmed(*label, pass > self.step.pass)).clicked() {
+            if name_cell(ui, label, pass.cmp(&self.step.pass)).clicked() {
                 chosen = self.end_of_pass(pass);
             }
             counts(ui, draws.iter());
             times.and_then(|times| times.get(pass)).into_iter().for_each(|it| figure(ui, milliseconds(it.time)));
             ui.end_row();
-            for (draw, info) in draws.iter().enumerate().filter(|_| is_current) {
-                let name = dimmed(name_of(info), draw > self.step.draw);
-                let row = ui.horizontal(|ui| {
-                    ui.add_space(12.0);
-                    ui.selectable_label(draw == self.step.draw, name)
-                });
+            for (draw, info) in draws.iter().enumerate().filter(|_| pass == self.step.pass) {
+                let cell = name_cell(ui, &name_of(info), draw.cmp(&self.step.draw));
                 if self.has_moved && draw == self.step.draw {
-                    ui.scroll_to_rect(row.inner.rect.expand2(Vec2::Y * IN_SIGHT), None);
+                    ui.scroll_to_rect(cell.rect.expand2(Vec2::Y * IN_SIGHT), None);
                 }
-                chosen = row.inner.clicked().then_some(Step { draw, ..self.step }).or(chosen);
+                chosen = cell.clicked().then_some(Step { draw, ..self.step }).or(chosen);
                 counts(ui, [info].into_iter());
                 ui.end_row();
             }
@@ -95,12 +89,15 @@ impl Inspector {
     }
 }
 
+/// Set in from the name of its pass.
 fn name_of(DrawInfo { label, meshes, .. }: &DrawInfo) -> String {
-    if *meshes > 1 { format!("{label} ({meshes} meshes)") } else { label.clone() }
+    if *meshes > 1 { format!("     {label} ({meshes} meshes)") } else { format!("     {label}") }
 }
 
-fn dimmed(text: impl Into<String>, is_yet_to_come: bool) -> RichText {
-    if is_yet_to_come { RichText::new(text).weak() } else { RichText::new(text) }
+/// Lit if its `place` is that of the step, and dimmed if it is later.
+fn name_cell(ui: &mut Ui, name: &str, place: Ordering) -> Response {
+    let name = if place.is_gt() { RichText::new(name).weak() } else { RichText::new(name) };
+    ui.add(Button::selectable(place.is_eq(), (name, egui::Atom::grow())).min_size(Vec2::X * NAME_WIDTH))
 }
 
 fn triangles<'a>(draws: impl IntoIterator<Item = &'a DrawInfo>) -> u64 {
