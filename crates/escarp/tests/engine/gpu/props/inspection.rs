@@ -37,7 +37,7 @@ fn the_steps_build_up_the_whole_frame_and_leave_nothing_behind() {
         let passes = stage.listed();
         assert_eq!(passes.iter().map(|pass| pass.draws.len() as u32).sum::<u32>(), counters.draw_calls);
         let terrain = &passes[stage.end_of("terrain").pass].draws;
-        assert_eq!(terrain.iter().map(|draw| draw.triangles).sum::<u64>(), stage.studio.patches.triangles() as u64);
+        assert_eq!(terrain.iter().map(|draw| draw.triangles).sum::<u64>(), stage.studio.patches.triangles());
 
         let last = Step { pass: passes.len() - 1, draw: 0, shows_depth: false };
         assert_eq!(stage.draw_to(&view, last).differences(&whole, 0), 0);
