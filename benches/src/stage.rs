@@ -59,7 +59,7 @@ impl<'a> Stage<'a> {
             self.select(view)?;
         }
         let start = Instant::now();
-        self.select(view)?;
+        self.terrain.select_resident(view, &mut self.patches);
         let selected = start.elapsed();
         self.population.update(&[&self.patches]);
         let seen = self.population.cull(&mut self.patches, &mut self.visible);

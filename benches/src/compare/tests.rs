@@ -118,7 +118,7 @@ fn counters_are_compared_frame_by_frame() {
     new.paths[0].frames[1].counters.triangles -= 1;
     let comparison = Comparison::new(&stored(), &new).unwrap();
     let rows: Vec<_> = comparison.counters.iter().map(|row| [&row.what, &row.change]).collect();
-    assert_eq!(rows, [["triangles, in all", "in 2 frames"]]);
+    assert_eq!(rows, [["terrain triangles, in all", "in 2 frames"]]);
     assert!(comparison.regressions().is_empty());
 }
 

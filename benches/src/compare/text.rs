@@ -27,7 +27,8 @@ impl Comparison {
         let differs = |[name, old, new]: &[String; 3]| format!("{name} differs: it was {old}, and is {new}.");
         let drift = match self.drift.map(|drift| [drift.gpu_ms, drift.cpu_ms].map(|ratio| (ratio - 1.0) * 100.0)) {
             Some([gpu, cpu]) => format!(
-                "The machine's own times moved {gpu:+.1}% for drawing and {cpu:+.1}% for computing. Changes are net of that."
+                "The machine's own times moved {gpu:+.1}% for drawing and {cpu:+.1}% for computing. \
+                 Changes are net of that."
             ),
             None => "The machines or builds differ, so changes are not corrected for drift.".into(),
         };

@@ -26,20 +26,20 @@ pub struct Point {
     pub x: f64,
     pub ms: f64,
     /// The least and the most, for a band around the line.
-    pub range: Option<[f64; 2]>,
+    pub range: [f64; 2],
     pub label: String,
 }
 
 impl Chart<'_> {
     pub fn draw(&self) -> Markup {
         let most = |of: fn(&Point) -> f64| self.points.iter().map(of).fold(0.0, f64::max);
-        let (along, up) = (ticks(most(|it| it.x)), ticks(most(|it| it.range.map_or(it.ms, |[_, most]| most)) * 1.08));
+        let (along, up) = (ticks(most(|it| it.x)), ticks(most(|it| it.range[1]) * 1.08));
         let widest = if self.labels_axis { most(|it| it.x).max(1.0) } else { along[along.len() - 1] };
         let x = |value: f64| (LEFT + (RIGHT - LEFT) * value / widest).round();
         let y = |value: f64| (BOTTOM - (BOTTOM - TOP) * value / up[up.len() - 1]).round();
         let vertex = |point: &Point, ms: f64| format!("{},{} ", x(point.x), y(ms));
         let line: String = self.points.iter().map(|point| vertex(point, point.ms)).collect();
-        let edge = |side: usize| self.points.iter().filter_map(move |it| Some(vertex(it, it.range?[side])));
+        let edge = |side: usize| self.points.iter().map(move |it| vertex(it, it.range[side]));
         let band: String = edge(0).chain(edge(1).rev()).collect();
         html! {
             svg viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } role="img" aria-label={ "Frame time against " (self.across) } {

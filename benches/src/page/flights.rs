@@ -97,7 +97,7 @@ fn passes(report: &Report) -> Markup {
 fn along(path: &PathReport) -> Markup {
     let point = |(index, frame): (usize, &Frame)| {
         let range = [0.0, 1.0].map(|share| quantile(frame.rounds.iter().map(|it| it.frame_ms), share));
-        Point { x: index as f64, ms: frame.ms(), range: Some(range), ..Point::default() }
+        Point { x: index as f64, ms: frame.ms(), range, ..Point::default() }
     };
     let points = path.frames.iter().enumerate().map(point).collect();
     let (chart, worst) = (Chart { across: "Frame", points, ..Chart::default() }, &path.frames[path.worst_frame]);

@@ -7,7 +7,7 @@ mod studies;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::compare::Verdict;
-use crate::report::{UNAVAILABLE, grouped, significant};
+use crate::report::{Counters, UNAVAILABLE, grouped, significant};
 use crate::statistics::mean;
 use crate::{Comparison, Report};
 
@@ -33,7 +33,7 @@ impl Report {
                         p.kicker { "Escarp benchmark" }
                         h1 { (conditions.input) }
                         p { (width) "×" (height) ", " (conditions.shading) " shading, on " (conditions.adapter) }
-                        @for caveat in caveats(self) { p.caveat { (caveat) } }
+                        @for caveat in self.caveats() { p.caveat { (caveat) } }
                     }
                     (headlines(self))
                     @if let Some(comparison) = comparison { (against_baseline(comparison)) }
@@ -50,22 +50,13 @@ impl Report {
     }
 }
 
-fn caveats(report: &Report) -> impl Iterator<Item = &str> {
-    let caveats = [
-        (report.conditions.software, "This is a software rasteriser. Its times say little about a GPU's."),
-        (report.conditions.build == "debug", "This is a debug build, so its CPU times are too long."),
-        (report.memory.over_budget, "The memory budget lowered the detail of some frames."),
-    ];
-    let caveats = caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat));
-    caveats.chain(report.assumptions.iter().map(String::as_str))
-}
-
 fn headlines(report: &Report) -> Markup {
     let card =
         |name: &str, value: String, aside: String| html! { div { span { (name) } b { (value) } small { (aside) } } };
-    let per_frame = |of: fn(&crate::report::Counters) -> u64| {
+    let per_frame = |of: fn(&Counters) -> u64| {
         grouped(mean(report.frames().map(|frame| of(&frame.counters) as f64)).round() as u64)
     };
+    let (triangles, draw_calls) = (per_frame(|it| it.triangles), per_frame(|it| it.draw_calls));
     let setting = report.conditions.pixel_error;
     let error = report.accuracy_at(setting).map(|error| format!("{:.2} px", error.worst_px));
     html! {
@@ -74,7 +65,7 @@ fn headlines(report: &Report) -> Markup {
                 (card(name, format!("{} ms", significant(figure.ms)), format!("{} over the rounds", figure.range())))
             }
             (card("Worst measured error", error.unwrap_or(UNAVAILABLE.into()), format!("of {setting} px allowed")))
-            (card("Triangles a frame", per_frame(|it| it.triangles), format!("in {} draw calls", per_frame(|it| it.draw_calls))))
+            (card("Terrain triangles", triangles, format!("and {draw_calls} draw calls a frame")))
         }
     }
 }
@@ -87,7 +78,10 @@ fn against_baseline(comparison: &Comparison) -> Markup {
         Verdict::Same | Verdict::Differs => "quiet",
     };
     let rows = comparison.rows().map(|it| {
-        html! { th { (it.what) } td { (it.old) } td { (it.new) } td { (it.change) } td.(class(it.verdict)) { (it.verdict.word()) } }
+        html! {
+            th { (it.what) } td { (it.old) } td { (it.new) } td { (it.change) }
+            td.(class(it.verdict)) { (it.verdict.word()) }
+        }
     });
     let (verdict, conclusion) = comparison.conclusion();
     html! {

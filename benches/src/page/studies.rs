@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::chart::{Chart, Point};
 use super::{mebibytes, table};
 use crate::Report;
-use crate::report::{Ablation, Accuracy, Cost, Resolution, Streaming, WorldSize, grouped, significant};
+use crate::report::{Ablation, Accuracy, Cost, Quantiles, Resolution, Streaming, WorldSize, grouped, significant};
 
 pub fn sections(report: &Report) -> Markup {
     html! {
@@ -25,7 +25,7 @@ pub fn sections(report: &Report) -> Markup {
 
 fn streaming(report: &Report, flight: &Streaming) -> Markup {
     let times = [("Select", flight.select_ms), ("Prepare", flight.prepare_ms), ("Added by streaming", flight.added_ms)];
-    let row = |(name, times): (&str, crate::report::Quantiles)| {
+    let row = |(name, times): (&str, Quantiles)| {
         html! { th { (name) } @for ms in [times.median, times.p99, times.worst] { td { (significant(ms)) } } }
     };
     let waits =
@@ -51,13 +51,16 @@ fn cost(cost: &Cost) -> Markup {
     html! { td { (grouped(cost.triangles)) } td { (significant(cost.cpu_ms)) } td { (significant(cost.frame_ms)) } }
 }
 
+fn plot(x: f64, cost: &Cost, label: String) -> Point {
+    Point { x, ms: cost.frame_ms, range: cost.range_ms, label }
+}
+
 fn accuracy(report: &Report) -> Markup {
     let measured = || report.accuracy.iter().filter(|point| point.rays > 0);
     let Some(rays) = measured().map(|point| point.rays).min() else {
         return html! { p { "No view shows any ground, so there is no error to measure." } };
     };
-    let point =
-        |it: &Accuracy| Point { x: it.p999_px, ms: it.cost.frame_ms, range: None, label: it.setting.to_string() };
+    let point = |it: &Accuracy| plot(it.p999_px, &it.cost, it.setting.to_string());
     let chart = Chart {
         across: "Measured error at the 99.9th percentile, in pixels",
         points: measured().map(point).collect(),
@@ -84,11 +87,7 @@ fn accuracy(report: &Report) -> Markup {
 }
 
 fn resolutions(points: &[Resolution]) -> Markup {
-    let point = |Resolution { size: [width, height], cost }: &Resolution| Point {
-        x: f64::from(*width) * f64::from(*height) / 1e6,
-        ms: cost.frame_ms,
-        ..Point::default()
-    };
+    let point = |it: &Resolution| plot(f64::from(it.size[0]) * f64::from(it.size[1]) / 1e6, &it.cost, String::new());
     let chart = Chart { across: "Millions of pixels", points: points.iter().map(point).collect(), ..Chart::default() };
     let row = |it: &Resolution| html! { th { (it.size[0]) "×" (it.size[1]) } (cost(&it.cost)) };
     html! {
@@ -99,8 +98,7 @@ fn resolutions(points: &[Resolution]) -> Markup {
 
 fn world_sizes(sizes: &[WorldSize]) -> Markup {
     let name = |it: &WorldSize| format!("{}²", grouped(it.side.into()));
-    let point =
-        |(step, it): (u32, &WorldSize)| Point { x: step.into(), ms: it.cost.frame_ms, range: None, label: name(it) };
+    let point = |(step, it): (u32, &WorldSize)| plot(step.into(), &it.cost, name(it));
     let chart =
         Chart { across: "Samples", points: (0..).zip(sizes).map(point).collect(), labels_axis: true, marked: None };
     let row = |it: &WorldSize| html! { th { (name(it)) } td { (significant(it.build_ms)) } (cost(&it.cost)) };

@@ -111,7 +111,7 @@ pub type Column<Of, Figure> = (&'static str, fn(&Of) -> Figure);
 
 impl Counters {
     pub const ALL: [Column<Self, u64>; 10] = [
-        ("Triangles", |it| it.triangles),
+        ("Terrain triangles", |it| it.triangles),
         ("Draw calls", |it| it.draw_calls),
         ("Nodes", |it| it.nodes),
         ("Frustum tests", |it| it.frustum_tests),

@@ -44,6 +44,17 @@ impl Report {
         self.paths.iter().flat_map(|path| &path.frames)
     }
 
+    /// What the reader must know to trust the figures.
+    pub(crate) fn caveats(&self) -> impl Iterator<Item = &str> {
+        let caveats = [
+            (self.conditions.software, "This is a software rasteriser. Its times say little about a GPU's."),
+            (self.conditions.build == "debug", "This is a debug build, so its CPU times are too long."),
+            (self.memory.over_budget, "The memory budget lowered the detail of some frames."),
+        ];
+        let caveats = caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat));
+        caveats.chain(self.assumptions.iter().map(String::as_str))
+    }
+
     /// The error that was measured with the pixel error set to `setting`, if any ray met the ground.
     pub(crate) fn accuracy_at(&self, setting: f32) -> Option<&Accuracy> {
         self.accuracy.iter().find(|point| point.setting == setting && point.rays > 0)

@@ -8,6 +8,8 @@ use crate::statistics::quantile;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Cost {
     pub frame_ms: f64,
+    /// From each view's least time, and from its most.
+    pub range_ms: [f64; 2],
     pub cpu_ms: f64,
     pub triangles: u64,
     pub draw_calls: u64,

@@ -38,9 +38,7 @@ impl Display for Gain {
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        for assumption in &self.assumptions {
-            writeln!(f, "{}", printable(assumption))?;
-        }
+        self.caveats().try_for_each(|caveat| writeln!(f, "{}", printable(caveat)))?;
         writeln!(f, "{} on {}", printable(&self.conditions.input), printable(&self.conditions.adapter))?;
         writeln!(f, "{:<12}{:>24}{:>24}{:>24}{:>14}", "ms (range)", "median", "99th percentile", "worst", "GPU, mean")?;
         for path in &self.paths {
@@ -51,7 +49,7 @@ impl Display for Report {
             writeln!(f, "{name:<12}{median:>24}{p99:>24}{worst:>24}{gpu:>14}")?;
         }
         let triangles = mean(self.frames().map(|frame| frame.counters.triangles as f64));
-        writeln!(f, "Triangles in the average frame: {}", grouped(triangles as u64))?;
+        writeln!(f, "Terrain triangles in the average frame: {}", grouped(triangles as u64))?;
         if let Some(error) = self.accuracy_at(self.conditions.pixel_error) {
             let (high, worst) = (error.p999_px, error.worst_px);
             writeln!(f, "Measured error: {high:.2} px at the 99.9th percentile, and {worst:.2} px at worst")?;

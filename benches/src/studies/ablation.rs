@@ -58,7 +58,7 @@ fn measure(
     let (mut with, mut without, mut cut_short) = (Vec::new(), Vec::new(), None);
     for view in &stills.views {
         if Instant::now() >= deadline {
-            cut_short = Some("its time ran out".into());
+            cut_short = cut_short.or(Some("its time ran out".into()));
             break;
         }
         switch(stage, false);

@@ -12,9 +12,9 @@ pub use scaling::{resolutions, world_sizes};
 pub use streaming::streaming;
 
 use crate::laps::Lap;
-use crate::report::{Cost, Pace};
+use crate::report::{Cost, Pace, Sample};
 use crate::stage::{Drawn, Stage};
-use crate::statistics::{geometric_mean, mean, median};
+use crate::statistics::{geometric_mean, mean, quantile};
 use crate::yardstick::Yardstick;
 use crate::{Error, Plan};
 
@@ -48,11 +48,15 @@ impl<'a> Stills<'a> {
 
     /// Of frames by view and then by round, which were drawn while the machine had the pace `then`.
     fn cost_of(&self, drawn: &[Vec<Drawn>], then: Pace) -> Cost {
-        let time = |of: &dyn Fn(&Drawn) -> f64| geometric_mean(drawn.iter().map(|it| median(it.iter().map(of))));
+        let time = |share, of: fn(&Sample, Pace, Pace) -> f64| {
+            let corrected = |drawn: &Drawn| of(&drawn.sample, then, self.pace);
+            geometric_mean(drawn.iter().map(|rounds| quantile(rounds.iter().map(corrected), share)))
+        };
         let count = |of: fn(&Drawn) -> u64| mean(drawn.iter().map(|rounds| of(&rounds[0]) as f64)).round() as u64;
         Cost {
-            frame_ms: time(&|it| it.sample.corrected_ms(then, self.pace)),
-            cpu_ms: time(&|it| it.sample.corrected_cpu_ms(then, self.pace)),
+            frame_ms: time(0.5, Sample::corrected_ms),
+            range_ms: [0.0, 1.0].map(|share| time(share, Sample::corrected_ms)),
+            cpu_ms: time(0.5, Sample::corrected_cpu_ms),
             triangles: count(|it| it.counters.triangles),
             draw_calls: count(|it| it.counters.draw_calls),
             frustum_tests: count(|it| it.counters.frustum_tests),

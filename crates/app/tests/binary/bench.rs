@@ -68,7 +68,8 @@ fn a_pack_streams_and_still_counts_the_same_each_time() {
         "hills.toml",
         "version = 1\nlandscape = { size = 513, cell-size = 4 }\nlayer = [{ colour = [9, 9, 9] }]",
     );
-    folder.write("path.json", r#"{"poses": [{"eye": [300, 2500, 300], "target": [900, 0, 900]}, {"eye": [1700, 0, 900], "target": [900, 0, 900]}]}"#);
+    let poses = [[300, 2500, 300], [1700, 0, 900]].map(|eye| json!({ "eye": eye, "target": [900, 0, 900] }));
+    folder.write("path.json", json!({ "poses": poses }).to_string());
     folder.run("bake hills.toml --out hills.escarp");
     let [once, twice] = ["once", "twice"].map(|out| {
         folder.run(&format!(

@@ -69,10 +69,15 @@ impl Terrain {
         profiling::scope!("Terrain::select_settled");
         self.wish(&self.selection(view, view), patches, None);
         let readiness = self.shared.store.wait(&patches.identity);
+        self.select_resident(view, patches);
+        readiness
+    }
+
+    /// As [`Self::select_settled`], but from the tiles that are in memory now. It neither waits nor asks for more.
+    pub fn select_resident(&self, view: &View, patches: &mut PatchList) {
         let pyramid = self.snapshot();
         self.shared.store.finish_fades();
         escarp_quadtree::select(Selection { pyramid, settled: true, ..self.selection(view, view) }, patches);
-        readiness
     }
 
     /// Selects what a `light` sees, for its shadow map, with the detail that the `player` sees it in. So the ground
