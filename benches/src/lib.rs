@@ -1,6 +1,6 @@
 //! Measures what a terrain costs to draw, and why. `escarp bench` is its command line.
 //!
-//! [`run`] flies a [`Subject`] as a [`Plan`] says, and gives a [`Report`], which is stored as JSON and shown as one
+//! [`run()`] flies a [`Subject`] as a [`Plan`] says, and gives a [`Report`], which is stored as JSON and shown as one
 //! HTML page. A [`Comparison`] of two reports tells change from noise. `docs/benchmarks.md` has the method.
 
 mod compare;

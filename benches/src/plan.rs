@@ -56,7 +56,7 @@ impl Plan {
         Self { rounds: 3, stream_seconds: 4.0, quick: true, ..Self::thorough() }
     }
 
-    /// About eight times as long.
+    /// Five times the frames, in more rounds.
     pub fn thorough() -> Self {
         Self { path: None, frames: None, rounds: 5, stream_seconds: 35.0, ablate: false, quick: false }
     }

@@ -8,7 +8,7 @@ use crate::report::printable;
 impl Verdict {
     pub(crate) fn word(self) -> &'static str {
         match self {
-            Self::Same => "no change",
+            Self::Same => "within limits",
             Self::Better => "better",
             Self::Worse => "WORSE",
             Self::Unsure => "too noisy to tell",
