@@ -2,7 +2,8 @@
 
 use criterion::{Criterion, Throughput};
 use escarp::glam::DVec3;
-use escarp::{LandscapeSection, Terrain, World};
+use escarp::sections::LandscapeSection;
+use escarp::{Terrain, World};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();

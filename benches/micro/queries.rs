@@ -10,7 +10,8 @@ use escarp::heightmap::{Heightmap, Landscape};
 use escarp::rapier3d::parry::query::{Ray, RayCast};
 use escarp::rapier3d::parry::shape::{HeightField, HeightFieldCellStatus};
 use escarp::rapier3d::parry::utils::Array2;
-use escarp::{Brush, Edit, LandscapeSection, Queries, Terrain, World};
+use escarp::sections::LandscapeSection;
+use escarp::{Brush, Edit, Queries, Terrain, World};
 use fastrand::Rng;
 
 const SIDE: usize = 4097;

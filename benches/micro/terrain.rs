@@ -6,7 +6,8 @@ use criterion::{BatchSize, Criterion};
 use escarp::glam::{IVec2, UVec2};
 use escarp::heightmap::Landscape;
 use escarp::material::{Painter, Square, Surface, Swatch};
-use escarp::{CameraPath, LandscapeSection, LightMap, Optimisation, PatchList, Sun, Terrain, World};
+use escarp::sections::LandscapeSection;
+use escarp::{CameraPath, LightMap, Optimisation, PatchList, Sun, Terrain, World};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();

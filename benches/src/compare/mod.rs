@@ -102,7 +102,8 @@ fn counters(old: &Report, new: &Report) -> Vec<Finding> {
         let [was, is] = [old, new].map(|report| report.frames().map(|it| of(&it.counters)).collect::<Vec<_>>());
         let differing = was.iter().zip(&is).filter(|(was, is)| was != is).count();
         let [old, new] = [was, is].map(|counts| grouped(counts.into_iter().fold(0, u64::saturating_add)));
-        let (what, change) = (format!("{}, in all", name.to_lowercase()), format!("in {differing} frames"));
+        let what = format!("{}, in all", name.to_lowercase());
+        let change = format!("in {differing} frame{}", if differing == 1 { "" } else { "s" });
         (differing > 0).then_some(Finding { what, old, new, change, verdict: Verdict::Differs })
     };
     Counters::ALL.into_iter().filter_map(finding).collect()

@@ -22,6 +22,5 @@ pub fn run(BakeArgs { out, world }: &BakeArgs) -> Result<()> {
     ensure!(is_pack, "{}: the name of a pack must end in .escarp", out.display());
     let assumptions = world.world()?.bake(out, files::share_done())?;
     assumptions.iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
-    println!("Wrote {}: {}", out.display(), indicatif::DecimalBytes(out.metadata()?.len()));
-    Ok(())
+    files::say(format!("Wrote {}: {}", out.display(), indicatif::DecimalBytes(out.metadata()?.len())))
 }

@@ -69,7 +69,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         None => measure(args)?,
     };
     let Some(comparison) = comparison else { return Ok(()) };
-    print!("{comparison}");
+    files::say(comparison.to_string().trim_end())?;
     let regressions = comparison.regressions();
     ensure!(regressions.is_empty(), Regression(regressions));
     Ok(())
@@ -80,6 +80,10 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     let (scene, world, plan) = (&args.scene, args.scene.world()?, args.plan()?);
     let baseline = args.baseline.as_ref().map(Report::open).transpose()?;
     baseline.iter().try_for_each(|baseline| plan.check_baseline(baseline))?;
+    let [json, page] = ["report.json", "report.html"].map(|name| args.out.join(name));
+    // Otherwise a regression would become the baseline, and pass the next time.
+    let is_json = |path: &PathBuf| path.canonicalize().ok() == json.canonicalize().ok();
+    ensure!(!args.baseline.iter().any(is_json), "{} is the baseline: give another --out", json.display());
     files::make_folder(&args.out)?;
     tempfile::tempfile_in(&args.out).with_context(|| format!("cannot write in {}", args.out.display()))?;
 
@@ -97,10 +101,9 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     status.finish_and_clear();
 
     let comparison = baseline.map(|baseline| Comparison::new(&baseline, &report)).transpose()?;
-    let [json, page] = ["report.json", "report.html"].map(|name| args.out.join(name));
     files::write(&json, |file| Ok(file.write_all(report.to_json().as_bytes())?))?;
     files::write(&page, |file| Ok(file.write_all(report.to_html(comparison.as_ref()).as_bytes())?))?;
-    println!("{report}Wrote {} and {}", json.display(), page.display());
+    files::say(format!("{report}Wrote {} and {}", json.display(), page.display()))?;
     Ok(comparison)
 }
 

@@ -41,9 +41,9 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     let (size @ [width, height], cell, is_placed) = (bands.size, bands.cell, bands.georeference.is_some());
     let export = rows.save(&args.out, files::share_done())?;
     let [low, high] = export.range;
-    println!("Wrote {}: {width} x {height} samples, heights {low} to {high} m", args.out.display());
+    files::say(format!("Wrote {}: {width} x {height} samples, heights {low} to {high} m", args.out.display()))?;
     if export.format != ExportFormat::GeoTiff {
-        println!("The file holds no scale; open it with {}", options_to_reopen(size, cell, &export));
+        files::say(format!("The file holds no scale; open it with {}", options_to_reopen(size, cell, &export)))?;
     }
     if is_placed && !export.georeferenced {
         eprintln!("escarp: the map's coordinates are not kept; that takes a .tif, and no --cell-size");

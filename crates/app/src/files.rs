@@ -1,6 +1,6 @@
-//! Writes pictures and reports, each whole or not at all.
+//! Writes pictures and reports, each whole or not at all, and tells the terminal of it.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -38,6 +38,14 @@ pub fn write_pfm(path: &Path, size: UVec2, values: &[f32]) -> Result<()> {
 pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
     let mut names = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
     names.find(|name| !name.exists()).unwrap_or_default()
+}
+
+/// Prints a line. A reader that has gone, as `head` does, is no failure, where `println!` would panic.
+pub fn say(line: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the standard output"),
+        _ => Ok(()),
+    }
 }
 
 /// A bar on the terminal, if there is one.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use escarp::LandscapeSection;
 use escarp::heightmap::{Bands, ExportFormat, Landscape};
+use escarp::sections::LandscapeSection;
 
 use crate::files;
 
@@ -39,8 +39,7 @@ pub fn run(args: &GenerateArgs) -> Result<()> {
         progress(top as f32 / height as f32);
         anyhow::Ok(())
     })?;
-    println!("Wrote {}: {width}x{height} samples, {} m apart", args.out.display(), args.cell_size);
-    Ok(())
+    files::say(format!("Wrote {}: {width}x{height} samples, {} m apart", args.out.display(), args.cell_size))
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -1,13 +1,13 @@
 //! `escarp info`: what a heightmap holds, and what had to be assumed about it.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use escarp::heightmap::{self, Georeference, ImportOptions};
 use escarp::{Pack, Terrain, World};
 use serde_json::{Value, json};
 
+use crate::files;
 use crate::import::ImportArgs;
 
 /// Say what a heightmap holds, and what was assumed about it
@@ -39,15 +39,13 @@ struct Facts {
 
 /// Runs the command.
 pub fn run(args: InfoArgs) -> anyhow::Result<()> {
-    let mut world = World::from_inputs(&args.inputs)?;
+    let (mut world, pack) = World::with_open_pack(&args.inputs)?;
     args.import.apply_to(&mut world.import);
     world.check()?;
-    let facts = world.pack().map_or_else(|| Facts::of_heightmaps(&world), Facts::of_pack)?;
+    let pack = pack.map(Ok).or_else(|| world.pack().map(Pack::open)).transpose()?;
+    let facts = pack.map_or_else(|| Facts::of_heightmaps(&world), Facts::of_pack)?;
     let report = if args.json { format!("{:#}", facts.as_json()) } else { facts.as_text() };
-    match writeln!(io::stdout(), "{report}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    files::say(report)
 }
 
 impl Facts {
@@ -69,8 +67,7 @@ impl Facts {
         })
     }
 
-    fn of_pack(location: &Path) -> anyhow::Result<Self> {
-        let pack = Pack::open(location)?;
+    fn of_pack(pack: Pack) -> anyhow::Result<Self> {
         let (name, terrain) = (pack.name().into(), Terrain::from_pack(pack, &World::default(), &Default::default())?);
         Ok(Self {
             files: vec![name],

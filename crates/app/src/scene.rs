@@ -6,8 +6,9 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use escarp::glam::UVec2;
 use escarp::heightmap::ImportOptions;
+use escarp::sections::SunSection;
 use escarp::{
-    DebugView, LoadOptions, Look, Optimisation, Optimisations, Paths, Preset, Settings, Shading, SunSection, Terrain,
+    DebugView, LoadOptions, Look, Optimisation, Optimisations, Pack, Paths, Preset, Settings, Shading, Terrain,
     WaterLevel, World,
 };
 
@@ -75,7 +76,7 @@ pub struct DrawingArgs {
     /// How far layer textures reach [default: as far as their detail shows]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true, value_parser = within(0.0, 1e9))]
     pub splat_range: Option<f32>,
-    /// Anisotropic filtering of layer textures [default: 8 with full shading, else 1]
+    /// Anisotropic filtering of layer textures [default: 8 with full shading on a GPU, else 1]
     #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u16).range(1..=16))]
     pub anisotropy: Option<u16>,
     /// Shows how the terrain is drawn
@@ -97,7 +98,12 @@ impl DrawingArgs {
 impl WorldArgs {
     /// The world that the inputs describe, as the options change it.
     pub fn world(&self) -> Result<World> {
-        let mut world = World::from_inputs(&self.inputs)?;
+        Ok(self.open()?.0)
+    }
+
+    /// The same, with its pack if that had to be opened.
+    pub fn open(&self) -> Result<(World, Option<Pack>)> {
+        let (mut world, pack) = World::with_open_pack(&self.inputs)?;
         self.import.apply_to(&mut world.import);
         if self.replaces_layers() {
             (world.preset, world.layers, world.splat_maps) = (self.preset, Vec::new(), Vec::new());
@@ -118,7 +124,8 @@ impl WorldArgs {
         }
         let scaled = world.heightmap.is_some() || world.import == ImportOptions::default();
         anyhow::ensure!(scaled, "options such as --cell-size apply to a heightmap, and none was given");
-        Ok(world)
+        world.check()?;
+        Ok((world, pack))
     }
 
     /// Whether [`Self::world`] leaves out a world file's own layers.
@@ -146,11 +153,14 @@ impl SceneArgs {
         Look { shading, splat_range, anisotropy, debug_view, memory_budget: self.budget() as u64, ..world.look() }
     }
 
-    /// Loads `world`, and says what had to be assumed.
-    pub fn terrain(&self, world: &World) -> Result<Terrain> {
+    /// Loads `world`, from its `pack` if that is open already, and says what had to be assumed.
+    pub fn terrain(&self, world: &World, pack: Option<Pack>) -> Result<Terrain> {
         let (cache, progress) = (cache_folder(), files::share_done());
         let options = LoadOptions { memory_budget: self.budget(), cache_folder: cache.as_deref(), progress: &progress };
-        let mut terrain = Terrain::load_with(world, &options)?;
+        let mut terrain = match pack {
+            Some(pack) => Terrain::from_pack(pack, world, &options)?,
+            None => Terrain::load_with(world, &options)?,
+        };
         drop(progress);
         terrain.settings = self.drawing.settings();
         terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));

@@ -2,7 +2,8 @@
 //! `cargo run --release -p escarp --no-default-features --example server`.
 
 use escarp::glam::{DVec2, DVec3, Vec3Swizzles};
-use escarp::{Brush, Edit, Error, LandscapeSection, LoadOptions, Terrain, World};
+use escarp::sections::LandscapeSection;
+use escarp::{Brush, Edit, Error, LoadOptions, Terrain, World};
 
 const EYE: DVec3 = DVec3::new(0.0, 1.7, 0.0);
 

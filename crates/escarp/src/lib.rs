@@ -24,15 +24,19 @@ pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Po
 pub use escarp_quadtree::{
     Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, ViewError, Visibility,
 };
+// Only the tests and the micro-benchmarks cast light by hand.
+#[cfg(feature = "render")]
+#[doc(hidden)]
+pub use escarp_render::LightMap;
 #[cfg(feature = "render")]
 pub use escarp_render::{
-    Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, LightMap,
-    Lighting, Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water,
-    optional_features, required_limits,
+    Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, Lighting,
+    Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water, optional_features,
+    required_limits,
 };
 pub use escarp_scene::{self as scene, Visible};
-pub use escarp_stream::{self as stream, Counters as StreamCounters, Pack, Readiness};
-pub use escarp_tiles::{self as tiles, CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
+pub use escarp_stream::{Counters as StreamCounters, Pack, Readiness};
+pub use escarp_tiles::{CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
 pub use glam;
 #[cfg(feature = "rapier")]
@@ -43,7 +47,28 @@ pub use rapier3d;
 pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;
-pub use world::{
-    AntiPortalSection, LandscapeSection, LightSection, ModelSection, ObjectSection, Paths, Position, Preset, Scale,
-    ScatterSection, SkySection, SunSection, TriggerSection, VisibilitySection, WaterLevel, World,
-};
+pub use world::{Paths, Preset, WaterLevel, World};
+
+/// The sections of a [`World`], which are the tables of a world file.
+pub mod sections {
+    pub use crate::world::population::{
+        AntiPortalSection, LightSection, ModelSection, ObjectSection, Position, Scale, ScatterSection, TriggerSection,
+        VisibilitySection,
+    };
+    pub use crate::world::values::{LandscapeSection, SkySection, SunSection};
+}
+
+/// Where a [`Pack`] is read from, and why that can fail.
+pub mod stream {
+    #[cfg(feature = "http")]
+    pub use escarp_stream::HttpOptions;
+    pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, is_url, without_secrets};
+}
+
+/// The samples behind a [`Terrain::snapshot`], an [`Edit`] and a [`CollisionPatch`].
+pub mod tiles {
+    pub use escarp_tiles::{
+        Area, Block, Bounds, COLLISION_CELLS, Coat, Cover, Error, Grid, Layout, MAX_HEIGHT, MAX_SIDE, Mark, NodeId,
+        Pyramid, TileId,
+    };
+}

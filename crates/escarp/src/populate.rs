@@ -11,8 +11,9 @@ use escarp_scene::{Box3, Cone, Cubes, Light, Shadow, Trigger};
 use glam::{DVec2, DVec3, Mat3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
+use crate::sections::{LightSection, ObjectSection};
 use crate::world::{built_in, is_model_file};
-use crate::{Error, LightSection, ObjectSection, Terrain, World};
+use crate::{Error, Terrain, World};
 
 /// A light's defaults.
 const FLAME: [u8; 3] = [255, 190, 120];

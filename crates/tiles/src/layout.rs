@@ -130,7 +130,7 @@ impl Layout {
     }
 
     /// Nodes along the sides of a tile.
-    pub fn nodes_in(&self, id: TileId) -> UVec2 {
+    pub(crate) fn nodes_in(&self, id: TileId) -> UVec2 {
         blocks(self.samples(id) - 1, 2 * NODE_CELLS)
     }
 

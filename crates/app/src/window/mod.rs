@@ -17,18 +17,21 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-use crate::render;
 use crate::scene::SceneArgs;
+use crate::{files, render};
 use viewer::Viewer;
 
 pub fn run(args: SceneArgs) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
-        println!("There is no display to open a window on, so the tour goes to the folder {}", render::DEFAULT_FOLDER);
+        files::say(format!(
+            "There is no display to open a window on, so the tour goes to the folder {}",
+            render::DEFAULT_FOLDER
+        ))?;
         return render::run(&args.into());
     };
     // Bad input is refused before a window appears.
-    let world = args.world()?;
-    let terrain = stage::load_terrain(&args, &world, false)?;
+    let (world, pack) = args.source.open()?;
+    let terrain = stage::load_terrain(&args, &world, pack, false)?;
     let mut app = App { waiting: Some((args, world, terrain)), viewer: None, outcome: Ok(()) };
     if let Err(error) = event_loop.run_app(&mut app) {
         bail!("the window system failed: {error}");

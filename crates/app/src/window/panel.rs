@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use egui::{ComboBox, Slider, Ui};
 use escarp::glam::Vec3Swizzles;
+use escarp::sections::SunSection;
 use escarp::{
-    DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, StreamCounters, Sun, SunSection, WaterLevel,
-    World,
+    DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, StreamCounters, Sun, WaterLevel, World,
 };
 
 use super::editor::Editor;

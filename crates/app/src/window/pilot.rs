@@ -57,9 +57,13 @@ pub struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(terrain: &Terrain) -> Self {
+    /// At the start of the tour, even if the frame is paused and so will not advance it.
+    pub fn new(terrain: &Terrain, tour: &Flight) -> Self {
         let speeds = [(terrain.extent().max_element() / 100.0).clamp(2.0, 1000.0), WALKING_SPEED];
-        Self { mode: Mode::Tour, eye: DVec3::ZERO, heading: DVec2::ZERO, speeds, toured: 0.0, held: HashSet::new() }
+        let (eye, heading, held) = Default::default();
+        let mut pilot = Self { mode: Mode::Tour, eye, heading, speeds, toured: 0.0, held };
+        pilot.advance(0.0, terrain, tour);
+        pilot
     }
 
     pub fn pose(&self) -> Pose {
@@ -128,5 +132,23 @@ impl Pilot {
     fn forward(&self) -> DVec3 {
         let ((east, north), (up, level)) = (self.heading.x.sin_cos(), self.heading.y.sin_cos());
         DVec3::new(east * level, up, -north * level)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use escarp::heightmap::Heightmap;
+    use escarp::{CameraPath, World};
+
+    use super::*;
+
+    #[test]
+    fn a_new_pilot_is_at_the_start_of_even_a_tour_of_one_pose() {
+        let map = Heightmap { width: 2, height: 2, cell: [100.0; 2], heights: vec![10.0; 4] };
+        let terrain = Terrain::new(map, &World::default()).unwrap();
+        let start = Pose { eye: DVec3::new(20.0, 50.0, 30.0), target: DVec3::new(120.0, 50.0, 30.0), time: None };
+        let tour = Flight::new(&CameraPath { fov_y_deg: 60.0, poses: vec![start] }, &terrain, None).unwrap();
+        let pose = Pilot::new(&terrain, &tour).pose();
+        assert!(pose.eye == start.eye && pose.target.distance(start.target) < 1e-6, "{pose:?}");
     }
 }

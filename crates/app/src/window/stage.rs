@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, anyhow};
 use escarp::stream::{is_url, without_secrets};
-use escarp::{Compositor, Flight, Gpu, Terrain, World, wgpu};
+use escarp::{Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
 
 use crate::populace::Populace;
 use crate::scene::SceneArgs;
@@ -26,9 +26,9 @@ pub struct Scene {
 }
 
 /// Leaves out the world's edits if they are to be `carried` over instead, or `--edits` names a file yet to be made.
-pub fn load_terrain(args: &SceneArgs, world: &World, carried: bool) -> Result<Terrain> {
+pub fn load_terrain(args: &SceneArgs, world: &World, pack: Option<Pack>, carried: bool) -> Result<Terrain> {
     let edits = world.edits.clone().filter(|path| !carried && (args.source.edits.is_none() || path.exists()));
-    args.terrain(&World { edits, ..world.clone() })
+    args.terrain(&World { edits, ..world.clone() }, pack)
 }
 
 impl Scene {
@@ -129,11 +129,11 @@ impl Stage {
         }
     }
 
-    /// Saves the world to `path`, without taking that for a change to reload.
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        self.scene.world.save(path)?;
+    /// Saves the world to `path`, without taking that for a change to reload. Returns any warning.
+    pub fn save(&mut self, path: &Path) -> Result<Option<&'static str>> {
+        let warning = self.scene.world.save(path)?;
         self.stamps[0] = self.scene.stamps()[0];
-        Ok(())
+        Ok(warning)
     }
 
     /// Whether a scene has loaded that would replace unsaved edits. It waits until they are saved or given up.
@@ -161,7 +161,7 @@ impl Stage {
             let (gpu, format, asked) = (self.gpu.clone(), self.format, (args.clone(), world.clone()));
             let carried = self.scene.hands_edits_to(&args, &world);
             let load = move || {
-                let terrain = load_terrain(&args, &world, carried)?;
+                let terrain = load_terrain(&args, &world, None, carried)?;
                 Scene::new(&gpu, format, args, world, terrain)
             };
             self.carries_edits = carried;

@@ -50,6 +50,11 @@ fn a_populated_world_is_measured_ablated_and_compared() {
     folder.write("exact.json", exact.to_string());
     assert_refused(&mut folder.command("bench compare exact.json first/report.json"), 3, "a regression in worst error");
 
+    let (_, unread) = std::io::pipe().unwrap();
+    assert_refused(folder.command("bench compare exact.json first/report.json").stdout(unread), 3, "a regression");
+    let over_itself = format!("bench {name} {BRIEFLY} --frames 1 --baseline ./first/report.json --out first");
+    assert_refused(&mut folder.command(&over_itself), 1, "is the baseline");
+
     // The same world under another name, drawn less accurately.
     std::fs::rename(folder.path(name), folder.path("moved.toml")).unwrap();
     let line =

@@ -78,6 +78,20 @@ fn fps_and_duration_set_how_many_pictures_there_are() {
 }
 
 #[test]
+fn a_shorter_run_removes_what_is_left_of_the_last_and_nothing_else() {
+    let folder = Folder::new();
+    render(&folder, "world.toml --shading plain --depth --fps 2");
+    folder.write("out/0004.png", "the user's own");
+    render(&folder, "world.toml --shading plain");
+    let kept = ["0000.png", "0001.png", "0004.png", "frames.json"];
+    assert_eq!(folder.list("out"), kept);
+
+    folder.write("out/frames.json", "[{}, {}, {}, {}, {}]");
+    render(&folder, "world.toml --shading plain");
+    assert_eq!(folder.list("out"), kept, "another program's list accounts for nothing");
+}
+
+#[test]
 fn a_video_has_every_frame_of_the_tour_and_leaves_nothing_else() {
     let folder = Folder::new();
     folder.run("render world.toml --shading splat --size 97x55 --fps 5 --duration 2 --video=-my:tour.mp4");

@@ -3,6 +3,7 @@
 use escarp::glam::DVec2;
 use escarp::{Brush, Edit, Terrain};
 
+use crate::bad_input::assert_refused;
 use crate::nginx::Nginx;
 use crate::{Folder, stdout};
 
@@ -50,6 +51,20 @@ fn a_pack_gives_the_picture_that_its_source_does_from_disk_a_server_and_the_cach
     let report: serde_json::Value = serde_json::from_slice(&folder.read("starved/frames.json")).unwrap();
     assert!(report[0]["over_budget"] == true && report[0]["tile_bytes"].as_u64() <= Some(1 << 20), "{report}");
     assert_eq!(folder.list("cache/escarp").len(), 1);
+}
+
+#[test]
+fn a_pack_is_opened_once_and_is_not_baked_again_or_converted() {
+    let (folder, server) = (landscape(), Nginx::start());
+    folder.run("bake land.toml --out land.escarp");
+    std::fs::copy(folder.path("land.escarp"), server.root().join("land.escarp")).unwrap();
+    folder.run(&format!("info {}", server.url("land.escarp")));
+    folder.run(&format!("render {} {DRAW} --shading plain --out web", server.url("land.escarp")));
+    assert_eq!(server.requests(2).iter().filter(|[.., bytes]| *bytes == 32 << 10).count(), 2);
+
+    for line in ["bake land.escarp --out again.escarp", "convert land.escarp --out again.tif"] {
+        assert_refused(&mut folder.command(line), 1, "not baked again or converted");
+    }
 }
 
 #[test]

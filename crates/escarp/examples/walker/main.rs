@@ -10,7 +10,8 @@ use escarp::rapier3d::control::KinematicCharacterController;
 use escarp::rapier3d::prelude::{
     ColliderBuilder, ColliderHandle, PhysicsWorld, QueryFilter, RigidBodyBuilder, RigidBodyHandle,
 };
-use escarp::{Brush, Edit, Gpu, Ground, LandscapeSection, Look, PatchList, Renderer, Terrain, View, World};
+use escarp::sections::LandscapeSection;
+use escarp::{Brush, Edit, Gpu, Ground, Look, PatchList, Renderer, Terrain, View, World};
 
 fn main() -> common::Outcome {
     let landscape = Some(LandscapeSection { size: 1025, cell_size: 1.0, ..Default::default() });

@@ -69,11 +69,11 @@ impl World {
     }
 
     /// Opens the pack at a path or URL, and gives a world of it with the settings that it was baked with.
-    pub(crate) fn with_pack(location: &Path) -> Result<(Pack, Self), Error> {
+    pub(crate) fn open_pack(location: &Path) -> Result<(Self, Pack), Error> {
         let (pack, folder) = (Pack::open(location)?, location.parent().filter(|_| !is_on_web(location)));
         let world = Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&pack, folder)? };
         world.check()?;
-        Ok((pack, world))
+        Ok((world, pack))
     }
 
     /// The text of a world file beside the pack at `path`, for all that is not baked into its tiles.

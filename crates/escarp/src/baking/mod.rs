@@ -65,7 +65,8 @@ impl World {
     pub fn rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
         if self.pack().is_some() {
-            return Err(Error::Value("a pack cannot be read row by row: give the files that it was baked from".into()));
+            let why = "a pack is a finished world, which can be drawn but not baked again or converted";
+            return Err(Error::Value(format!("{why}: give the files that it was baked from")));
         }
         let edits = self.edits.as_ref().map(Edits::open).transpose()?;
         let bands = match &self.heightmap {

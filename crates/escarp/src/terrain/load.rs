@@ -12,7 +12,6 @@ use glam::UVec2;
 use super::supplies::{Exaggerated, Generated, landscape};
 use super::{HoleMask, Pictures, Shared, survey};
 use crate::baking::{self, Metadata};
-use crate::world::names_pack;
 use crate::{Edits, Error, Paths, Terrain, World};
 
 /// What a sample takes once it is in a pyramid, with its share of the coarser levels and the nodes.
@@ -53,11 +52,10 @@ struct Extras {
 impl Terrain {
     /// Opens a heightmap, a folder of them, a world file, or a pack by its path or URL.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        if !names_pack(path.as_ref()) {
-            return Self::load(&World::from_inputs(&[path])?);
+        match World::with_open_pack(&[path])? {
+            (world, Some(pack)) => Self::stream_pack(pack, &world, &LoadOptions::default()),
+            (world, None) => Self::load(&world),
         }
-        let (pack, world) = World::with_pack(path.as_ref())?;
-        Self::stream_pack(pack, &world, &LoadOptions::default())
     }
 
     /// Opens, reads or generates a world's heights, and reads its pictures. The layers' textures are left to the

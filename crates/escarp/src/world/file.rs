@@ -12,6 +12,7 @@ use crate::Error;
 use crate::error::{read_text, write_text};
 
 const VERSION: &str = "1";
+const URL_WAS_CUT: &str = "The URL's credentials and query were left out: add any that it needs to `heightmap`.";
 
 impl World {
     /// Reads a world file. Its paths are relative to it.
@@ -59,8 +60,9 @@ impl World {
     /// Writes a world file, with paths relative to it. Of a file that is already there, only the values that
     /// differ are changed, so its comments stay; one that cannot be read is left alone, and is an error.
     ///
-    /// A pack's URL is written without its credentials and query, since world files get shared.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+    /// A pack's URL is written without its credentials and query, since world files get shared. If the file then
+    /// lacks any of the URL, this returns a warning to show the user.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Option<&'static str>, Error> {
         let path = path.as_ref();
         self.check()?;
         let mut document = self.to_document(path)?;
@@ -70,7 +72,10 @@ impl World {
             document = text.parse().map_err(unwritable)?;
             apply_changes(old.as_table(), new.as_table(), document.as_table_mut());
         }
-        write_text(path, &document.to_string())
+        let text = document.to_string();
+        write_text(path, &text)?;
+        let is_cut = |url| Self::parse(&text, path).is_ok_and(|saved| saved.pack() != Some(url));
+        Ok(self.pack().is_some_and(|url| is_on_web(url) && is_cut(url)).then_some(URL_WAS_CUT))
     }
 
     pub(crate) fn to_document(&self, path: &Path) -> Result<DocumentMut, Error> {

@@ -208,11 +208,12 @@ fn no_message_repeats_a_password() {
 fn saving_writes_no_password_and_removes_none() {
     let (folder, text) = (tempdir().unwrap(), "heightmap = 'https://me:hunter2@127.0.0.1:8/@a/b.escarp?key=hunter3'\n");
     let (world, [new, old]) = (world(text), ["new.toml", "old.toml"].map(|name| folder.path().join(name)));
-    world.save(&new).unwrap();
+    assert!(world.save(&new).unwrap().is_some_and(|warning| warning.contains("query")));
+    assert_eq!(World::open(&new).unwrap().save(&new).unwrap(), None);
     assert_eq!(fs::read_to_string(new).unwrap(), "version = 1\nheightmap = \"https://127.0.0.1:8/@a/b.escarp\"\n");
 
     fs::write(&old, format!("version = 1\n{text}")).unwrap();
     let changed = World { exaggeration: Some(2.0), ..world };
-    changed.save(&old).unwrap();
+    assert_eq!(changed.save(&old).unwrap(), None);
     assert_eq!(World::open(old).unwrap(), changed);
 }

@@ -155,7 +155,7 @@ impl Bands {
 
 impl Band {
     /// The heights with NaN for holes, as a [`Heightmap`] has them.
-    pub fn into_holed(mut self) -> Vec<f32> {
+    pub(crate) fn into_holed(mut self) -> Vec<f32> {
         for (height, &hole) in self.heights.iter_mut().zip(self.holes.iter().flatten()) {
             *height = if hole { f32::NAN } else { *height };
         }

@@ -106,12 +106,18 @@ impl Inspector {
         let picture = picture.create_view(&Default::default());
         // A driver may compile shaders in the first frame that uses them, which would spoil its times.
         draw_to(Step::END, &picture)?;
-        let was_at_end = self.steps().last().is_none_or(|last| last == self.step);
+        let (was_at_end, labels) = (self.steps().last().is_none_or(|last| last == self.step), self.labels());
+        let draw = if self.end_of_pass(self.step.pass) == Some(self.step) { usize::MAX } else { self.step.draw };
         self.whole = draw_to(Step::END, &picture)?;
-        let place = if was_at_end { Step::END } else { self.step };
+        let pass = same_pass(&labels, self.step.pass, &self.labels()).unwrap_or(self.step.pass);
+        let place = if was_at_end { Step::END } else { Step { pass, draw, ..self.step } };
         let nearest = self.steps().rfind(|step| (step.pass, step.draw) <= (place.pass, place.draw));
         self.go(nearest);
         Ok(picture)
+    }
+
+    fn labels(&self) -> Vec<&'static str> {
+        self.whole.passes.iter().map(|pass| pass.label).collect()
     }
 
     /// Every place to stop at. A pass with no draws has one too.
@@ -150,5 +156,26 @@ impl Inspector {
     pub fn place(&self) -> String {
         let Some(PassInfo { label, draws, .. }) = self.whole.passes.get(self.step.pass) else { return "paused".into() };
         format!("paused at {label} {}/{}", draws.len().min(self.step.draw + 1), draws.len())
+    }
+}
+
+/// Where a `pass` is now that an option has added or removed others. Shadow maps share a label, and count in order.
+fn same_pass(before: &[&str], pass: usize, now: &[&str]) -> Option<usize> {
+    let label = before.get(pass)?;
+    let rank = before[..pass].iter().filter(|&other| other == label).count();
+    (0..now.len()).filter(|&index| now[index] == *label).take(rank + 1).last()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_pass;
+
+    #[test]
+    fn a_pass_is_found_again_when_others_come_and_go() {
+        let (full, lean) = (["sun", "lamp", "lamp", "terrain", "sky"], ["lamp", "terrain"]);
+        let places = [0, 1, 2, 3, 4, usize::MAX].map(|pass| same_pass(&full, pass, &lean));
+        assert_eq!(places, [None, Some(0), Some(0), Some(1), None, None]);
+        assert_eq!([0, 1].map(|pass| same_pass(&lean, pass, &full)), [Some(1), Some(3)]);
+        assert_eq!(same_pass(&full, 2, &full), Some(2));
     }
 }

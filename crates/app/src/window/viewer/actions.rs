@@ -65,8 +65,9 @@ impl Viewer {
                 // Trying a preset on a world must not cost it its own layers.
                 let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.source.replaces_layers());
                 let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
-                let saved = self.stage.save(&path);
-                self.report(saved.map(|()| format!("Saved {}", path.display())));
+                let saved =
+                    self.stage.save(&path).map(|warning| warning.map(|it| format!("\n{it}")).unwrap_or_default());
+                self.report(saved.map(|warning| format!("Saved {}{warning}", path.display())));
             }
         }
     }

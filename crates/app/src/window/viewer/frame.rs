@@ -162,7 +162,7 @@ impl Viewer {
         match change {
             Some(Change::Opened) => {
                 (self.pilot, self.frozen, self.editor) =
-                    (Pilot::new(&self.stage.scene.terrain), None, Editor::default());
+                    (Pilot::new(&self.stage.scene.terrain, &self.stage.scene.tour), None, Editor::default());
                 let assumptions =
                     self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
                 self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));

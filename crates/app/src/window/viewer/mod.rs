@@ -64,7 +64,7 @@ impl Viewer {
         let scene = Scene::new(&display.gpu, display.format, args, world, terrain)?;
         display.window.request_redraw();
         Ok(Self {
-            pilot: Pilot::new(&scene.terrain),
+            pilot: Pilot::new(&scene.terrain, &scene.tour),
             stage: Stage::new(&display.gpu, display.format, scene),
             panel: Panel::default(),
             editor: Editor::default(),
@@ -169,7 +169,7 @@ impl Viewer {
         self.panel.message = news.map_or_else(|error| (format!("{error:#}"), true), |news| (news, false));
         match &self.panel.message {
             (problem, true) => eprintln!("escarp: {problem}"),
-            (news, false) => println!("{news}"),
+            (news, false) => drop(crate::files::say(news)),
         }
     }
 }

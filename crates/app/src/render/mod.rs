@@ -1,5 +1,7 @@
 //! `escarp render`.
 
+mod folder;
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -7,6 +9,7 @@ use anyhow::{Result, ensure};
 use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View, World};
 use indicatif::ProgressIterator;
 
+use self::folder::{Report, picture_path, write_reports};
 use crate::files;
 use crate::populace::Populace;
 use crate::scene::{SceneArgs, within};
@@ -49,38 +52,14 @@ impl From<SceneArgs> for RenderArgs {
     }
 }
 
-/// An entry of frames.json.
-#[derive(serde::Serialize)]
-struct Report {
-    frame_ms: f64,
-    select_ms: f64,
-    patches: usize,
-    triangles: u64,
-    draw_calls: u32,
-    objects: u32,
-    lights: u32,
-    shadow_passes: u32,
-    frustum_tests: u32,
-    nodes: u32,
-    occluded_nodes: u32,
-    splat_patches: u32,
-    layer_bytes: u64,
-    map_bytes: u64,
-    model_bytes: u64,
-    tiles: usize,
-    tile_bytes: usize,
-    failed_tiles: usize,
-    over_budget: bool,
-}
-
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let (scene, size, world) = (&args.scene, args.scene.size, args.scene.world()?);
+    let (scene, size, (world, pack)) = (&args.scene, args.scene.size, args.scene.source.open()?);
     let path = args.camera_path.as_ref().map(CameraPath::open).transpose()?;
     let fps = args.fps.or((args.video.is_some() || args.duration.is_some()).then_some(VIDEO_FPS));
     let mut video = args.video.as_ref().zip(fps).map(|(file, fps)| Video::start(file, size, fps)).transpose()?;
     let folder = args.out.as_deref().or((video.is_none() || args.depth).then_some(Path::new(DEFAULT_FOLDER)));
 
-    let (terrain, gpu) = rayon::join(|| scene.terrain(&world), Gpu::headless);
+    let (terrain, gpu) = rayon::join(|| scene.terrain(&world, pack), Gpu::headless);
     let (terrain, gpu) = (terrain?, gpu?);
     let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
@@ -107,26 +86,23 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         reports.push(draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat)?);
         let pixels = offscreen.pixels()?;
         video.as_mut().map(|video| video.add(&pixels)).transpose()?;
-        let Some(file) = folder.map(|folder| folder.join(format!("{index:04}.png"))) else { continue };
+        let Some(file) = folder.map(|folder| picture_path(folder, index)) else { continue };
         files::write_png(&file, size, &pixels)?;
         if args.depth {
             files::write_pfm(&file.with_extension("pfm"), size, &offscreen.depths()?)?;
         }
     }
 
-    if let Some(folder) = folder {
-        files::write(&folder.join("frames.json"), |file| Ok(serde_json::to_writer_pretty(file, &reports)?))?;
-    }
+    folder.map(|folder| write_reports(folder, &reports, args.depth)).transpose()?;
     video.map(Video::finish).transpose()?;
     let places: Vec<_> =
         folder.into_iter().chain(args.video.as_deref()).map(|place| place.display().to_string()).collect();
     let (count, adapter) = (poses.len(), gpu.adapter.get_info().name);
-    println!(
+    files::say(format!(
         "Wrote {count} picture{} to {}, drawn by {adapter}",
         if count == 1 { "" } else { "s" },
         places.join(" and ")
-    );
-    Ok(())
+    ))
 }
 
 /// The field of view, a pose for each picture, and any flight that they lie on.
