@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use escarp::{CameraPath, Gpu, LoadOptions};
 use escarp_benches::{Comparison, Plan, Report, Subject};
 
@@ -84,8 +84,7 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     // Otherwise a regression would become the baseline, and pass the next time.
     let is_json = |path: &PathBuf| path.canonicalize().ok() == json.canonicalize().ok();
     ensure!(!args.baseline.iter().any(is_json), "{} is the baseline: give another --out", json.display());
-    files::make_folder(&args.out)?;
-    tempfile::tempfile_in(&args.out).with_context(|| format!("cannot write in {}", args.out.display()))?;
+    files::check_can_write_in(&args.out)?;
 
     let (cache, status) = (cache_folder(), files::status());
     let baking = |share: f32| status.set_message(format!("Baking: {:.0}%", share * 100.0));
@@ -101,6 +100,7 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     status.finish_and_clear();
 
     let comparison = baseline.map(|baseline| Comparison::new(&baseline, &report)).transpose()?;
+    files::make_folder(&args.out)?;
     files::write(&json, |file| Ok(file.write_all(report.to_json().as_bytes())?))?;
     files::write(&page, |file| Ok(file.write_all(report.to_html(comparison.as_ref()).as_bytes())?))?;
     files::say(format!("{report}Wrote {} and {}", json.display(), page.display()))?;

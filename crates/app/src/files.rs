@@ -16,6 +16,15 @@ pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
+/// Tries it, and leaves the folder as it was, or absent.
+pub fn check_can_write_in(folder: &Path) -> Result<()> {
+    let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+    make_folder(folder)?;
+    let tried = tempfile::tempfile_in(folder).map(drop);
+    missing.into_iter().for_each(|made| drop(std::fs::remove_dir(made)));
+    tried.with_context(|| format!("cannot write in {}", folder.display()))
+}
+
 /// `pixels` are sRGB, top row first. Their alpha is dropped.
 pub fn write_png(path: &Path, size: UVec2, pixels: &[[u8; 4]]) -> Result<()> {
     let colours: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();

@@ -90,7 +90,7 @@ fn a_pack_streams_and_still_counts_the_same_each_time() {
 }
 
 #[test]
-fn a_bad_baseline_is_refused_before_anything_is_measured() {
+fn bad_input_is_refused_before_anything_is_measured_or_written() {
     let (folder, stored) = (Folder::new(), include_str!("../../../../benches/src/report/version-1.json"));
     folder.write("old.json", stored);
     folder.write("cut.json", &stored[..500]);
@@ -100,6 +100,7 @@ fn a_bad_baseline_is_refused_before_anything_is_measured() {
         ("--baseline cone.png", 1, "not a report"),
         ("--baseline old.json", 1, "the older flew 2 frames (own path), and the newer 200 frames"),
         ("--out cone.png", 1, "cannot make the folder cone.png"),
+        ("missing.tif --out escarp-bench/deeper", 1, "missing.tif"),
         ("--rounds 1", 2, "--rounds"),
         ("compare old.json .", 1, "give the report.json in it"),
         ("compare old.json", 2, "<NEW>"),
