@@ -52,15 +52,25 @@ struct Cover {
     weights: vec4f,
 }
 
-// The four layers here, strongest first.
-fn cover_at(site: Site) -> Cover {
+// The texel of the weights that a point lies in, and how far east and south in it.
+struct Cell {
+    texel: vec4i,
+    past: vec2f,
+}
+
+fn cell_at(site: Site) -> Cell {
     // The weights' window may be narrower than the other maps'.
     let at = site.uv * f32(textureDimensions(normal_map).x) - 0.5;
     let within = wrapped(floor(at), f32(textureDimensions(weight_map).x));
-    let texel = vec4i(textureLoad(weight_map, within, site.layer, 0));
+    return Cell(vec4i(textureLoad(weight_map, within, site.layer, 0)), at - floor(at));
+}
+
+// The four layers there, strongest first.
+fn cover_in(cell: Cell) -> Cover {
+    let texel = cell.texel;
+    let east = cell.past.x;
+    let south = cell.past.y;
     // Each corner's six bits are scaled down from where they lie, which saves shifting them.
-    let east = at.x - floor(at.x);
-    let south = at.y - floor(at.y);
     let shares = vec4f(1.0 - east, east, 1.0 - east, east) * vec4f(1.0 - south, 1.0 - south, south, south);
     let scales = shares * (1.0 / 63.0 / vec4f(1.0, 64.0, 4096.0, 262144.0));
     let weights = vec4f(texel & vec4i(0x3f)) * scales.x + vec4f(texel & vec4i(0xfc0)) * scales.y

@@ -38,8 +38,8 @@ pub enum Light {
 /// Which layers of the surface maps a patch reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
-    /// The first mip of the first layer alone.
-    First,
+    /// The first mip of one layer alone. It cannot be cut.
+    One,
     /// Any.
     Any,
 }
@@ -47,7 +47,7 @@ pub enum Reach {
 impl Reach {
     fn source(self) -> &'static str {
         match self {
-            Self::First => files!("locate_first"),
+            Self::One => files!("locate_one"),
             Self::Any => files!("locate_any"),
         }
     }
@@ -78,7 +78,7 @@ impl Output {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// Patches. Fragment shaders: `solid`; `trimmed`, which discards past the map's edge; and `cut`, which also does
-    /// over holes.
+    /// over holes. [`Light::Sun`] also has `lean` and `baked`, which are quicker forms of `solid`.
     Terrain(Material, Light, Output, Reach),
     /// Patches in their debug colours: `tinted` and `wireframe`; and `counted`, for the overdraw view.
     Debug(Output),
@@ -120,7 +120,7 @@ impl Program {
             lights.clone().map(move |(light, output)| Self::Terrain(material, light, output, reach))
         };
         let materials = [Material::Plain, Material::Average, Material::Splat, Material::AnisotropicSplat];
-        let reaching = materials.into_iter().flat_map(|material| [(material, Reach::First), (material, Reach::Any)]);
+        let reaching = materials.into_iter().flat_map(|material| [(material, Reach::One), (material, Reach::Any)]);
         let scene = [Self::Debug, Self::Sky, Self::Water, Self::Prop, Self::Lines, Self::Preview]
             .into_iter()
             .flat_map(move |program| outputs.map(program));

@@ -32,6 +32,10 @@ fn prepare(relative: vec3f, maps: vec4f) -> Placed {
     return Placed(project(relative), relative, maps);
 }
 
+fn constants_in(placed: Placed) -> vec4f {
+    return material_constants();
+}
+
 fn light(placed: Placed, site: Site, surface: Surface) -> Written {
     let cascades = frame.cascades;
     let exposed = exposure_at(cascade_offset(cascades, site.relative.xz), cascades.centre, cascades.limits);
@@ -39,7 +43,7 @@ fn light(placed: Placed, site: Site, surface: Surface) -> Written {
         site.relative + frame.origin,
         site.relative + frame.to_origin,
         placed.clip,
-        surface.normal,
+        normalize(surface.normal),
         surface.albedo * surface.albedo,
         surface.roughness,
         surface.occlusion * exposed.sky,

@@ -36,6 +36,10 @@ fn prepare(relative: vec3f, maps: vec4f) -> Placed {
     );
 }
 
+fn constants_in(placed: Placed) -> vec4f {
+    return material_constants();
+}
+
 fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {
     let to_sun = placed.to_sun_and_water.xyz;
     let sunlight = placed.sunlight_and_haze.rgb;
@@ -52,7 +56,7 @@ fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {
     let diffuse = (sunlight * (direct + BOUNCE * bounced) + placed.skylight_and_mist.rgb * open + lamps) * albedo;
     // Rough ground shadows most of its own highlights.
     let halfway = to_sun - placed.sight * (1.0 / distance);
-    let specular = direct * glint(surface.normal, halfway, surface.roughness) * 0.04 * (1.0 - surface.roughness);
+    let specular = direct * glint(normalize(surface.normal), halfway, surface.roughness) * 0.04 * (1.0 - surface.roughness);
 
     let air = Air(placed.veil_and_air.rgb, vec2f(placed.veil_and_air.w, placed.sunlight_and_haze.w));
     let mist = edge_mist(placed.offset_and_edges.zw, placed.skylight_and_mist.w, distance);

@@ -5,15 +5,37 @@ struct Placed {
     @location(0) relative: vec3f,
     @location(1) maps: vec4f,
     @location(2) @interpolate(flat) to_sun: vec3f,
+    @location(3) @interpolate(flat) constants: vec4f,
 }
 
 fn prepare(relative: vec3f, maps: vec4f) -> Placed {
-    return Placed(project(relative), relative, maps, frame.to_sun);
+    return Placed(project(relative), relative, maps, frame.to_sun, material_constants());
+}
+
+fn constants_in(placed: Placed) -> vec4f {
+    return placed.constants;
+}
+
+fn in_sun(albedo: vec3f, facing: f32) -> vec4f {
+    return vec4f(from_root(albedo).rgb * sunlit(max(facing, 0.0)), 1.0);
 }
 
 fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {
-    let facing = max(dot(surface.normal, placed.to_sun), 0.0);
-    // Close to the square root of `0.22 + 1.25 * facing`.
-    return from_root(surface.albedo * (0.47 + facing * (1.04 - 0.3 * facing)));
+    return in_sun(surface.albedo, dot(surface.normal, placed.to_sun));
+}
+
+// What `solid` comes to with no layer textures and no motion vectors. Each input that a shader declares is set up and
+// stored for every triangle, whether or not it is used.
+@fragment
+fn lean(located: Located, @location(2) @interpolate(flat) to_sun: vec3f) -> Written {
+    let surface = material(site_of(located), vec4f());
+    return written(in_sun(surface.albedo, dot(surface.normal, to_sun)), vec4f());
+}
+
+// The same with one sample, where the colour map's alpha holds how much the ground faces the sun.
+@fragment
+fn baked(located: Located) -> Written {
+    let texel = colour_at(site_of(located));
+    return written(in_sun(texel.rgb, texel.a * 2.0 - 1.0), vec4f());
 }
 

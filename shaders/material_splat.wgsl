@@ -10,12 +10,15 @@ const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
 const FADE = 0.35;
 
-fn material(site: Site, shape: Shape) -> Surface {
+fn material(site: Site, constants: vec4f) -> Surface {
+    // All three maps are read before any is used, so that their cache misses overlap.
+    let cell = cell_at(site);
+    let shape = shape_at(site);
     let far = average_surface(site, shape);
     let footprint = footprint_of(site.relative);
-    let projections = strongest_projections(site.relative + frame.eye_in_period, shape);
-    let cover = cover_at(site);
-    let fade = saturate((1.0 - site.distance * frame.per_splat_range) * (1.0 / FADE));
+    let projections = strongest_projections(site.relative + constants.xyz, shape);
+    let cover = cover_in(cell);
+    let fade = saturate((1.0 - site.distance * constants.w) * (1.0 / FADE));
     let strength = fade * min(2.0 * dot(cover.weights, vec4f(1.0)), 1.0);
 
     // The first projection has four layers, and the second two. Where they are even, so has the first.
@@ -57,6 +60,9 @@ fn material(site: Site, shape: Shape) -> Surface {
     let share = strength / colour.a;
     let detail = 1.0 - strength + colour.rgb * (expected.a * share) / expected.rgb;
     let blended = vec2f(far.roughness, 1.0) * (1.0 - strength) + finish * share;
-    return Surface(normalize(far.normal + bump * share), far.albedo * detail, blended.x, blended.y);
+    // Keeps the normal's own length, so that with no bump it is exactly the far shader's.
+    let tilt = bump * share;
+    let normal = (far.normal + tilt) * inverseSqrt(max(1.0 + dot(tilt, tilt + 2.0 * far.normal), 1e-4));
+    return Surface(normal, far.albedo * detail, blended.x, blended.y);
 }
 

@@ -7,8 +7,9 @@ struct PatchVertex {
     @location(0) along_and_parent: vec4i,
     // The patch's corner in the height atlas, then the step along its first leg.
     @location(1) corner_and_step: vec4i,
-    // The corner in full-resolution samples from the eye's, then the samples to one texel of its tile.
-    @location(2) from_eye_and_stride: vec3i,
+    // The corner in full-resolution samples from the eye's; the samples to one texel of its tile; and the last layer of
+    // the surface maps that it reads.
+    @location(2) from_eye_stride_and_layer: vec4i,
     @location(3) morph: f32,
     // What `map_coordinates` gives at the eye.
     @location(5) maps: vec4f,
@@ -24,7 +25,7 @@ fn position_of(vertex: PatchVertex) -> vec3f {
     let texel = vertex.corner_and_step.xy + offset;
     let own = textureLoad(heights, texel, 0).r;
     let coarse = 0.5 * (textureLoad(heights, texel - to_parent, 0).r + textureLoad(heights, texel + to_parent, 0).r);
-    let samples = vertex.from_eye_and_stride.xy + offset * vertex.from_eye_and_stride.z;
+    let samples = vertex.from_eye_stride_and_layer.xy + offset * vertex.from_eye_stride_and_layer.z;
 
     let ground = vec2f(samples) * frame.cell - frame.eye_in_cell;
     return vec3f(ground.x, own + (coarse - own) * (1.0 - vertex.morph) - frame.eye_height, ground.y);

@@ -19,6 +19,7 @@ struct Site {
 }
 
 struct Shape {
+    // Filtering leaves it a little short of a unit.
     normal: vec3f,
     // Changes slowly and at random across the map.
     variant: f32,
@@ -39,6 +40,11 @@ fn map_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
     return corner.maps + vec4f(relative.xz * frame.windows_per_metre, 0.0, 0.0);
 }
 
+// The constants that `material` needs.
+fn material_constants() -> vec4f {
+    return vec4f(frame.eye_in_period, frame.per_splat_range);
+}
+
 fn last_layer_in(coordinates: vec4f) -> i32 {
     return (bitcast<i32>(coordinates.w) >> 17u) & 63;
 }
@@ -51,11 +57,15 @@ fn wrapped(whole: vec2f, side: f32) -> vec2i {
 fn shape_at(site: Site) -> Shape {
     let texel = textureSampleLevel(normal_map, map_sampler, site.uv, site.layer, site.mip);
     let tilt = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
-    return Shape(vec3f(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 1e-4)), tilt.y), texel.z);
+    return Shape(vec3f(tilt.x, texel.w, tilt.y), texel.z);
+}
+
+fn colour_at(site: Site) -> vec4f {
+    return textureSampleLevel(colour_map, map_sampler, site.uv, site.layer, site.mip);
 }
 
 fn average_surface(site: Site, shape: Shape) -> Surface {
-    let texel = textureSampleLevel(colour_map, map_sampler, site.uv, site.layer, site.mip);
+    let texel = colour_at(site);
     return Surface(shape.normal, texel.rgb, texel.a, 1.0);
 }
 

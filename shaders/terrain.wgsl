@@ -3,12 +3,12 @@
 @vertex
 fn vertex(corner: PatchVertex) -> Placed {
     let relative = position_of(corner);
-    return prepare(relative, map_coordinates(relative, corner));
+    return prepare(relative, site_coordinates(relative, corner));
 }
 
 fn shade(placed: Placed) -> Written {
     let site = locate(placed.relative, placed.maps);
-    return written(light(placed, site, material(site, shape_at(site))), vec4f(placed.relative, 1.0));
+    return written(light(placed, site, material(site, constants_in(placed))), vec4f(placed.relative, 1.0));
 }
 
 @fragment

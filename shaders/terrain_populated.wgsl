@@ -3,7 +3,7 @@
 @vertex
 fn populated(corner: PatchVertex, @location(6) lamps: u32) -> Placed {
     let relative = position_of(corner);
-    var placed = prepare(relative, map_coordinates(relative, corner));
+    var placed = prepare(relative, site_coordinates(relative, corner));
     placed.lamps = lamps;
     return placed;
 }

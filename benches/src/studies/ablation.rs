@@ -32,10 +32,11 @@ pub fn ablation(
 }
 
 fn why_idle(optimisation: Optimisation, stills: &Stills, subject: &Subject, stage: &Stage) -> Option<&'static str> {
-    use Optimisation::{AntiPortals, DepthPrepass, LightBounds, MaterialLod, MultiDraw, ObjectCulling, Pvs};
+    use Optimisation::{AntiPortals, BakedSun, DepthPrepass, LightBounds, MaterialLod, MultiDraw, ObjectCulling, Pvs};
     let (scene, features) = (stage.population.scene(), stills.instruments.0.device.features());
     Some(match optimisation {
         MaterialLod if subject.look.shading == Shading::Plain => "plain shading has no layers",
+        BakedSun if subject.look.shading != Shading::Splat => "only splat shading has it",
         ObjectCulling | DepthPrepass | MultiDraw if stage.population.models().is_empty() => "the world has no objects",
         MultiDraw if !features.contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT) => "the adapter lacks it",
         Pvs if scene.cubes().is_none() => "the world has no visibility cubes",

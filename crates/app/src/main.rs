@@ -44,7 +44,14 @@ enum Command {
     Generate(generate::GenerateArgs),
 }
 
+/// Has glibc keep up to twice this much freed memory, as it does once it has seen so large a block freed (mallopt(3)).
+/// Otherwise the tens of megabytes that a software driver takes for each frame are given back, and faulted in again.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+}
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => error.exit(),

@@ -90,7 +90,7 @@ impl<'a> Painter<'a> {
         texels.chunks(side + 1).take(side).map(|row| &row[..side]).collect::<Vec<_>>().concat()
     }
 
-    /// The normal's X and Z, and the texture variant. Without `layered`, the normals are the heights' alone, and
+    /// The normal's X and Z, the texture variant, and the normal's Y. Without `layered`, the normals are the heights' alone, and
     /// there are no variants.
     pub fn normals(&self, layered: bool) -> Vec<[u8; 4]> {
         self.cropped(&self.wide_normals(layered))
@@ -102,8 +102,9 @@ impl<'a> Painter<'a> {
             false => (self.gradients(), vec![0.0; self.square.area()]),
         };
         let texel = |((east, south), variant): ((&f32, &f32), f32)| {
-            let scale = -127.0 / 255.0 / (1.0 + east * east + south * south).sqrt();
-            [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, 0.0].map(to_byte)
+            let up = (1.0 + east * east + south * south).sqrt().recip();
+            let scale = -127.0 / 255.0 * up;
+            [128.0 / 255.0 + east * scale, 128.0 / 255.0 + south * scale, 0.5 + variant / 6.0, up].map(to_byte)
         };
         east.iter().zip(south).zip(variant).map(texel).collect()
     }
@@ -134,6 +135,17 @@ impl<'a> Painter<'a> {
         }
         let encode = |colour: &glam::Vec4| colour.max(glam::Vec4::ZERO).sqrt().with_w(colour.w).to_array().map(to_byte);
         self.cropped(&colours.iter().map(encode).collect::<Vec<_>>())
+    }
+
+    /// The same, with the normal's dot product with `to_sun` in place of roughness. 0 stands for −1.
+    pub fn sunlit_colours(&self, swatches: &[Swatch], to_sun: Vec3) -> Vec<[u8; 4]> {
+        let [east, south] = self.craggy_gradients();
+        let facing = |(&east, &south): (&f32, &f32)| {
+            let along = (to_sun.y - east * to_sun.x - south * to_sun.z) / (1.0 + east * east + south * south).sqrt();
+            to_byte(0.5 + 0.5 * along)
+        };
+        let facings = self.cropped(&east.iter().zip(south).map(facing).collect::<Vec<_>>());
+        self.colours(swatches).into_iter().zip(facings).map(|([r, g, b, _], facing)| [r, g, b, facing]).collect()
     }
 
     /// The height at each texel's north-west corner; the indices of the four strongest layers; their weights; and

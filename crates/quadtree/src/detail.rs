@@ -1,7 +1,7 @@
 //! How much detail a view needs, and so which tiles.
 
 use escarp_tiles::{Bounds, Cover, Diamond, Layout, Pyramid, Strictness, Summary, TileId};
-use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::frustum::Frustum;
 use crate::{Aabb, Optimisation, Settings, View, Visibility};
@@ -60,6 +60,12 @@ impl Detail {
         Aabb { min: self.relative(first, bounds.min), max: self.relative(last, bounds.max) }
     }
 
+    /// Metres between a level's samples.
+    #[inline]
+    pub fn cell_at(&self, level: u32) -> Vec2 {
+        self.cell.as_vec2() * (1 << level) as f32
+    }
+
     #[inline]
     pub fn relative(&self, sample: UVec2, height: f32) -> Vec3 {
         let ground = sample.as_dvec2() * self.cell;
@@ -69,8 +75,7 @@ impl Detail {
 
 /// Roughly where an orthographic view's middle ray meets the ground, or else passes the map's middle.
 fn ground_in_the_middle(pyramid: &Pyramid, view: &View) -> DVec3 {
-    let aside =
-        -view.projection.w_axis.truncate().xy() / glam::Vec2::new(view.projection.x_axis.x, view.projection.y_axis.y);
+    let aside = -view.projection.w_axis.truncate().xy() / Vec2::new(view.projection.x_axis.x, view.projection.y_axis.y);
     let (start, forward) = (view.eye + (view.basis * aside.extend(0.0)).as_dvec3(), view.forward().as_dvec3());
     let on_ground = |at: DVec2| {
         let at = at.clamp(DVec2::ZERO, pyramid.extent());

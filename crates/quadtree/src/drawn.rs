@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 
 use crate::detail::Detail;
 use crate::gate::Gate;
-use crate::walk::{edges, middle, sides};
+use crate::walk::sides;
 use crate::{Patch, PatchVertex, Selection};
 
 /// The heights of the mesh that a selection makes, in view or not. Points that follow each other closely cost least.
@@ -46,7 +46,7 @@ impl<'a> DrawnGround<'a> {
         }
         let Some(&Step { id, centre, edges, .. }) = self.path.last() else { return pyramid.bounds().min };
 
-        let (level, hub) = (id.level - 1, middle(id));
+        let (level, hub) = (id.level - 1, id.middle());
         let from_hub = (at - hub.as_dvec2()).as_vec2() / (1 << level) as f32;
         let side = match from_hub.x.abs() > from_hub.y.abs() {
             true => Side::ALL[usize::from(from_hub.x > 0.0)],
@@ -61,7 +61,7 @@ impl<'a> DrawnGround<'a> {
     /// The next node down toward `cell`, if the mesh goes on.
     fn finer(&mut self, cell: UVec2) -> Option<Step> {
         let &Step { id, edges, leaves, .. } = self.path.last()?;
-        let quadrant = cell.cmpge(middle(id)).bitmask() as usize;
+        let quadrant = cell.cmpge(id.middle()).bitmask() as usize;
         let is_free = id.level > 1 && sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
         let finer = (is_free && leaves >> quadrant & 1 == 0).then(|| self.step(id.child(quadrant), false)).flatten();
         self.path.last_mut()?.leaves |= u8::from(finer.is_none()) << quadrant;
@@ -70,9 +70,8 @@ impl<'a> DrawnGround<'a> {
 
     fn step(&self, id: NodeId, is_root: bool) -> Option<Step> {
         let gate = Gate::new(&self.selection.pyramid, id.tile(), self.selection.now);
-        let node = gate.node(id)?;
-        let centre = if is_root { 1.0 } else { self.detail.morph(&node.centre, middle(id)).min(gate.centres) };
-        (centre > 0.0).then(|| Step { id, centre, edges: edges(&self.detail, id, (node, &gate)), leaves: 0 })
+        let (node, centre) = if is_root { (gate.node(id)?, 1.0) } else { gate.refined(&self.detail, id)? };
+        Some(Step { id, centre, edges: gate.edges(&self.detail, id, node), leaves: 0 })
     }
 }
 

@@ -1,75 +1,48 @@
 //! Occlusion by nearer ground, after Downs, Möller and Séquin, "Occlusion Horizons for Driving through Urban
 //! Scenery" (2001).
 //!
-//! For each compass bearing, the horizon holds a slope below which every ray from the eye has already met the
-//! ground. Bearings are the world's rather than the screen's, so pitch and roll do not matter. It is right
-//! only if boxes come front to back, and the rays start above the ground and cannot slip under it.
+//! For each column of a [`Panorama`], the horizon holds a slope below which every ray from the eye has already met the
+//! ground. It is right only if things come front to back, and the rays start above the ground and cannot slip under it.
 
-use std::ops::Range;
+use glam::{Vec2, Vec4};
 
-use glam::{DVec2, Vec2, Vec3Swizzles, Vec4};
+use crate::panorama::{COLUMNS, Panorama, Sector};
 
-use crate::{Aabb, Selection};
-
-const BINS: usize = 1024;
-/// A hair of a bin and of slope, given away for rounding here and in the rasteriser.
-const BIN_SLACK: f32 = 0.02;
-const SLOPE_SLACK: f32 = 1e-4;
+/// A column for all that lies to the left of the picture, the picture's own, and one for all to its right.
+const SLOTS: usize = COLUMNS + 2;
+const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
 #[derive(Clone)]
 pub(crate) struct Horizon {
-    slopes: [f32; BINS],
-}
-
-/// A box's footprint, as seen from the eye.
-pub(crate) struct Sector {
-    /// In bins. Where the sector spans due west, `to` is past [`BINS`].
-    from: f32,
-    to: f32,
-    pub near: f32,
-    pub far: f32,
-}
-
-impl Sector {
-    /// `None` where the eye is over the box.
-    pub fn of(aabb: &Aabb) -> Option<Self> {
-        let (min, max) = (aabb.min.xz(), aabb.max.xz());
-        let near = min.max(-max).max(Vec2::ZERO).length();
-        if near == 0.0 {
-            return None;
-        }
-        let (x, z) = (Vec4::new(min.x, max.x, min.x, max.x), Vec4::new(min.y, min.y, max.y, max.y));
-        // Rises from 0 to 4 as the true bearing goes round from due west, and needs no arctangent.
-        let turn = 1.0 - x / (x.abs() + z.abs());
-        let northward = if max.x < 0.0 && max.y >= 0.0 { 6.0 } else { 2.0 };
-        let bins = Vec4::select(z.cmplt(Vec4::ZERO), northward - turn, 2.0 + turn) * (BINS / 4) as f32;
-        Some(Self { from: bins.min_element(), to: bins.max_element(), near, far: max.max(-min).length() })
-    }
-
-    fn touched(&self) -> [Range<usize>; 2] {
-        wrap((self.from - BIN_SLACK + BINS as f32) as usize, (self.to + BIN_SLACK + BINS as f32) as usize + 1)
-    }
-
-    fn covered(&self) -> [Range<usize>; 2] {
-        wrap((self.from + BIN_SLACK) as usize + 1, (self.to - BIN_SLACK) as usize)
-    }
-}
-
-/// The bins from `from` up to `to`, split where they go round.
-fn wrap(from: usize, to: usize) -> [Range<usize>; 2] {
-    let (first, end) = (from % BINS, from % BINS + to.saturating_sub(from));
-    [first..end.min(BINS), 0..end.saturating_sub(BINS)]
+    /// With room to read four at a time from any slot.
+    slopes: [f32; SLOTS + 3],
+    pub panorama: Panorama,
 }
 
 impl Horizon {
-    pub fn new() -> Self {
-        Self { slopes: [f32::NEG_INFINITY; BINS] }
+    pub fn new(panorama: &Panorama) -> Self {
+        let mut slopes = [f32::NEG_INFINITY; SLOTS + 3];
+        if panorama.holds_view {
+            (slopes[0], slopes[SLOTS - 1]) = (f32::INFINITY, f32::INFINITY);
+        }
+        Self { slopes, panorama: *panorama }
     }
 
-    /// Whether everything in `sector` up to `top` metres above the eye is hidden.
-    pub fn hides(&self, sector: &Sector, top: f32) -> bool {
-        let steepest = top / if top > 0.0 { sector.near } else { sector.far };
-        sector.touched().into_iter().all(|bins| self.slopes[bins].iter().all(|&slope| slope > steepest))
+    /// Whether everything between two columns is hidden, up to the slope `top`.
+    #[inline(always)]
+    pub fn hides(&self, from: f32, to: f32, top: f32) -> bool {
+        let (first, last) = (slot(from - self.panorama.slack.x), slot(to + self.panorama.slack.x));
+        let top = Vec4::splat(top + self.panorama.slack.y * (1.0 + top.abs()));
+        (first..last + 1).step_by(4).all(|slot| {
+            let is_past = LANES.cmpgt(Vec4::splat((last - slot) as i32 as f32));
+            (Vec4::from_slice(&self.slopes[slot..]).cmpgt(top) | is_past).all()
+        })
+    }
+
+    /// Whether it hides the whole of a box.
+    #[inline(always)]
+    pub fn hides_all(&self, sector: &Sector) -> bool {
+        self.hides(sector.from, sector.to, sector.top)
     }
 
     /// Makes it hide all that `other` does, too.
@@ -79,32 +52,71 @@ impl Horizon {
         }
     }
 
-    /// Records that the ground throughout `sector` is drawn, and is at least `floor` metres above the eye.
-    pub fn raise(&mut self, sector: &Sector, floor: f32) {
-        let blocked = floor / if floor > 0.0 { sector.far } else { sector.near } - SLOPE_SLACK;
-        for bins in sector.covered() {
-            for slope in &mut self.slopes[bins] {
-                *slope = if blocked > *slope { blocked } else { *slope };
-            }
+    /// Records that the ground throughout `sector` is drawn.
+    #[inline(always)]
+    pub fn raise(&mut self, sector: &Sector) {
+        self.raise_slots(slot(sector.from) + 1, slot(sector.to), sector.floor, 0.0);
+    }
+
+    /// From the slot `first` up to `end`, starting at `slope` and gaining `rise` in each.
+    #[inline(always)]
+    fn raise_slots(&mut self, first: usize, end: usize, slope: f32, rise: f32) {
+        for slot in (first..end).step_by(4) {
+            let is_within = LANES.cmplt(Vec4::splat((end - slot) as i32 as f32));
+            let (held, line) = (Vec4::from_slice(&self.slopes[slot..]), (LANES + (slot - first) as i32 as f32) * rise);
+            Vec4::select(is_within, held.max(line + slope), held).write_to_slice(&mut self.slopes[slot..]);
         }
     }
 }
 
-/// Whether the whole near plane is over the map and above the ground, as drawn with errors of up to `tolerance`
-/// radians. Otherwise rays may start underground, and see out through the back of the surface.
-pub(crate) fn starts_above_ground(
-    selection @ Selection { pyramid, view, now, .. }: &Selection,
-    tolerance: f32,
-) -> bool {
-    let Some(near) = view.near().filter(|_| !selection.is_casters()) else { return false };
-    let reach = f64::from(near * view.half_extent().extend(1.0).length());
-    let (min, max) = (view.eye.xz() - reach, view.eye.xz() + reach);
-    let on_map = min.cmpgt(DVec2::ZERO).all() && max.cmplt(pyramid.extent()).all();
-    let tolerance = f64::from(tolerance);
-    on_map && tolerance < 1.0 && {
-        let clearance = reach * (1.0 + tolerance) / (1.0 - tolerance);
-        // Where tiles are missing, the mesh keeps only to the bounds of those that are there.
-        let shown = pyramid.layout().area(min, max).map_or(u32::MAX, |area| pyramid.finest_shown(area, *now));
-        pyramid.is_below(min, max, (view.eye.y - clearance) as f32, shown)
+#[inline(always)]
+fn slot(column: f32) -> usize {
+    ((column + 1.0) as i32).clamp(0, SLOTS as i32 - 1) as usize
+}
+
+/// Raises a horizon to lines that lie on the ground. A line seldom ends where a column does, so this keeps the piece
+/// that it leaves of each end column, until others cover the rest.
+pub(crate) struct Pieces([Piece; SLOTS]);
+
+/// The part of a column that is hidden up to `slope`.
+#[derive(Clone, Copy)]
+struct Piece {
+    from: f32,
+    to: f32,
+    slope: f32,
+}
+
+impl Pieces {
+    pub fn new() -> Self {
+        Self([Piece { from: 0.0, to: 0.0, slope: f32::NEG_INFINITY }; SLOTS])
+    }
+
+    /// Adds a line, whose ends are columns and slopes.
+    pub fn add_line(&mut self, horizon: &mut Horizon, left: Vec2, right: Vec2) {
+        let (first, last, rise) = (slot(left.x), slot(right.x), (right.y - left.y) / (right.x - left.x));
+        if first == last {
+            return self.cover(horizon, first, Piece { from: left.x, to: right.x, slope: left.y.min(right.y) });
+        }
+        // A slot ends at the column of its own number.
+        let (from, to) = (first as f32, last as f32 - 1.0);
+        let (after_first, before_last) = (left.y + rise * (from - left.x), right.y - rise * (right.x - to));
+        self.cover(horizon, first, Piece { from: left.x, to: from, slope: left.y.min(after_first) });
+        horizon.raise_slots(first + 1, last, after_first + rise.min(0.0), rise);
+        self.cover(horizon, last, Piece { from: to, to: right.x, slope: right.y.min(before_last) });
+    }
+
+    fn cover(&mut self, horizon: &mut Horizon, slot: usize, piece: Piece) {
+        let (held, hidden) = (&mut self.0[slot], &mut horizon.slopes[slot]);
+        if !(1..=COLUMNS).contains(&slot) || piece.slope <= *hidden {
+            return;
+        }
+        // Two patches may round the vertex that they share differently.
+        let gap = (piece.from - held.to).max(held.from - piece.to);
+        let joined =
+            Piece { from: piece.from.min(held.from), to: piece.to.max(held.to), slope: piece.slope.min(held.slope) };
+        *held = if gap < horizon.panorama.slack.x / 16.0 && joined.slope > *hidden { joined } else { piece };
+        if held.from <= slot as f32 - 1.0 && held.to >= slot as f32 {
+            (*hidden, *held) = (held.slope, piece);
+        }
     }
 }

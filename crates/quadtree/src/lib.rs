@@ -8,6 +8,10 @@ mod drawn;
 mod frustum;
 mod gate;
 mod horizon;
+mod mesh;
+mod occlusion;
+mod outline;
+mod panorama;
 mod patch;
 mod selection;
 mod settings;
@@ -18,7 +22,8 @@ mod walk;
 pub use detail::Demand;
 pub use drawn::DrawnGround;
 pub use frustum::Visibility;
-pub use patch::{Counters, PATCH_TRIANGLES, Patch, PatchList, PatchVertex, patch_mesh};
+pub use mesh::{PATCH_TRIANGLES, PatchVertex, patch_mesh};
+pub use patch::{Counters, Patch, PatchList};
 pub use selection::Selection;
 pub use settings::{Optimisation, Optimisations, Settings};
 pub use sight::Sight;
@@ -45,5 +50,11 @@ impl Aabb {
     #[inline]
     pub fn farthest(&self) -> f32 {
         self.max.max(-self.min).length()
+    }
+
+    /// The same box, flattened to the height of the eye.
+    #[inline]
+    pub(crate) fn footprint(&self) -> Self {
+        Self { min: self.min.with_y(0.0), max: self.max.with_y(0.0) }
     }
 }

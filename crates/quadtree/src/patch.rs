@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use escarp_tiles::{NODE_CELLS, TILE_CELLS, TileId};
+use escarp_tiles::{TILE_CELLS, TileId};
 use glam::{IVec2, UVec2};
 
-use crate::{Aabb, Selection, Visibility};
+use crate::{Aabb, PATCH_TRIANGLES, Selection, Visibility};
 
-/// Triangles in every patch.
-pub const PATCH_TRIANGLES: u32 = NODE_CELLS * NODE_CELLS;
-
-/// A right-angled triangle of terrain, drawn with the one mesh that [`patch_mesh`] gives.
+/// A right-angled triangle of terrain, drawn with the one mesh that [`patch_mesh`](crate::patch_mesh) gives.
 ///
 /// It is half of a node, with its legs along the grid; or, half a level coarser, a quarter of the node's
 /// parent, with its legs along the diagonals.
@@ -46,38 +43,6 @@ impl Patch {
     }
 }
 
-/// A vertex of the mesh that all patches share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PatchVertex {
-    /// Steps along each leg.
-    pub along: IVec2,
-    /// It morphs from midway between the vertices this far to either side. Zero if it does not morph.
-    pub to_parent: IVec2,
-}
-
-impl PatchVertex {
-    #[inline]
-    pub(crate) fn at(along: IVec2) -> Self {
-        Self { along, to_parent: (along & 1) * (along.element_sum() & 1) }
-    }
-}
-
-/// The vertices and triangles of a patch. Seen from above, triangles wind anticlockwise.
-pub fn patch_mesh() -> (Vec<PatchVertex>, Vec<[u16; 3]>) {
-    let legs = NODE_CELLS as i32;
-    let within = |along: IVec2| along.element_sum() <= legs;
-    let lattice = (0..=legs).flat_map(|j| (0..=legs - j).map(move |i| IVec2::new(i, j)));
-    let is_new = |along: IVec2| along.element_sum() & 1;
-    let vertices: Vec<_> = lattice.map(PatchVertex::at).collect();
-    let index = |along: IVec2| (along.y * (2 * legs + 3 - along.y) / 2 + along.x) as u16;
-    let triangles = vertices.iter().flat_map(|vertex| {
-        let [a, b, c, d] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| vertex.along + corner);
-        if is_new(a) == 0 { [[a, d, b], [a, c, d]] } else { [[a, c, b], [b, c, d]] }
-    });
-    let triangles = triangles.filter(|corners| corners.iter().copied().all(within)).map(|c| c.map(index)).collect();
-    (vertices, triangles)
-}
-
 /// What one selection cost and saved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
@@ -85,7 +50,7 @@ pub struct Counters {
     pub nodes: u32,
     /// Nodes tested against at least one frustum plane.
     pub frustum_tests: u32,
-    /// Nodes that the horizon hid.
+    /// Nodes and patches that the horizon hid.
     pub occluded: u32,
 }
 

@@ -6,7 +6,7 @@ use escarp_tiles::Pyramid;
 use glam::DVec3;
 
 use crate::detail::Detail;
-use crate::horizon::starts_above_ground;
+use crate::occlusion::starts_above_ground;
 use crate::{Settings, View};
 
 /// Everything that decides a patch list. Positions are in the terrain's own space.

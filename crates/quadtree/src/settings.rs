@@ -11,10 +11,14 @@ pub enum Optimisation {
     VertexSkipping,
     /// Skips nodes that nearer ground hides.
     Horizon,
+    /// Makes the horizon of the patches' own triangles as well as their boxes, and tests those against it.
+    Crests,
     /// Draws near patches first, so that hidden pixels fail the depth test before they are shaded.
     FrontToBack,
     /// Draws distant ground in its layers' average colours.
     MaterialLod,
+    /// Where the sun alone lights the layers, and has not moved, paints its light into the colours of distant ground.
+    BakedSun,
     /// Skips objects that cannot be seen.
     ObjectCulling,
     /// Skips what precomputed visibility says is hidden.
@@ -31,13 +35,15 @@ pub enum Optimisation {
 
 impl Optimisation {
     /// Every optimisation.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Frustum,
         Self::TriState,
         Self::VertexSkipping,
         Self::Horizon,
+        Self::Crests,
         Self::FrontToBack,
         Self::MaterialLod,
+        Self::BakedSun,
         Self::ObjectCulling,
         Self::Pvs,
         Self::LightBounds,
@@ -53,8 +59,10 @@ impl Optimisation {
             Self::TriState => "tri-state",
             Self::VertexSkipping => "vertex-skipping",
             Self::Horizon => "horizon",
+            Self::Crests => "crests",
             Self::FrontToBack => "front-to-back",
             Self::MaterialLod => "material-lod",
+            Self::BakedSun => "baked-sun",
             Self::ObjectCulling => "object-culling",
             Self::Pvs => "pvs",
             Self::LightBounds => "light-bounds",

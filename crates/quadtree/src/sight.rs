@@ -4,10 +4,11 @@
 //! their nodes, such as trees and the reach of lights, have no place in that order. So this keeps the horizon as it
 //! stands at each of a series of distances, and tests a box against the last that is wholly in front of it.
 
-use glam::{Vec3Swizzles, Vec4};
+use glam::Vec4;
 
 use crate::frustum::Frustum;
-use crate::horizon::{Horizon, Sector};
+use crate::horizon::Horizon;
+use crate::panorama::Panorama;
 use crate::{Aabb, Optimisation, Optimisations, PatchList, Visibility};
 
 const RINGS_PER_OCTAVE: u32 = 4;
@@ -19,6 +20,7 @@ const RINGS: u32 = 12 * RINGS_PER_OCTAVE;
 #[derive(Default)]
 pub struct Sight {
     frustum: Frustum,
+    panorama: Panorama,
     on: Optimisations,
     /// The horizon of the ground in each ring around the eye, and in all those within it.
     horizons: Vec<Horizon>,
@@ -36,6 +38,7 @@ impl Sight {
         };
         (self.frustum, self.on) = (Frustum::new(&selection.view, selection.origin), selection.settings.optimisations);
         if list.solid_reach > 0.0 {
+            self.panorama = Panorama::of(&selection.view);
             self.trace_horizons(list, selection.pyramid.extent().length() as f32);
         }
         if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
@@ -46,12 +49,13 @@ impl Sight {
         // The two halves of a node come together, and have the same box.
         for patches in list.patches.chunk_by(|a, b| a.aabb == b.aabb).filter(|patches| !patches[0].cut) {
             let aabb = &patches[0].aabb;
-            let Some(sector) = Sector::of(aabb).filter(|sector| sector.far < list.solid_reach) else { continue };
-            let index = ring(sector.far).saturating_sub(self.first_ring) as usize;
+            let far = aabb.footprint().farthest();
+            let Some(sector) = self.panorama.sector(aabb).filter(|_| far < list.solid_reach) else { continue };
+            let index = ring(far).saturating_sub(self.first_ring) as usize;
             if index >= self.horizons.len() {
-                self.horizons.resize_with(index + 1, Horizon::new);
+                self.horizons.resize(index + 1, Horizon::new(&self.panorama));
             }
-            self.horizons[index].raise(&sector, aabb.min.y);
+            self.horizons[index].raise(&sector);
         }
         for index in 1..self.horizons.len() {
             let (within, beyond) = self.horizons.split_at_mut(index);
@@ -79,10 +83,10 @@ impl Sight {
     /// Whether drawn ground hides all of a box that is in the frustum.
     #[inline]
     pub fn is_below_horizon(&self, aabb: &Aabb) -> bool {
-        let near = aabb.min.max(-aabb.max).xz().max(glam::Vec2::ZERO).length();
+        let near = aabb.footprint().nearest();
         let in_front = (ring(near).saturating_sub(self.first_ring) as usize).min(self.horizons.len());
         let horizon = self.horizons[..in_front].last();
-        horizon.is_some_and(|horizon| Sector::of(aabb).is_some_and(|sector| horizon.hides(&sector, aabb.max.y)))
+        horizon.is_some_and(|horizon| self.panorama.sector(aabb).is_some_and(|it| horizon.hides_all(&it)))
     }
 }
 

@@ -6,7 +6,8 @@ use glam::{IVec2, UVec2};
 use crate::detail::Detail;
 use crate::frustum::Frustum;
 use crate::gate::Gate;
-use crate::horizon::{Horizon, Sector, starts_above_ground};
+use crate::occlusion::Occlusion;
+use crate::panorama::Sector;
 use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Selection, Visibility};
 
 /// Replaces the contents of `list` with the patches that `selection` asks for.
@@ -30,9 +31,7 @@ struct Walk<'a> {
     on: Optimisations,
     detail: Detail,
     frustum: Frustum,
-    horizon: Option<Horizon>,
-    /// Whether drawn ground is sure to stop the rays that pass under it.
-    occluding: bool,
+    occlusion: Option<Occlusion>,
     /// For each level, the tile that the walk was last in.
     gates: [Option<Gate<'a>>; 32],
     list: &'a mut PatchList,
@@ -51,11 +50,9 @@ impl<'a> Walk<'a> {
     fn new(selection: &'a Selection, list: &'a mut PatchList) -> Self {
         let on = selection.settings.optimisations;
         let detail = Detail::new(&selection.pyramid, &selection.detail, &selection.settings);
-        let occluding =
-            on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip());
-        let (frustum, horizon) = (Frustum::new(&selection.view, detail.origin), occluding.then(Horizon::new));
-        list.solid_reach = if occluding { f32::INFINITY } else { 0.0 };
-        Self { selection, on, detail, frustum, horizon, occluding, gates: [None; 32], list }
+        let (frustum, occlusion) = (Frustum::new(&selection.view, detail.origin), Occlusion::new(selection));
+        list.solid_reach = if occlusion.is_some() { f32::INFINITY } else { 0.0 };
+        Self { selection, on, detail, frustum, occlusion, gates: [None; 32], list }
     }
 
     fn run(&mut self) {
@@ -69,42 +66,54 @@ impl<'a> Walk<'a> {
 
     /// Draws a node whose centre has morphed by `centre`, which is more than 0.
     fn refine(&mut self, parent: &Seen, (node, gate): (&Node, &Gate), centre: f32) {
-        let middle = middle(parent.id);
-        let edges = edges(&self.detail, parent.id, (node, gate));
+        let edges = gate.edges(&self.detail, parent.id, node);
         let is_free = |quadrant| sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
         let finer = (parent.id.level > 1 && (0..4).any(is_free)).then(|| self.gate(parent.id.child(0).tile()));
         // All four at once, so that their cache misses overlap.
-        let refined = [0, 1, 2, 3].map(|quadrant| {
-            let (id, gate) = (parent.id.child(quadrant), finer.as_ref().filter(|_| is_free(quadrant))?);
-            let node = gate.node(id)?;
-            let centre = self.detail.morph(&node.centre, self::middle(id)).min(gate.centres);
-            (centre > 0.0).then_some(((node, gate), centre))
-        });
+        let mut refined = [None; 4];
+        for (quadrant, refined) in refined.iter_mut().enumerate().filter(|(quadrant, _)| is_free(*quadrant)) {
+            *refined = finer.as_ref().and_then(|gate| gate.refined(&self.detail, parent.id.child(quadrant)));
+        }
         let view = &self.selection.view;
-        let onward = if view.is_orthographic() { view.forward() } else { self.detail.relative(middle, 0.0) };
+        let onward =
+            if view.is_orthographic() { view.forward() } else { self.detail.relative(parent.id.middle(), 0.0) };
         let nearest = usize::from(onward.x < 0.0) | usize::from(onward.z < 0.0) << 1;
-        let mut drawn_whole = [false; 4];
+        let (mut drawn_whole, waiting) = ([false; 4], self.occlusion.as_ref().map_or(0, |it| it.waiting));
 
         for quadrant in (0..4).map(|turn| nearest ^ turn) {
             let Some(child) = self.admit(parent.id.child(quadrant), node.quadrants[quadrant], parent.visibility) else {
                 continue;
             };
-            if let Some((node, centre)) = refined[quadrant] {
-                self.refine(&child, node, centre);
+            if let Some(((node, centre), gate)) = refined[quadrant].zip(finer.as_ref()) {
+                self.refine(&child, (node, gate), centre);
                 continue;
             }
             let sides = sides(quadrant);
             for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
                 if edges[side as usize] > 0.0 {
-                    self.list.patches.push(half(parent, &child, side, other, edges[side as usize]));
+                    self.draw(half(parent, &child, side, other, edges[side as usize]), gate);
                 } else if !std::mem::replace(&mut drawn_whole[side as usize], true) {
                     let beside = quadrant ^ if other.outward().x != 0 { 1 } else { 2 };
                     let aabb = self.aabb(parent.id.child(beside), node.quadrants[beside]);
                     let cut = node.quadrants[beside].cover != Cover::Solid;
-                    self.list.patches.push(quarter(parent, &child, side, aabb, cut, centre));
+                    self.draw(quarter(parent, &child, side, aabb, cut, centre), gate);
                 }
             }
             self.occlude(&child);
+            // A whole side's patch reaches into a quadrant that may be still to come.
+            if drawn_whole == [false; 4] {
+                self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(waiting));
+            }
+        }
+        self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(waiting));
+    }
+
+    /// Adds a patch to the list, unless the horizon hides all its triangles.
+    fn draw(&mut self, patch: Patch, gate: &Gate) {
+        let tested = self.occlusion.as_mut().zip(gate.tile);
+        match tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch, tile, &self.detail)) {
+            true => self.list.patches.push(patch),
+            false => self.list.counters.occluded += 1,
         }
     }
 
@@ -125,9 +134,9 @@ impl<'a> Walk<'a> {
         if visibility == Visibility::Outside {
             return None;
         }
-        let sector = self.horizon.as_ref().and_then(|_| Sector::of(&aabb));
-        if self.horizon.as_ref().zip(sector.as_ref()).is_some_and(|(horizon, sector)| horizon.hides(sector, aabb.max.y))
-        {
+        let horizon = self.occlusion.as_ref().map(|occlusion| &occlusion.horizon);
+        let sector = horizon.and_then(|horizon| horizon.panorama.sector(&aabb));
+        if horizon.zip(sector.as_ref()).is_some_and(|(horizon, sector)| horizon.hides_all(sector)) {
             self.list.counters.occluded += 1;
             return None;
         }
@@ -141,13 +150,14 @@ impl<'a> Walk<'a> {
 
     /// Adds a finished node to the horizon.
     fn occlude(&mut self, node: &Seen) {
-        match (node.cover, &node.sector, &mut self.horizon) {
+        let Some(occlusion) = &mut self.occlusion else { return };
+        match (node.cover, &node.sector) {
             // A ray that dives into a hole passes under all the ground beyond, and may come out anywhere.
-            (Cover::Holed | Cover::Empty, sector, _) => {
-                self.occluding = false;
-                self.list.solid_reach = self.list.solid_reach.min(sector.as_ref().map_or(0.0, |sector| sector.near));
+            (Cover::Holed | Cover::Empty, _) => {
+                occlusion.is_growing = false;
+                self.list.solid_reach = self.list.solid_reach.min(node.aabb.footprint().nearest());
             }
-            (Cover::Solid, Some(sector), Some(horizon)) if self.occluding => horizon.raise(sector, node.aabb.min.y),
+            (Cover::Solid, Some(sector)) => occlusion.add_floor(sector),
             _ => {}
         }
     }
@@ -166,19 +176,6 @@ impl<'a> Walk<'a> {
 /// The parent's sides that a quadrant touches.
 pub(crate) fn sides(quadrant: usize) -> [Side; 2] {
     [Side::ALL[quadrant & 1], Side::ALL[2 + quadrant / 2]]
-}
-
-/// How far each of a node's edges has morphed.
-#[inline(always)]
-pub(crate) fn edges(detail: &Detail, id: NodeId, (node, gate): (&Node, &Gate)) -> [f32; 4] {
-    Side::ALL.map(|side| {
-        let midpoint = middle(id).wrapping_add_signed(side.outward() * (id.side() / 2) as i32);
-        detail.morph(&node.edges[side as usize], midpoint).min(gate.edge(id, side))
-    })
-}
-
-pub(crate) fn middle(id: NodeId) -> UVec2 {
-    id.origin() + id.side() / 2
 }
 
 /// The parent's middle, in samples of its children's level.

@@ -7,7 +7,7 @@ use escarp_material::Tier;
 use escarp_quadtree::{Patch, Visibility, patch_mesh};
 use escarp_shaders::Reach;
 use escarp_tiles::TILE_CELLS;
-use glam::{IVec2, IVec3, Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
@@ -21,7 +21,7 @@ use crate::{DebugView, pipeline};
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
     corner_and_step: [i16; 4],
-    from_eye_and_stride: IVec3,
+    from_eye_stride_and_layer: [i32; 4],
     morph: f32,
     debug_colour: [u8; 4],
     maps: [Vec2; 2],
@@ -33,7 +33,7 @@ pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     Some(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x3, 3 => Float32, 4 => Unorm8x4, 5 => Float32x4, 6 => Uint32],
+        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x4, 3 => Float32, 4 => Unorm8x4, 5 => Float32x4, 6 => Uint32],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<[i32; 4]>() as u64,
@@ -63,13 +63,15 @@ pub(crate) struct Kind {
 
 impl Kind {
     pub fn all() -> impl Iterator<Item = Self> {
-        let shaders = [Tier::Splat, Tier::Average].map(|tier| [(tier, Reach::First), (tier, Reach::Any)]);
-        shaders.into_iter().flatten().flat_map(|(tier, reach)| [false, true].map(|cut| Self { tier, reach, cut }))
+        let ways = [(Reach::One, false), (Reach::Any, false), (Reach::Any, true)];
+        [Tier::Splat, Tier::Average]
+            .into_iter()
+            .flat_map(move |tier| ways.map(|(reach, cut)| Self { tier, reach, cut }))
     }
 
     /// Near kinds come first, so that the depth test has the most to work with.
     fn order(self) -> usize {
-        self.tier as usize * 4 + self.reach as usize * 2 + usize::from(self.cut)
+        self.tier as usize * 3 + self.reach as usize + usize::from(self.cut)
     }
 }
 
@@ -126,7 +128,7 @@ impl PatchMesh {
 /// One view's instances.
 pub(crate) struct Batches {
     pub instances: wgpu::Buffer,
-    sorted: [(Option<Kind>, Vec<Instance>); 8],
+    sorted: [(Option<Kind>, Vec<Instance>); 6],
 }
 
 impl Batches {
@@ -145,24 +147,25 @@ impl Batches {
         self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
         let (placement, mut ready) = (context.placement, context.ready.iter());
         let mut lamps = context.lamps.iter().copied();
-        let first_layer_range = placement.first_layer_range();
+
         let eyes: Vec<_> = (0..placement.shape.layers).map(|last| placement.eye_in_windows(last)).collect();
         for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
             let tile = run[0].tile();
             let to_atlas = context.tiles[&tile].as_ivec2() - (tile.at * TILE_CELLS).as_ivec2();
             for (patch, &Ready { least_layer, has_weights }) in run.iter().zip(&mut ready) {
-                let tier =
-                    if has_weights { Tier::at(patch.aabb.nearest(), context.splat_range) } else { Tier::Average };
+                let nearest = patch.aabb.nearest();
+                let tier = if has_weights { Tier::at(nearest, context.splat_range) } else { Tier::Average };
                 let (corner, farthest) = (patch.corner.as_ivec2(), patch.aabb.farthest());
                 let (in_atlas, from_eye) = (corner + to_atlas, (corner << patch.level) - context.anchor);
-                let reach = if farthest < first_layer_range && least_layer == 0 { Reach::First } else { Reach::Any };
+                let sole_layer = placement.sole_layer(nearest, farthest, least_layer.into()).filter(|_| !patch.cut);
+                let reach = if sole_layer.is_some() { Reach::One } else { Reach::Any };
                 let last_layer = placement.last_layer_within(farthest).max(least_layer.into()) as usize;
                 let kind = Kind { tier, reach, cut: patch.cut };
                 let (held, instances) = &mut self.sorted[kind.order()];
                 *held = Some(kind);
                 instances.push(Instance {
                     corner_and_step: [in_atlas.x, in_atlas.y, patch.step.x, patch.step.y].map(|value| value as i16),
-                    from_eye_and_stride: from_eye.extend(1 << patch.level),
+                    from_eye_stride_and_layer: [from_eye.x, from_eye.y, 1 << patch.level, last_layer as i32],
                     maps: [eyes[last_layer.min(eyes.len() - 1)], placement.limits(least_layer)],
                     morph: patch.morph,
                     debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, patch, tier)),

@@ -27,6 +27,8 @@ pub(crate) struct Wants {
     /// The level of the first layer.
     pub finest: i32,
     pub splat_range: f32,
+    /// Whether distant ground takes its light from the colour map.
+    pub baked_sun: bool,
     pub light: bool,
     /// Whether the game's own shaders read it.
     pub ground: bool,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use escarp_material::{Painter, Square, Surface, Swatch};
 use escarp_tiles::Area;
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec3};
 use wgpu::TextureFormat;
 
 use crate::placement::{MIPS, PAGE, Shape};
@@ -22,6 +22,8 @@ pub(crate) enum Content {
     Tilts,
     Normals,
     Colours,
+    /// With how much the ground faces [`Palette::to_sun`] in place of its roughness, which the sun alone ignores.
+    SunlitColours,
     Weights,
     Holes,
     /// What `shaders/ground.wgsl` reads.
@@ -32,9 +34,8 @@ impl Content {
     /// Its label, its format and its mips. Integer formats are not filtered, and so get none.
     fn describe(self) -> (&'static str, TextureFormat, u32) {
         match self {
-            Self::Tilts => ("escarp normals", TextureFormat::Rg8Unorm, MIPS),
-            Self::Normals => ("escarp normals", TextureFormat::Rgba8Unorm, MIPS),
-            Self::Colours => ("escarp colours", TextureFormat::Rgba8Unorm, MIPS),
+            Self::Tilts | Self::Normals => ("escarp normals", TextureFormat::Rgba8Unorm, MIPS),
+            Self::Colours | Self::SunlitColours => ("escarp colours", TextureFormat::Rgba8Unorm, MIPS),
             Self::Weights => ("escarp weights", TextureFormat::Rgba32Uint, 1),
             Self::Holes => ("escarp holes", TextureFormat::R8Uint, 1),
             Self::Ground => ("escarp ground", TextureFormat::Rgba32Uint, 1),
@@ -64,6 +65,8 @@ pub(crate) struct Palette {
     /// With the heights of the latest patch list.
     pub surface: Arc<Surface>,
     pub swatches: Arc<[Swatch]>,
+    /// Where the sun was when the renderer was made.
+    pub to_sun: Vec3,
 }
 
 /// A page to paint, and the maps to paint it in. They share the work on its heights and weights.
@@ -79,15 +82,15 @@ impl Task {
     /// The most that one takes in a staging buffer: two maps whose rows halve no further than 256 bytes, and weights.
     pub const MOST_BYTES: u64 = (2 * (4 * PAGE + 256) * PAGE + 16 * PAGE * PAGE) as u64;
 
-    pub fn paint(&self, Palette { surface, swatches }: &Palette) -> Vec<Piece> {
+    pub fn paint(&self, Palette { surface, swatches, to_sun }: &Palette) -> Vec<Piece> {
         let mut pieces = Vec::new();
         for (mip, square) in (0..MIPS).flat_map(|mip| self.squares(surface, mip).map(move |square| (mip, square))) {
             let painter = LazyCell::new(|| Painter::new(surface, square));
             for (content, view) in self.maps.iter().filter(|(content, _)| mip < content.describe().2) {
                 let bytes = match content {
-                    Content::Tilts => painter.normals(false).into_iter().flat_map(|[x, z, ..]| [x, z]).collect(),
-                    Content::Normals => painter.normals(true).into_flattened(),
+                    Content::Tilts | Content::Normals => painter.normals(*content == Content::Normals).into_flattened(),
                     Content::Colours => painter.colours(swatches).into_flattened(),
+                    Content::SunlitColours => painter.sunlit_colours(swatches, *to_sun).into_flattened(),
                     Content::Weights => bytemuck::pod_collect_to_vec(&painter.texture_weights()),
                     Content::Holes => square.holes(&surface.pyramid).into_iter().map(u8::from).collect(),
                     Content::Ground => bytemuck::pod_collect_to_vec(&painter.ground()),

@@ -123,6 +123,6 @@ impl Draw {
 
 fn describe(kind: Kind) -> String {
     let tier = if kind.tier == Tier::Splat { "splatted" } else { "untextured" };
-    let reach = if kind.reach == Reach::First { "finest maps" } else { "any maps" };
+    let reach = if kind.reach == Reach::One { "finest maps" } else { "any maps" };
     format!("{tier}, {reach}{}", if kind.cut { ", cut" } else { "" })
 }

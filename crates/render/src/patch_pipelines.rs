@@ -58,6 +58,15 @@ pub(crate) enum Purpose {
     Distance(bool),
 }
 
+/// What decides a frame's pipelines, besides its look.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conditions {
+    pub anisotropy: u16,
+    pub is_populated: bool,
+    pub has_holes: bool,
+    pub is_sun_baked: bool,
+}
+
 pub(crate) struct PatchPipelines {
     pub targets: Targets,
     pub lighting: Option<Lighting>,
@@ -75,7 +84,8 @@ impl PatchPipelines {
     }
 
     /// How patches of a `kind` are shaded.
-    pub fn purpose(&self, look: &Look, anisotropy: u16, kind: Kind, is_populated: bool, has_holes: bool) -> Purpose {
+    pub fn purpose(&self, look: &Look, kind: Kind, conditions: Conditions) -> Purpose {
+        let Conditions { anisotropy, is_populated, has_holes, is_sun_baked } = conditions;
         let output = self.targets.output();
         if look.counts_shading() {
             return Purpose::Colour(Program::Debug(output), "counted");
@@ -96,7 +106,10 @@ impl PatchPipelines {
             None if look.is_hdr() => Light::Full,
             None => Light::Sun,
         };
+        let is_lean = light == Light::Sun && kind.tier == Tier::Average && self.targets.motion.is_none();
         let fragment = match (kind.cut, has_holes) {
+            (false, _) if is_lean && is_sun_baked => "baked",
+            (false, _) if is_lean => "lean",
             (false, _) => "solid",
             (true, false) => "trimmed",
             (true, true) => "cut",

@@ -125,10 +125,14 @@ impl Placement {
         self.layer_at(distance * SLACK)
     }
 
-    /// Within this many metres, the first layer has not begun to blend into the next.
-    pub fn first_layer_range(&self) -> f32 {
-        // `LAYER_BLEND` in `shaders/locate_any.wgsl` starts the blend at three times the squared range.
-        self.finest_range * 3.0_f32.sqrt() / SLACK
+    /// The layer that serves all ground from `nearest` to `farthest` metres away with no blending, if there is one.
+    /// None finer than `least` is read.
+    #[inline]
+    pub fn sole_layer(&self, nearest: f32, farthest: f32, least: u32) -> Option<u32> {
+        let layer = self.layer_at(nearest / SLACK).max(least);
+        // `LAYER_BLEND` in `shaders/locate_any.wgsl` starts the blend at 3.5 times the squared range.
+        let blend_starts = self.finest_range * (1_u64 << layer.min(63)) as f32 * 3.5_f32.sqrt();
+        (farthest * SLACK < blend_starts && layer < self.shape.layers).then_some(layer)
     }
 
     /// The layers that serve the part of `aabb` within `reach` metres.

@@ -108,9 +108,10 @@ impl ViewState {
         reach: Reach,
     ) -> wgpu::BindGroup {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
-        let [normals, colours] = [normals, self.maps.view(Content::Colours)].map(|view| match view {
+        let colours = self.maps.view(Content::Colours).or(self.maps.view(Content::SunlitColours));
+        let [normals, colours] = [normals, colours].map(|view| match view {
             // A view with no mips is cheaper to sample.
-            Some(view) if reach == Reach::First => view.texture().create_view(&wgpu::TextureViewDescriptor {
+            Some(view) if reach == Reach::One => view.texture().create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2Array),
                 mip_level_count: Some(1),
                 ..Default::default()

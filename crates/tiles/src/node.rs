@@ -41,6 +41,12 @@ impl NodeId {
     pub fn origin(self) -> UVec2 {
         self.at * self.side()
     }
+
+    /// The full-resolution sample in the middle.
+    #[inline]
+    pub fn middle(self) -> UVec2 {
+        self.origin() + self.side() / 2
+    }
 }
 
 /// One edge of a node.

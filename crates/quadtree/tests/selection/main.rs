@@ -6,6 +6,7 @@ mod culling;
 mod map;
 mod mesh;
 mod missing_tiles;
+mod occlusion;
 mod surface;
 mod views;
 

@@ -15,7 +15,7 @@ use crate::draw::{Facing, Part};
 use crate::ground::Ground;
 use crate::height_atlas::HeightAtlas;
 use crate::layer_textures::LayerTextures;
-use crate::patch_pipelines::{PatchPipelines, Purpose};
+use crate::patch_pipelines::{Conditions, PatchPipelines, Purpose};
 use crate::props::Props;
 use crate::recorder::{Pass, Recorder};
 use crate::shared::Shared;
@@ -54,7 +54,11 @@ impl Renderer {
     ) -> Result<Self, Error> {
         let mut renderer = Self {
             shared: Shared::new(device, queue),
-            palette: Palette { surface: Arc::new(terrain.as_ref().clone()), swatches: Arc::default() },
+            palette: Palette {
+                surface: Arc::new(terrain.as_ref().clone()),
+                swatches: Arc::default(),
+                to_sun: look.sun.direction(),
+            },
             is_ocean: soundings::is_ocean(terrain.as_ref()),
             look,
             seconds: 0.0,
@@ -102,7 +106,11 @@ impl Renderer {
     pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
         let (pipelines, look) = (PatchPipelines::new(self.pipelines.targets, lighting), self.look);
         let kind = Kind { tier: Tier::Average, reach: Reach::Any, cut: false };
-        let purpose = pipelines.purpose(&Look { debug_view: None, ..look }, self.anisotropy, kind, false, false);
+        let purpose = pipelines.purpose(
+            &Look { debug_view: None, ..look },
+            kind,
+            Conditions { anisotropy: self.anisotropy, ..Conditions::default() },
+        );
         pipelines.get(&self.shared, purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
         self.pipelines = pipelines;
         Ok(())

@@ -15,7 +15,7 @@ use crate::cascades::CascadesUniform;
 use crate::content::Content;
 use crate::draw::Facing;
 use crate::frame::{Camera, Frame};
-use crate::patch_pipelines::Purpose;
+use crate::patch_pipelines::{Conditions, Purpose};
 use crate::placement::{Acuity, Placement};
 use crate::props::{PropDraw, PropFrame, Props};
 use crate::recorder::Recorder;
@@ -30,17 +30,22 @@ impl Renderer {
         Look { debug_view: self.look.debug_view.filter(|_| self.pipelines.lighting.is_none()), ..self.look }
     }
 
-    fn purpose(&self, kind: Kind, is_populated: bool) -> Purpose {
+    fn purpose(&self, view: &ViewState, kind: Kind, is_populated: bool) -> Purpose {
         let has_holes = self.palette.surface.pyramid.bounds().cover >= Cover::Holed;
-        self.pipelines.purpose(&self.look(), self.anisotropy, kind, is_populated, has_holes)
+        let (anisotropy, is_sun_baked) = (self.anisotropy, view.wants.baked_sun);
+        self.pipelines.purpose(&self.look(), kind, Conditions { anisotropy, is_populated, has_holes, is_sun_baked })
     }
 
     fn wants(&self, selection: &Selection, ground: bool) -> Wants {
         let (look, surface, acuity) = (self.look(), &self.palette.surface, Acuity::of(&selection.detail));
+        let on = selection.settings.optimisations;
         if selection.is_casters() {
             return Wants { acuity, light: ground, ground, ..Wants::default() };
         }
+        let is_sunlit = look.has_layers() && look.shading == Shading::Splat && self.pipelines.lighting.is_none();
+        let baked_sun = is_sunlit && look.sun.direction() == self.palette.to_sun && on.has(Optimisation::BakedSun);
         let (looks, finest): (&[_], _) = match look.has_layers() {
+            true if is_sunlit => (&[Content::Normals, Content::SunlitColours], surface.finest_level()),
             true => (&[Content::Normals, Content::Colours], surface.finest_level()),
             false => (&[Content::Tilts], 0),
         };
@@ -48,7 +53,7 @@ impl Renderer {
         let splat_range = match look.splat_range {
             _ if look.shading == Shading::Plain || natural_range == 0.0 => 0.0,
             _ if look.is_tinted() && look.debug_view != Some(DebugView::Material) => 0.0,
-            _ if !selection.settings.optimisations.has(Optimisation::MaterialLod) => f32::INFINITY,
+            _ if !on.has(Optimisation::MaterialLod) => f32::INFINITY,
             Some(range) => range.max(0.0),
             // The whole picture is as if a metre away, and has textures all over or not at all.
             None if selection.detail.is_orthographic() => {
@@ -56,7 +61,7 @@ impl Renderer {
             }
             None => natural_range,
         };
-        Wants { acuity, looks, finest, splat_range, light: look.is_hdr() || ground, ground }
+        Wants { acuity, looks, finest, splat_range, baked_sun, light: look.is_hdr() || ground, ground }
     }
 
     /// Takes the list's heights, finds its view, and shares out the budget afresh. Returns the view's index, and
@@ -106,7 +111,11 @@ impl Renderer {
         if self.views[index].previous.is_none() && !selection.settled && !selection.is_casters() {
             // A pipeline that was first needed in flight would hold up that frame.
             for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || look.has_layers()) {
-                self.pipelines.get(&self.shared, self.purpose(kind, seen.is_some()), Facing::new(view, false))?;
+                self.pipelines.get(
+                    &self.shared,
+                    self.purpose(&self.views[index], kind, seen.is_some()),
+                    Facing::new(view, false),
+                )?;
             }
         }
         let Self { shared, palette, atlas, props, .. } = self;
@@ -167,7 +176,7 @@ impl Renderer {
     ) -> Result<Draw, Error> {
         let (look, facing) = (self.look(), Facing::new(view, is_casters));
         let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
-        let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some()));
+        let purposes = batches.iter().map(|batch| self.purpose(state, batch.kind, props.is_some()));
         let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
         let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
         let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
@@ -185,7 +194,7 @@ impl Renderer {
                 ..of_props
             },
             environment: state.bind_environment(&self.shared),
-            maps: [Reach::First, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach)),
+            maps: [Reach::One, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach)),
             instances: state.batches.instances.clone(),
             pipelines: purposes.filter(|_| !is_casters).map(pipeline).collect::<Result<_, _>>()?,
             first_group: self.pipelines.first_group(),

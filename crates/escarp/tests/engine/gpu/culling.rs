@@ -1,6 +1,6 @@
 //! Culling changes no pixel.
 
-use escarp::Optimisation::{Frustum, Horizon, TriState};
+use escarp::Optimisation::{Crests, Frustum, Horizon, TriState};
 use escarp::{Shading, World};
 use glam::UVec2;
 
@@ -19,7 +19,7 @@ fn assert_culling_is_unseen(maps: impl Iterator<Item = Map>, world: &World, shad
             let pixel_error = [1.0, 4.0, 20.0][index % 3];
             let (culled, depths) = (studio.draw_with(&view, without(&[], pixel_error)), studio.depths());
             occluded += studio.patches.counters.occluded;
-            for off in [&[TriState][..], &[Horizon], &[Frustum, Horizon]] {
+            for off in [&[TriState][..], &[Crests], &[Horizon], &[Frustum, Horizon]] {
                 let whole = studio.draw_with(&view, without(off, pixel_error));
                 let case = format!("map {seed}, camera {index}, without {off:?}");
                 assert_eq!(culled.differences(&whole, 0), 0, "{case}");

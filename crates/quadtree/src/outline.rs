@@ -1,0 +1,106 @@
+//! A patch's own triangles in the panorama, which hide more and show less than its box.
+
+use escarp_tiles::{Grid, TILE_CELLS};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use multiversion::multiversion;
+
+use crate::Patch;
+use crate::detail::Detail;
+use crate::horizon::{Horizon, Pieces};
+use crate::mesh::{ACROSS, ALONG, MORPHS, TRIANGLES};
+use crate::panorama::Panorama;
+
+/// A value for each triangle, or for each vertex and one more, so that loops over them vectorise.
+type Lanes = [f32; 16];
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Outline {
+    /// Of each vertex.
+    columns: Lanes,
+    slopes: Lanes,
+    /// A bit for each triangle that faces away from the eye.
+    averted: u16,
+}
+
+impl Outline {
+    /// Traces a patch, and says whether any of it shows above the `horizon`. `heights` are its tile's.
+    #[inline(always)]
+    pub fn trace(&mut self, patch: &Patch, heights: &Grid<f32>, detail: &Detail, horizon: &Horizon) -> bool {
+        self.averted = 0;
+        let (width, in_tile) = (heights.size.x as i32, (patch.corner - patch.tile().at * TILE_CELLS).as_ivec2());
+        let index = |at: IVec2| at.y * width + at.x;
+        let (corner, first, second) = (index(in_tile), index(patch.step), index(patch.step.perp()));
+        let mut drawn = Lanes::default();
+        for (height, [i, j]) in drawn.iter_mut().zip(ALONG) {
+            let Some(&stored) = heights.values.get((corner + first * i + second * j) as usize) else { return true };
+            *height = stored;
+        }
+        for [vertex, before, after] in MORPHS {
+            drawn[vertex] += (0.5 * (drawn[before] + drawn[after]) - drawn[vertex]) * (1.0 - patch.morph);
+        }
+        let (corner, cell) = (detail.relative(patch.corner << patch.level, 0.0), detail.cell_at(patch.level));
+        let legs = [patch.step.as_vec2() * cell, patch.step.perp().as_vec2() * cell];
+        project(self, &drawn, corner, legs, horizon)
+    }
+
+    pub fn has_crests(&self) -> bool {
+        self.averted != 0
+    }
+
+    /// Ground can hide other ground only along the lines where it turns away from the eye.
+    pub fn raise(&self, horizon: &mut Horizon, pieces: &mut Pieces) {
+        let point = |vertex: u16| Vec2::new(self.columns[usize::from(vertex)], self.slopes[usize::from(vertex)]);
+        for triangle in each_bit(self.averted) {
+            let [a, b, c] = TRIANGLES[triangle];
+            let (a, b, c) = (point(a), point(b), point(c));
+            // It winds clockwise, so the edges along its top run from left to right.
+            for ((left, right), across) in [(a, b), (b, c), (c, a)].into_iter().zip(ACROSS[triangle]) {
+                if (self.averted & across == 0) & (left.x < right.x) {
+                    pieces.add_line(horizon, left, right);
+                }
+            }
+        }
+    }
+}
+
+/// Fills in `outline`, unless the patch is not wholly ahead of the eye. Says whether any of it may show.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+fn project(
+    outline: &mut Outline,
+    heights: &Lanes,
+    corner: Vec3,
+    [first, second]: [Vec2; 2],
+    horizon: &Horizon,
+) -> bool {
+    let (mut x, mut y, mut is_ahead) = (Lanes::default(), Lanes::default(), true);
+    let panorama = &horizon.panorama;
+    let (at, first, second) = (panorama.turned(corner.xz()), panorama.turned(first), panorama.turned(second));
+    for vertex in 0..16 {
+        let (i, j) = (ALONG[vertex % 15][0] as f32, ALONG[vertex % 15][1] as f32);
+        let per_depth = 1.0 / (at.y + i * first.y + j * second.y);
+        x[vertex] = (at.x + i * first.x + j * second.x) * per_depth;
+        y[vertex] = (heights[vertex] + corner.y) * per_depth;
+        is_ahead &= (per_depth > 0.0) & (x[vertex].abs() < Panorama::FARTHEST);
+    }
+    if !is_ahead {
+        return true;
+    }
+    let (mut from, mut to, mut top, mut averted) = (Lanes::default(), Lanes::default(), Lanes::default(), 0);
+    for (triangle, &[a, b, c]) in TRIANGLES.iter().enumerate() {
+        let (a, b, c) = (usize::from(a), usize::from(b), usize::from(c));
+        from[triangle] = x[a].min(x[b]).min(x[c]);
+        to[triangle] = x[a].max(x[b]).max(x[c]);
+        top[triangle] = y[a].max(y[b]).max(y[c]);
+        averted |= u16::from((x[b] - x[a]) * (y[c] - y[a]) < (y[b] - y[a]) * (x[c] - x[a])) << triangle;
+    }
+    *outline = Outline { columns: x, slopes: y, averted };
+    !(0..TRIANGLES.len()).all(|triangle| horizon.hides(from[triangle], to[triangle], top[triangle]))
+}
+
+fn each_bit(mut bits: u16) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
