@@ -29,11 +29,22 @@ fn lamp(vertex: ModelVertex, instance: Instance) -> Cast {
     return cast_at(vec4f((at.xy + tile * at.z) * vec2f(1.0 / 3.0, 0.5), 1.0, at.z), vertex, at);
 }
 
+// Clip distances are an optional feature.
+fn is_off_face(caster: Cast) -> bool {
+    return any(abs(caster.on_face.xy) > caster.on_face.zz);
+}
+
 @fragment
-fn fragment(caster: Cast) {
+fn whole(caster: Cast) {
+    if is_off_face(caster) {
+        discard;
+    }
+}
+
+@fragment
+fn cut_out(caster: Cast) {
     let alpha = textureSample(model_maps, model_sampler, caster.uv, i32(caster.map_and_cutoff.x)).a;
-    // Clip distances are an optional feature.
-    if alpha < caster.map_and_cutoff.y || any(abs(caster.on_face.xy) > caster.on_face.zz) {
+    if alpha < caster.map_and_cutoff.y || is_off_face(caster) {
         discard;
     }
 }

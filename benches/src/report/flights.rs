@@ -102,6 +102,8 @@ pub struct Counters {
     pub splat_patches: u64,
     pub pages_painted: u64,
     pub objects: u64,
+    #[serde(default)]
+    pub object_triangles: u64,
     pub lights: u64,
     pub shadow_passes: u64,
 }
@@ -110,7 +112,7 @@ pub struct Counters {
 pub type Column<Of, Figure> = (&'static str, fn(&Of) -> Figure);
 
 impl Counters {
-    pub const ALL: [Column<Self, u64>; 10] = [
+    pub const ALL: [Column<Self, u64>; 11] = [
         ("Terrain triangles", |it| it.triangles),
         ("Draw calls", |it| it.draw_calls),
         ("Nodes", |it| it.nodes),
@@ -119,6 +121,7 @@ impl Counters {
         ("Splat patches", |it| it.splat_patches),
         ("Pages painted", |it| it.pages_painted),
         ("Objects", |it| it.objects),
+        ("Object triangles", |it| it.object_triangles),
         ("Lights", |it| it.lights),
         ("Shadow passes", |it| it.shadow_passes),
     ];
@@ -133,6 +136,7 @@ impl Counters {
             splat_patches: drawn.splat_patches.into(),
             pages_painted: drawn.pages_painted.into(),
             objects: drawn.objects.into(),
+            object_triangles: drawn.object_triangles,
             lights: drawn.lights.into(),
             shadow_passes: drawn.shadow_passes.into(),
         }

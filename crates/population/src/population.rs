@@ -82,7 +82,8 @@ impl Population {
     /// An empty one.
     pub fn new(terrain: &impl AsRef<Surface>) -> Self {
         let surface = terrain.as_ref().clone();
-        let scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
+        let mut scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
+        scene.set_steady_shadows(true);
         let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
         let (grounded, lamps, groves, attached) = Default::default();
         Self { shadow_distance: Self::SHADOW_DISTANCE, surface, props, grounded, lamps, groves, attached }

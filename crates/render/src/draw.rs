@@ -17,6 +17,8 @@ pub struct DrawCounters {
     pub draw_calls: u32,
     /// Props that passed culling.
     pub objects: u32,
+    /// Triangles of props, in the picture, its prepass and any shadow maps that were drawn afresh.
+    pub object_triangles: u64,
     /// Lamps that light something seen.
     pub lights: u32,
     /// Shadow maps that were drawn afresh: one for each lamp, and up to two for the sun.

@@ -10,6 +10,7 @@ struct Manual;
 
 mod anti_portal;
 mod error;
+mod lens;
 mod light;
 mod lighting;
 mod lookout;
@@ -18,6 +19,7 @@ mod object;
 mod scene;
 mod shadow;
 mod shape;
+mod slopes;
 mod tree;
 mod visibility;
 mod visible;

@@ -135,6 +135,15 @@ impl Lookout<'_> {
         self.scene.tree.gather(self, doubt, self.eye, list);
     }
 
+    /// Metres from the origin to the nearest of the patches and of `objects`, or less.
+    pub fn nearest(&self, objects: &ObjectList) -> f64 {
+        let (tree, gap) = (&self.scene.tree, |bounds: Box3| bounds.gap(self.origin).length_squared());
+        let ground = self.patches.iter().map(|patch| gap(self.patch_box(patch))).fold(f64::INFINITY, f64::min);
+        let nearer = objects.runs.iter().filter(|run| gap(run.bounds(tree)) < ground);
+        let spheres = nearer.flat_map(|run| run.slices(tree).flatten()).map(|placed| placed.object.sphere);
+        spheres.map(|it| (it.centre.distance(self.origin) - it.radius).max(0.0)).fold(ground.sqrt(), f64::min)
+    }
+
     /// Whether any of `bounds` may be seen.
     pub fn sees(&self, bounds: Box3) -> bool {
         self.narrow(bounds, self.everything).is_some()

@@ -31,14 +31,23 @@ pub struct Scene {
     pub(crate) anti_portals: SlotMap<AntiPortalId, AntiPortal>,
     pub(crate) triggers: SlotMap<TriggerId, Trigger>,
     cubes: Option<Arc<Cubes>>,
+    pub(crate) has_steady_shadows: bool,
 }
 
 impl Scene {
     /// An empty one, whose regions line up with the nodes of a terrain that has its corner at `offset`. Things may
     /// stand off the map, and culling stays right if the terrain is later moved.
     pub fn new(layout: &Layout, offset: DVec3) -> Result<Self, Error> {
-        let (lights, anti_portals, triggers, cubes) = Default::default();
-        Ok(Self { tree: Tree::new(layout, check_position(offset)?.xz()), lights, anti_portals, triggers, cubes })
+        let (lights, anti_portals, triggers, cubes, has_steady_shadows) = Default::default();
+        let tree = Tree::new(layout, check_position(offset)?.xz());
+        Ok(Self { tree, lights, anti_portals, triggers, cubes, has_steady_shadows })
+    }
+
+    /// Makes lights' shadow maps outlast the eye's moves, for a renderer that keeps them. A light then gets all its
+    /// faces whole unless they change in every frame, the ground is only its [`slopes`](crate::ShadowFace::slopes), and
+    /// objects with a draw distance under 80 m cast nothing.
+    pub fn set_steady_shadows(&mut self, are_steady: bool) {
+        self.has_steady_shadows = are_steady;
     }
 
     /// Sets the terrain's precomputed visibility, which then culls patches, objects and lights too.

@@ -7,17 +7,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use escarp_quadtree::{Optimisation, Patch, PatchList, Selection, View, select};
 use escarp_tiles::{Area, NODE_CELLS, Pyramid};
 use foldhash::quality::FixedState;
-use glam::camera::rh::proj::directx;
-use glam::{DMat3, DVec2, DVec3, IVec2, Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2};
 
+use crate::lens::{CUBE_FACES, Lens, Window};
 use crate::light::Reach;
 use crate::lighting::Lighting;
 use crate::lookout::Post;
-use crate::{Box3, Light, LightId, ObjectList, Scene, Shadow};
+use crate::{Box3, LightId, ObjectList, Scene, slopes};
 
-const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
-/// The distance to a face's near plane, as a share of the light's range.
-const NEAR_SHARE: f32 = 1.0 / 1024.0;
+/// With steady shadows, an object that is drawn to fewer metres than this is clutter, which casts none.
+const CLUTTER_DISTANCE: f32 = 80.0;
 
 static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
 
@@ -32,11 +31,15 @@ pub struct ShadowFace {
     pub view: View,
     /// The ground to draw, with the player's detail.
     pub patches: PatchList,
+    /// With [steady shadows](Scene::set_steady_shadows), draw these in place of the patches: those of their triangles
+    /// that can cast a shadow, measured from the light.
+    pub slopes: Vec<[DVec3; 3]>,
     /// The objects to draw.
     pub objects: ObjectList,
     /// A map that was drawn with this stamp is still right. No other face ever has the same one, and it is never 0.
     pub stamp: u64,
     is_needed: bool,
+    is_underside_open: bool,
     /// The part of the map that has all its casters.
     covered: Option<Window>,
     /// A hash of all that is drawn, and the revision of the terrain that it was drawn from.
@@ -48,7 +51,17 @@ pub struct ShadowFace {
 #[derive(Default)]
 pub(crate) struct Shadows {
     faces: BTreeMap<(LightId, usize), ShadowFace>,
+    habits: BTreeMap<LightId, Habit>,
+    frame: u64,
     post: Post,
+}
+
+/// How a light with steady shadows has lately been drawn.
+#[derive(Clone, Copy, Default)]
+struct Habit {
+    changed_in: Option<u64>,
+    /// Whether it has changed in two frames running, so that it gets only what each frame needs.
+    is_restless: bool,
 }
 
 impl Shadows {
@@ -63,27 +76,54 @@ impl Shadows {
             (face.is_needed, face.patches.selection) = (false, None);
             scene.light(id).is_some_and(|light| light.shadow.is_some())
         });
+        self.habits.retain(|&id, _| scene.light(id).is_some());
+        self.frame += 1;
     }
 
     pub fn update(&mut self, scene: &Scene, player: &Selection, lighting: &Lighting) {
         for (index, id) in lighting.lights.iter().map(|seen| seen.id).enumerate() {
-            let light = &scene.lights[id];
-            let Some(shadow) = light.shadow else { continue };
-            for number in 0..if light.cone.is_some() { 1 } else { CUBE_FACES.len() } {
-                let lens = Lens::new(light, shadow, number);
-                let needed = match lighting.lit_by(index) {
-                    Some(boxes) => boxes.filter_map(|lit| lens.window(lit)).reduce(Window::union),
-                    None => Some(Window::WHOLE),
-                };
-                let Some(needed) = needed else { continue };
-                let face = self.faces.entry((id, number)).or_insert_with(|| ShadowFace::new(number, lens.view));
-                (face.light, face.is_needed) = (index, true);
-                face.update(
-                    &mut Casting { scene, player, lens, reach: Reach::of(light), post: &mut self.post },
-                    needed,
-                );
+            let of = (scene, player, lighting);
+            if !scene.has_steady_shadows {
+                self.refresh(of, index, false);
+                continue;
+            }
+            let habit = self.habits.get(&id).copied().unwrap_or_default();
+            if self.refresh(of, index, !habit.is_restless) {
+                let is_restless = habit.changed_in == Some(self.frame - 1);
+                if habit.is_restless && !is_restless {
+                    self.refresh(of, index, true);
+                }
+                self.habits.insert(id, Habit { changed_in: Some(self.frame), is_restless });
+                // A light's faces are redrawn together, which loses the others.
+                self.faces.retain(|&(light, _), face| light != id || face.is_needed);
             }
         }
+    }
+
+    /// Updates the faces that the light at `index` needs, or the whole of them all. Says whether any has changed.
+    fn refresh(
+        &mut self,
+        (scene, player, lighting): (&Scene, &Selection, &Lighting),
+        index: usize,
+        is_whole: bool,
+    ) -> bool {
+        let id = lighting.lights[index].id;
+        let (light, mut has_changed) = (&scene.lights[id], false);
+        let Some(shadow) = light.shadow else { return false };
+        for number in 0..if light.cone.is_some() { 1 } else { CUBE_FACES.len() } {
+            let lens = Lens::new(light, shadow, number);
+            let needed = match lighting.lit_by(index).filter(|_| !is_whole) {
+                Some(boxes) => boxes.filter_map(|lit| lens.window(lit)).reduce(Window::union),
+                None => Some(Window::WHOLE),
+            };
+            let Some(needed) = needed else { continue };
+            let face = self.faces.entry((id, number)).or_insert_with(|| ShadowFace::new(number, lens.view));
+            let stamp = face.stamp;
+            (face.light, face.is_needed) = (index, true);
+            face.update(&mut Casting { scene, player, lens, reach: Reach::of(light), post: &mut self.post }, needed);
+            has_changed |= face.stamp != stamp;
+        }
+        has_changed
     }
 }
 
@@ -104,9 +144,11 @@ impl ShadowFace {
             face,
             view,
             patches,
+            slopes: Vec::new(),
             objects,
             stamp: 0,
             is_needed: false,
+            is_underside_open: false,
             covered: None,
             contents: 0,
             revision: 0,
@@ -132,12 +174,16 @@ impl ShadowFace {
     }
 
     /// Takes everything in the face's frustum.
-    fn gather(&mut self, Casting { scene, player, post, .. }: &mut Casting) {
+    fn gather(&mut self, Casting { scene, player, reach, post, .. }: &mut Casting) {
         let view = View { eye: self.view.eye - player.offset, ..self.view };
         select(Selection { view, ..player.clone() }, &mut self.patches);
         match post.look(scene, &mut self.patches) {
             Some(lookout) => lookout.cull_objects(&mut self.objects),
             None => self.objects.runs.clear(),
+        }
+        if scene.has_steady_shadows {
+            self.objects.retain(&scene.tree, |object| object.draw_distance >= CLUTTER_DISTANCE);
+            self.is_underside_open = slopes::is_underside_open(player, &self.patches.patches, reach);
         }
     }
 
@@ -153,9 +199,17 @@ impl ShadowFace {
             self.objects.retain(&scene.tree, |object| can_shadow(object.sphere.bounds()));
         }
         let hasher = FixedState::default();
-        let patches = self.patches.patches.iter().map(|patch| hasher.hash_one(identity(patch, &player.pyramid)));
+        let (patches, is_open) = (self.patches.patches.iter(), self.is_underside_open);
+        self.slopes.clear();
+        let ground = if scene.has_steady_shadows {
+            self.slopes.extend(patches.flat_map(|patch| slopes::casting(patch, player, (lens, reach), is_open)));
+            let bits = |corner: DVec3| corner.to_array().map(f64::to_bits);
+            self.slopes.iter().map(|corners| hasher.hash_one(corners.map(bits))).fold(0, u64::wrapping_add)
+        } else {
+            patches.map(|patch| hasher.hash_one(identity(patch, &player.pyramid))).fold(0, u64::wrapping_add)
+        };
         let objects = self.objects.iter(scene).map(|placed| hasher.hash_one((placed.id, placed.moves)));
-        patches.chain(objects).fold(hasher.hash_one(player.offset.to_array().map(f64::to_bits)), u64::wrapping_add)
+        objects.chain([ground]).fold(hasher.hash_one(player.offset.to_array().map(f64::to_bits)), u64::wrapping_add)
     }
 }
 
@@ -170,65 +224,4 @@ fn identity(patch: &Patch, pyramid: &Pyramid) -> impl std::hash::Hash {
 fn samples(patch: &Patch) -> Area {
     let [a, b, c] = [IVec2::ZERO, IVec2::X, IVec2::Y].map(|leg| patch.sample(leg * NODE_CELLS as i32) << patch.level);
     Area { first: a.min(b).min(c).as_uvec2(), last: a.max(b).max(c).as_uvec2() }
-}
-
-/// A rectangle of a face, one metre from the light, and a range of depths behind it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Window {
-    min: DVec2,
-    max: DVec2,
-    near: f64,
-    far: f64,
-}
-
-impl Window {
-    const WHOLE: Self = Self { min: DVec2::NEG_INFINITY, max: DVec2::INFINITY, near: 0.0, far: f64::INFINITY };
-
-    fn union(self, other: Self) -> Self {
-        let (min, max) = (self.min.min(other.min), self.max.max(other.max));
-        Self { min, max, near: self.near.min(other.near), far: self.far.max(other.far) }
-    }
-
-    fn shades(self, other: Self) -> bool {
-        self.near <= other.far && (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-}
-
-/// Projects boxes on to a face.
-#[derive(Clone, Copy)]
-struct Lens {
-    view: View,
-    /// To the face's right, up and forward.
-    turn: DMat3,
-    /// One metre from the light: half the face's width, and how far a look-up may stray.
-    half_width: f64,
-    stray: f64,
-}
-
-impl Lens {
-    fn new(light: &Light, Shadow { size, border }: Shadow, face: usize) -> Self {
-        let (forward, lit) =
-            light.cone.map_or((CUBE_FACES[face], 1.0), |it| (it.direction.normalize(), it.angle.tan()));
-        let right = forward.as_dvec3().cross(DVec3::Y).try_normalize().map_or(Vec3::X, |right| right.as_vec3());
-        let basis = Mat3::from_cols(right, right.cross(forward), -forward);
-        let (half_width, range) = (lit * size as f32 / (size - 2 * border) as f32, light.range as f32);
-        // With near and far swapped, depth is reversed.
-        let projection = directx::perspective(2.0 * half_width.atan(), 1.0, range, range * NEAR_SHARE);
-        Self {
-            view: View { eye: light.position, basis, projection, size: UVec2::splat(size), jitter: Vec2::ZERO },
-            turn: Mat3::from_cols(right, basis.y_axis, forward).transpose().as_dmat3(),
-            half_width: half_width.into(),
-            stray: f64::from(2.0 * half_width * (border + 1) as f32 / size as f32),
-        }
-    }
-
-    /// Where on the face `bounds` lies, if at all. A caster's and a receiver's each allow half of the straying.
-    fn window(&self, bounds: Box3) -> Option<Window> {
-        let (centre, half) = (self.turn * (bounds.centre() - self.view.eye), self.turn.abs() * bounds.half_size());
-        let (low, high) = (centre - half, centre + half);
-        let (near, far) = (low.z.max(1e-30), Some(high.z).filter(|&far| far > 0.0)?);
-        let min = ((low.xy() / near).min(low.xy() / far) - self.stray / 2.0).max(DVec2::splat(-self.half_width));
-        let max = ((high.xy() / near).max(high.xy() / far) + self.stray / 2.0).min(DVec2::splat(self.half_width));
-        min.cmple(max).all().then_some(Window { min, max, near, far: far * (1.0 + self.stray) })
-    }
 }

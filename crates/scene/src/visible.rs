@@ -14,6 +14,7 @@ use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace};
 #[derive(Default)]
 pub struct Visible {
     objects: ObjectList,
+    nearest: f64,
     post: Post,
     lighting: Lighting,
     shadows: Shadows,
@@ -23,6 +24,11 @@ impl Visible {
     /// The objects to draw.
     pub fn objects(&self) -> &ObjectList {
         &self.objects
+    }
+
+    /// No patch or object is seen within this many metres of the eye, so a shadow map that ends there can wait.
+    pub fn nearest(&self) -> f64 {
+        self.nearest
     }
 
     /// The lights that fall on something seen.
@@ -50,12 +56,14 @@ impl Scene {
     /// Finds what else can be seen from the view that `patches` were selected for, and drops those patches that the
     /// scene hides. Given a list of shadow casters, such as the sun's, it finds the objects that cast, and no lights.
     pub fn cull(&self, patches: &mut PatchList, visible: &mut Visible) {
-        let Visible { objects, post, lighting, shadows } = visible;
+        let Visible { objects, nearest, post, lighting, shadows } = visible;
         objects.runs.clear();
+        *nearest = 0.0;
         lighting.clear();
         shadows.clear(self);
         let Some(lookout) = post.look(self, patches) else { return };
         lookout.cull_objects(objects);
+        *nearest = lookout.nearest(objects);
         match lookout.has(Optimisation::LightBounds) {
             _ if lookout.selection.is_casters() => return,
             true => lighting.light(&lookout, objects),

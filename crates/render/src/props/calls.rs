@@ -10,7 +10,7 @@ use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 use super::meshes::{Finish, Meshes};
 use crate::recorder::Pass;
 use crate::shared::Shared;
-use crate::{DrawInfo, pipeline};
+use crate::{DrawCounters, DrawInfo, pipeline};
 
 /// Without the first, wgpu makes a call for each draw itself.
 pub(crate) const MULTI_DRAW: wgpu::Features =
@@ -160,9 +160,10 @@ pub(super) struct Calls {
 }
 
 impl Calls {
-    /// How many calls a `list` takes.
-    pub fn count(&self, list: &Range<usize>) -> u32 {
-        list.len().min(if self.indirect.is_some() { 1 } else { usize::MAX }) as u32
+    /// Adds the calls and the triangles of a `run` to `counters`.
+    pub fn count(&self, Run { list, .. }: &Run, counters: &mut DrawCounters) {
+        counters.draw_calls += list.len().min(if self.indirect.is_some() { 1 } else { usize::MAX }) as u32;
+        counters.object_triangles += triangles(&self.commands[list.clone()]);
     }
 
     pub fn record(&self, pass: &mut Pass, Run { label, pipeline, list }: &Run) {
@@ -195,6 +196,10 @@ fn describe(label: &str, commands: &[Command]) -> DrawInfo {
         label: label.into(),
         meshes: commands.len() as u32,
         instances: commands.iter().map(|it| it.instance_count).sum(),
-        triangles: commands.iter().map(|it| u64::from(it.instance_count) * u64::from(it.index_count / 3)).sum(),
+        triangles: triangles(commands),
     }
+}
+
+fn triangles(commands: &[Command]) -> u64 {
+    commands.iter().map(|it| u64::from(it.instance_count) * u64::from(it.index_count / 3)).sum()
 }

@@ -6,8 +6,9 @@ use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles};
 
 use super::calls::{Bucket, Instance, Run, Sorter};
 use super::instances::transform;
-use super::meshes::{Finish, Meshes};
-use super::pipelines::{Pipelines, Purpose};
+use super::meshes::Finish::{Cut, Simple, SimpleCut, Solid};
+use super::meshes::Meshes;
+use super::pipelines::{Pipelines, Purpose, Source};
 use crate::preview::Holds;
 use crate::recorder::{Attachment, Attachments, Recorder};
 use crate::shared::Shared;
@@ -23,13 +24,13 @@ pub(super) fn seen_along(forward: Vec3) -> Mat3 {
 #[derive(Default)]
 pub(super) struct Casters {
     sorter: Sorter,
-    passes: Vec<(wgpu::TextureView, u32, Purpose)>,
+    passes: Vec<(wgpu::TextureView, u32, Source)>,
 }
 
 impl Casters {
     /// Starts a map. What is added next goes into it.
-    pub fn begin(&mut self, maps: &wgpu::TextureView, layer: u32, purpose: Purpose) {
-        self.passes.push((texture::one_layer(maps, layer), layer, purpose));
+    pub fn begin(&mut self, maps: &wgpu::TextureView, layer: u32, source: Source) {
+        self.passes.push((texture::one_layer(maps, layer), layer, source));
     }
 
     /// `transform` leads to the map's own space.
@@ -68,22 +69,27 @@ impl Casters {
             return Ok(());
         }
         self.sorter.sort(&shared.device);
-        let list = |pass| self.sorter.list(meshes, |group| (group == pass).then_some([Finish::Solid, Finish::Simple]));
-        let lists: Vec<_> = (0..self.passes.len() as u32).map(list).collect();
+        let mut list = |pass, finishes| self.sorter.list(meshes, |group| (group == pass).then_some(finishes));
+        // What has no cut-outs needs no texture, and goes first to hide what does.
+        let both = |pass| [list(pass, [Solid, Simple]), list(pass, [Cut, Cut]).start..list(pass, [SimpleCut; 2]).end];
+        let lists: Vec<_> = (0..self.passes.len() as u32).map(both).collect();
         let calls = self.sorter.upload(shared, meshes, multi_draw);
         self.sorter.clear();
-        for ((view, layer, purpose), list) in std::mem::take(&mut self.passes).into_iter().zip(lists) {
-            let (label, holds) = match purpose {
-                Purpose::SunShadow => ("sun shadows", Holds::SunShadows { layer }),
-                _ => ("lamp shadows", Holds::LampShadows { layer }),
+        for ((view, layer, of), [whole, cut_out]) in std::mem::take(&mut self.passes).into_iter().zip(lists) {
+            let (label, holds) = match of {
+                Source::Sun => ("sun shadows", Holds::SunShadows { layer }),
+                Source::Lamp => ("lamp shadows", Holds::LampShadows { layer }),
             };
+            let run = |label, is_cut_out, list| {
+                pipelines.get(shared, Purpose::Shadow { of, is_cut_out }).map(|pipeline| Run { label, pipeline, list })
+            };
+            let runs = [run("casters", false, whole)?, run("casters, cut out", true, cut_out)?];
             counters.shadow_passes += 1;
-            counters.draw_calls += calls.count(&list);
-            let run = Run { label: "casters", pipeline: pipelines.get(shared, purpose)?, list };
+            runs.iter().for_each(|run| calls.count(run, counters));
             let into = Attachments { colour: None, depth: Some(Attachment::cleared(&view, holds, 0.0)) };
             recorder.pass(label, into, |pass| {
                 pass.set_bind_group(0, &meshes.maps, &[]);
-                calls.record(pass, &run);
+                runs.iter().for_each(|run| calls.record(pass, run));
             });
         }
         Ok(())

@@ -1,14 +1,12 @@
 //! Keeps a layer of shadow maps for each lamp that needs one, and redraws it only when a face's stamp has changed.
 
 use escarp_population::Seen;
-use escarp_quadtree::patch_mesh;
 use escarp_scene::{Light, LightId, Placed, ShadowFace};
-use escarp_tiles::Pyramid;
-use glam::{Affine3A, Mat3, UVec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Mat3, UVec2, Vec3};
 
 use super::casters::{Casters, seen_along};
 use super::meshes::{Meshes, TRIANGLE};
-use super::pipelines::Purpose;
+use super::pipelines::Source;
 use crate::texture;
 
 /// The most lamps that have shadows in one view. The nearest come first.
@@ -79,10 +77,10 @@ impl LampShadows {
             let lens = Lens { layer: index, zoom, near: NEAR.min(light.range as f32 / 16.0), texel };
             if faces.iter().any(|face| layer.stamps[face.face] != face.stamp) {
                 *layer = Layer { lamp, stamps: [0; 6], last_used: self.frame };
-                casters.begin(&maps, index, Purpose::LampShadow);
+                casters.begin(&maps, index, Source::Lamp);
                 for face in faces {
                     layer.stamps[face.face] = face.stamp;
-                    cast(casters, (meshes, seen, &selection.pyramid), (light, face, lens));
+                    cast(casters, (meshes, seen), (light, face, lens));
                 }
             }
             lenses[faces[0].light] = Some(lens);
@@ -105,7 +103,7 @@ impl LampShadows {
 }
 
 /// The ground goes in triangle by triangle, so that it shares the props' draw.
-fn cast(casters: &mut Casters, (meshes, seen, pyramid): (&Meshes, Seen, &Pyramid), of: (&Light, &ShadowFace, Lens)) {
+fn cast(casters: &mut Casters, (meshes, seen): (&Meshes, Seen), of: (&Light, &ShadowFace, Lens)) {
     let (light, face, Lens { zoom, near, .. }) = of;
     let lens = Mat3::from_diagonal(Vec3::new(zoom, zoom, 1.0) / near) * seen_along(face.view.forward());
     // With culling off, every face is offered every prop.
@@ -114,22 +112,8 @@ fn cast(casters: &mut Casters, (meshes, seen, pyramid): (&Meshes, Seen, &Pyramid
     for placed in face.objects.iter(seen.population.scene()).filter(in_range) {
         casters.add_prop((meshes, seen.population), placed, f32::INFINITY, (lens, light.position, face.face as u32));
     }
-    let (vertices, triangles) = patch_mesh();
-    for patch in &face.patches.patches {
-        let positions: Vec<_> = vertices.iter().map(|&vertex| patch.position(pyramid, vertex)).collect();
-        for corners in triangles.iter().map(|triangle| triangle.map(|index| positions[usize::from(index)])) {
-            let middle = corners.iter().sum::<glam::DVec3>().xz() / 3.0;
-            let mut holes = [false; 4];
-            if patch.cut {
-                pyramid.read_holes(0, (middle / pyramid.cell()).as_ivec2(), 2, &mut holes);
-            }
-            let [a, b, c] = corners.map(|corner| lens * (corner - light.position).as_vec3());
-            let is_aside = |side: Vec3| [a, b, c].iter().all(|corner| corner.dot(side) > corner.z);
-            let is_outside = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y].into_iter().any(is_aside);
-            if !is_outside && holes == [false; 4] && middle.cmple(pyramid.extent()).all() {
-                let transform = Affine3A::from_mat3_translation(Mat3::from_cols(b - a, c - a, Vec3::ZERO), a);
-                casters.add(TRIANGLE, transform, face.face as u32);
-            }
-        }
+    for [a, b, c] in face.slopes.iter().map(|corners| corners.map(|corner| lens * corner.as_vec3())) {
+        let transform = Affine3A::from_mat3_translation(Mat3::from_cols(b - a, c - a, Vec3::ZERO), a);
+        casters.add(TRIANGLE, transform, face.face as u32);
     }
 }

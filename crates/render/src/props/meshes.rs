@@ -41,22 +41,25 @@ pub(super) const TRIANGLE: u32 = 0;
 /// A surface that is rougher has no highlight worth drawing.
 const MATT: f32 = 0.8;
 
-/// Which shader a part needs.
+/// Which shader a part needs. In this order, those that share a shader are neighbours, as are those with no cut-outs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Finish {
-    Solid,
     Cut,
+    Solid,
     Simple,
+    SimpleCut,
 }
 
 impl Finish {
-    const ALL: [Self; 3] = [Self::Solid, Self::Cut, Self::Simple];
+    const ALL: [Self; 4] = [Self::Cut, Self::Solid, Self::Simple, Self::SimpleCut];
 
     fn of(material: &Material) -> Self {
-        match material.normal_map.is_none() && material.emissive_map.is_none() && material.roughness > MATT {
-            true => Self::Simple,
-            false if material.cutoff.is_some() => Self::Cut,
-            false => Self::Solid,
+        let is_simple = material.normal_map.is_none() && material.emissive_map.is_none() && material.roughness > MATT;
+        match (is_simple, material.cutoff.is_some()) {
+            (false, true) => Self::Cut,
+            (false, false) => Self::Solid,
+            (true, false) => Self::Simple,
+            (true, true) => Self::SimpleCut,
         }
     }
 }
@@ -64,7 +67,7 @@ impl Finish {
 /// One level of a model.
 pub(super) struct Mesh {
     /// Where the indices of each finish start, and where the last end.
-    starts: [u32; 4],
+    starts: [u32; 5],
     pub has_maps: bool,
 }
 
@@ -103,13 +106,13 @@ impl Meshes {
         let mut shapes: Vec<_> = models.iter().map(shape).collect();
         let mut vertices =
             [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() }).to_vec();
-        let (mut indices, mut meshes) = (vec![0, 1, 2], vec![Mesh { starts: [0, 3, 3, 3], has_maps: false }]);
+        let (mut indices, mut meshes) = (vec![0, 1, 2], vec![Mesh { starts: [0, 0, 3, 3, 3], has_maps: false }]);
         let most_bytes = device.limits().max_buffer_size.min(u32::MAX.into()) as usize;
 
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
             for shape in &mut shapes {
                 let Some(level) = shape.model.levels().get(depth) else { continue };
-                let mut starts = [indices.len() as u32; 4];
+                let mut starts = [indices.len() as u32; 5];
                 for finish in Finish::ALL {
                     for part in level.parts.iter().filter(|part| Finish::of(&part.material) == finish) {
                         indices.extend(part.triangles.as_flattened().iter().map(|index| index + vertices.len() as u32));

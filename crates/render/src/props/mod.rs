@@ -26,7 +26,7 @@ pub(crate) use draw::PropDraw;
 use instances::{CHANGING, DISTANT, SMALL};
 use lamp_shadows::LampShadows;
 use lamp_table::LampTable;
-use meshes::Finish::{Cut, Simple, Solid};
+use meshes::Finish::{Cut, Simple, SimpleCut, Solid};
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
 use sun_shadows::SunShadows;
@@ -125,13 +125,13 @@ impl Props {
 
         let solid = sorter.list(meshes, |group| (group & !SMALL == 0).then_some([Solid, Solid]));
         let cut = sorter
-            .list(meshes, |group| (group != DISTANT).then_some([if group & CHANGING > 0 { Solid } else { Cut }, Cut]));
-        let simple = sorter.list(meshes, |group| (group != DISTANT).then_some([Simple, Simple]));
-        let distant = sorter.list(meshes, |group| (group == DISTANT).then_some([Solid, Simple]));
+            .list(meshes, |group| (group != DISTANT).then_some([Cut, if group & CHANGING > 0 { Solid } else { Cut }]));
+        let simple = sorter.list(meshes, |group| (group != DISTANT).then_some([Simple, SimpleCut]));
+        let distant = sorter.list(meshes, |group| (group == DISTANT).then_some([Cut, SimpleCut]));
         let (facing, lists) = (Facing::new(view, selection.is_casters()), [solid.clone(), cut.start..distant.end]);
         // Near leaves lie many deep, and are all that a prepass has measured faster for.
         let has_prepass = |group| on.has(Optimisation::DepthPrepass) && group & !CHANGING == 0;
-        let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, Simple]));
+        let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, SimpleCut]));
         let colour = |fragment| match frame.look.counts_shading() {
             true => Purpose::Counted(targets, facing),
             false => Purpose::Colour(targets, facing, fragment),
@@ -153,7 +153,7 @@ impl Props {
         let lines = frame.look.debug_view.and_then(|kind| outlines::outlines(&shared.device, kind, seen, selection));
         let pipeline = || self.pipelines.get(shared, Purpose::Outlines(targets, facing));
         let outlines = lines.map(|(ends, count)| pipeline().map(|pipeline| (pipeline, ends, count))).transpose()?;
-        counters.draw_calls += steps.iter().flatten().map(|run| calls.count(&run.list)).sum::<u32>();
+        steps.iter().flatten().for_each(|run| calls.count(run, &mut counters));
         counters.draw_calls += u32::from(outlines.is_some());
         let shadows = [&state.lamp_shadows.maps, &state.sun_shadows.maps];
         counters.model_bytes = meshes.bytes + shadows.into_iter().flatten().map(texture::bytes).sum::<u64>();
@@ -168,13 +168,14 @@ impl Props {
         &self,
         (shared, recorder): (&Shared, &mut Recorder),
         PropView { casters, lamps, lamp_shadows, sun_shadows, .. }: &mut PropView,
-        &PropFrame { seen, selection, look, .. }: &PropFrame,
+        &PropFrame { seen, selection, look, patches: (_, are_culled), .. }: &PropFrame,
     ) -> Result<DrawCounters, Error> {
         profiling::scope!("prepare shadow maps");
         let (device, meshes) = (&shared.device, &self.meshes);
         let (mut cascades, mut lenses) = (sun_shadows::NO_CASCADES, Vec::new());
         if look.is_hdr() && !selection.is_casters() {
-            let sun = (selection.origin, seen.shadow_range, look.sun.direction());
+            let nearest = if are_culled { seen.visible.nearest() } else { 0.0 };
+            let sun = (selection.origin, nearest, seen.shadow_range, look.sun.direction());
             cascades = sun_shadows.update((device, meshes, casters), seen.population, sun);
             lenses = lamp_shadows.update((device, meshes, casters), seen, selection);
         }

@@ -26,9 +26,15 @@ pub(super) enum Purpose {
     /// Depth alone, in a pass of its own.
     Depth(DepthTarget, Facing, &'static str),
     Distance(Facing),
-    SunShadow,
-    LampShadow,
+    Shadow { of: Source, is_cut_out: bool },
     Outlines(Targets, Facing),
+}
+
+/// What a shadow map is drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    Sun,
+    Lamp,
 }
 
 pub(super) struct Pipelines {
@@ -64,8 +70,10 @@ impl Pipelines {
             Purpose::Prepass(targets, facing, fragment) => ("depth_vertex", fragment, into(targets), facing),
             Purpose::Depth(target, facing, fragment) => ("depth_vertex", fragment, (None, target), facing),
             Purpose::Distance(facing) => ("depth_vertex", "depth_distance", into(distances), facing),
-            Purpose::SunShadow => ("sun", "fragment", in_shadow, from_light),
-            Purpose::LampShadow => ("lamp", "fragment", in_shadow, from_light),
+            Purpose::Shadow { of, is_cut_out } => {
+                let vertex = if of == Source::Sun { "sun" } else { "lamp" };
+                (vertex, if is_cut_out { "cut_out" } else { "whole" }, in_shadow, from_light)
+            }
             Purpose::Outlines(targets, facing) => {
                 ("vertex", "fragment", into(targets), Facing { culled: None, ..facing })
             }
@@ -73,7 +81,7 @@ impl Pipelines {
         let (output, all) =
             (targets.unwrap_or(distances).output(), [&shared.layouts[0], &self.maps_layout, &shared.nearby_layout]);
         let (program, groups) = match purpose {
-            Purpose::SunShadow | Purpose::LampShadow => (Program::Caster, &all[1..2]),
+            Purpose::Shadow { .. } => (Program::Caster, &all[1..2]),
             Purpose::Outlines(..) => (Program::Lines(output), &all[..1]),
             _ => (Program::Prop(output), &all[..]),
         };
@@ -84,6 +92,8 @@ impl Pipelines {
         }
         let mut recipe = Recipe { vertex: vertex.into(), ..Recipe::new(program, fragment, groups, &colours) };
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
+        // The sun's map has no faces to keep within.
+        recipe.fragment.take_if(|_| purpose == Purpose::Shadow { of: Source::Sun, is_cut_out: false });
         // A mirror is dealt with by the indices.
         recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));
         recipe.buffers = &[Some(calls::INSTANCES), Some(meshes::VERTICES)];

@@ -10,7 +10,7 @@ use glam::{DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::casters::{Casters, seen_along};
 use super::meshes::Meshes;
-use super::pipelines::Purpose;
+use super::pipelines::Source;
 use crate::texture;
 
 /// As in `shaders/nearby_props.wgsl`: a map's side, and its half width over the radius that it serves.
@@ -18,8 +18,8 @@ const TEXELS: u32 = 2048;
 const MARGIN: f64 = 1.25;
 /// Each cascade's radius, as a share of the range.
 const RADII: [f64; 2] = [1.0 / 6.0, 1.0];
-/// As a share of the radius.
-const STEP: f64 = 0.25;
+/// As a share of the radius: the longest that keeps the sphere on the map, along the map's own axes.
+const STEP: f64 = 2.0 * (MARGIN - 1.0);
 /// Metres beyond a cascade, toward the sun, that shadows may come from.
 const LONGEST_SHADOW: f64 = 250.0;
 /// Shadows are soft, and do with coarser models than a picture of the same size would.
@@ -40,7 +40,7 @@ impl Frame {
         let (turn, half_width) = (seen_along(-to_sun).as_dmat3(), radius * MARGIN);
         let snapped = |point: DVec3, step: f64| (point / step).round() * step;
         // On whole texels, so that shadows keep their shape from step to step.
-        let centre = turn.inverse() * snapped(turn * snapped(eye, radius * STEP), 2.0 * half_width / f64::from(TEXELS));
+        let centre = turn.inverse() * snapped(snapped(turn * eye, radius * STEP), 2.0 * half_width / f64::from(TEXELS));
         Self { centre, half_width, to_sun }
     }
 
@@ -52,21 +52,26 @@ impl Frame {
         placed.object.sphere.radius / self.half_width * f64::from(TEXELS / 2)
     }
 
-    /// Those that are not drawn all over the map cast nothing in it.
+    /// Those that are not drawn all over the map cast nothing in it. Nor do those that are not drawn from its centre,
+    /// which come and go as the eye moves.
     fn casters<'a>(
         self,
         population: &'a Population,
         list: &'a mut ObjectList,
     ) -> impl Iterator<Item = &'a Placed> + Clone {
         let ends = Box3::around([self.centre, self.centre + self.to_sun.as_dvec3() * LONGEST_SHADOW]);
-        population.scene().objects_in(Box3 { min: ends.min - self.half_width, max: ends.max + self.half_width }, list);
+        // The eye may be anywhere in a cube that is turned with the map.
+        let (radius, turn) = (self.half_width / MARGIN, seen_along(-self.to_sun).as_dmat3());
+        let around = turn.transpose().abs() * DVec3::splat(radius * STEP / 2.0) + radius;
+        population.scene().objects_in(Box3 { min: ends.min - around, max: ends.max + around }, list);
         let (lens, slices) = (self.lens(), list.slices(population.scene()).collect::<Vec<_>>());
         slices.into_iter().flatten().filter(move |placed| {
             let sphere = placed.object.sphere;
             let (at, reach) =
                 (lens * (sphere.centre - self.centre).as_vec3(), 1.0 + (sphere.radius / self.half_width) as f32);
-            let is_drawn = f64::from(placed.object.draw_distance) > self.half_width;
-            at.xy().length() < reach && at.z < reach && is_drawn && self.texels(placed) > 1.0
+            let is_drawn = f64::from(placed.object.draw_distance)
+                > self.half_width.max(sphere.centre.distance(self.centre) - sphere.radius);
+            at.xy().abs().max_element() < reach && at.z < reach && is_drawn && self.texels(placed) > 1.0
         })
     }
 }
@@ -93,27 +98,28 @@ impl SunShadows {
         self.cascades.iter_mut().for_each(|cascade| cascade.frame = None);
     }
 
-    /// Gives each cascade's offset and scale, for positions that are measured from `eye`.
+    /// Gives each cascade's offset and scale, for positions that are measured from `eye`. One that ends short
+    /// of the `nearest` thing seen is left as it is.
     pub fn update(
         &mut self,
         (device, meshes, casters): (&wgpu::Device, &Meshes, &mut Casters),
         population: &Population,
-        (eye, range, to_sun): (DVec3, f32, Vec3),
+        (eye, nearest, range, to_sun): (DVec3, f64, f32, Vec3),
     ) -> [Vec4; 2] {
         if !(to_sun.y > 0.0 && (1.0..=1e6).contains(&range)) {
             return NO_CASCADES;
         }
         std::array::from_fn(|layer| {
-            let (frame, cascade) =
-                (Frame::new(eye, f64::from(range) * RADII[layer], to_sun), &mut self.cascades[layer]);
+            let radius = f64::from(range) * RADII[layer];
+            let (frame, cascade) = (Frame::new(eye, radius, to_sun), &mut self.cascades[layer]);
             let (has_moved, revision) = (cascade.frame != Some(frame), population.revision());
-            if has_moved || revision != cascade.revision || revision == 0 {
+            if nearest < radius && (has_moved || revision != cascade.revision || revision == 0) {
                 let found = frame.casters(population, &mut self.list);
                 let contents = found.clone().map(|placed| fingerprint(population, placed)).fold(0, u64::wrapping_add);
                 if contents != cascade.contents || has_moved && contents != 0 {
                     let make = || texture::depth_array(device, "escarp sun shadows", UVec2::splat(TEXELS), 2);
                     let maps = self.maps.get_or_insert_with(make);
-                    casters.begin(maps, layer as u32, Purpose::SunShadow);
+                    casters.begin(maps, layer as u32, Source::Sun);
                     for placed in found {
                         let texels = (frame.texels(placed) * DETAIL) as f32;
                         casters.add_prop((meshes, population), placed, texels, (frame.lens(), frame.centre, 0));

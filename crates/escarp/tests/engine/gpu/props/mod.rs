@@ -4,6 +4,7 @@ mod culling;
 mod inspection;
 mod lamps;
 mod models;
+mod moving;
 mod overdraw;
 mod timing;
 
