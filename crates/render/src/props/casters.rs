@@ -6,8 +6,7 @@ use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles};
 
 use super::calls::{Bucket, Instance, Run, Sorter};
 use super::instances::transform;
-use super::meshes::Finish::{Cut, Simple, SimpleCut, Solid};
-use super::meshes::Meshes;
+use super::meshes::{Finish, Meshes};
 use super::pipelines::{Pipelines, Purpose, Source};
 use crate::preview::Holds;
 use crate::recorder::{Attachment, Attachments, Recorder};
@@ -69,9 +68,9 @@ impl Casters {
             return Ok(());
         }
         self.sorter.sort(&shared.device);
-        let mut list = |pass, finishes| self.sorter.list(meshes, |group| (group == pass).then_some(finishes));
+        let mut list = |pass, finish| self.sorter.list(meshes, |group| (group == pass).then_some([finish; 2]));
         // What has no cut-outs needs no texture, and goes first to hide what does.
-        let both = |pass| [list(pass, [Solid, Simple]), list(pass, [Cut, Cut]).start..list(pass, [SimpleCut; 2]).end];
+        let both = |pass| [Finish::Caster, Finish::CutCaster].map(|finish| list(pass, finish));
         let lists: Vec<_> = (0..self.passes.len() as u32).map(both).collect();
         let calls = self.sorter.upload(shared, meshes, multi_draw);
         self.sorter.clear();
@@ -88,7 +87,7 @@ impl Casters {
             runs.iter().for_each(|run| calls.count(run, counters));
             let into = Attachments { colour: None, depth: Some(Attachment::cleared(&view, holds, 0.0)) };
             recorder.pass(label, into, |pass| {
-                pass.set_bind_group(0, &meshes.maps, &[]);
+                pass.set_bind_group(0, &meshes.caster_maps, &[]);
                 runs.iter().for_each(|run| calls.record(pass, run));
             });
         }

@@ -1,5 +1,6 @@
 //! Every model's triangles, in one pair of buffers.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -41,25 +42,25 @@ pub(super) const TRIANGLE: u32 = 0;
 /// A surface that is rougher has no highlight worth drawing.
 const MATT: f32 = 0.8;
 
-/// Which shader a part needs. In this order, those that share a shader are neighbours, as are those with no cut-outs.
+/// Which shader a part needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Finish {
-    Cut,
     Solid,
+    Cut,
     Simple,
-    SimpleCut,
+    /// Every part comes again as one of these, for shadow maps.
+    Caster,
+    CutCaster,
 }
 
 impl Finish {
-    const ALL: [Self; 4] = [Self::Cut, Self::Solid, Self::Simple, Self::SimpleCut];
+    const SEEN: [Self; 3] = [Self::Solid, Self::Cut, Self::Simple];
 
     fn of(material: &Material) -> Self {
-        let is_simple = material.normal_map.is_none() && material.emissive_map.is_none() && material.roughness > MATT;
-        match (is_simple, material.cutoff.is_some()) {
-            (false, true) => Self::Cut,
-            (false, false) => Self::Solid,
-            (true, false) => Self::Simple,
-            (true, true) => Self::SimpleCut,
+        match material.normal_map.is_none() && material.emissive_map.is_none() && material.roughness > MATT {
+            true => Self::Simple,
+            false if material.cutoff.is_some() => Self::Cut,
+            false => Self::Solid,
         }
     }
 }
@@ -67,7 +68,7 @@ impl Finish {
 /// One level of a model.
 pub(super) struct Mesh {
     /// Where the indices of each finish start, and where the last end.
-    starts: [u32; 5],
+    starts: [u32; 6],
     pub has_maps: bool,
 }
 
@@ -89,6 +90,8 @@ pub(super) struct Meshes {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub maps: wgpu::BindGroup,
+    /// The same, with a cheaper filter.
+    pub caster_maps: wgpu::BindGroup,
     pub bytes: u64,
 }
 
@@ -106,18 +109,24 @@ impl Meshes {
         let mut shapes: Vec<_> = models.iter().map(shape).collect();
         let mut vertices =
             [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() }).to_vec();
-        let (mut indices, mut meshes) = (vec![0, 1, 2], vec![Mesh { starts: [0, 0, 3, 3, 3], has_maps: false }]);
+        let (mut indices, mut meshes) = (vec![0, 1, 2], vec![Mesh { starts: [0, 0, 0, 0, 3, 3], has_maps: false }]);
         let most_bytes = device.limits().max_buffer_size.min(u32::MAX.into()) as usize;
 
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
             for shape in &mut shapes {
                 let Some(level) = shape.model.levels().get(depth) else { continue };
-                let mut starts = [indices.len() as u32; 5];
-                for finish in Finish::ALL {
+                let (mut starts, mut casters) = ([indices.len() as u32; 6], [Vec::new(), Vec::new()]);
+                for finish in Finish::SEEN {
                     for part in level.parts.iter().filter(|part| Finish::of(&part.material) == finish) {
-                        indices.extend(part.triangles.as_flattened().iter().map(|index| index + vertices.len() as u32));
+                        let shifted = |triangle: &[u32; 3]| triangle.map(|index| index + vertices.len() as u32);
+                        indices.extend(part.triangles.iter().flat_map(shifted));
+                        casters[usize::from(part.material.cutoff.is_some())].extend(one_sided(part).flat_map(shifted));
                         vertices.extend(packed(part, maps.add(&part.material)?));
                     }
+                    starts[finish as usize + 1] = indices.len() as u32;
+                }
+                for (finish, casters) in [Finish::Caster, Finish::CutCaster].into_iter().zip(casters) {
+                    indices.extend(casters);
                     starts[finish as usize + 1] = indices.len() as u32;
                 }
                 if size_of_val(&vertices[..]).max(2 * size_of_val(&indices[..])) > most_bytes {
@@ -143,9 +152,10 @@ impl Meshes {
         let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
         let view = maps.upload(device, &shared.queue);
         let bytes = vertices.size() + indices.size() + texture::bytes(&view);
-        let maps =
-            pipeline::bind(device, "escarp model maps", layout, [Sampler(&shared.map_sampler), TextureView(&view)]);
-        Ok(Self { shapes, meshes, mirrored: mirrored as u32, vertices, indices, maps, bytes })
+        let bind = |sampler| pipeline::bind(device, "escarp model maps", layout, [Sampler(sampler), TextureView(&view)]);
+        let caster_sampler = caster_sampler(device);
+        let [maps, caster_maps] = [&shared.map_sampler, &caster_sampler].map(bind);
+        Ok(Self { shapes, meshes, mirrored: mirrored as u32, vertices, indices, maps, caster_maps, bytes })
     }
 
     pub fn holds(&self, models: &[(Arc<Model>, Sphere)]) -> bool {
@@ -157,6 +167,28 @@ impl Meshes {
         let (starts, offset) = (self.meshes[mesh as usize].starts, if is_mirrored { self.mirrored } else { 0 });
         starts[first as usize] + offset..starts[last as usize + 1] + offset
     }
+}
+
+/// A shadow map keeps only whether each texel is cut away, and is blurred as it is read, so one texel will do.
+fn caster_sampler(device: &wgpu::Device) -> wgpu::Sampler {
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("escarp casters"),
+        address_mode_u: wgpu::AddressMode::Repeat,
+        address_mode_v: wgpu::AddressMode::Repeat,
+        mag_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
+}
+
+/// Without those triangles that are the backs of others. Shadow maps cull no faces, and would draw each leaf twice.
+fn one_sided(part: &Part) -> impl Iterator<Item = &[u32; 3]> {
+    let mut known = HashSet::new();
+    part.triangles.iter().filter(move |triangle| {
+        let corners = triangle.map(|index| &part.vertices[index as usize]);
+        let mut bits = corners.map(|it| (it.position.to_array().map(f32::to_bits), it.uv.to_array().map(f32::to_bits)));
+        bits.sort_unstable();
+        known.insert(bits)
+    })
 }
 
 fn packed(Part { material, vertices, .. }: &Part, maps_and_cutoff: [u8; 4]) -> impl Iterator<Item = Vertex> {

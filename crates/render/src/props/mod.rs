@@ -26,7 +26,7 @@ pub(crate) use draw::PropDraw;
 use instances::{CHANGING, DISTANT, SMALL};
 use lamp_shadows::LampShadows;
 use lamp_table::LampTable;
-use meshes::Finish::{Cut, Simple, SimpleCut, Solid};
+use meshes::Finish::{Cut, Simple, Solid};
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
 use sun_shadows::SunShadows;
@@ -125,13 +125,13 @@ impl Props {
 
         let solid = sorter.list(meshes, |group| (group & !SMALL == 0).then_some([Solid, Solid]));
         let cut = sorter
-            .list(meshes, |group| (group != DISTANT).then_some([Cut, if group & CHANGING > 0 { Solid } else { Cut }]));
-        let simple = sorter.list(meshes, |group| (group != DISTANT).then_some([Simple, SimpleCut]));
-        let distant = sorter.list(meshes, |group| (group == DISTANT).then_some([Cut, SimpleCut]));
+            .list(meshes, |group| (group != DISTANT).then_some([if group & CHANGING > 0 { Solid } else { Cut }, Cut]));
+        let simple = sorter.list(meshes, |group| (group != DISTANT).then_some([Simple, Simple]));
+        let distant = sorter.list(meshes, |group| (group == DISTANT).then_some([Solid, Simple]));
         let (facing, lists) = (Facing::new(view, selection.is_casters()), [solid.clone(), cut.start..distant.end]);
         // Near leaves lie many deep, and are all that a prepass has measured faster for.
         let has_prepass = |group| on.has(Optimisation::DepthPrepass) && group & !CHANGING == 0;
-        let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, SimpleCut]));
+        let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, Simple]));
         let colour = |fragment| match frame.look.counts_shading() {
             true => Purpose::Counted(targets, facing),
             false => Purpose::Colour(targets, facing, fragment),

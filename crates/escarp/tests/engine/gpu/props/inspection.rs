@@ -76,6 +76,18 @@ fn each_step_shows_what_has_been_drawn_by_then() {
 }
 
 #[test]
+fn a_leaf_goes_into_a_shadow_map_once_for_both_its_sides() {
+    let (gpu, view) = (gpu(), looking([128.0, 2.0, 135.0], [128.0, 1.0, 128.0]));
+    let (mut stage, mut leaf) = (Stage::level(&gpu, "", Sun::default()), board(Default::default()));
+    leaf.parts[0].triangles.extend([[0, 2, 1], [0, 3, 2]]);
+    let leaf = stage.population.add_model(model([leaf]));
+    stage.population.add_prop(Prop::standing(leaf, DVec2::splat(128.0))).unwrap();
+    stage.draw_to(&view, Step::END);
+    let triangles = |label| stage.listed()[stage.end_of(label).pass].draws[0].triangles;
+    assert_eq!(["sun shadows", "near objects"].map(triangles), [2, 4]);
+}
+
+#[test]
 fn a_shadow_map_shows_its_casters_at_their_size() {
     let (gpu, view) = (gpu(), looking([128.0, 2.0, 135.0], [128.0, 1.0, 128.0]));
     let mut stage =
