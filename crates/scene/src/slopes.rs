@@ -14,10 +14,13 @@ use crate::light::Reach;
 
 static MESH: LazyLock<(Vec<PatchVertex>, Vec<[u16; 3]>)> = LazyLock::new(patch_mesh);
 
-/// Whether a ray could end on something seen without coming out of the ground, or leave it by a hole.
+/// Whether a ray could end on something seen without coming out of the ground, or leave it by a hole or an edge.
 pub(crate) fn is_underside_open(player: &Selection, patches: &[Patch], reach: &Reach) -> bool {
-    let (eye, origin) = (player.origin, player.origin + player.offset);
+    let (eye, origin, around) = (player.origin, player.origin + player.offset, reach.bounds);
+    let [min, max] = [around.min, around.max].map(|corner| (corner - player.offset).xz());
     player.pyramid.height_at(eye.x, eye.z).is_ok_and(|ground| ground > eye.y)
+        || min.min_element() < 0.0
+        || max.cmpgt(player.pyramid.extent()).any()
         || patches.iter().any(|patch| patch.cut && reach.is_in_range(Box3::from_relative(patch.aabb, origin)))
 }
 

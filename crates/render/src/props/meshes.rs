@@ -152,7 +152,8 @@ impl Meshes {
         let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
         let view = maps.upload(device, &shared.queue);
         let bytes = vertices.size() + indices.size() + texture::bytes(&view);
-        let bind = |sampler| pipeline::bind(device, "escarp model maps", layout, [Sampler(sampler), TextureView(&view)]);
+        let bind =
+            |sampler| pipeline::bind(device, "escarp model maps", layout, [Sampler(sampler), TextureView(&view)]);
         let caster_sampler = caster_sampler(device);
         let [maps, caster_maps] = [&shared.map_sampler, &caster_sampler].map(bind);
         Ok(Self { shapes, meshes, mirrored: mirrored as u32, vertices, indices, maps, caster_maps, bytes })

@@ -26,7 +26,10 @@ pub(super) enum Purpose {
     /// Depth alone, in a pass of its own.
     Depth(DepthTarget, Facing, &'static str),
     Distance(Facing),
-    Shadow { of: Source, is_cut_out: bool },
+    Shadow {
+        of: Source,
+        is_cut_out: bool,
+    },
     Outlines(Targets, Facing),
 }
 

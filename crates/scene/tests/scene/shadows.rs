@@ -182,3 +182,23 @@ fn a_map_with_an_unchanged_stamp_has_unchanged_casters() {
     }
     assert!(kept > redrawn && redrawn > 50, "{kept} are kept and {redrawn} redrawn");
 }
+
+#[test]
+fn steady_shadows_have_only_the_ground_that_faces_away_unless_its_underside_is_open() {
+    let ridge = |at: DVec2| (3.0 - (at.x - 110.0).abs()).max(0.0);
+    let slopes = |lamp: DVec3, eye: DVec3| {
+        let mut world = World::bare(Map::from_fn(UVec2::splat(257), DVec2::ONE, ridge), DVec3::ZERO);
+        world.scene.set_steady_shadows(true);
+        world.scene.add_light(Light { shadow: Some(Shadow::default()), ..Light::point(lamp, 20.0) }).unwrap();
+        let visible = &mut Visible::default();
+        world.cull(&looking((lamp + eye).into(), lamp.into()), &[], visible);
+        assert_eq!(visible.shadows().count(), 6);
+        visible.shadows().flat_map(|face| &face.slopes).flatten().map(|&corner| corner + lamp).collect::<Vec<_>>()
+    };
+    let [above, below] = [10.0, -8.0].map(|y| DVec3::new(0.0, y, 15.0));
+    let [by_ridge, on_plain, by_edge] = [100.0, 50.0, 5.0].map(|x| DVec3::new(x, 4.0, 100.0));
+    let far_side = slopes(by_ridge, above);
+    assert!(!far_side.is_empty() && far_side.iter().all(|corner| (110.0..=116.0).contains(&corner.x)), "{far_side:?}");
+    assert_eq!([above, below].map(|eye| slopes(on_plain, eye).is_empty()), [true, false]);
+    assert!(!slopes(by_edge, above).is_empty());
+}

@@ -36,7 +36,8 @@ fn the_steps_build_up_the_whole_frame_and_leave_nothing_behind() {
         assert_eq!(stage.draw_to(&view, Step::END).differences(&whole, 0), 0);
         let passes = stage.listed();
         assert_eq!(passes.iter().map(|pass| pass.draws.len() as u32).sum::<u32>(), counters.draw_calls);
-        let of_objects = passes.iter().filter(|pass| pass.label.ends_with("objects") || pass.label.ends_with("shadows"));
+        let of_objects =
+            passes.iter().filter(|pass| pass.label.ends_with("objects") || pass.label.ends_with("shadows"));
         let triangles = of_objects.flat_map(|pass| &pass.draws).map(|draw| draw.triangles);
         assert_eq!(triangles.sum::<u64>(), counters.object_triangles);
         let terrain = &passes[stage.end_of("terrain").pass].draws;
