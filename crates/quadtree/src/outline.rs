@@ -86,15 +86,26 @@ fn project(
         return true;
     }
     let (mut from, mut to, mut top, mut averted) = (Lanes::default(), Lanes::default(), Lanes::default(), 0);
-    for (triangle, &[a, b, c]) in TRIANGLES.iter().enumerate() {
-        let (a, b, c) = (usize::from(a), usize::from(b), usize::from(c));
-        from[triangle] = x[a].min(x[b]).min(x[c]);
-        to[triangle] = x[a].max(x[b]).max(x[c]);
-        top[triangle] = y[a].max(y[b]).max(y[c]);
-        averted |= u16::from((x[b] - x[a]) * (y[c] - y[a]) < (y[b] - y[a]) * (x[c] - x[a])) << triangle;
+    let ((xa, xb, xc), (ya, yb, yc)) = (corners(&x), corners(&y));
+    for t in 0..16 {
+        (from[t], to[t]) = (xa[t].min(xb[t]).min(xc[t]), xa[t].max(xb[t]).max(xc[t]));
+        top[t] = ya[t].max(yb[t]).max(yc[t]);
+        averted |= u16::from((xb[t] - xa[t]) * (yc[t] - ya[t]) < (yb[t] - ya[t]) * (xc[t] - xa[t])) << t;
     }
     *outline = Outline { columns: x, slopes: y, averted };
     !(0..TRIANGLES.len()).all(|triangle| horizon.hides(from[triangle], to[triangle], top[triangle]))
+}
+
+/// The values at each triangle's first corner, at its second and at its third.
+#[inline(always)]
+fn corners(at_vertices: &Lanes) -> (Lanes, Lanes, Lanes) {
+    let (mut a, mut b, mut c) = (Lanes::default(), Lanes::default(), Lanes::default());
+    for (corner, values) in [&mut a, &mut b, &mut c].into_iter().enumerate() {
+        for triangle in 0..16 {
+            values[triangle] = at_vertices[usize::from(TRIANGLES[triangle][corner])];
+        }
+    }
+    (a, b, c)
 }
 
 fn each_bit(mut bits: u16) -> impl Iterator<Item = usize> {

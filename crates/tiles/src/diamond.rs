@@ -8,6 +8,7 @@
 
 use glam::{Vec2, Vec4};
 
+use crate::measure::{greater, lesser};
 use crate::{Bounds, Cover};
 
 /// The outer share of a sphere's radius, over which new vertices slide into place.
@@ -129,7 +130,7 @@ impl Diamond {
     /// How far the refinement has gone, from 0 to 1, when the eye is `distance` from the sphere's centre.
     #[inline]
     pub fn morph(&self, distance: f32, strictness: Strictness) -> f32 {
-        let radius = self.radii.at(strictness);
-        if distance >= radius { 0.0 } else { ((1.0 - distance / radius) / MORPH_BAND).min(1.0) }
+        // With no branch, since either way is as likely. A blank sphere can give NaN, which `greater` drops.
+        lesser(greater((1.0 - distance / self.radii.at(strictness)) / MORPH_BAND, 0.0), 1.0)
     }
 }
