@@ -5,9 +5,9 @@ use std::hint::black_box;
 use criterion::{BatchSize, Criterion};
 use escarp::glam::{IVec2, UVec2};
 use escarp::heightmap::Landscape;
-use escarp::material::{Painter, Square, Surface, Swatch};
 use escarp::sections::LandscapeSection;
 use escarp::{CameraPath, LightMap, Optimisation, PatchList, Sun, Terrain, World};
+use escarp_material::{Painter, Square, Surface, Swatch};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();

@@ -21,5 +21,5 @@ mod yardstick;
 pub use compare::Comparison;
 pub use error::Error;
 pub use plan::{Plan, Subject};
-pub use report::Report;
+pub use report::{Report, grouped};
 pub use run::run;

@@ -18,7 +18,6 @@ pub use camera_path::{CameraPath, Pose};
 pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
 pub use escarp_heightmap as heightmap;
-pub use escarp_material as material;
 pub use escarp_models::{self as models, BuiltIn, Model};
 pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
 pub use escarp_quadtree::{
@@ -48,6 +47,14 @@ pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;
 pub use world::{Paths, Preset, WaterLevel, World};
+
+/// The layers of a [`World`], the rules that place them, and why their textures can fail to load.
+pub mod material {
+    pub use escarp_material::{
+        Band, Generated, Layer, LayerError, NormalConvention, Patches, Stretch, Strip, Surface, TextureError,
+        TextureFiles, TextureSource,
+    };
+}
 
 /// The sections of a [`World`], which are the tables of a world file.
 pub mod sections {

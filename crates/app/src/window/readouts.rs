@@ -13,10 +13,6 @@ pub fn milliseconds(time: Duration) -> String {
     format!("{milliseconds:.*}", if milliseconds < 1.0 { 3 } else { 2 })
 }
 
-pub fn thousands(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
-}
-
 /// A cell of a table, set to the right.
 pub fn figure(ui: &mut Ui, text: impl Into<RichText>) {
     let size = [FIGURE_WIDTH, ui.spacing().interact_size.y].into();

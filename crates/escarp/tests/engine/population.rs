@@ -121,7 +121,7 @@ fn a_models_lights_and_anti_portal_go_with_each_object_and_scatter_keeps_clear()
 
 #[test]
 fn a_layer_keeps_to_its_strips() {
-    use escarp::material::{Painter, Square};
+    use escarp_material::{Painter, Square};
     let street = "{ colour = [9, 9, 9], along = [{ points = [[20, 20], [60, 60]], width = 6 }] }";
     let terrain = slope(&world(&format!("layer = [{{ colour = [1, 1, 1] }}, {street}]")));
     let square = Square { level: -2, origin: glam::IVec2::ZERO, side: 100 };

@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use egui::{Button, Color32, Grid, LayerId, Rect, Response, RichText, Ui, Vec2, load::SizedTexture, pos2};
 use escarp::{DrawInfo, PassInfo, Step};
+use escarp_benches::grouped;
 
 use super::Inspector;
-use crate::window::readouts::{NO_TIMESTAMPS, figure, milliseconds, shadows_and_rest, thousands, total};
+use crate::window::readouts::{NO_TIMESTAMPS, figure, milliseconds, shadows_and_rest, total};
 
 /// So that the panel keeps its width from pass to pass.
 const NAME_WIDTH: f32 = 190.0;
@@ -38,7 +39,7 @@ impl Inspector {
         });
         let made = &draws[..draws.len().min(self.step.draw + 1)];
         let time = self.time_so_far.map_or(NO_TIMESTAMPS.into(), |time| format!("GPU {} ms", milliseconds(time)));
-        let (draws, triangles) = (format!("{}/{}", made.len(), draws.len()), thousands(triangles(made)));
+        let (draws, triangles) = (format!("{}/{}", made.len(), draws.len()), grouped(triangles(made)));
         ui.label(format!("So far in it: draws {draws}, triangles {triangles}, {time}"));
         ui.separator();
     }
@@ -105,6 +106,6 @@ fn triangles<'a>(draws: impl IntoIterator<Item = &'a DrawInfo>) -> u64 {
 }
 
 fn counts<'a>(ui: &mut Ui, draws: impl Iterator<Item = &'a DrawInfo> + Clone) {
-    figure(ui, thousands(draws.clone().map(|draw| u64::from(draw.instances)).sum()));
-    figure(ui, thousands(triangles(draws)));
+    figure(ui, grouped(draws.clone().map(|draw| u64::from(draw.instances)).sum()));
+    figure(ui, grouped(triangles(draws)));
 }
