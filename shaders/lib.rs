@@ -170,7 +170,7 @@ impl Program {
                     }
                 };
                 let light = match light {
-                    Light::Sun => [files!("light_sun"), output.source(), written].concat(),
+                    Light::Sun => [files!("light_sun", "terrain_sunlit"), output.source(), written].concat(),
                     Light::Full => [outdoors, files!("nearby_none", "light_full"), output.source(), written].concat(),
                     Light::Populated => {
                         [outdoors, nearby, files!("light_full", "terrain_populated"), output.source(), written].concat()

@@ -24,18 +24,3 @@ fn light(placed: Placed, site: Site, surface: Surface) -> vec4f {
     return in_sun(surface.albedo, dot(surface.normal, placed.to_sun));
 }
 
-// What `solid` comes to with no layer textures and no motion vectors. Each input that a shader declares is set up and
-// stored for every triangle, whether or not it is used.
-@fragment
-fn lean(located: Located, @location(2) @interpolate(flat) to_sun: vec3f) -> Written {
-    let surface = material(site_of(located), vec4f());
-    return written(in_sun(surface.albedo, dot(surface.normal, to_sun)), vec4f());
-}
-
-// The same with one sample, where the colour map's alpha holds how much the ground faces the sun.
-@fragment
-fn baked(located: Located) -> Written {
-    let texel = colour_at(site_of(located));
-    return written(in_sun(texel.rgb, texel.a * 2.0 - 1.0), vec4f());
-}
-

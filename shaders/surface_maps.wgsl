@@ -19,7 +19,7 @@ struct Site {
 }
 
 struct Shape {
-    // Filtering leaves it a little short of a unit.
+    // Filtering shortens it over a ridge, which averages the light on the two sides.
     normal: vec3f,
     // Changes slowly and at random across the map.
     variant: f32,

@@ -137,7 +137,7 @@ impl<'a> Painter<'a> {
         self.cropped(&colours.iter().map(encode).collect::<Vec<_>>())
     }
 
-    /// The same, with the normal's dot product with `to_sun` in place of roughness. 0 stands for −1.
+    /// As [`Self::colours`], with `0.5 + 0.5 · (normal · to_sun)` in place of roughness.
     pub fn sunlit_colours(&self, swatches: &[Swatch], to_sun: Vec3) -> Vec<[u8; 4]> {
         let [east, south] = self.craggy_gradients();
         let facing = |(&east, &south): (&f32, &f32)| {

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec4};
 
 use crate::panorama::{COLUMNS, Panorama, Sector};
 
-/// A column for all that lies to the left of the picture, the picture's own, and one for all to its right.
+/// Slot `n` holds the columns from `n - 1` to `n`. The first and the last hold all that lies beside the picture.
 const SLOTS: usize = COLUMNS + 2;
 const LANES: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
@@ -22,7 +22,7 @@ pub(crate) struct Horizon {
 impl Horizon {
     pub fn new(panorama: &Panorama) -> Self {
         let mut slopes = [f32::NEG_INFINITY; SLOTS + 3];
-        if panorama.holds_view {
+        if panorama.culls_sides {
             (slopes[0], slopes[SLOTS - 1]) = (f32::INFINITY, f32::INFINITY);
         }
         Self { slopes, panorama: *panorama }
@@ -32,7 +32,7 @@ impl Horizon {
     #[inline(always)]
     pub fn hides(&self, from: f32, to: f32, top: f32) -> bool {
         let (first, last) = (slot(from - self.panorama.slack.x), slot(to + self.panorama.slack.x));
-        let top = Vec4::splat(top + self.panorama.slack.y * (1.0 + top.abs()));
+        let top = Vec4::splat(top + self.panorama.slack.y * (1.0 + top * top));
         (first..last + 1).step_by(4).all(|slot| {
             let is_past = LANES.cmpgt(Vec4::splat((last - slot) as i32 as f32));
             (Vec4::from_slice(&self.slopes[slot..]).cmpgt(top) | is_past).all()
@@ -74,49 +74,48 @@ fn slot(column: f32) -> usize {
     ((column + 1.0) as i32).clamp(0, SLOTS as i32 - 1) as usize
 }
 
-/// Raises a horizon to lines that lie on the ground. A line seldom ends where a column does, so this keeps the piece
+/// Raises a horizon to lines that lie on the ground. A line seldom ends where a column does, so this keeps the scrap
 /// that it leaves of each end column, until others cover the rest.
-pub(crate) struct Pieces([Piece; SLOTS]);
+pub(crate) struct Scraps([Scrap; SLOTS]);
 
 /// The part of a column that is hidden up to `slope`.
 #[derive(Clone, Copy)]
-struct Piece {
+struct Scrap {
     from: f32,
     to: f32,
     slope: f32,
 }
 
-impl Pieces {
+impl Scraps {
     pub fn new() -> Self {
-        Self([Piece { from: 0.0, to: 0.0, slope: f32::NEG_INFINITY }; SLOTS])
+        Self([Scrap { from: 0.0, to: 0.0, slope: f32::NEG_INFINITY }; SLOTS])
     }
 
     /// Adds a line, whose ends are columns and slopes.
     pub fn add_line(&mut self, horizon: &mut Horizon, left: Vec2, right: Vec2) {
         let (first, last, rise) = (slot(left.x), slot(right.x), (right.y - left.y) / (right.x - left.x));
         if first == last {
-            return self.cover(horizon, first, Piece { from: left.x, to: right.x, slope: left.y.min(right.y) });
+            return self.cover(horizon, first, Scrap { from: left.x, to: right.x, slope: left.y.min(right.y) });
         }
-        // A slot ends at the column of its own number.
         let (from, to) = (first as f32, last as f32 - 1.0);
         let (after_first, before_last) = (left.y + rise * (from - left.x), right.y - rise * (right.x - to));
-        self.cover(horizon, first, Piece { from: left.x, to: from, slope: left.y.min(after_first) });
+        self.cover(horizon, first, Scrap { from: left.x, to: from, slope: left.y.min(after_first) });
         horizon.raise_slots(first + 1, last, after_first + rise.min(0.0), rise);
-        self.cover(horizon, last, Piece { from: to, to: right.x, slope: right.y.min(before_last) });
+        self.cover(horizon, last, Scrap { from: to, to: right.x, slope: right.y.min(before_last) });
     }
 
-    fn cover(&mut self, horizon: &mut Horizon, slot: usize, piece: Piece) {
+    fn cover(&mut self, horizon: &mut Horizon, slot: usize, scrap: Scrap) {
         let (held, hidden) = (&mut self.0[slot], &mut horizon.slopes[slot]);
-        if !(1..=COLUMNS).contains(&slot) || piece.slope <= *hidden {
+        if !(1..=COLUMNS).contains(&slot) || scrap.slope <= *hidden {
             return;
         }
         // Two patches may round the vertex that they share differently.
-        let gap = (piece.from - held.to).max(held.from - piece.to);
+        let gap = (scrap.from - held.to).max(held.from - scrap.to);
         let joined =
-            Piece { from: piece.from.min(held.from), to: piece.to.max(held.to), slope: piece.slope.min(held.slope) };
-        *held = if gap < horizon.panorama.slack.x / 16.0 && joined.slope > *hidden { joined } else { piece };
+            Scrap { from: scrap.from.min(held.from), to: scrap.to.max(held.to), slope: scrap.slope.min(held.slope) };
+        *held = if gap < horizon.panorama.slack.x / 16.0 && joined.slope > *hidden { joined } else { scrap };
         if held.from <= slot as f32 - 1.0 && held.to >= slot as f32 {
-            (*hidden, *held) = (held.slope, piece);
+            (*hidden, *held) = (held.slope, scrap);
         }
     }
 }

@@ -37,17 +37,24 @@ pub(crate) const TRIANGLES: [[u16; 3]; PATCH_TRIANGLES as usize] = [
 
 /// For each edge of each triangle, the bit of the triangle on its other side, or 0 on the patch's border.
 pub(crate) const ACROSS: [[u16; 3]; TRIANGLES.len()] = {
-    let (mut across, mut pair) = ([[0; 3]; TRIANGLES.len()], 0);
-    while pair < 48 * 48 {
-        let (own, edge, other, facing) = (pair / 48 / 3, pair / 48 % 3, pair % 48 / 3, pair % 3);
-        let (ours, theirs) = (TRIANGLES[own], TRIANGLES[other]);
-        if ours[edge] == theirs[(facing + 1) % 3] && ours[(edge + 1) % 3] == theirs[facing] {
-            across[own][edge] = 1 << other;
-        }
-        pair += 1;
+    let (mut across, mut triangle) = ([[0; 3]; TRIANGLES.len()], 0);
+    while triangle < TRIANGLES.len() {
+        let [a, b, c] = TRIANGLES[triangle];
+        across[triangle] = [triangle_with_edge(b, a), triangle_with_edge(c, b), triangle_with_edge(a, c)];
+        triangle += 1;
     }
     across
 };
+
+const fn triangle_with_edge(from: u16, to: u16) -> u16 {
+    let (mut bits, mut triangle) = (0, 0);
+    while triangle < TRIANGLES.len() {
+        let [a, b, c] = TRIANGLES[triangle];
+        bits |= ((a == from && b == to || b == from && c == to || c == from && a == to) as u16) << triangle;
+        triangle += 1;
+    }
+    bits
+}
 
 /// A vertex of the mesh that all patches share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use escarp_tiles::Tile;
 use glam::{DVec2, Vec3Swizzles};
 
 use crate::detail::Detail;
-use crate::horizon::{Horizon, Pieces};
+use crate::horizon::{Horizon, Scraps};
 use crate::outline::Outline;
 use crate::panorama::{Panorama, Sector};
 use crate::{Optimisation, Patch, Selection};
@@ -17,7 +17,7 @@ pub(crate) struct Occlusion {
     /// Whether drawn ground is still sure to stop the rays that pass under it.
     pub is_growing: bool,
     has_crests: bool,
-    pieces: Pieces,
+    scraps: Scraps,
     /// Patches with crests. They cannot join the horizon until all that lies in front of them has been tested.
     outlines: [Outline; MOST_WAITING],
     pub waiting: usize,
@@ -28,10 +28,10 @@ impl Occlusion {
     pub fn new(selection: &Selection) -> Option<Self> {
         let on = selection.settings.optimisations;
         (on.has(Optimisation::Horizon) && selection.mesh_error().is_some()).then(|| Self {
-            horizon: Horizon::new(&Panorama::of(&selection.view)),
+            horizon: Horizon::new(&Panorama::of(selection)),
             is_growing: true,
             has_crests: on.has(Optimisation::Crests),
-            pieces: Pieces::new(),
+            scraps: Scraps::new(),
             outlines: [Outline::default(); MOST_WAITING],
             waiting: 0,
         })
@@ -51,7 +51,7 @@ impl Occlusion {
     #[inline(always)]
     pub fn add_crests(&mut self, first: usize) {
         for outline in self.outlines[first..self.waiting].iter().filter(|_| self.is_growing) {
-            outline.raise(&mut self.horizon, &mut self.pieces);
+            outline.raise(&mut self.horizon, &mut self.scraps);
         }
         self.waiting = first;
     }

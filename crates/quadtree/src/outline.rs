@@ -6,7 +6,7 @@ use multiversion::multiversion;
 
 use crate::Patch;
 use crate::detail::Detail;
-use crate::horizon::{Horizon, Pieces};
+use crate::horizon::{Horizon, Scraps};
 use crate::mesh::{ACROSS, ALONG, MORPHS, TRIANGLES};
 use crate::panorama::Panorama;
 
@@ -19,14 +19,15 @@ pub(crate) struct Outline {
     columns: Lanes,
     slopes: Lanes,
     /// A bit for each triangle that faces away from the eye.
-    averted: u16,
+    backs: u16,
 }
 
 impl Outline {
-    /// Traces a patch, and says whether any of it shows above the `horizon`. `heights` are its tile's.
+    /// Traces a patch, and says whether any of it faces the eye above the `horizon`. `heights` are its tile's.
     #[inline(always)]
     pub fn trace(&mut self, patch: &Patch, heights: &Grid<f32>, detail: &Detail, horizon: &Horizon) -> bool {
-        self.averted = 0;
+        // A patch that cannot be traced has no crests.
+        self.backs = 0;
         let (width, in_tile) = (heights.size.x as i32, (patch.corner - patch.tile().at * TILE_CELLS).as_ivec2());
         let index = |at: IVec2| at.y * width + at.x;
         let (corner, first, second) = (index(in_tile), index(patch.step), index(patch.step.perp()));
@@ -44,19 +45,19 @@ impl Outline {
     }
 
     pub fn has_crests(&self) -> bool {
-        self.averted != 0
+        self.backs != 0
     }
 
     /// Ground can hide other ground only along the lines where it turns away from the eye.
-    pub fn raise(&self, horizon: &mut Horizon, pieces: &mut Pieces) {
+    pub fn raise(&self, horizon: &mut Horizon, scraps: &mut Scraps) {
         let point = |vertex: u16| Vec2::new(self.columns[usize::from(vertex)], self.slopes[usize::from(vertex)]);
-        for triangle in each_bit(self.averted) {
+        for triangle in each_bit(self.backs) {
             let [a, b, c] = TRIANGLES[triangle];
             let (a, b, c) = (point(a), point(b), point(c));
             // It winds clockwise, so the edges along its top run from left to right.
             for ((left, right), across) in [(a, b), (b, c), (c, a)].into_iter().zip(ACROSS[triangle]) {
-                if (self.averted & across == 0) & (left.x < right.x) {
-                    pieces.add_line(horizon, left, right);
+                if (self.backs & across == 0) & (left.x < right.x) {
+                    scraps.add_line(horizon, left, right);
                 }
             }
         }
@@ -85,15 +86,17 @@ fn project(
     if !is_ahead {
         return true;
     }
-    let (mut from, mut to, mut top, mut averted) = (Lanes::default(), Lanes::default(), Lanes::default(), 0);
+    let (mut from, mut to, mut top, mut backs) = (Lanes::default(), Lanes::default(), Lanes::default(), 0);
     let ((xa, xb, xc), (ya, yb, yc)) = (corners(&x), corners(&y));
     for t in 0..16 {
         (from[t], to[t]) = (xa[t].min(xb[t]).min(xc[t]), xa[t].max(xb[t]).max(xc[t]));
         top[t] = ya[t].max(yb[t]).max(yc[t]);
-        averted |= u16::from((xb[t] - xa[t]) * (yc[t] - ya[t]) < (yb[t] - ya[t]) * (xc[t] - xa[t])) << t;
+        // Rounding could turn a triangle over if it is nearly edge on.
+        let doubt = panorama.slack.x * (top[t] - ya[t].min(yb[t]).min(yc[t])) + panorama.slack.y * (to[t] - from[t]);
+        backs |= u16::from((xb[t] - xa[t]) * (yc[t] - ya[t]) + doubt < (yb[t] - ya[t]) * (xc[t] - xa[t])) << t;
     }
-    *outline = Outline { columns: x, slopes: y, averted };
-    !(0..TRIANGLES.len()).all(|triangle| horizon.hides(from[triangle], to[triangle], top[triangle]))
+    *outline = Outline { columns: x, slopes: y, backs };
+    each_bit(!backs).any(|t| !horizon.hides(from[t], to[t], top[t]))
 }
 
 /// The values at each triangle's first corner, at its second and at its third.

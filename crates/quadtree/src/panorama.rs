@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3Swizzles, Vec4};
 
-use crate::{Aabb, View};
+use crate::{Aabb, Optimisation, Selection};
 
 /// Columns across the picture.
 pub(crate) const COLUMNS: usize = 512;
@@ -10,6 +10,8 @@ pub(crate) const COLUMNS: usize = 512;
 const WIDEST: f32 = 3.0;
 /// Any narrower, and columns would be lost in rounding.
 const NARROWEST: f32 = 0.02;
+/// Covers a basis that is not quite square.
+const SHEAR: f32 = 2e-3;
 /// Given away for the rasteriser's rounding, in pixels, and for ours, in radians.
 const PIXEL_SLACK: f32 = 0.04;
 const ANGLE_SLACK: f32 = 2e-5;
@@ -19,9 +21,10 @@ const ANGLE_SLACK: f32 = 2e-5;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Panorama {
     ahead: Vec2,
+    /// To the right and scaled to columns, plus as much of `ahead` as puts straight on in the middle column.
     right: Vec2,
-    /// Whether it holds all of the view. If so, whatever lies to either side of it is unseen.
-    pub holds_view: bool,
+    /// Whether it holds all of the view, so that whatever lies to either side counts as hidden.
+    pub culls_sides: bool,
     /// How far out a column and a slope may be.
     pub slack: Vec2,
 }
@@ -40,9 +43,10 @@ impl Panorama {
     pub const FARTHEST: f32 = 16.0 * COLUMNS as f32;
 
     /// For a perspective view.
-    pub fn of(view: &View) -> Self {
+    pub fn of(Selection { view, settings, .. }: &Selection) -> Self {
         let ahead = view.forward().xz().try_normalize().unwrap_or(Vec2::X);
-        let reach = view.half_extent() + (1.0 + view.jitter.abs()) * 2.0 * view.half_extent() / view.size.as_vec2();
+        let reach =
+            view.half_extent() + (1.0 + view.jitter.abs()) * 2.0 * view.half_extent() / view.size.as_vec2() + SHEAR;
         let aside = |sign: Vec2| {
             let ray = (view.basis * (reach * sign).extend(-1.0)).xz();
             if ahead.dot(ray) > 0.0 { ahead.perp_dot(ray).abs() / ahead.dot(ray) } else { WIDEST }
@@ -54,7 +58,7 @@ impl Panorama {
         Self {
             ahead,
             right: ahead.perp() * scale + ahead * (COLUMNS / 2) as f32,
-            holds_view: half_width < WIDEST,
+            culls_sides: half_width < WIDEST && settings.optimisations.has(Optimisation::Frustum),
             slack: Vec2::new(scale, 1.0) * slack,
         }
     }

@@ -17,7 +17,7 @@ pub enum Optimisation {
     FrontToBack,
     /// Draws distant ground in its layers' average colours.
     MaterialLod,
-    /// Where the sun alone lights the layers, and has not moved, paints its light into the colours of distant ground.
+    /// Where the sun alone lights the layers, and has not moved since the first frame, paints its light into the colours of distant ground.
     BakedSun,
     /// Skips objects that cannot be seen.
     ObjectCulling,

@@ -38,7 +38,7 @@ impl Sight {
         };
         (self.frustum, self.on) = (Frustum::new(&selection.view, selection.origin), selection.settings.optimisations);
         if list.solid_reach > 0.0 {
-            self.panorama = Panorama::of(&selection.view);
+            self.panorama = Panorama::of(selection);
             self.trace_horizons(list, selection.pyramid.extent().length() as f32);
         }
         if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }

@@ -78,7 +78,7 @@ impl<'a> Walk<'a> {
         let onward =
             if view.is_orthographic() { view.forward() } else { self.detail.relative(parent.id.middle(), 0.0) };
         let nearest = usize::from(onward.x < 0.0) | usize::from(onward.z < 0.0) << 1;
-        let (mut drawn_whole, waiting) = ([false; 4], self.occlusion.as_ref().map_or(0, |it| it.waiting));
+        let (mut drawn_whole, already_waiting) = ([false; 4], self.occlusion.as_ref().map_or(0, |it| it.waiting));
 
         for quadrant in (0..4).map(|turn| nearest ^ turn) {
             let Some(child) = self.admit(parent.id.child(quadrant), node.quadrants[quadrant], parent.visibility) else {
@@ -102,10 +102,10 @@ impl<'a> Walk<'a> {
             self.occlude(&child);
             // A whole side's patch reaches into a quadrant that may be still to come.
             if drawn_whole == [false; 4] {
-                self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(waiting));
+                self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(already_waiting));
             }
         }
-        self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(waiting));
+        self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(already_waiting));
     }
 
     /// Adds a patch to the list, unless the horizon hides all its triangles.

@@ -65,7 +65,7 @@ pub(crate) struct Palette {
     /// With the heights of the latest patch list.
     pub surface: Arc<Surface>,
     pub swatches: Arc<[Swatch]>,
-    /// Where the sun was when the renderer was made.
+    /// Where the sun was in the first frame.
     pub to_sun: Vec3,
 }
 

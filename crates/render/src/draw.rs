@@ -125,6 +125,6 @@ impl Draw {
 
 fn describe(kind: Kind) -> String {
     let tier = if kind.tier == Tier::Splat { "splatted" } else { "untextured" };
-    let reach = if kind.reach == Reach::One { "finest maps" } else { "any maps" };
+    let reach = if kind.reach == Reach::One { "one map layer" } else { "any maps" };
     format!("{tier}, {reach}{}", if kind.cut { ", cut" } else { "" })
 }

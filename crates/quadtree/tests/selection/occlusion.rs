@@ -20,8 +20,13 @@ fn crosses(point: DVec3, [a, b, c]: [DVec3; 3]) -> bool {
     shares.min_element() >= 0.0 && shares.element_sum() > 1.0
 }
 
+/// The corners themselves may be shared with ground that is drawn.
+fn near_corners(corners @ [a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
+    corners.map(|corner| corner.lerp((a + b + c) / 3.0, 0.01))
+}
+
 #[test]
-fn every_dropped_vertex_in_view_is_behind_a_drawn_triangle() {
+fn every_dropped_point_in_view_is_behind_a_drawn_triangle() {
     let (mut by_boxes, mut by_crests, mut cast) = (0, 0, 0);
     for seed in 0..36 {
         let (map, rng) = (Map::random(seed, 160), &mut Rng::with_seed(seed));
@@ -43,7 +48,7 @@ fn every_dropped_vertex_in_view_is_behind_a_drawn_triangle() {
             let is_in_view = |point: &DVec3| {
                 project(&view, view.eye + point).is_some_and(|at| at.abs().cmplt(PICTURE.as_dvec2() / 2.0).all())
             };
-            let points = from_eye(&dropped).into_iter().flatten().filter(is_in_view);
+            let points = from_eye(&dropped).into_iter().flat_map(near_corners).filter(is_in_view);
             let drawn = from_eye(&kept);
             for point in rng.choose_multiple(points, 100) {
                 assert!(drawn.iter().any(|&corners| crosses(point, corners)), "map {seed}, camera {index}: {point}");

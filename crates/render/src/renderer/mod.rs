@@ -85,6 +85,9 @@ impl Renderer {
         if std::mem::replace(&mut self.anisotropy, anisotropy) != anisotropy {
             self.layer_sampler = texture::tiling_sampler(device, anisotropy);
         }
+        if self.views.is_empty() {
+            self.palette.to_sun = look.sun.direction();
+        }
         self.look = look;
         Ok(())
     }

@@ -30,9 +30,9 @@ impl Renderer {
         Look { debug_view: self.look.debug_view.filter(|_| self.pipelines.lighting.is_none()), ..self.look }
     }
 
-    fn purpose(&self, view: &ViewState, kind: Kind, is_populated: bool) -> Purpose {
+    fn purpose(&self, kind: Kind, is_populated: bool, is_sun_baked: bool) -> Purpose {
         let has_holes = self.palette.surface.pyramid.bounds().cover >= Cover::Holed;
-        let (anisotropy, is_sun_baked) = (self.anisotropy, view.wants.baked_sun);
+        let anisotropy = self.anisotropy;
         self.pipelines.purpose(&self.look(), kind, Conditions { anisotropy, is_populated, has_holes, is_sun_baked })
     }
 
@@ -111,11 +111,10 @@ impl Renderer {
         if self.views[index].previous.is_none() && !selection.settled && !selection.is_casters() {
             // A pipeline that was first needed in flight would hold up that frame.
             for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || look.has_layers()) {
-                self.pipelines.get(
-                    &self.shared,
-                    self.purpose(&self.views[index], kind, seen.is_some()),
-                    Facing::new(view, false),
-                )?;
+                for is_baked in [self.views[index].wants.baked_sun, false] {
+                    let purpose = self.purpose(kind, seen.is_some(), is_baked);
+                    self.pipelines.get(&self.shared, purpose, Facing::new(view, false))?;
+                }
             }
         }
         let Self { shared, palette, atlas, props, .. } = self;
@@ -176,7 +175,7 @@ impl Renderer {
     ) -> Result<Draw, Error> {
         let (look, facing) = (self.look(), Facing::new(view, is_casters));
         let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
-        let purposes = batches.iter().map(|batch| self.purpose(state, batch.kind, props.is_some()));
+        let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some(), state.wants.baked_sun));
         let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
         let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
         let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);

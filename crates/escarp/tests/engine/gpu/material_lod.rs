@@ -62,7 +62,7 @@ fn assert_no_line(roughness: f64) {
 fn baked_sunlight_matches_the_normals_and_gives_way_when_the_sun_moves() {
     let (gpu, world) = (gpu(), World::default());
     let look = |hour| Look { sun: Sun::at_hour(hour), splat_range: Some(0.0), ..shaded(Shading::Splat) };
-    let mut studio = Studio::new(&gpu, MOUNTAINS.terrain(&world), SIZE, look(8.0));
+    let mut studio = Studio::new(&gpu, MOUNTAINS.terrain(&world), SIZE, look(12.0));
     let view = tour(&studio.terrain, SIZE)[1];
     let mut both = |hour| {
         studio.set_look(look(hour));
