@@ -88,7 +88,7 @@ fn project(
     }
     let (mut from, mut to, mut top, mut backs) = (Lanes::default(), Lanes::default(), Lanes::default(), 0);
     let ((xa, xb, xc), (ya, yb, yc)) = (corners(&x), corners(&y));
-    for t in 0..16 {
+    for t in 0..TRIANGLES.len() {
         (from[t], to[t]) = (xa[t].min(xb[t]).min(xc[t]), xa[t].max(xb[t]).max(xc[t]));
         top[t] = ya[t].max(yb[t]).max(yc[t]);
         // Rounding could turn a triangle over if it is nearly edge on.

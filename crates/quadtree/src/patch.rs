@@ -50,7 +50,7 @@ pub struct Counters {
     pub nodes: u32,
     /// Nodes tested against at least one frustum plane.
     pub frustum_tests: u32,
-    /// Nodes and patches that the horizon hid.
+    /// Nodes that the horizon hid.
     pub occluded: u32,
 }
 

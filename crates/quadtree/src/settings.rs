@@ -11,7 +11,8 @@ pub enum Optimisation {
     VertexSkipping,
     /// Skips nodes that nearer ground hides.
     Horizon,
-    /// Makes the horizon of the patches' own triangles as well as their boxes, and tests those against it.
+    /// Skips patches whose own triangles are hidden or face away, and raises the horizon to their silhouettes. It needs
+    /// [`Self::Horizon`], and more than doubles the time of selection, so a game that is short of CPU may do without.
     Crests,
     /// Draws near patches first, so that hidden pixels fail the depth test before they are shaded.
     FrontToBack,

@@ -108,12 +108,11 @@ impl<'a> Walk<'a> {
         self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(already_waiting));
     }
 
-    /// Adds a patch to the list, unless the horizon hides all its triangles.
+    /// Adds a patch to the list, unless none of its triangles can show.
     fn draw(&mut self, patch: Patch, gate: &Gate) {
         let tested = self.occlusion.as_mut().zip(gate.tile);
-        match tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch, tile, &self.detail)) {
-            true => self.list.patches.push(patch),
-            false => self.list.counters.occluded += 1,
+        if tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch, tile, &self.detail)) {
+            self.list.patches.push(patch);
         }
     }
 

@@ -87,6 +87,8 @@ impl Shadows {
                 self.refresh(of, index, false);
                 continue;
             }
+            // A calm light gets whole faces. One that changes in two frames running is restless, and gets only what the
+            // frame needs; when it calms down, its faces are made whole again.
             let habit = self.habits.get(&id).copied().unwrap_or_default();
             if self.refresh(of, index, !habit.is_restless) {
                 let is_restless = habit.changed_in == Some(self.frame - 1);
