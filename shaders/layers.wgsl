@@ -8,7 +8,7 @@
 @group(1) @binding(8) var<uniform> packed_layers: array<vec4u, 32>;
 
 // A layer weaker than this is not worth sampling.
-const FAINTEST = 0.07;
+const FAINTEST = 0.12;
 
 // Colours are square roots, as in `Surface`.
 struct Layer {

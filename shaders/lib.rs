@@ -78,7 +78,7 @@ impl Output {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     /// Patches. Fragment shaders: `solid`; `trimmed`, which discards past the map's edge; and `cut`, which also does
-    /// over holes. [`Light::Sun`] also has `lean` and `baked`, which are quicker forms of `solid`.
+    /// over holes. [`Light::Sun`] also has `textured`, `lean` and `baked`, which are quicker forms of `solid`.
     Terrain(Material, Light, Output, Reach),
     /// Patches in their debug colours: `tinted` and `wireframe`; and `counted`, for the overdraw view.
     Debug(Output),

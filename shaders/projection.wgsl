@@ -1,11 +1,11 @@
 // Chooses how textures lie on the ground: along the axis that it faces most, so that cliffs do not stretch, and
 // shifted by an amount that changes from place to place, so that repeats do not line up.
 
-const VARIANTS = 9.0;
+const VARIANTS = 7.0;
 const SHIFT_A_VARIANT = vec2f(0.7549, 0.5698);
 // The share of each variant's region, and the range of the normal, over which two projections blend.
-const VARIANT_BLEND = 0.08;
-const AXIS_BLEND = 0.07;
+const VARIANT_BLEND = 0.06;
+const AXIS_BLEND = 0.05;
 
 struct Projection {
     // In metres.

@@ -1,7 +1,17 @@
-// Quicker forms of `solid` in `terrain.wgsl`, for ground that the sun alone lights.
+// Quicker forms of `solid` in `terrain.wgsl`, for ground that the sun alone lights, with no motion vectors. Each input
+// that a shader declares is set up and stored for every triangle, whether or not it is used.
 
-// With no layer textures and no motion vectors. Each input that a shader declares is set up and
-// stored for every triangle, whether or not it is used.
+@fragment
+fn textured(
+    @location(0) relative: vec3f,
+    @location(1) maps: vec4f,
+    @location(2) @interpolate(flat) to_sun: vec3f,
+    @location(3) @interpolate(flat) constants: vec4f,
+) -> Written {
+    return shade(Placed(vec4f(), relative, maps, to_sun, constants));
+}
+
+// With no layer textures.
 @fragment
 fn lean(located: Located, @location(2) @interpolate(flat) to_sun: vec3f) -> Written {
     let surface = material(site_of(located), vec4f());

@@ -106,8 +106,9 @@ impl PatchPipelines {
             None if look.is_hdr() => Light::Full,
             None => Light::Sun,
         };
-        let is_lean = light == Light::Sun && kind.tier == Tier::Average && self.targets.motion.is_none();
+        let is_lean = light == Light::Sun && self.targets.motion.is_none();
         let fragment = match (kind.cut, has_holes) {
+            (false, _) if is_lean && kind.tier == Tier::Splat => "textured",
             (false, _) if is_lean && is_sun_baked => "baked",
             (false, _) if is_lean => "lean",
             (false, _) => "solid",
