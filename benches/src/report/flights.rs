@@ -102,7 +102,6 @@ pub struct Counters {
     pub splat_patches: u64,
     pub pages_painted: u64,
     pub objects: u64,
-    #[serde(default)]
     pub object_triangles: u64,
     pub lights: u64,
     pub shadow_passes: u64,
