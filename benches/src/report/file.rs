@@ -54,7 +54,10 @@ impl Report {
         let version = match serde_json::from_str(&text) {
             Ok(Label { format, version }) if format == FORMAT => version,
             Err(_) if text.trim().is_empty() => return Err("the file is empty".into()),
-            Err(cause) if claims_to_be_one && cause.is_eof() => return Err("the report is cut off".into()),
+            // A cut in the middle of a number reads as a bad number, not as the end of the file.
+            Err(cause) if claims_to_be_one && (cause.is_eof() || !text.trim_end().ends_with('}')) => {
+                return Err("the report is cut off".into());
+            }
             Err(cause) if claims_to_be_one => return Err(damaged(&cause)),
             _ => return Err("it is not a report.json from `escarp bench`".into()),
         };

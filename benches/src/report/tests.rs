@@ -26,6 +26,14 @@ fn it_is_read_as_windows_saves_it() {
 }
 
 #[test]
+fn a_report_is_known_to_be_cut_off_wherever_the_cut_falls() {
+    for end in VERSION_1.len() / 2..VERSION_1.len() / 2 + 300 {
+        let said = Report::parse(&VERSION_1.as_bytes()[..end]).unwrap_err();
+        assert!(said.contains("cut off"), "at {end}: {said}");
+    }
+}
+
+#[test]
 fn what_is_wrong_with_a_file_is_named() {
     let with = |pointer: &str, value: Value| {
         let mut report: Value = serde_json::from_str(VERSION_1).unwrap();
@@ -34,7 +42,6 @@ fn what_is_wrong_with_a_file_is_named() {
     };
     for (text, fault) in [
         (r#"{"format": "escarp-bench", "version": 2}"#.into(), "of version 2, and this Escarp reads version 1: update"),
-        (VERSION_1[..VERSION_1.len() / 2].into(), "cut off"),
         (" \n".into(), "empty"),
         (r#"{"version": 1, "poses": []}"#.into(), "not a report"),
         (stored().to_html(None), "not a report"),

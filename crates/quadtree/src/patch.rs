@@ -62,6 +62,8 @@ pub struct Counters {
 pub struct PatchList {
     /// The patches, in the order to draw them.
     pub patches: Vec<Patch>,
+    /// The boxes of patches that crests left out. Their ground still hides what is behind it.
+    pub unseen: Vec<Aabb>,
     /// What selecting them cost.
     pub counters: Counters,
     /// For this many metres around the eye, a ray in view that passes under the ground has met a patch. It is 0

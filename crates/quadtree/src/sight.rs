@@ -47,8 +47,8 @@ impl Sight {
     fn trace_horizons(&mut self, list: &PatchList, across_map: f32) {
         self.first_ring = (ring(across_map.min(list.solid_reach)) + 1).saturating_sub(RINGS);
         // The two halves of a node come together, and have the same box.
-        for patches in list.patches.chunk_by(|a, b| a.aabb == b.aabb).filter(|patches| !patches[0].cut) {
-            let aabb = &patches[0].aabb;
+        let drawn = list.patches.chunk_by(|a, b| a.aabb == b.aabb).filter(|patches| !patches[0].cut);
+        for aabb in drawn.map(|patches| &patches[0].aabb).chain(&list.unseen) {
             let far = aabb.footprint().farthest();
             let Some(sector) = self.panorama.sector(aabb).filter(|_| far < list.solid_reach) else { continue };
             let index = ring(far).saturating_sub(self.first_ring) as usize;

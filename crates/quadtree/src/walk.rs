@@ -16,6 +16,7 @@ use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Selec
 /// time, and not at all on where the camera points. Once its tiles have blended in, it keeps within the pixel error.
 pub fn select(selection: Selection, list: &mut PatchList) {
     list.patches.clear();
+    list.unseen.clear();
     (list.counters, list.solid_reach) = (Counters::default(), 0.0);
     if selection.view.checked().and(selection.detail.checked()).is_ok() {
         Walk::new(&selection, list).run();
@@ -113,6 +114,8 @@ impl<'a> Walk<'a> {
         let tested = self.occlusion.as_mut().zip(gate.tile);
         if tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch, tile, &self.detail)) {
             self.list.patches.push(patch);
+        } else {
+            self.list.unseen.push(patch.aabb);
         }
     }
 
