@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use escarp_tasks::Scheduler;
 use escarp_tiles::Pyramid;
 use glam::DVec3;
 
@@ -29,13 +30,25 @@ pub struct Selection {
     pub now: f64,
     /// Whether the caller has waited for the tiles, and wants a complete picture.
     pub settled: bool,
+    /// What runs the background work of whatever follows this view.
+    pub scheduler: Scheduler,
 }
 
 impl Selection {
     /// For a terrain at the origin whose tiles have all blended in.
     pub fn new(pyramid: Arc<Pyramid>, view: View, detail: View, settings: Settings) -> Self {
         let origin = detail.checked().map_or(DVec3::ZERO, |view| Detail::new(&pyramid, &view, &settings).origin);
-        Self { pyramid, view, detail, settings, origin, offset: DVec3::ZERO, now: f64::MAX, settled: false }
+        Self {
+            pyramid,
+            view,
+            detail,
+            settings,
+            origin,
+            offset: DVec3::ZERO,
+            now: f64::MAX,
+            settled: false,
+            scheduler: Scheduler::default(),
+        }
     }
 
     /// Whether the patches are for a shadow map.

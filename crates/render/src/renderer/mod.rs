@@ -1,6 +1,11 @@
 //! Draws patch lists into the caller's pass.
 
+pub(crate) mod budget;
+pub(crate) mod draw;
+pub(crate) mod frame_uniform;
 mod prepare;
+pub(crate) mod shared;
+pub(crate) mod view_state;
 
 use std::sync::Arc;
 
@@ -9,19 +14,22 @@ use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Reach;
 
-use crate::batch::{Batch, Kind};
-use crate::content::Palette;
-use crate::draw::{Facing, Part};
-use crate::ground::Ground;
-use crate::height_atlas::HeightAtlas;
-use crate::layer_textures::LayerTextures;
-use crate::patch_pipelines::{Conditions, PatchPipelines, Purpose};
-use crate::props::Props;
-use crate::recorder::{Pass, Recorder};
-use crate::shared::Shared;
-use crate::upload::Uploads;
-use crate::view_state::ViewState;
-use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets, pipeline, soundings, texture};
+use crate::gpu::pipeline;
+use crate::gpu::recorder::{Pass, Recorder};
+use crate::gpu::texture;
+use crate::gpu::upload::Uploads;
+use crate::lighting::water_depth;
+use crate::objects::Props;
+use crate::renderer::draw::{Facing, Part};
+use crate::renderer::shared::Shared;
+use crate::renderer::view_state::ViewState;
+use crate::terrain::batch::{Batch, Kind};
+use crate::terrain::clipmap::content::Palette;
+use crate::terrain::ground::Ground;
+use crate::terrain::height_atlas::HeightAtlas;
+use crate::terrain::layer_textures::LayerTextures;
+use crate::terrain::pipelines::{Conditions, PatchPipelines, Purpose};
+use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets};
 
 /// Draws one terrain, for any number of views.
 ///
@@ -59,7 +67,7 @@ impl Renderer {
                 swatches: Arc::default(),
                 to_sun: look.sun.direction(),
             },
-            is_ocean: soundings::is_ocean(terrain.as_ref()),
+            is_ocean: water_depth::is_ocean(terrain.as_ref()),
             look,
             seconds: 0.0,
             anisotropy: 1,

@@ -9,20 +9,22 @@ use escarp_shaders::{Program, Reach};
 use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
 
-use crate::batch::{self, Batch, Kind};
-use crate::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
-use crate::cascades::CascadesUniform;
-use crate::content::Content;
-use crate::draw::Facing;
-use crate::frame::{Camera, Frame};
-use crate::patch_pipelines::{Conditions, Purpose};
-use crate::placement::{Acuity, Placement};
-use crate::props::{PropDraw, PropFrame, Props};
-use crate::recorder::Recorder;
-use crate::surface_maps::Request;
-use crate::upload::Uploads;
-use crate::view_state::ViewState;
-use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer, Shading, height_atlas, texture};
+use crate::gpu::recorder::Recorder;
+use crate::gpu::texture;
+use crate::gpu::upload::Uploads;
+use crate::lighting::cascades::CascadesUniform;
+use crate::objects::{PropDraw, PropFrame, Props};
+use crate::renderer::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
+use crate::renderer::draw::Facing;
+use crate::renderer::frame_uniform::{Camera, Frame};
+use crate::renderer::view_state::ViewState;
+use crate::terrain::batch::{self, Batch, Kind};
+use crate::terrain::clipmap::content::Content;
+use crate::terrain::clipmap::placement::{Acuity, Placement};
+use crate::terrain::clipmap::surface_maps::Request;
+use crate::terrain::height_atlas;
+use crate::terrain::pipelines::{Conditions, Purpose};
+use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer, Shading};
 
 impl Renderer {
     /// The look, less what the game's own lighting rules out.

@@ -1,0 +1,78 @@
+//! Opens a device, for programs that have none of their own.
+
+use glam::UVec2;
+
+use crate::Error;
+
+/// The limits that a device needs, which are WebGL 2's. It needs no feature.
+///
+/// A larger `max_texture_dimension_2d` lets views hold more than 225 tiles of heights, which small pixel errors need.
+pub fn required_limits() -> wgpu::Limits {
+    wgpu::Limits::downlevel_webgl2_defaults()
+}
+
+/// The features that are used if the device has them: BC textures, drawing many meshes with one call, and timestamps.
+pub fn optional_features() -> wgpu::Features {
+    wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY | crate::objects::MULTI_DRAW
+}
+
+/// An open adapter.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The hardware or software that draws.
+    pub adapter: wgpu::Adapter,
+    /// Its device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the best adapter with no window. `WGPU_BACKEND` and wgpu's other variables apply.
+    pub fn headless() -> Result<Self, Error> {
+        let open = |backends| {
+            let wanted =
+                wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+            Self::open(&wgpu::Instance::new(wanted.with_env()), None)
+        };
+        // Merely starting OpenGL costs time and memory, so it waits until the others have failed.
+        open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::SECONDARY))
+    }
+
+    /// Opens the best adapter that can draw to `window`, with its own limits and any [`optional_features`].
+    pub fn open(instance: &wgpu::Instance, window: Option<&wgpu::Surface>) -> Result<Self, Error> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: window,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let (features, limits) = (adapter.features() & optional_features(), adapter.limits());
+        Self::with(adapter, features, limits)
+    }
+
+    /// Opens `adapter` with exactly these features and limits. See [`required_limits`].
+    pub fn with(adapter: wgpu::Adapter, features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
+        let wanted = wgpu::DeviceDescriptor {
+            label: Some("escarp"),
+            required_features: features,
+            required_limits: limits,
+            ..Default::default()
+        };
+        let opened = pollster::block_on(adapter.request_device(&wanted));
+        let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    /// Checks that a picture of `size` can be drawn.
+    pub fn check_size(&self, size: UVec2) -> Result<(), Error> {
+        let limit = self.device.limits().max_texture_dimension_2d;
+        if size.min_element() == 0 || size.max_element() > limit { Err(Error::Size { size, limit }) } else { Ok(()) }
+    }
+
+    /// Blocks until everything submitted has been drawn.
+    pub fn finish(&self) -> Result<(), Error> {
+        profiling::scope!("wait for the GPU");
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Lost(error.to_string()))
+    }
+}

@@ -1,0 +1,9 @@
+//! Pipelines, textures, uploads and timing. It knows nothing of terrain.
+
+pub(crate) mod device;
+pub(crate) mod inspection;
+pub(crate) mod pipeline;
+pub(crate) mod recorder;
+pub(crate) mod texture;
+pub(crate) mod timer;
+pub(crate) mod upload;

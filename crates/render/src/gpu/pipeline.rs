@@ -1,0 +1,225 @@
+//! Shorthand for making pipelines, bind groups and buffers.
+
+use escarp_shaders::{Output, Program};
+use wgpu::{BindingResource, ColorTargetState, TextureFormat};
+
+use crate::Error;
+use crate::gpu::texture;
+
+/// What the caller's pass draws into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Targets {
+    /// A float format receives linear light of any brightness. Others receive it tone mapped, and encoded as sRGB.
+    pub colour: TextureFormat,
+    /// Clear it to 0 if the view [is reversed](escarp_quadtree::View::is_reversed), and otherwise to 1.
+    pub depth: TextureFormat,
+    /// Samples to a pixel.
+    pub samples: u32,
+    /// A second colour target, with a signed format such as `Rg16Float`, for motion vectors: where a point is, less
+    /// where it was when its view was last prepared, in texture coordinates and without jitter.
+    pub motion: Option<TextureFormat>,
+}
+
+impl Targets {
+    /// This colour format, a 32-bit float depth, one sample and no motion vectors.
+    pub fn new(colour: TextureFormat) -> Self {
+        Self { colour, depth: texture::DEPTH, samples: 1, motion: None }
+    }
+
+    pub(crate) fn output(self) -> Output {
+        use TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float};
+        match self.colour {
+            R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float => Output::Float,
+            format if format.is_srgb() => Output::Srgb,
+            _ => Output::Unorm,
+        }
+    }
+
+    /// The colour target, and any for motion, which only some programs write.
+    pub(crate) fn colours(self, program: Program, blend: Option<wgpu::BlendState>) -> Vec<Option<ColorTargetState>> {
+        let write_mask = if program.writes_motion() { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+        let motion = self.motion.map(|format| Some(ColorTargetState { write_mask, ..format.into() }));
+        [Some(ColorTargetState { blend, ..self.colour.into() })].into_iter().chain(motion).collect()
+    }
+
+    pub(crate) fn depth_alone(self) -> DepthTarget {
+        DepthTarget { samples: self.samples, ..DepthTarget::new(self.depth) }
+    }
+}
+
+/// What a pass with no colour target draws into: a prepass or a shadow map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthTarget {
+    /// Its format.
+    pub format: TextureFormat,
+    /// Samples to a pixel.
+    pub samples: u32,
+    /// What is added to each depth. Away from the light is negative if its view is reversed.
+    pub bias: wgpu::DepthBiasState,
+}
+
+impl DepthTarget {
+    /// This format, one sample and no bias.
+    pub fn new(format: TextureFormat) -> Self {
+        Self { format, samples: 1, bias: Default::default() }
+    }
+}
+
+/// Sums all that is drawn at a pixel.
+pub(crate) const ADDING: wgpu::BlendState = {
+    let (one, operation) = (wgpu::BlendFactor::One, wgpu::BlendOperation::Add);
+    let color = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation };
+    wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE }
+};
+
+/// How a pipeline tests depth.
+#[derive(Clone, Copy)]
+pub(crate) struct DepthTest {
+    pub target: DepthTarget,
+    pub is_reversed: bool,
+    pub writes: bool,
+}
+
+/// What sets one pipeline apart from another.
+pub(crate) struct Recipe<'a> {
+    pub label: String,
+    pub source: String,
+    pub vertex: String,
+    pub fragment: Option<String>,
+    pub groups: &'a [&'a wgpu::BindGroupLayout],
+    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub primitive: wgpu::PrimitiveState,
+    pub colours: &'a [Option<ColorTargetState>],
+    pub depth: Option<DepthTest>,
+}
+
+impl<'a> Recipe<'a> {
+    /// Triangles with no vertex buffers and no depth. A second of the `colours` is for motion.
+    pub fn new(
+        program: Program,
+        fragment: &str,
+        groups: &'a [&'a wgpu::BindGroupLayout],
+        colours: &'a [Option<ColorTargetState>],
+    ) -> Self {
+        Self {
+            label: format!("escarp {program:?} {fragment}"),
+            source: if colours.len() > 1 { program.source_with_motion() } else { program.source() },
+            vertex: "vertex".into(),
+            fragment: Some(fragment.into()),
+            groups,
+            buffers: &[],
+            primitive: Default::default(),
+            colours,
+            depth: None,
+        }
+    }
+
+    /// As [`Self::build`], for a recipe that holds anything of the caller's.
+    pub fn try_build(&self, device: &wgpu::Device) -> Result<wgpu::RenderPipeline, Error> {
+        caught(device, || self.build(device)).map_err(Error::Pipeline)
+    }
+
+    pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
+        profiling::scope!("build a pipeline");
+        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+        let (label, source) = (Some(self.label.as_str()), wgpu::ShaderSource::Wgsl(self.source.as_str().into()));
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let bind_group_layouts = &self.groups.iter().copied().map(Some).collect::<Vec<_>>();
+        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
+        let count = self.depth.map_or(1, |test| test.target.samples);
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(&self.vertex),
+                compilation_options: Default::default(),
+                buffers: self.buffers,
+            },
+            primitive: self.primitive,
+            depth_stencil: self.depth.map(|test| wgpu::DepthStencilState {
+                format: test.target.format,
+                depth_write_enabled: Some(test.writes),
+                depth_compare: Some(if test.is_reversed { GreaterEqual } else { LessEqual }),
+                stencil: Default::default(),
+                bias: test.target.bias,
+            }),
+            multisample: wgpu::MultisampleState { count, ..Default::default() },
+            fragment: self.fragment.as_deref().map(|fragment| wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                compilation_options: Default::default(),
+                targets: self.colours,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// What `act` returns, or the message of the first error that it causes, on which wgpu would panic.
+pub(crate) fn caught<T>(device: &wgpu::Device, act: impl FnOnce() -> T) -> Result<T, String> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+    let result = act();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    errors.first().map_or(Ok(result), |error| Err(error.to_string()))
+}
+
+/// The kinds of thing that Escarp's shaders bind.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    Uniform,
+    Sampler,
+    Texture,
+    UnfilteredTexture,
+    Array,
+    IntegerArray,
+    DepthArray,
+    Comparison,
+}
+
+/// A layout whose bindings count up from 0.
+pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
+    use wgpu::{BindingType, TextureSampleType as Sample, TextureViewDimension as Dimension};
+    let texture =
+        |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let entry = |(binding, slot): (u32, &Slot)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        count: None,
+        ty: match slot {
+            Slot::Uniform => {
+                let ty = wgpu::BufferBindingType::Uniform;
+                BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+            }
+            Slot::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Slot::Comparison => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            Slot::DepthArray => texture(Sample::Depth, Dimension::D2Array),
+            Slot::Texture => texture(Sample::Float { filterable: true }, Dimension::D2),
+            Slot::UnfilteredTexture => texture(Sample::Float { filterable: false }, Dimension::D2),
+            Slot::Array => texture(Sample::Float { filterable: true }, Dimension::D2Array),
+            Slot::IntegerArray => texture(Sample::Uint, Dimension::D2Array),
+        },
+    };
+    let entries = &(0..).zip(slots).map(entry).collect::<Vec<_>>();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries })
+}
+
+/// A group whose bindings count up from 0.
+pub(crate) fn bind<const N: usize>(
+    device: &wgpu::Device,
+    label: &str,
+    layout: &wgpu::BindGroupLayout,
+    resources: [BindingResource; N],
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries = &(0..).zip(resources).map(entry).collect::<Vec<_>>();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries })
+}
+
+/// A buffer that the CPU fills.
+pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let (size, usage) = (size as u64, usage | wgpu::BufferUsages::COPY_DST);
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}

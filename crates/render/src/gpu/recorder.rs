@@ -1,0 +1,159 @@
+//! Records Escarp's own passes, so that each has a label and can be timed and inspected.
+
+use std::ops::{Deref, DerefMut};
+
+use escarp_quadtree::View;
+use wgpu::{LoadOp, Operations, StoreOp};
+
+use crate::DrawInfo;
+use crate::gpu::inspection::Inspection;
+use crate::gpu::timer::Timer;
+
+/// What a target's texels mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holds {
+    /// Values from 0 to 1, to show as they are.
+    Encoded,
+    /// Linear light of any brightness.
+    Light,
+    /// How many times each pixel was shaded.
+    Counts,
+    /// This and the shadow maps are each a layer of a depth array.
+    Depth {
+        is_reversed: bool,
+    },
+    SunShadows {
+        layer: u32,
+    },
+    LampShadows {
+        layer: u32,
+    },
+}
+
+/// A texture that a pass draws into, and that is cleared to a `T`.
+#[derive(Clone, Copy)]
+pub(crate) struct Attachment<'a, T> {
+    pub view: &'a wgpu::TextureView,
+    pub holds: Holds,
+    ops: Operations<T>,
+}
+
+impl<'a, T> Attachment<'a, T> {
+    pub fn cleared(view: &'a wgpu::TextureView, holds: Holds, value: T) -> Self {
+        Self { view, holds, ops: Operations { load: LoadOp::Clear(value), store: StoreOp::Store } }
+    }
+
+    fn split(self, is_first: bool, is_last: bool) -> Self {
+        let load = if is_first { self.ops.load } else { LoadOp::Load };
+        Self { ops: Operations { load, store: if is_last { self.ops.store } else { StoreOp::Store } }, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Attachments<'a> {
+    pub colour: Option<Attachment<'a, wgpu::Color>>,
+    pub depth: Option<Attachment<'a, f32>>,
+}
+
+impl<'a> Attachments<'a> {
+    pub fn cleared(colour: &'a wgpu::TextureView, holds: Holds, background: wgpu::Color) -> Self {
+        Self { colour: Some(Attachment::cleared(colour, holds, background)), depth: None }
+    }
+
+    /// Clears `depth` to the far plane of `view`, and does not keep it.
+    pub fn with_depth(self, depth: &'a wgpu::TextureView, view: &View) -> Self {
+        let is_reversed = view.is_reversed();
+        let mut depth = Attachment::cleared(depth, Holds::Depth { is_reversed }, f32::from(!is_reversed));
+        depth.ops.store = StoreOp::Discard;
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// For one of several passes that together do the work of this one.
+    pub fn split(self, is_first: bool, is_last: bool) -> Self {
+        let colour = self.colour.map(|colour| colour.split(is_first, is_last));
+        Self { colour, depth: self.depth.map(|depth| depth.split(is_first, is_last)) }
+    }
+}
+
+/// An encoder, and whatever watches what goes into it.
+pub(crate) struct Recorder<'a> {
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    pub timer: Option<&'a mut Timer>,
+    pub inspection: Option<&'a mut Inspection>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self { encoder, timer: None, inspection: None }
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.timer.is_some() || self.inspection.is_some()
+    }
+
+    /// Has `record` fill a pass.
+    pub fn pass<T>(&mut self, label: &'static str, into: Attachments, record: impl FnOnce(&mut Pass) -> T) -> T {
+        let colour = into.colour.map(|Attachment { view, ops, .. }| {
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+        });
+        let depth = into.depth.map(|Attachment { view, mut ops, .. }| {
+            // It may be what is shown.
+            ops.store = if self.inspection.is_some() { StoreOp::Store } else { ops.store };
+            wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(ops), stencil_ops: None }
+        });
+        self.inspection.iter_mut().for_each(|inspection| inspection.begin_pass(label, into));
+        let raw = &mut self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(&["escarp ", label].concat()),
+            color_attachments: colour.as_slice(),
+            depth_stencil_attachment: depth,
+            timestamp_writes: self.timer.as_mut().and_then(|timer| timer.writes(label)),
+            ..Default::default()
+        });
+        record(&mut Pass { raw, inspection: self.inspection.as_deref_mut() })
+    }
+}
+
+/// A pass of Escarp's or of the game's.
+pub(crate) struct Pass<'a, 'encoder> {
+    raw: &'a mut wgpu::RenderPass<'encoder>,
+    inspection: Option<&'a mut Inspection>,
+}
+
+impl<'a, 'encoder> Pass<'a, 'encoder> {
+    pub fn new(raw: &'a mut wgpu::RenderPass<'encoder>) -> Self {
+        Self { raw, inspection: None }
+    }
+
+    /// Whether to make a draw. Every draw asks first, and is described only if the frame is being inspected.
+    pub fn admits(&mut self, describe: impl FnOnce() -> DrawInfo) -> bool {
+        self.inspection.as_mut().is_none_or(|inspection| inspection.admits(describe()))
+    }
+
+    /// Names what `record` draws, for a graphics debugger.
+    pub fn group(&mut self, label: &str, record: impl FnOnce(&mut Self)) {
+        self.push_debug_group(label);
+        record(self);
+        self.pop_debug_group();
+    }
+
+    /// Draws the one triangle of `shaders/screen.wgsl`.
+    pub fn cover(&mut self, layer: u32) {
+        if self.admits(|| DrawInfo::new("full screen", 1, 1)) {
+            self.draw(3 * layer..3 * layer + 3, 0..1);
+        }
+    }
+}
+
+impl<'encoder> Deref for Pass<'_, 'encoder> {
+    type Target = wgpu::RenderPass<'encoder>;
+
+    fn deref(&self) -> &Self::Target {
+        self.raw
+    }
+}
+
+impl DerefMut for Pass<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.raw
+    }
+}

@@ -1,0 +1,81 @@
+//! Every model's maps, as the layers of one texture, so that all models can share a draw.
+
+use std::sync::Arc;
+
+use escarp_models::{Material, Picture};
+use glam::UVec2;
+use image::imageops::{self, FilterType};
+use rayon::prelude::*;
+use wgpu::TextureFormat;
+
+use crate::Error;
+use crate::gpu::texture::{self, Region};
+
+/// Larger maps are shrunk to this many texels a side.
+const LARGEST: u32 = 1024;
+/// A vertex names each of its layers in a byte, and OpenGL may need one spare.
+const MOST_LAYERS: usize = 255;
+/// The first two layers, which stand in for maps that a material lacks.
+const WHITE: [u8; 4] = [255; 4];
+const FLAT: [u8; 4] = [128, 128, 255, 255];
+
+/// The maps so far, each with the alpha that it is cut at.
+pub(super) struct Maps(Vec<(Arc<Picture>, u8)>);
+
+impl Maps {
+    pub fn new() -> Self {
+        Self([WHITE, FLAT].map(|texel| (Picture::from_pixel(1, 1, texel.into()).into(), 0)).into())
+    }
+
+    /// The layers of its colour, normal and emissive maps, and its cutoff.
+    pub fn add(&mut self, material: &Material) -> Result<[u8; 4], Error> {
+        let cutoff = material.cutoff.map_or(0, |cutoff| (cutoff * 255.0).round() as u8);
+        let mut layer = |map: Option<&Arc<Picture>>, cutoff: u8, otherwise: u8| {
+            let Some(map) = map else { return Ok(otherwise) };
+            let known = self.0.iter().position(|known| Arc::ptr_eq(&known.0, map) && known.1 == cutoff);
+            let index = known.unwrap_or(self.0.len());
+            self.0.extend(known.is_none().then(|| (map.clone(), cutoff)));
+            if index < MOST_LAYERS { Ok(index as u8) } else { Err(Error::Models("over 253 maps")) }
+        };
+        let [colour, normal, emissive] = material.maps();
+        Ok([layer(colour, cutoff, 0)?, layer(normal, 0, 1)?, layer(emissive, 0, 0)?, cutoff])
+    }
+
+    /// At the size of the largest.
+    pub fn upload(&self, device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
+        let longest = self.0.iter().map(|(map, _)| map.width().max(map.height())).fold(1, u32::max);
+        let side = longest.min(LARGEST).next_power_of_two();
+        let counts = [self.0.len() as u32, side.ilog2() + 1];
+        let view = texture::array(device, "escarp model maps", TextureFormat::Rgba8Unorm, side, counts);
+        let chains: Vec<_> = self.0.par_iter().map(|(map, cutoff)| mips(map, side, *cutoff)).collect();
+        for (layer, chain) in (0..).zip(chains) {
+            for (mip, texels) in (0..).zip(chain) {
+                let region = Region { layer, mip, ..Region::whole(UVec2::splat(texels.width())) };
+                texture::write(queue, &view, region, &texels);
+            }
+        }
+        view
+    }
+}
+
+fn mips(map: &Picture, side: u32, cutoff: u8) -> Vec<Picture> {
+    let first = imageops::resize(map, side, side, FilterType::Triangle);
+    let halve = |finer: &Picture| {
+        (finer.width() > 1).then(|| imageops::thumbnail(finer, finer.width() / 2, finer.height() / 2))
+    };
+    let mut chain: Vec<_> = std::iter::successors(Some(first), halve).collect();
+    if cutoff > 0 {
+        let kept = map.pixels().filter(|texel| texel[3] >= cutoff).count() as f32 / (map.len() / 4) as f32;
+        chain.iter_mut().skip(1).for_each(|mip| keep_cover(mip, cutoff, kept));
+    }
+    chain
+}
+
+/// Scales alpha so that the share `kept` is not cut away, as by Castaño (2010). Leaves would thin with distance.
+fn keep_cover(mip: &mut Picture, cutoff: u8, kept: f32) {
+    let mut alphas: Vec<_> = mip.pixels().map(|texel| texel[3]).collect();
+    let rank = (((1.0 - kept) * alphas.len() as f32) as usize).min(alphas.len() - 1);
+    let scale = f32::from(cutoff) / f32::from(*alphas.select_nth_unstable(rank).1).max(1.0);
+    // Where the edge is still sharp, nothing has been lost.
+    mip.pixels_mut().for_each(|texel| texel[3] = (f32::from(texel[3]) * scale.clamp(1.0, 4.0)).ceil() as u8);
+}
