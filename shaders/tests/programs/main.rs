@@ -2,7 +2,9 @@
 
 mod samples;
 
-use escarp_shaders::{Light, Material, Output, Program, Reach};
+use std::collections::BTreeMap;
+
+use escarp_shaders::{Cut, Light, Material, Output, Program, Reach, Shader};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -16,29 +18,42 @@ fn compile(source: &str) -> (naga::Module, ModuleInfo) {
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
 }
 
-/// Every program, and those that need a game's help, under a name for each.
-fn sources() -> impl Iterator<Item = (String, String)> {
-    let lighting = escarp_shaders::ground(0)
+/// A game's lighting that calls all of the ground's functions.
+fn game_wgsl() -> String {
+    escarp_shaders::ground(0)
         + "struct TerrainOutput { @location(0) colour: vec4f }
         fn terrain_lighting(surface: TerrainSurface) -> TerrainOutput {
             let xz = surface.position.xz;
             let sum = terrain_height(xz) + terrain_layer_weight(xz, 1u) + terrain_sun(xz) + terrain_sky(xz);
             return TerrainOutput(vec4f(terrain_normal(xz) * f32(terrain_is_ground(xz)), sum));
-        }";
-    let terrain = |light| Program::Terrain(Material::Splat, light, Output::Float, Reach::Any);
-    let others = [
-        ("custom lighting", terrain(Light::Custom).joined_to(&lighting, 1)),
-        ("terrain with motion", terrain(Light::Full).source_with_motion()),
-        ("sky with motion", Program::Sky(Output::Float).source_with_motion()),
-    ];
-    let whole = Program::all().map(|program| (format!("{program:?}"), program.source()));
-    whole.chain(others.map(|(name, source)| (name.into(), source)))
+        }"
+}
+
+fn shader(program: Program, output: Output) -> Shader {
+    match program {
+        Program::Terrain(_, Light::Game, ..) => program.joined_to(&game_wgsl(), 1),
+        _ => program.shader(output),
+    }
+}
+
+/// Every distinct source, with a program that has it and the entry points that are asked of it.
+fn sources() -> BTreeMap<String, (Program, Vec<String>)> {
+    let mut sources = BTreeMap::new();
+    for (program, output) in enum_iterator::all::<(Program, Output)>() {
+        let Shader { wgsl, vertex, fragment } = shader(program, output);
+        sources.entry(wgsl).or_insert((program, Vec::new())).1.extend([vertex].into_iter().chain(fragment));
+    }
+    sources
 }
 
 #[test]
-fn every_program_translates_to_hlsl_msl_and_spirv() {
-    for (program, source) in sources() {
+fn every_variant_has_its_entry_points_and_translates_for_every_platform() {
+    for (source, (program, entry_points)) in sources() {
         let (module, info) = compile(&source);
+        for wanted in entry_points {
+            assert!(module.entry_points.iter().any(|entry| entry.name == wanted), "{program:?} has no {wanted}");
+        }
+
         let (options, all) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
         let direct3d = hlsl::Writer::new(String::new(), &options, &all).write(&module, &info, None).unwrap();
         assert!(direct3d.entry_point_names.iter().all(Result::is_ok), "{program:?}: {:?}", direct3d.entry_point_names);
@@ -49,14 +64,8 @@ fn every_program_translates_to_hlsl_msl_and_spirv() {
 
         let vulkan = spv::write_vec(&module, &info, &Default::default(), None);
         assert!(vulkan.is_ok(), "{program:?}: {vulkan:?}");
-    }
-}
 
-#[test]
-fn every_entry_point_translates_to_glsl_es_3() {
-    let options = glsl::Options { version: glsl::Version::new_gles(300), ..Default::default() };
-    for (program, source) in sources() {
-        let (module, info) = compile(&source);
+        let options = glsl::Options { version: glsl::Version::new_gles(300), ..Default::default() };
         for naga::EntryPoint { name, stage, .. } in &module.entry_points {
             let one = glsl::PipelineOptions { shader_stage: *stage, entry_point: name.clone(), multiview: None };
             let writer = glsl::Writer::new(String::new(), &module, &info, &options, &one, Default::default());
@@ -69,8 +78,8 @@ fn every_entry_point_translates_to_glsl_es_3() {
 /// The most samples that a pixel of terrain can take of the textures that `counts`.
 fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
     let most = |light| {
-        samples::most(&compile(&Program::Terrain(material, light, Output::Float, Reach::Any).source()).0, counts)
-            .unwrap()
+        let program = Program::Terrain(material, light, Reach::Any, Cut::Holes);
+        samples::most(&compile(&program.shader(Output::default()).wgsl).0, counts).unwrap()
     };
     most(Light::Sun).max(most(Light::Full))
 }
@@ -78,7 +87,8 @@ fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
 #[test]
 fn a_splatted_pixel_takes_at_most_15_samples() {
     for material in SPLATS {
-        let samples = terrain_samples(material, |texture| !["light_map", "hole_map"].contains(&texture));
+        let samples =
+            terrain_samples(material, |texture| !texture.contains("_lighting_") && !texture.ends_with("hole_map"));
         println!("{material:?}: at most {samples} samples a pixel");
         assert!(samples <= 15, "{material:?}: {samples} samples");
     }
@@ -87,8 +97,9 @@ fn a_splatted_pixel_takes_at_most_15_samples() {
 #[test]
 fn only_the_splat_shader_samples_layer_textures() {
     let is_layer = |texture: &str| texture.ends_with("_textures");
-    for program in Program::all() {
-        let samples = samples::most(&compile(&program.source()).0, is_layer).unwrap();
+    let sources = enum_iterator::all().map(|program| (shader(program, Output::default()).wgsl, program));
+    for (source, program) in sources.collect::<BTreeMap<_, _>>() {
+        let samples = samples::most(&compile(&source).0, is_layer).unwrap();
         match program {
             // Four layers, each with a normal map.
             Program::Terrain(material, ..) if SPLATS.contains(&material) => assert!(samples >= 8, "{program:?}"),

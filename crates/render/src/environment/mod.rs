@@ -14,12 +14,12 @@ use crate::{Draw, DrawInfo, Error, Targets};
 pub struct Sky(Rings);
 
 impl Sky {
-    /// As in `shaders/sky.wgsl`.
+    /// As in `shaders/environment/sky.wesl`.
     const SPOKES_AND_RINGS: (u32, u32) = (64, 32);
 
     /// For a pass with these targets.
     pub fn new(device: &wgpu::Device, targets: Targets) -> Result<Self, Error> {
-        Rings::new(device, targets, Program::Sky(targets.output()), None).map(Self)
+        Rings::new(device, targets, Program::Sky, None).map(Self)
     }
 
     /// Fills every pixel that is still at the far plane, so draw it after everything opaque.
@@ -36,13 +36,13 @@ impl Sky {
 pub struct Water(Rings);
 
 impl Water {
-    /// As in `shaders/water.wgsl`, and enough rings to reach 4,000 km.
+    /// As in `shaders/environment/water.wesl`, and enough rings to reach 4,000 km.
     const SPOKES_AND_RINGS: (u32, u32) = (48, 22);
 
     /// For a pass with these targets, whose colour format must allow blending.
     pub fn new(device: &wgpu::Device, targets: Targets) -> Result<Self, Error> {
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        Rings::new(device, targets, Program::Water(targets.output()), blend).map(Self)
+        Rings::new(device, targets, Program::Water, blend).map(Self)
     }
 
     /// Blends over what is there, so draw it after the terrain and the sky. It draws nothing unless the terrain has a
@@ -80,8 +80,8 @@ impl Rings {
     }
 
     fn with_recipe<T>(&self, is_reversed: bool, build: impl FnOnce(Recipe) -> T) -> T {
-        let (groups, colours) = ([&environment_layout(&self.device)], self.targets.colours(self.program, self.blend));
-        let mut recipe = Recipe::new(self.program, "fragment", &groups, &colours);
+        let groups = [&environment_layout(&self.device)];
+        let mut recipe = Recipe::new(self.program, &groups, Some(self.targets)).blended(self.blend);
         recipe.depth = Some(DepthTest { target: self.targets.depth_alone(), is_reversed, writes: false });
         recipe.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
         build(recipe)

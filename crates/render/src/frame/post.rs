@@ -5,12 +5,12 @@ use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::gpu::pipeline::{self, Recipe, Slot};
+use crate::gpu::pipeline::{self, Recipe, Slot, Targets};
 use crate::gpu::recorder::Holds;
 use crate::gpu::recorder::{Attachments, Recorder};
 use crate::gpu::texture;
 
-/// Pixels along the side of one texel of bloom, as `shaders/bloom.wgsl` assumes.
+/// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
 const BLOOM_SHRINK: u32 = 8;
 
 /// Turns a picture in high dynamic range into one for the display.
@@ -32,15 +32,15 @@ impl Post {
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
         let layout = pipeline::layout(device, "escarp post", &[Slot::Sampler, Slot::Texture, Slot::Texture]);
-        let step = |label, program, fragment, format: TextureFormat| {
-            (label, Recipe::new(program, fragment, &[&layout], &[Some(format.into())]).build(device))
+        let step = |label, program, format| {
+            (label, Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device))
         };
         let steps = [
-            step("bloom extract", Program::Bloom, "extract", Self::SCRATCH[0]),
-            step("bloom across", Program::Bloom, "blur_across", Self::SCRATCH[1]),
-            step("bloom down", Program::Bloom, "blur_down", Self::SCRATCH[2]),
-            step("tone mapping", Program::ToneMap, "fragment", Self::SCRATCH[3]),
-            step("anti-aliasing", Program::AntiAlias, if output.is_srgb() { "for_srgb" } else { "for_unorm" }, output),
+            step("bloom extract", Program::BloomExtract, Self::SCRATCH[0]),
+            step("bloom across", Program::BloomAcross, Self::SCRATCH[1]),
+            step("bloom down", Program::BloomDown, Self::SCRATCH[2]),
+            step("tone mapping", Program::ToneMap, Self::SCRATCH[3]),
+            step("anti-aliasing", Program::AntiAlias, output),
         ];
         Self {
             layout,

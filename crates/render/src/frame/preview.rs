@@ -1,27 +1,27 @@
 //! Makes a picture of a render target, whatever it holds.
 
-use std::collections::HashMap;
+use std::convert::Infallible;
 
-use escarp_shaders::Program;
+use escarp_shaders::{Previewed, Program};
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::gpu::pipeline::{self, Recipe, Slot};
+use crate::gpu::pipeline::{self, PipelineCache, Recipe, Slot};
 use crate::gpu::recorder::{Attachments, Holds, Recorder};
 use crate::gpu::texture::{self, Region};
 use crate::{DebugView, Gpu, Targets};
 
 impl Holds {
-    /// Its fragment shader in `shaders/preview.wgsl`, and its layer if it is depth.
-    fn shader(self) -> (&'static str, Option<u32>) {
+    /// Its shader, and its layer if it is depth.
+    fn shader(self) -> (Previewed, Option<u32>) {
         match self {
-            Self::Encoded => ("encoded", None),
-            Self::Light => ("light", None),
-            Self::Counts => ("counts", None),
-            Self::Depth { is_reversed: true } => ("reversed_depth", Some(0)),
-            Self::Depth { is_reversed: false } => ("standard_depth", Some(0)),
-            Self::SunShadows { layer } => ("sun_depth", Some(layer)),
-            Self::LampShadows { layer } => ("lamp_depth", Some(layer)),
+            Self::Encoded => (Previewed::Encoded, None),
+            Self::Light => (Previewed::Light, None),
+            Self::Counts => (Previewed::Counts, None),
+            Self::Depth { is_reversed: true } => (Previewed::ReversedDepth, Some(0)),
+            Self::Depth { is_reversed: false } => (Previewed::StandardDepth, Some(0)),
+            Self::SunShadows { layer } => (Previewed::SunDepth, Some(layer)),
+            Self::LampShadows { layer } => (Previewed::LampDepth, Some(layer)),
         }
     }
 }
@@ -32,8 +32,8 @@ pub(crate) struct Preview {
     count_colours: wgpu::TextureView,
     depth_sampler: wgpu::Sampler,
     no_depths: wgpu::TextureView,
-    /// By fragment shader. The output's format never changes.
-    pipelines: HashMap<&'static str, wgpu::RenderPipeline>,
+    /// The output's format never changes.
+    pipelines: PipelineCache<Previewed>,
 }
 
 impl Preview {
@@ -51,7 +51,7 @@ impl Preview {
             count_colours,
             depth_sampler: device.create_sampler(&depth_sampler),
             no_depths: texture::depth_array(device, "escarp no depths", UVec2::ONE, 1),
-            pipelines: HashMap::new(),
+            pipelines: PipelineCache::default(),
         }
     }
 
@@ -62,11 +62,12 @@ impl Preview {
         (source, holds): (&wgpu::TextureView, Holds),
         target: &wgpu::TextureView,
     ) {
-        let ((fragment, layer), format) = (holds.shader(), target.texture().format());
-        let pipeline = self.pipelines.entry(fragment).or_insert_with(|| {
-            let (groups, colours) = ([&self.layout], [Some(format.into())]);
-            let recipe = Recipe::new(Program::Preview(Targets::new(format).output()), fragment, &groups, &colours);
-            Recipe { vertex: "layered".into(), ..recipe }.build(&self.device)
+        let (previewed, layer) = holds.shader();
+        let Ok(pipeline) = self.pipelines.get(previewed, || {
+            let targets = Targets::new(target.texture().format());
+            Ok::<_, Infallible>(
+                Recipe::new(Program::Preview(previewed), &[&self.layout], Some(targets)).build(&self.device),
+            )
         });
         let (colours, depths) = match layer {
             Some(_) => (&self.count_colours, &texture::all_layers(source.texture())),
@@ -80,7 +81,7 @@ impl Preview {
         let corner = ((room - size) / 2.0).floor();
         recorder.pass(label, Attachments::cleared(target, Holds::Encoded, wgpu::Color::BLACK), |pass| {
             pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
-            pass.set_pipeline(pipeline);
+            pass.set_pipeline(&pipeline);
             pass.set_bind_group(0, &group, &[]);
             pass.cover(layer.unwrap_or(0));
         });

@@ -1,6 +1,8 @@
 //! Shorthand for making pipelines, bind groups and buffers.
 
-use escarp_shaders::{Output, Program};
+use std::sync::{Mutex, PoisonError};
+
+use escarp_shaders::{Encoding, Output, Program, Shader};
 use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 
 use crate::Error;
@@ -28,18 +30,12 @@ impl Targets {
 
     pub(crate) fn output(self) -> Output {
         use TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float};
-        match self.colour {
-            R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float => Output::Float,
-            format if format.is_srgb() => Output::Srgb,
-            _ => Output::Unorm,
-        }
-    }
-
-    /// The colour target, and any for motion, which only some programs write.
-    pub(crate) fn colours(self, program: Program, blend: Option<wgpu::BlendState>) -> Vec<Option<ColorTargetState>> {
-        let write_mask = if program.writes_motion() { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
-        let motion = self.motion.map(|format| Some(ColorTargetState { write_mask, ..format.into() }));
-        [Some(ColorTargetState { blend, ..self.colour.into() })].into_iter().chain(motion).collect()
+        let encoding = match self.colour {
+            R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float => Encoding::Float,
+            format if format.is_srgb() => Encoding::Srgb,
+            _ => Encoding::Unorm,
+        };
+        Output { encoding, has_motion: self.motion.is_some() }
     }
 
     pub(crate) fn depth_alone(self) -> DepthTarget {
@@ -72,6 +68,32 @@ pub(crate) const ADDING: wgpu::BlendState = {
     wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE }
 };
 
+/// Pipelines by a typed key, each built when it is first needed. There are a few dozen at most, so comparing keys is
+/// quicker than hashing them.
+pub(crate) struct PipelineCache<K>(Mutex<Vec<(K, wgpu::RenderPipeline)>>);
+
+impl<K> Default for PipelineCache<K> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: PartialEq> PipelineCache<K> {
+    pub fn get<E>(
+        &self,
+        key: K,
+        build: impl FnOnce() -> Result<wgpu::RenderPipeline, E>,
+    ) -> Result<wgpu::RenderPipeline, E> {
+        let mut built = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, pipeline)) = built.iter().find(|(known, _)| *known == key) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = build()?;
+        built.push((key, pipeline.clone()));
+        Ok(pipeline)
+    }
+}
+
 /// How a pipeline tests depth.
 #[derive(Clone, Copy)]
 pub(crate) struct DepthTest {
@@ -82,36 +104,36 @@ pub(crate) struct DepthTest {
 
 /// What sets one pipeline apart from another.
 pub(crate) struct Recipe<'a> {
-    pub label: String,
-    pub source: String,
-    pub vertex: String,
-    pub fragment: Option<String>,
+    pub program: Program,
+    pub shader: Shader,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub primitive: wgpu::PrimitiveState,
-    pub colours: &'a [Option<ColorTargetState>],
+    pub colours: Vec<Option<ColorTargetState>>,
     pub depth: Option<DepthTest>,
 }
 
 impl<'a> Recipe<'a> {
-    /// Triangles with no vertex buffers and no depth. A second of the `colours` is for motion.
-    pub fn new(
-        program: Program,
-        fragment: &str,
-        groups: &'a [&'a wgpu::BindGroupLayout],
-        colours: &'a [Option<ColorTargetState>],
-    ) -> Self {
+    /// Triangles with no vertex buffers and no depth test, into the colour targets of any `targets`.
+    pub fn new(program: Program, groups: &'a [&'a wgpu::BindGroupLayout], targets: Option<Targets>) -> Self {
+        let write_mask = if program.writes_motion() { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+        let colour = targets.map(|targets| targets.colour.into());
+        let motion = targets.and_then(|it| it.motion).map(|format| ColorTargetState { write_mask, ..format.into() });
         Self {
-            label: format!("escarp {program:?} {fragment}"),
-            source: if colours.len() > 1 { program.source_with_motion() } else { program.source() },
-            vertex: "vertex".into(),
-            fragment: Some(fragment.into()),
+            program,
+            shader: program.shader(targets.map(Targets::output).unwrap_or_default()),
             groups,
             buffers: &[],
             primitive: Default::default(),
-            colours,
+            colours: colour.into_iter().chain(motion).map(Some).collect(),
             depth: None,
         }
+    }
+
+    /// Sets how the first colour target blends.
+    pub fn blended(mut self, blend: Option<wgpu::BlendState>) -> Self {
+        self.colours.iter_mut().flatten().take(1).for_each(|colour| colour.blend = blend);
+        self
     }
 
     /// As [`Self::build`], for a recipe that holds anything of the caller's.
@@ -122,7 +144,8 @@ impl<'a> Recipe<'a> {
     pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         profiling::scope!("build a pipeline");
         use wgpu::CompareFunction::{GreaterEqual, LessEqual};
-        let (label, source) = (Some(self.label.as_str()), wgpu::ShaderSource::Wgsl(self.source.as_str().into()));
+        let label = format!("escarp {:?}", self.program);
+        let (label, source) = (Some(label.as_str()), wgpu::ShaderSource::Wgsl(self.shader.wgsl.as_str().into()));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let bind_group_layouts = &self.groups.iter().copied().map(Some).collect::<Vec<_>>();
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
@@ -132,7 +155,7 @@ impl<'a> Recipe<'a> {
             layout: Some(&device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(&self.vertex),
+                entry_point: Some(&self.shader.vertex),
                 compilation_options: Default::default(),
                 buffers: self.buffers,
             },
@@ -145,11 +168,11 @@ impl<'a> Recipe<'a> {
                 bias: test.target.bias,
             }),
             multisample: wgpu::MultisampleState { count, ..Default::default() },
-            fragment: self.fragment.as_deref().map(|fragment| wgpu::FragmentState {
+            fragment: self.shader.fragment.as_deref().map(|fragment| wgpu::FragmentState {
                 module,
                 entry_point: Some(fragment),
                 compilation_options: Default::default(),
-                targets: self.colours,
+                targets: &self.colours,
             }),
             multiview_mask: None,
             cache: None,

@@ -136,7 +136,7 @@ impl<'a, 'encoder> Pass<'a, 'encoder> {
         self.pop_debug_group();
     }
 
-    /// Draws the one triangle of `shaders/screen.wgsl`.
+    /// Draws the one triangle of `shaders/gpu/screen.wesl`.
     pub fn cover(&mut self, layer: u32) {
         if self.admits(|| DrawInfo::new("full screen", 1, 1)) {
             self.draw(3 * layer..3 * layer + 3, 0..1);

@@ -16,6 +16,7 @@ use std::ops::Range;
 
 use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, Selection, View};
+use escarp_shaders::PropShader;
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -134,22 +135,21 @@ impl Props {
         // Near leaves lie many deep, and are all that a prepass has measured faster for.
         let has_prepass = |group| on.has(Optimisation::DepthPrepass) && group & !CHANGING == 0;
         let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, Simple]));
-        let colour = |fragment| match frame.look.counts_shading() {
-            true => Purpose::Counted(targets, facing),
-            false => Purpose::Colour(targets, facing, fragment),
-        };
+        let counts_shading = frame.look.counts_shading();
+        let colour =
+            |shader| Purpose::Colour(targets, facing, if counts_shading { PropShader::Overdraw } else { shader });
         let before = vec![
-            ("depth prepass", Purpose::Prepass(targets, facing, "depth_cut"), prepass),
-            ("solid", colour("solid"), solid),
-            ("cut out", colour("cut"), cut),
-            ("foliage, matt", colour("simple"), simple),
+            ("depth prepass", Purpose::Prepass(targets, facing, PropShader::DepthCut), prepass),
+            ("solid", colour(PropShader::Solid), solid),
+            ("cut out", colour(PropShader::Cut), cut),
+            ("foliage, matt", colour(PropShader::Simple), simple),
         ];
         let build = |steps: Vec<(_, Purpose, Range<usize>)>| {
             let drawn = steps.into_iter().filter(|(.., list)| !list.is_empty() && !selection.is_casters());
             let run = |(label, purpose, list)| Ok(Run { label, pipeline: self.pipelines.get(shared, purpose)?, list });
             drawn.map(run).collect::<Result<Vec<_>, Error>>()
         };
-        let steps = [build(before)?, build(vec![("lit at vertices", colour("distant"), distant)])?];
+        let steps = [build(before)?, build(vec![("lit at vertices", colour(PropShader::Distant), distant)])?];
         let calls = sorter.upload(shared, meshes, on.has(Optimisation::MultiDraw));
 
         let lines = frame.look.debug_view.and_then(|kind| outlines::outlines(&shared.device, kind, seen, selection));
@@ -197,9 +197,9 @@ impl Props {
         target: Option<DepthTarget>,
     ) -> Result<(), Error> {
         draw.bind(pass);
-        for (fragment, list) in ["depth_solid", "depth_cut"].into_iter().zip(draw.lists.clone()) {
-            let purpose = target.map_or(Purpose::Distance(draw.facing), |it| Purpose::Depth(it, draw.facing, fragment));
-            draw.calls.record(pass, &Run { label: fragment, pipeline: self.pipelines.get(shared, purpose)?, list });
+        for (shader, list) in [PropShader::DepthSolid, PropShader::DepthCut].into_iter().zip(draw.lists.clone()) {
+            let purpose = target.map_or(Purpose::Distance(draw.facing), |it| Purpose::Depth(it, draw.facing, shader));
+            draw.calls.record(pass, &Run { label: "depth", pipeline: self.pipelines.get(shared, purpose)?, list });
         }
         Ok(())
     }

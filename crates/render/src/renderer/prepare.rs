@@ -199,7 +199,7 @@ impl Renderer {
             instances: state.batches.instances.clone(),
             pipelines: purposes.filter(|_| !is_casters).map(pipeline).collect::<Result<_, _>>()?,
             first_group: self.pipelines.first_group(),
-            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds, "fragment"))).transpose()?,
+            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds))).transpose()?,
             batches,
             facing,
             has_water: state.water_depths().is_some(),

@@ -1,12 +1,9 @@
 //! The pipelines that draw patches, each built when it is first needed.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use escarp_material::Tier;
-use escarp_shaders::{Light, Material, PREFIX, Program};
+use escarp_shaders::{Cut, Light, Marking, Material, Program};
 
-use crate::gpu::pipeline::{ADDING, DepthTest, Recipe};
+use crate::gpu::pipeline::{ADDING, DepthTest, PipelineCache, Recipe};
 use crate::renderer::draw::Facing;
 use crate::renderer::shared::Shared;
 use crate::terrain::batch::{self, Kind};
@@ -49,10 +46,9 @@ pub struct Lighting {
 }
 
 /// What a pipeline draws patches as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// With a program and one of its fragment shaders.
-    Colour(Program, &'static str),
+    Colour(Program),
     /// Cut or solid.
     Depth(DepthTarget, bool),
     Distance(bool),
@@ -70,12 +66,12 @@ pub(crate) struct Conditions {
 pub(crate) struct PatchPipelines {
     pub targets: Targets,
     pub lighting: Option<Lighting>,
-    built: Mutex<HashMap<(Purpose, Facing), wgpu::RenderPipeline>>,
+    built: PipelineCache<(Purpose, Facing)>,
 }
 
 impl PatchPipelines {
     pub fn new(targets: Targets, lighting: Option<Lighting>) -> Self {
-        Self { targets, lighting, built: Mutex::default() }
+        Self { targets, lighting, built: PipelineCache::default() }
     }
 
     /// How many bind groups are the game's.
@@ -86,13 +82,13 @@ impl PatchPipelines {
     /// How patches of a `kind` are shaded.
     pub fn purpose(&self, look: &Look, kind: Kind, conditions: Conditions) -> Purpose {
         let Conditions { anisotropy, is_populated, has_holes, is_sun_baked } = conditions;
-        let output = self.targets.output();
         if look.counts_shading() {
-            return Purpose::Colour(Program::Debug(output), "counted");
+            return Purpose::Colour(Program::TerrainDebug(Marking::Overdraw));
         }
         if look.is_tinted() {
-            let fragment = if look.debug_view == Some(DebugView::Wireframe) { "wireframe" } else { "tinted" };
-            return Purpose::Colour(Program::Debug(output), fragment);
+            let is_wireframe = look.debug_view == Some(DebugView::Wireframe);
+            let marking = if is_wireframe { Marking::Wireframe } else { Marking::Tinted };
+            return Purpose::Colour(Program::TerrainDebug(marking));
         }
         let material = match kind.tier {
             _ if look.shading == Shading::Plain => Material::Plain,
@@ -101,67 +97,51 @@ impl PatchPipelines {
             Tier::Average => Material::Average,
         };
         let light = match self.lighting {
-            Some(_) => Light::Custom,
+            Some(_) => Light::Game,
             None if look.is_hdr() && is_populated => Light::Populated,
             None if look.is_hdr() => Light::Full,
+            None if is_sun_baked && material == Material::Average && !kind.cut => Light::BakedSun,
             None => Light::Sun,
         };
-        let is_lean = light == Light::Sun && self.targets.motion.is_none();
-        let fragment = match (kind.cut, has_holes) {
-            (false, _) if is_lean && kind.tier == Tier::Splat => "textured",
-            (false, _) if is_lean && is_sun_baked => "baked",
-            (false, _) if is_lean => "lean",
-            (false, _) => "solid",
-            (true, false) => "trimmed",
-            (true, true) => "cut",
+        let cut = match kind.cut {
+            false => Cut::Nothing,
+            true if has_holes => Cut::Holes,
+            true => Cut::Edge,
         };
-        Purpose::Colour(Program::Terrain(material, light, output, kind.reach), fragment)
+        Purpose::Colour(Program::Terrain(material, light, kind.reach, cut))
     }
 
     pub fn get(&self, shared: &Shared, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
-        if let Some(pipeline) = self.built().get(&(purpose, facing)) {
-            return Ok(pipeline.clone());
-        }
-        let pipeline = self.build(shared, purpose, facing)?;
-        Ok(self.built().entry((purpose, facing)).or_insert(pipeline).clone())
-    }
-
-    fn built(&self) -> MutexGuard<'_, HashMap<(Purpose, Facing), wgpu::RenderPipeline>> {
-        self.built.lock().unwrap_or_else(PoisonError::into_inner)
+        self.built.get((purpose, facing), || self.build(shared, purpose, facing))
     }
 
     fn build(&self, shared: &Shared, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
-        let lighting = self.lighting.as_ref().filter(|_| matches!(purpose, Purpose::Colour(..)));
+        let cut = |is_cut| if is_cut { Cut::Holes } else { Cut::Nothing };
         let distances = Targets::new(wgpu::TextureFormat::R32Uint);
-        let (program, fragment, colours, target) = match purpose {
-            Purpose::Colour(program, fragment) => {
-                let blend = (fragment == "counted").then_some(ADDING);
-                let colours = lighting.map_or_else(|| self.targets.colours(program, blend), |own| own.targets.clone());
-                (program, fragment, colours, self.targets.depth_alone())
-            }
-            Purpose::Depth(target, _) => (Program::Depth, "cut", Vec::new(), target),
-            Purpose::Distance(cut) => {
-                let fragment = if cut { "cut_distance" } else { "solid_distance" };
-                (Program::Depth, fragment, distances.colours(Program::Depth, None), distances.depth_alone())
+        let (program, targets, target) = match purpose {
+            Purpose::Colour(program) => (program, Some(self.targets), self.targets.depth_alone()),
+            Purpose::Depth(target, is_cut) => (Program::TerrainDepth(cut(is_cut)), None, target),
+            Purpose::Distance(is_cut) => {
+                (Program::TerrainDistance(cut(is_cut)), Some(distances), distances.depth_alone())
             }
         };
+        let lighting = self.lighting.as_ref().filter(|_| matches!(program, Program::Terrain(..)));
         let nearby = matches!(program, Program::Terrain(_, Light::Populated, ..)).then_some(&shared.nearby_layout);
         let groups: Vec<_> =
             lighting.into_iter().flat_map(|own| &own.groups).chain(&shared.layouts).chain(nearby).collect();
-        let mut recipe = Recipe::new(program, fragment, &groups, &colours);
+        let blend = (program == Program::TerrainDebug(Marking::Overdraw)).then_some(ADDING);
+        let mut recipe = Recipe::new(program, &groups, targets).blended(blend);
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
-        (recipe.buffers, recipe.primitive.cull_mode) = (&batch::PATCH_BUFFERS, facing.culled);
         if program == Program::Bounds {
-            (recipe.buffers, recipe.primitive) = (&batch::BOUNDS_BUFFERS, Default::default());
+            recipe.buffers = &batch::BOUNDS_BUFFERS;
             recipe.primitive.topology = wgpu::PrimitiveTopology::LineList;
+        } else {
+            recipe.buffers = &batch::PATCH_BUFFERS;
+            recipe.primitive.cull_mode = facing.culled;
         }
-        if nearby.is_some() {
-            recipe.vertex = "populated".into();
-        }
-        recipe.fragment.take_if(|_| matches!(purpose, Purpose::Depth(_, false)));
         if let Some(lighting) = lighting {
-            recipe.source = program.joined_to(&lighting.wgsl, self.first_group());
-            [&mut recipe.vertex].into_iter().chain(&mut recipe.fragment).for_each(|name| name.insert_str(0, PREFIX));
+            recipe.shader = program.joined_to(&lighting.wgsl, self.first_group());
+            recipe.colours = lighting.targets.clone();
         }
         recipe.try_build(&shared.device)
     }

@@ -48,7 +48,8 @@ pub fn test_card(pixel: DVec2) -> Vec3 {
 
 /// What the last step of bloom leaves to be added back, where the blurred light is the same all over.
 fn glow_from(gpu: &Gpu, blurred: Vec3) -> Vec3 {
-    let source = wgpu::ShaderSource::Wgsl(Program::Bloom.source().into());
+    let shader = Program::BloomDown.shader(Default::default());
+    let source = wgpu::ShaderSource::Wgsl(shader.wgsl.into());
     let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
@@ -56,7 +57,7 @@ fn glow_from(gpu: &Gpu, blurred: Vec3) -> Vec3 {
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
         fragment: Some(wgpu::FragmentState {
             module,
-            entry_point: Some("blur_down"),
+            entry_point: shader.fragment.as_deref(),
             compilation_options: Default::default(),
             targets: &[Some(Post::HDR_FORMAT.into())],
         }),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
-use escarp_shaders::Output;
+use escarp_shaders::Encoding;
 use wgpu::{Color, TextureUsages};
 
 use crate::frame::preview::Preview;
@@ -51,7 +51,7 @@ impl Compositor {
         });
         let solid = |pass: &mut Pass, part| self.renderer.render_part(pass, &draw, part);
         if is_direct {
-            let background = if targets.output() == Output::Unorm { ENCODED_BACKGROUND } else { BACKGROUND };
+            let background = if targets.output().encoding == Encoding::Unorm { ENCODED_BACKGROUND } else { BACKGROUND };
             let into = Attachments::cleared(target, Holds::Encoded, background).with_depth(&depth, view);
             record_scene(recorder, into, draw.parts(), solid);
             return Ok(draw);

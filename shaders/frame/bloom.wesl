@@ -1,0 +1,50 @@
+// Finds the brightest light and blurs it, at an eighth of the screen's size.
+
+import package::frame::source::{sample_source, source_texel};
+import package::gpu::screen::{Screen, screen_corner};
+
+const THRESHOLD = 2.0;
+// Keeps one very bright pixel from flashing as it moves between samples.
+const BRIGHTEST = 24.0;
+
+@fragment
+fn extract(screen: Screen) -> @location(0) vec4f {
+    var sum = vec3f(0.0);
+    for (var tap = 0u; tap < 8u; tap++) {
+        // A chequer over the 4×4 pairs of pixels that this one covers.
+        let offset = vec2f(f32((tap & 1u) * 2u + ((tap >> 1u) & 1u)), f32(tap >> 1u)) * 2.0 - 3.0;
+        sum += clamp(sample_source(screen.uv + offset * source_texel()).rgb - THRESHOLD, vec3f(0.0), vec3f(BRIGHTEST));
+    }
+    return vec4f(sum / 8.0, 1.0);
+}
+
+// A Gaussian. Each tap falls between two texels, and reads both.
+fn blur(uv: vec2f, step: vec2f) -> vec3f {
+    var sum = vec4f(0.0);
+    for (var tap = -4; tap < 4; tap++) {
+        let offset = f32(tap) * 2.0 + 1.0;
+        let reach = offset + select(0.5, -0.5, tap >= 0);
+        sum += vec4f(sample_source(uv + step * reach).rgb, 1.0) * exp(reach * reach * -0.11);
+    }
+    return sum.rgb / sum.a;
+}
+
+@fragment
+fn blur_across(screen: Screen) -> @location(0) vec4f {
+    return vec4f(blur(screen.uv, vec2f(source_texel().x, 0.0)), 1.0);
+}
+
+@fragment
+fn blur_down(screen: Screen) -> @location(0) vec4f {
+    let blurred = blur(screen.uv, vec2f(0.0, source_texel().y));
+    // Brought under 1 first, so that the square cannot run away.
+    let b = blurred / (1.0 + blurred);
+    // The square alone flickers as the camera pans, and the plain blur alone lacks heat. The root is stored,
+    // to make the most of eight bits.
+    return vec4f(sqrt((b + b * b) / 2.0), 1.0);
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Screen {
+    return screen_corner(index);
+}

@@ -1,0 +1,97 @@
+// Props' shadows from the sun, and lamps' light with its shadows. Depth in every map is reversed.
+
+import package::lighting::lamps::{Beam, beam_of, entries_of, table_texel, unshadowed};
+import package::lighting::receiver::Receiver;
+
+@group(2) @binding(1) var shadow_sampler: sampler_comparison;
+@group(2) @binding(2) var lamp_shadows: texture_depth_2d_array;
+@group(2) @binding(3) var sun_shadows: texture_depth_2d_array;
+
+// As in `sun_shadows.rs`.
+const SUN_TEXELS = 2048.0;
+const SUN_MARGIN = 1.25;
+// In texels: the first of four taps, and how far a surface is lifted to keep from shadowing itself. Each tap is the last
+// turned a quarter. Such a loop is not unrolled, so a software rasteriser can leave it early.
+const FIRST_TAP = vec2f(0.9, 0.3);
+const LIFT = 1.5;
+
+// How far `point` is to the right of, above and along a map that looks along `forward`. As in `casters.rs`.
+fn seen_along(point: vec3f, forward: vec3f) -> vec3f {
+    let level = dot(forward.xz, forward.xz);
+    let right = select(vec3f(1.0, 0.0, 0.0), vec3f(-forward.z, 0.0, forward.x) * inverseSqrt(level + 1e-30), level > 1e-10);
+    return vec3f(dot(point, right), dot(point, cross(right, forward)), dot(point, forward));
+}
+
+// `normal` is zero for the ground, which is not in the maps.
+fn sun_past_props(relative: vec3f, normal: vec3f, to_sun: vec3f) -> f32 {
+    let near = table_texel(0u, 0u);
+    let far = table_texel(0u, 1u);
+    let reach = (length(relative) + 1.0) * SUN_MARGIN * vec2f(near.w, far.w);
+    if reach.y >= 1.0 {
+        return 1.0;
+    }
+    let texel = 2.0 / SUN_TEXELS / select(near.w, far.w, reach.x > 0.86);
+    let seen = seen_along(relative + normal * (texel * LIFT), -to_sun);
+    let in_near = seen * near.w + near.xyz;
+    let in_far = seen * far.w + far.xyz;
+    var lit = 0.0;
+    var tap = FIRST_TAP;
+    loop {
+        // The taps pass from one cascade to the next in turn, which blends them.
+        let is_far = reach.x > 0.92 + 0.06 * tap.x;
+        let at = select(in_near, in_far, is_far);
+        let uv = at.xy * vec2f(0.5, -0.5) + (0.5 + tap / SUN_TEXELS);
+        lit += textureSampleCompareLevel(sun_shadows, shadow_sampler, uv, i32(is_far), 0.5 - 0.25 * at.z);
+        continuing {
+            tap = vec2f(-tap.y, tap.x);
+            break if tap.x == FIRST_TAP.x;
+        }
+    }
+    return mix(lit * 0.25, 1.0, saturate(reach.y * 4.0 - 3.0));
+}
+
+// A layer holds a lamp's faces in two rows of three.
+fn past_casters(entry: u32, beam: Beam, normal: vec3f) -> f32 {
+    // One over the half width of a face a metre off, the near plane, and a texel's share of a face.
+    let lens = table_texel(entry, 3u);
+    let point = normal * (length(beam.to_lamp) * LIFT * 2.0 * lens.z / lens.x) - beam.to_lamp;
+    let size = abs(point);
+    let axis = select(select(2.0, 1.0, size.y > size.z), 0.0, size.x > max(size.y, size.z));
+    let along = vec3f(vec3f(axis) == vec3f(0.0, 1.0, 2.0));
+    let is_backward = dot(along, point) < 0.0;
+    let is_spot = any(beam.axis != vec3f(0.0));
+    let tile = select(vec2f(axis, f32(is_backward)), vec2f(0.0), is_spot);
+    let seen = seen_along(point, normalize(select(select(along, -along, is_backward), beam.axis, is_spot)));
+    let nearness = 1.0 / max(seen.z, 1e-6);
+    let uv = seen.xy * (nearness * lens.x) * vec2f(0.5, -0.5) + 0.5 + tile;
+    var lit = 0.0;
+    var tap = FIRST_TAP;
+    loop {
+        let at = (uv + tap * lens.z) * vec2f(1.0 / 3.0, 0.5);
+        lit += textureSampleCompareLevel(lamp_shadows, shadow_sampler, at, i32(beam.shadow_layer), lens.y * nearness);
+        continuing {
+            tap = vec2f(-tap.y, tap.x);
+            break if tap.x == FIRST_TAP.x;
+        }
+    }
+    return lit * 0.25;
+}
+
+fn lamplight(list: u32, receiver: Receiver) -> vec3f {
+    let entries = entries_of(list);
+    var sum = unshadowed(entries.y, entries.z, receiver);
+    var entry = entries.x;
+    if entry < entries.y {
+        loop {
+            let beam = beam_of(entry, receiver);
+            if any(beam.light > vec3f(0.0)) {
+                sum += beam.light * past_casters(entry, beam, receiver.normal);
+            }
+            continuing {
+                entry++;
+                break if entry >= entries.y;
+            }
+        }
+    }
+    return sum;
+}

@@ -1,0 +1,224 @@
+// Draws props, under the terrain's sun, sky and haze.
+
+import package::gpu::overdraw::ONE_SHADING;
+import package::lighting::atmosphere::{air_toward, transmitted};
+import package::lighting::cascades::cascade_offset;
+import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, toward_edges};
+import package::lighting::lamps::{entries_of, unshadowed};
+import package::lighting::receiver::{Receiver, facing_of};
+import package::lighting::shadow_maps::{lamplight, sun_past_props};
+import package::objects::model::{Instance, ModelVertex, placed};
+import package::output::{Written, from_radiance, written};
+import package::view::{distance_bits, frame, sight_to};
+
+@group(1) @binding(0) var model_sampler: sampler;
+@group(1) @binding(1) var model_maps: texture_2d_array<f32>;
+
+// How much each channel differs from one prop to the next, with a variety of 1.
+const VARIETY = vec3f(0.42, 0.24, 0.08);
+
+// Shadows and lamps meet a prop where it truly stands, and only its picture moves to meet the drawn ground.
+fn clip_of(relative: vec3f, instance: Instance) -> vec4f {
+    return frame.clip_from_relative * vec4f(relative + vec3f(0.0, instance.lift_share_and_luck.x, 0.0), 1.0);
+}
+
+// While a prop changes level, each takes the pixels that the other leaves. The coarser has the negative share.
+fn is_left_out(pixel: vec2f, share: f32) -> bool {
+    // Jimenez's interleaved gradient noise (2014).
+    let noise = fract(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+    return (noise < abs(share)) == (share < 0.0);
+}
+
+struct Shaded {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) relative: vec3f,
+    @location(1) normal_and_translucency: vec4f,
+    @location(2) uv: vec2f,
+    // This and the emissive light are already dimmed by the air, whose own light is the veil.
+    @location(3) colour_and_roughness: vec4f,
+    @location(4) emissive: vec3f,
+    @location(5) veil: vec3f,
+    @location(6) sunlight: vec3f,
+    @location(7) skylight: vec3f,
+    @location(8) halfway: vec3f,
+    @location(9) @interpolate(flat) to_sun_and_share: vec4f,
+    @location(10) @interpolate(flat) maps_and_cutoff: vec4f,
+    @location(11) @interpolate(flat) lamps: u32,
+}
+
+fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
+    let relative = placed(vertex, instance);
+    let rows = mat3x3f(instance.x.xyz, instance.y.xyz, instance.z.xyz);
+    // Cofactors keep normals square to a surface that is stretched.
+    let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    let normal = normalize(vertex.normal_and_translucency.xyz * cofactors * sign(dot(rows[0], cofactors[0])));
+
+    let exposed = exposure_at(cascade_offset(frame.cascades, relative.xz), frame.cascades.centre, frame.cascades.limits);
+    let sight = sight_to(relative);
+    let distance = length(sight);
+    let air = air_toward(relative);
+    let clear = transmitted(air.density * distance) * (1.0 - edge_mist(toward_edges(relative), frame.mist, distance));
+    let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.lift_share_and_luck.z);
+    let bounced = frame.sunlight * BOUNCE * max(frame.to_sun.y, 0.0) * (0.5 - 0.5 * normal.y);
+    return Shaded(
+        clip_of(relative, instance),
+        relative,
+        vec4f(normal, vertex.normal_and_translucency.w),
+        vertex.uv,
+        vertex.colour_and_roughness * vec4f(own * clear, 1.0),
+        vertex.emissive_and_variety.rgb * clear,
+        air.colour * (1.0 - clear),
+        frame.sunlight * exposed.sun,
+        frame.skylight * exposed.sky + bounced,
+        frame.to_sun - sight / (distance + 1e-6),
+        vec4f(frame.to_sun, instance.lift_share_and_luck.y),
+        vec4f(vertex.maps_and_cutoff) * vec4f(1.0, 1.0, 1.0, 1.0 / 255.0),
+        instance.lamps_or_face,
+    );
+}
+
+@vertex
+fn near_vertex(vertex: ModelVertex, instance: Instance) -> Shaded {
+    return shaded_at(vertex, instance);
+}
+
+// Close to the sRGB curve.
+fn linear(texel: vec3f) -> vec3f {
+    return texel * (texel * (texel * 0.3053 + 0.6822) + 0.0125);
+}
+
+fn map_at(uv: vec2f, layer: f32) -> vec4f {
+    return textureSample(model_maps, model_sampler, uv, i32(layer));
+}
+
+// The sky is brightest overhead, and toward the sun.
+fn daylight_on(shaded: Shaded, receiver: Receiver, sun: f32) -> vec3f {
+    let to_sun = shaded.to_sun_and_share.xyz;
+    let sky = 0.6 + 0.36 * receiver.normal.y + 0.14 * dot(receiver.normal.xz, to_sun.xz);
+    return shaded.sunlight * (facing_of(receiver, to_sun) * sun) + shaded.skylight * sky;
+}
+
+fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Written {
+    let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
+    let sun = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz, shaded.to_sun_and_share.xyz);
+    let light = daylight_on(shaded, receiver, sun) + lamplight(shaded.lamps, receiver);
+    let reflected = light * linear(texel) * shaded.colour_and_roughness.rgb + shaded.sunlight * (sun * shine);
+    return written(from_radiance(reflected + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
+}
+
+// The tangents come from the screen's derivatives, after Schüler, "Normal Mapping Without Precomputed Tangents" (2013).
+fn bumped(shaded: Shaded) -> vec3f {
+    let normal = normalize(shaded.normal_and_translucency.xyz);
+    let across = cross(dpdy(shaded.relative), normal);
+    let down = cross(normal, dpdx(shaded.relative));
+    let along_u = across * dpdx(shaded.uv.x) + down * dpdy(shaded.uv.x);
+    let along_v = across * dpdx(shaded.uv.y) + down * dpdy(shaded.uv.y);
+    let scale = inverseSqrt(max(dot(along_u, along_u), dot(along_v, along_v)) + 1e-36);
+    let texel = map_at(shaded.uv, shaded.maps_and_cutoff.y).xyz - 128.0 / 255.0;
+    let tilt = (along_u * texel.x - along_v * texel.y) * scale * sign(dot(across, dpdx(shaded.relative)));
+    return normalize(tilt + normal * max(texel.z, 0.01));
+}
+
+fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
+    let normal = bumped(shaded);
+    let roughness = shaded.colour_and_roughness.w;
+    let facing = max(dot(normal, shaded.to_sun_and_share.xyz), 0.0);
+    let shine = facing * glint(normal, shaded.halfway, roughness) * 0.04 * (1.0 - roughness);
+    return lit(shaded, normal, texel, linear(map_at(shaded.uv, shaded.maps_and_cutoff.z).rgb), shine);
+}
+
+@fragment
+fn solid(shaded: Shaded) -> Written {
+    return with_all_maps(shaded, map_at(shaded.uv, shaded.maps_and_cutoff.x).rgb);
+}
+
+@fragment
+fn cut(shaded: Shaded) -> Written {
+    let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
+    let result = with_all_maps(shaded, texel.rgb);
+    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.to_sun_and_share.w) {
+        discard;
+    }
+    return result;
+}
+
+// For matt surfaces that have at most a colour map, such as leaves.
+@fragment
+fn simple(shaded: Shaded) -> Written {
+    let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
+    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.to_sun_and_share.w) {
+        discard;
+    }
+    return lit(shaded, normalize(shaded.normal_and_translucency.xyz), texel.rgb, vec3f(1.0), 0.0);
+}
+
+// A prop with no maps that is a few pixels across, and beyond all shadows, is lit at its vertices.
+struct Distant {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) radiance: vec3f,
+    @location(1) relative: vec3f,
+    @location(2) @interpolate(flat) share: f32,
+}
+
+@vertex
+fn distant_vertex(vertex: ModelVertex, instance: Instance) -> Distant {
+    let shaded = shaded_at(vertex, instance);
+    let receiver = Receiver(shaded.relative, shaded.normal_and_translucency.xyz, shaded.normal_and_translucency.w);
+    let lamps = entries_of(shaded.lamps);
+    let light = daylight_on(shaded, receiver, 1.0) + unshadowed(lamps.x, lamps.z, receiver);
+    let radiance = light * shaded.colour_and_roughness.rgb + shaded.emissive + shaded.veil;
+    return Distant(shaded.clip, radiance, shaded.relative, shaded.to_sun_and_share.w);
+}
+
+@fragment
+fn distant(far: Distant) -> Written {
+    if is_left_out(far.clip.xy, far.share) {
+        discard;
+    }
+    return written(from_radiance(far.radiance), vec4f(far.relative, 1.0));
+}
+
+struct Outlined {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) map_cutoff_and_share: vec3f,
+    @location(2) relative: vec3f,
+}
+
+@vertex
+fn depth_vertex(vertex: ModelVertex, instance: Instance) -> Outlined {
+    let relative = placed(vertex, instance);
+    let map_and_cutoff = vec2f(vertex.maps_and_cutoff.xw) * vec2f(1.0, 1.0 / 255.0);
+    return Outlined(clip_of(relative, instance), vertex.uv, vec3f(map_and_cutoff, instance.lift_share_and_luck.y), relative);
+}
+
+fn is_cut_away(outlined: Outlined) -> bool {
+    let alpha = map_at(outlined.uv, outlined.map_cutoff_and_share.x).a;
+    return alpha < outlined.map_cutoff_and_share.y || is_left_out(outlined.clip.xy, outlined.map_cutoff_and_share.z);
+}
+
+@fragment
+fn depth_solid() {}
+
+@fragment
+fn depth_cut(outlined: Outlined) {
+    if is_cut_away(outlined) {
+        discard;
+    }
+}
+
+@fragment
+fn counted(outlined: Outlined) -> Written {
+    if is_cut_away(outlined) {
+        discard;
+    }
+    return written(vec4f(vec3f(ONE_SHADING), 1.0), vec4f(outlined.relative, 1.0));
+}
+
+@fragment
+fn depth_distance(outlined: Outlined) -> @location(0) u32 {
+    if is_cut_away(outlined) {
+        discard;
+    }
+    return distance_bits(outlined.relative);
+}

@@ -1,0 +1,243 @@
+//! The typed keys of Escarp's programs, and the module, conditions and fragment shader that each stands for.
+
+use enum_iterator::Sequence;
+
+use crate::variant::{Output, Variant};
+
+/// A vertex shader and, unless it draws solid depth alone, a fragment shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Program {
+    /// Patches in colour.
+    Terrain(Material, Light, Reach, Cut),
+    /// Patches in a debug view.
+    TerrainDebug(Marking),
+    /// Patches' depth alone.
+    TerrainDepth(Cut),
+    /// The bits of patches' distance along the view axis.
+    TerrainDistance(Cut),
+    /// The boxes around patches.
+    Bounds,
+    /// Props.
+    Prop(PropShader),
+    /// Props in a shadow map.
+    Caster(CasterShader),
+    /// Coloured lines.
+    Lines,
+    /// The sky.
+    Sky,
+    /// The water.
+    Water,
+    /// The first step of bloom, which finds the brightest light.
+    BloomExtract,
+    /// The second.
+    BloomAcross,
+    /// The last.
+    BloomDown,
+    /// Adds bloom, and maps the result to the display's range.
+    ToneMap,
+    /// FXAA.
+    AntiAlias,
+    /// A picture of a render target.
+    Preview(Previewed),
+}
+
+/// What gives the terrain its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Material {
+    /// One colour.
+    Plain,
+    /// The layers' average colours.
+    Average,
+    /// The layers' textures.
+    Splat,
+    /// The layers' textures, through an anisotropic sampler.
+    AnisotropicSplat,
+}
+
+/// What lights the terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Light {
+    /// The sun and a flat ambient term.
+    Sun,
+    /// The same, where the colour map holds how much the ground faces the sun.
+    BakedSun,
+    /// Sun, sky, shadows and haze, in high dynamic range.
+    Full,
+    /// The same with props' shadows and lamps.
+    Populated,
+    /// The game's own, which [`Program::joined_to`] adds.
+    Game,
+}
+
+/// Which levels of the clipmaps a patch reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Reach {
+    /// The first mip of one level alone. Such a patch cannot be cut.
+    One,
+    /// Any.
+    Any,
+}
+
+/// Which of a patch's pixels are discarded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Cut {
+    /// None, which keeps the early depth test.
+    Nothing,
+    /// Those past the map's edge.
+    Edge,
+    /// Those, and those over holes.
+    Holes,
+}
+
+/// How a debug view shows patches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Marking {
+    /// In a colour that the CPU chose.
+    Tinted,
+    /// The same with their triangles' edges.
+    Wireframe,
+    /// By how often each pixel is shaded.
+    Overdraw,
+}
+
+/// How props are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum PropShader {
+    /// With all their maps.
+    Solid,
+    /// The same, alpha tested and dithered between levels.
+    Cut,
+    /// Matt, with at most a colour map.
+    Simple,
+    /// Lit at their vertices.
+    Distant,
+    /// By how often each pixel is shaded.
+    Overdraw,
+    /// Their depth alone.
+    DepthSolid,
+    /// The same, alpha tested and dithered between levels.
+    DepthCut,
+    /// The bits of their distance along the view axis.
+    Distance,
+}
+
+/// Which shadow map props are drawn into, and whether they are alpha tested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum CasterShader {
+    /// The sun's.
+    Sun,
+    /// The sun's, alpha tested.
+    SunCutOut,
+    /// A lamp's.
+    Lamp,
+    /// A lamp's, alpha tested.
+    LampCutOut,
+}
+
+/// What a previewed target holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Previewed {
+    /// Colours that are ready to show.
+    Encoded,
+    /// Linear light of any brightness.
+    Light,
+    /// How often each pixel was shaded.
+    Counts,
+    /// Depth that is 1 at the near plane.
+    ReversedDepth,
+    /// Depth that is 0 at the near plane.
+    StandardDepth,
+    /// One of the sun's shadow maps.
+    SunDepth,
+    /// A lamp's shadow map.
+    LampDepth,
+}
+
+impl Program {
+    /// Whether it writes motion vectors, where there is a target for them.
+    pub fn writes_motion(self) -> bool {
+        matches!(self, Self::Terrain(..) | Self::Sky | Self::Prop(_))
+    }
+
+    pub(crate) fn variant(self, output: Output) -> Variant {
+        let output = Output { has_motion: output.has_motion && self.writes_motion(), ..output };
+        let written = |module| Variant::of(module).writing(output);
+        match self {
+            Self::Terrain(material, light, reach, cut) => terrain(material, light, reach, cut, output),
+            Self::TerrainDebug(marking) => written("terrain::debug").fragment(match marking {
+                Marking::Tinted => "tinted",
+                Marking::Wireframe => "wireframe",
+                Marking::Overdraw => "counted",
+            }),
+            Self::TerrainDepth(Cut::Nothing) => Variant::of("terrain::depth").without_fragment(),
+            Self::TerrainDepth(_) => Variant::of("terrain::depth").fragment("cut"),
+            Self::TerrainDistance(Cut::Nothing) => Variant::of("terrain::depth").fragment("solid_distance"),
+            Self::TerrainDistance(_) => Variant::of("terrain::depth").fragment("cut_distance"),
+            Self::Bounds => Variant::of("terrain::bounds"),
+            Self::Prop(shader) => {
+                let props = written("objects::prop");
+                match shader {
+                    PropShader::Solid => props.vertex("near_vertex").fragment("solid"),
+                    PropShader::Cut => props.vertex("near_vertex").fragment("cut"),
+                    PropShader::Simple => props.vertex("near_vertex").fragment("simple"),
+                    PropShader::Distant => props.vertex("distant_vertex").fragment("distant"),
+                    PropShader::Overdraw => props.vertex("depth_vertex").fragment("counted"),
+                    PropShader::DepthSolid => props.vertex("depth_vertex").fragment("depth_solid"),
+                    PropShader::DepthCut => props.vertex("depth_vertex").fragment("depth_cut"),
+                    PropShader::Distance => props.vertex("depth_vertex").fragment("depth_distance"),
+                }
+            }
+            Self::Caster(shader) => {
+                let casters = Variant::of("objects::caster");
+                match shader {
+                    // The sun's map has no faces to keep within.
+                    CasterShader::Sun => casters.vertex("sun").without_fragment(),
+                    CasterShader::SunCutOut => casters.vertex("sun").fragment("cut_out"),
+                    CasterShader::Lamp => casters.vertex("lamp").fragment("whole"),
+                    CasterShader::LampCutOut => casters.vertex("lamp").fragment("cut_out"),
+                }
+            }
+            Self::Lines => written("objects::lines"),
+            Self::Sky => written("environment::sky"),
+            Self::Water => written("environment::water"),
+            Self::BloomExtract => Variant::of("frame::bloom").fragment("extract"),
+            Self::BloomAcross => Variant::of("frame::bloom").fragment("blur_across"),
+            Self::BloomDown => Variant::of("frame::bloom").fragment("blur_down"),
+            Self::ToneMap => Variant::of("frame::tone_map"),
+            Self::AntiAlias => written("frame::anti_alias"),
+            Self::Preview(previewed) => written("frame::preview").fragment(match previewed {
+                Previewed::Encoded => "encoded",
+                Previewed::Light => "light",
+                Previewed::Counts => "counts",
+                Previewed::ReversedDepth => "reversed_depth",
+                Previewed::StandardDepth => "standard_depth",
+                Previewed::SunDepth => "sun_depth",
+                Previewed::LampDepth => "lamp_depth",
+            }),
+        }
+    }
+}
+
+fn terrain(material: Material, light: Light, reach: Reach, cut: Cut, output: Output) -> Variant {
+    let is_splat = matches!(material, Material::Splat | Material::AnisotropicSplat);
+    let is_sunlit = matches!(light, Light::Sun | Light::BakedSun);
+    let fragment = match cut {
+        Cut::Holes => "cut",
+        Cut::Edge => "trimmed",
+        Cut::Nothing if !is_sunlit || output.has_motion => "solid",
+        Cut::Nothing if is_splat => "textured",
+        Cut::Nothing if light == Light::BakedSun => "baked",
+        Cut::Nothing => "lean",
+    };
+    let variant = Variant::of("terrain::shade")
+        .fragment(fragment)
+        .when("plain", material == Material::Plain)
+        .when("splat", is_splat)
+        .when("anisotropic", material == Material::AnisotropicSplat)
+        .when("one_level", reach == Reach::One)
+        .when("sun_light", is_sunlit)
+        .when("full_light", matches!(light, Light::Full | Light::Populated))
+        .when("populated", light == Light::Populated)
+        .when("game_light", light == Light::Game);
+    if light == Light::Game { variant } else { variant.writing(output) }
+}

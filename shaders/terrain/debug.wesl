@@ -1,0 +1,52 @@
+// Draws each patch in a colour that the CPU chose, with or without its triangles' edges, or counts its pixels.
+
+import package::gpu::overdraw::ONE_SHADING;
+import package::output::from_root;
+import package::terrain::clipmap::{is_ground, locate, map_coordinates, shape_at};
+import package::terrain::patches::{PatchVertex, position_of, project};
+import package::view::frame;
+
+struct Marked {
+    @builtin(position) clip: vec4f,
+    @location(0) relative: vec3f,
+    @location(1) along: vec2f,
+    @location(2) colour: vec3f,
+    @location(3) maps: vec4f,
+}
+
+@vertex
+fn vertex(corner: PatchVertex, @location(4) colour: vec4f) -> Marked {
+    let relative = position_of(corner);
+    let along = vec2f(corner.along_and_parent.xy);
+    return Marked(project(relative), relative, along, colour.rgb, map_coordinates(relative, corner));
+}
+
+fn shaded(marked: Marked) -> vec3f {
+    let shape = shape_at(locate(marked.relative, marked.maps));
+    if !is_ground(marked.relative, marked.maps) {
+        discard;
+    }
+    return marked.colour * (0.5 + 0.5 * max(dot(shape.normal, frame.to_sun), 0.0));
+}
+
+@fragment
+fn tinted(marked: Marked) -> @location(0) vec4f {
+    return from_root(shaded(marked));
+}
+
+@fragment
+fn counted(marked: Marked) -> @location(0) vec4f {
+    if !is_ground(marked.relative, marked.maps) {
+        discard;
+    }
+    return vec4f(vec3f(ONE_SHADING), 1.0);
+}
+
+// Lines are found per pixel because a line polygon mode is an optional feature.
+@fragment
+fn wireframe(marked: Marked) -> @location(0) vec4f {
+    let lines = vec4f(marked.along, 0.5 * (marked.along.x + marked.along.y), 0.5 * (marked.along.x - marked.along.y));
+    let pixels = abs(lines - round(lines)) / max(fwidth(lines), vec4f(1e-6));
+    let nearest = min(min(pixels.x, pixels.y), min(pixels.z, pixels.w));
+    return from_root(shaded(marked) * (0.25 + 0.75 * saturate(nearest * 1.5)));
+}
