@@ -34,6 +34,7 @@ fn main() {
     cull(&mut criterion, "cull by frustum", &scene, selected(&pyramid, &views, false));
     cull(&mut criterion, "cull by frustum and horizon", &scene, selected(&pyramid, &views, true));
     moves(&mut criterion, scene.clone(), &ids, rng);
+    [3000, 15_000].into_iter().for_each(|count| many_lights(&mut criterion, &pyramid, count, rng));
 
     for tag in 0..64 {
         let (view, aside) = (views[0], DVec2::new(rng.f64(), rng.f64()) * 200.0 - 100.0);
@@ -101,6 +102,26 @@ fn cull(criterion: &mut Criterion, name: &str, scene: &Scene, mut lists: Vec<Pat
     println!("{name} keeps {} objects a view", kept.sum::<usize>() / lists.len());
     let mut cull = || scene.cull(&mut lists[turns.next().unwrap()], black_box(&mut visible));
     criterion.bench_function(name, |bencher| bencher.iter(&mut cull));
+}
+
+/// From high above, so that all are seen. The first cull finds every face's casters, and later ones keep them.
+fn many_lights(criterion: &mut Criterion, pyramid: &Arc<Pyramid>, count: u32, rng: &mut Rng) {
+    let mut scene = Scene::new(pyramid.layout(), DVec3::ZERO).unwrap();
+    scene.set_steady_shadows(true);
+    for _ in 0..count {
+        let light = Light::point(somewhere(pyramid, 4.0, rng), 20.0);
+        scene.add_light(Light { shadow: Some(Shadow::default()), ..light }).unwrap();
+    }
+    let middle = DVec3::new(pyramid.extent().x, 0.0, pyramid.extent().y) / 2.0;
+    let view = View::look_at(middle + DVec3::Y * 20_000.0, middle, 1.0, UVec2::splat(720)).unwrap();
+    let mut lists = selected(pyramid, &[view], true);
+    criterion.bench_function(&format!("first cull of {count} shadowed lights"), |bencher| {
+        bencher.iter(|| scene.cull(&mut lists[0], black_box(&mut Visible::default())))
+    });
+    let mut visible = Visible::default();
+    criterion.bench_function(&format!("cull {count} shadowed lights again"), |bencher| {
+        bencher.iter(|| scene.cull(&mut lists[0], black_box(&mut visible)))
+    });
 }
 
 /// A crowd that is spread all over the map, and runs to and fro at up to 30 m/s.

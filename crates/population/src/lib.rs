@@ -6,6 +6,7 @@
 mod attachment;
 mod error;
 mod grove;
+mod plots;
 mod population;
 mod prop;
 mod scatter;

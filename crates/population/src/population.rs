@@ -10,11 +10,13 @@ use escarp_quadtree::{PatchList, Selection};
 use escarp_scene::{
     AntiPortal, AntiPortalId, Cubes, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId,
 };
+use escarp_tiles::Pyramid;
 use glam::{DVec3, Vec3};
 use slotmap::SecondaryMap;
 
 use crate::attachment::Attachment;
-use crate::grove::Grove;
+use crate::grove::{Grove, Season};
+use crate::plots::Plots;
 use crate::{Error, Footing, Lamp, ModelId, Prop, Scatter};
 
 const BRIGHTEST: f32 = 1e9;
@@ -58,6 +60,15 @@ impl Props {
 
     fn set(&mut self, id: ObjectId, prop: Prop, datum: f64) -> Result<(), Error> {
         self.scene.move_object(id, self.sphere(&prop, datum)?)?;
+        self.placed.insert(id, (prop, datum));
+        self.revision = 0;
+        Ok(())
+    }
+
+    /// Stands one on ground of another height.
+    fn reseat(&mut self, id: ObjectId, datum: f64) -> Result<(), Error> {
+        let (prop, _) = self.placed[id];
+        self.scene.reseat_object(id, self.sphere(&prop, datum)?)?;
         self.placed.insert(id, (prop, datum));
         self.revision = 0;
         Ok(())
@@ -148,11 +159,11 @@ impl Population {
     /// Adds a rule, whose props appear with the next [`update`](Self::update).
     pub fn scatter(&mut self, model: ModelId, rule: Scatter) -> Result<(), Error> {
         let &(_, sphere) = self.props.models.get(model.index()).ok_or(Error::Model)?;
-        let grove = Grove::new(model, sphere, rule, &self.surface)?;
-        if self.groves.iter().chain([&grove]).map(|grove| grove.places).sum::<f64>() > MOST_PLACES {
+        let plots = Plots::new(model, sphere, rule, &self.surface)?;
+        if self.groves.iter().map(|grove| grove.plots.places).sum::<f64>() + plots.places > MOST_PLACES {
             return Err(Error::Crowded);
         }
-        self.groves.push(grove);
+        self.groves.push(Grove::new(plots));
         Ok(())
     }
 
@@ -226,21 +237,24 @@ impl Population {
     /// Follows the ground that `views` were selected from, and scatters around their eyes. Call it once a frame, with
     /// every view, between selecting and [culling](Self::cull).
     ///
-    /// A terrain that streams is scattered a little each frame, unless a view is settled.
+    /// Scatter is worked out in the background and comes a little each frame. It waits for all only if a view is
+    /// settled, or for a new rule on a terrain in memory.
     pub fn update(&mut self, views: &[&PatchList]) {
         profiling::scope!("Population::update");
         let layout = *self.surface.pyramid.layout();
         let is_ours = |selection: &&Selection| *selection.pyramid.layout() == layout && selection.origin.is_finite();
         let selections: Vec<_> = views.iter().filter_map(|list| list.selection.as_ref().filter(is_ours)).collect();
-        if let Some(Selection { pyramid, .. }) = selections.last() {
-            let before = std::mem::replace(&mut self.surface.pyramid, pyramid.clone());
-            if !Arc::ptr_eq(&before, pyramid) {
-                self.follow_ground();
-                self.groves.iter_mut().for_each(|grove| grove.notice(pyramid, before.revision()));
-            }
+        if let Some(Selection { pyramid, scheduler, .. }) = selections.last() {
+            self.follow_ground(pyramid);
             let eyes: Vec<_> = selections.iter().map(|selection| selection.origin).collect();
-            let waits = selections.iter().any(|selection| selection.settled);
-            self.groves.iter_mut().for_each(|grove| grove.grow(&mut self.props, &self.surface, &eyes, waits));
+            let is_settled = selections.iter().any(|selection| selection.settled);
+            let (season, budget) = (Season { surface: &self.surface, eyes: &eyes, scheduler }, scheduler.budget());
+            for grove in &mut self.groves {
+                match is_settled || pyramid.is_whole() && grove.is_new() {
+                    true => grove.grow_fully(&mut self.props, &season),
+                    false => grove.grow(&mut self.props, &season, budget),
+                }
+            }
         }
         if self.props.revision == 0 {
             let gone: Vec<_> = self.attached.keys().copied().filter(|&id| self.prop(id).is_none()).collect();
@@ -250,12 +264,17 @@ impl Population {
     }
 
     /// Whatever would go out of bounds stays where it is.
-    fn follow_ground(&mut self) {
+    fn follow_ground(&mut self, pyramid: &Arc<Pyramid>) {
+        if Arc::ptr_eq(&self.surface.pyramid, pyramid) {
+            return;
+        }
+        let before = std::mem::replace(&mut self.surface.pyramid, pyramid.clone());
+        self.groves.iter_mut().for_each(|grove| grove.notice(pyramid, before.revision()));
         for id in self.grounded.clone() {
             let (prop, before) = self.props.placed[id];
             let datum = prop.footing.under(prop.position, &self.surface.pyramid);
             if datum != before {
-                _ = self.props.set(id, prop, datum);
+                _ = self.props.reseat(id, datum);
                 self.carry(id);
             }
         }

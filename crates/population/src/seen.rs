@@ -1,7 +1,7 @@
 //! What one view must draw of a population.
 
 use escarp_quadtree::{PatchList, View};
-use escarp_scene::{ObjectList, Sphere, Visible};
+use escarp_scene::{ObjectList, Scene, Sphere, Visible};
 use glam::DVec3;
 
 use crate::Population;
@@ -23,20 +23,33 @@ pub struct Seen<'a> {
 }
 
 impl Population {
-    /// As [`Scene::cull`](escarp_scene::Scene::cull). Keep one `visible` with each patch list.
+    /// As [`Scene::cull`]. Keep one `visible` with each patch list.
     pub fn cull<'a>(&'a self, patches: &mut PatchList, visible: &'a mut Visible) -> Seen<'a> {
+        self.cull_by(Scene::cull, patches, visible)
+    }
+
+    /// As [`Scene::cull`], for a game that draws the props itself and wants the lights that fall on each.
+    pub fn cull_finely<'a>(&'a self, patches: &mut PatchList, visible: &'a mut Visible) -> Seen<'a> {
+        self.cull_by(Scene::cull, patches, visible)
+    }
+
+    fn cull_by<'a>(
+        &'a self,
+        cull: fn(&Scene, &mut PatchList, &mut Visible),
+        patches: &mut PatchList,
+        visible: &'a mut Visible,
+    ) -> Seen<'a> {
         profiling::scope!("Population::cull");
         // The scene is in the terrain's own space.
         let offset = patches.selection.as_mut().map(|selection| std::mem::take(&mut selection.offset));
         match self.is_empty() {
             true => *visible = Visible::default(),
-            false => self.props.scene.cull(patches, visible),
+            false => cull(self.scene(), patches, visible),
         }
         patches.selection.iter_mut().for_each(|selection| selection.offset = offset.unwrap_or(DVec3::ZERO));
-        let sight =
-            self.scene().cubes().zip(patches.selection.as_ref()).map(|(cubes, selection)| cubes.sight(selection));
         // In octaves, so that the maps are seldom redrawn for it, and with room for shadows to fade out.
-        let needed = sight.map_or(f64::INFINITY, |sight| (sight.farthest().max(1.0) * 2.0).log2().ceil().exp2());
+        let needed =
+            visible.farthest().map_or(f64::INFINITY, |farthest| (farthest.max(1.0) * 2.0).log2().ceil().exp2());
         Seen { population: self, visible, shadow_range: self.shadow_distance.min(needed as f32) }
     }
 

@@ -10,6 +10,7 @@ use escarp_models::BuiltIn;
 use escarp_population::{Error, Footing, Lamp, Population, Prop, Scatter};
 use escarp_quadtree::{PatchList, Selection, Settings, View};
 use escarp_scene::Light;
+use escarp_tasks::Scheduler;
 use escarp_tiles::{Area, Pyramid};
 use glam::{DVec2, DVec3, Mat3, UVec2, Vec3, Vec3Swizzles, dvec2};
 use map::Map;
@@ -36,6 +37,15 @@ fn visit(population: &mut Population, pyramid: &Arc<Pyramid>, at: DVec2) {
     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::splat(64)).unwrap();
     let selection = Selection { settled: true, ..Selection::new(pyramid.clone(), view, view, Settings::default()) };
     population.update(&[&PatchList { selection: Some(selection), ..PatchList::default() }]);
+}
+
+/// One live frame, after which the scheduler runs so many `jobs`.
+fn glance(population: &mut Population, pyramid: &Arc<Pyramid>, eye: DVec3, scheduler: &Scheduler, jobs: usize) {
+    let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::splat(64)).unwrap();
+    let selection = Selection::new(pyramid.clone(), view, view, Settings::default());
+    let selection = Some(Selection { scheduler: scheduler.clone(), ..selection });
+    population.update(&[&PatchList { selection, ..PatchList::default() }]);
+    (0..jobs).for_each(|_| _ = scheduler.run_one());
 }
 
 /// Where each prop stands and how, from west to east.
@@ -98,6 +108,36 @@ fn scatter_around_the_eye_is_bounded_and_does_not_depend_on_the_way_there() {
         assert_eq!(near(places(&population)), near(all.clone()));
         assert!(population.scene().object_count() < all.len() / 2);
     }
+}
+
+#[test]
+fn live_scatter_comes_from_the_scheduler_a_little_at_a_time_and_ends_as_a_settled_view_has_it() {
+    let rule = Scatter { density: 9000.0, draw_distance: Some(30.0), ..Scatter::default() };
+    let (before, scheduler) = (ramp().pyramid(), Scheduler::without_threads().with_clock(Default::default));
+    let (mut edited, area) = (Pyramid::clone(&before), Area { first: UVec2::splat(140), last: UVec2::splat(155) });
+    let mut block = edited.block(area);
+    block.heights.fill(3.0);
+    edited.write(&block).unwrap();
+    let (edited, eye) = (Arc::new(edited), DVec3::new(300.0, 2.0, 300.0));
+
+    let mut population = scattered(&before, rule.clone());
+    glance(&mut population, &before, DVec3::new(50.0, 2.0, 900.0), &scheduler, 0);
+    assert!(population.scene().object_count() > 3000, "the first frame on a terrain in memory has it all");
+    for frame in 0..400 {
+        let count = population.scene().object_count();
+        // The ground is edited while plots are being scattered.
+        glance(&mut population, if frame < 203 { &before } else { &edited }, eye, &scheduler, (frame >= 200).into());
+        assert!(population.scene().object_count().abs_diff(count) < 1000, "frame {frame}");
+        assert!(frame != 199 || count == 0, "a starved scheduler scatters nothing");
+    }
+    let mut settled = scattered(&edited, rule);
+    visit(&mut settled, &edited, eye.xz());
+    assert!(places(&population) == places(&settled));
+
+    for _ in 0..200 {
+        glance(&mut population, &edited, DVec3::new(100.0, 500.0, 800.0), &scheduler, 1);
+    }
+    assert_eq!(population.scene().object_count(), 0, "nothing is scattered that is too far below to be drawn");
 }
 
 #[test]

@@ -11,9 +11,11 @@ pub(crate) const MAX_POINTS: usize = 64;
 const FLATNESS: f64 = 1e-6;
 
 /// A convex shape that hides whatever is wholly behind it or inside it. Keep it within something solid that is drawn.
+#[doc(alias = "occluder")]
 #[derive(Clone, Debug, PartialEq)]
 pub struct AntiPortal {
     points: Vec<DVec3>,
+    bounds: Box3,
     /// Facing outward, and measured from the first point.
     faces: Vec<DVec4>,
 }
@@ -23,7 +25,8 @@ impl AntiPortal {
     pub fn new(points: impl IntoIterator<Item = DVec3>) -> Result<Self, Error> {
         let points = points.into_iter().take(MAX_POINTS + 1).map(check_position).collect::<Result<Vec<_>, _>>()?;
         let faces = if points.len() <= MAX_POINTS { hull_faces(&points) } else { Vec::new() };
-        if faces.is_empty() { Err(Error::AntiPortal) } else { Ok(Self { points, faces }) }
+        let bounds = Box3::around(points.iter().copied());
+        if faces.is_empty() { Err(Error::AntiPortal) } else { Ok(Self { points, bounds, faces }) }
     }
 
     /// A box, after `transform`.
@@ -36,9 +39,13 @@ impl AntiPortal {
         &self.points
     }
 
+    pub(crate) fn bounds(&self) -> Box3 {
+        self.bounds
+    }
+
     /// Adds the planes around all that it hides from `view`. They face inward, and are measured from the eye.
-    /// Returns roughly how large it looks, or `None` if it hides nothing. `outline` is scratch space.
-    pub(crate) fn cast(&self, view: &View, planes: &mut Vec<DVec4>, outline: &mut Outline) -> Option<f64> {
+    /// `None` if it hides nothing. `outline` is scratch space.
+    pub(crate) fn cast(&self, view: &View, planes: &mut Vec<DVec4>, outline: &mut Outline) -> Option<()> {
         let (points, first) = (self.points.iter().map(|point| point - view.eye), self.points[0] - view.eye);
         let (forward, is_parallel) = (view.forward().as_dvec3(), view.is_orthographic());
         // In homogeneous coordinates, the eye of an orthographic view is infinitely far behind it.
@@ -46,7 +53,7 @@ impl AntiPortal {
         let faces = self.faces.iter().map(|face| face.with_w(face.w - face.xyz().dot(first)));
         let front = faces.filter(|face| face.dot(eye) > 0.0);
         let squarest = front.clone().max_by(|a, b| a.dot(eye).total_cmp(&b.dot(eye)))?;
-        let size = Box3::around(points.clone()).half_size().length();
+        let size = self.bounds.half_size().length();
         let clearance = squarest.dot(eye);
         let near_reach = view.near().map(|near| f64::from(near * view.half_extent().extend(1.0).length()));
         let is_unclipped = near_reach.is_some_and(|reach| clearance > reach)
@@ -67,7 +74,7 @@ impl AntiPortal {
             let plane = if is_parallel { normal.extend(offset) } else { (normal + axis * offset).extend(0.0) };
             plane / plane.xyz().length()
         }));
-        Some(if is_parallel { size } else { size / clearance })
+        Some(())
     }
 }
 

@@ -9,28 +9,35 @@
 struct Manual;
 
 mod anti_portal;
+mod cluster;
 mod error;
-mod lens;
 mod light;
-mod lighting;
+mod light_lists;
 mod lookout;
+mod mesh_version;
 mod node;
 mod object;
 mod scene;
 mod shadow;
 mod shape;
-mod slopes;
 mod tree;
 mod visibility;
 mod visible;
+mod walk;
 
 pub use anti_portal::AntiPortal;
+#[doc(hidden)]
+pub use cluster::{Cell, CellId, Cluster, ClusterId};
 pub use error::Error;
 pub use light::{Cone, Light, Shadow, Trigger};
-pub use lighting::{Lit, SeenLight};
+pub use light_lists::{Lit, SeenLight};
+#[doc(hidden)]
+pub use mesh_version::MeshVersion;
 pub use object::{Object, ObjectList, Placed};
 pub use scene::{AntiPortalId, LightId, ObjectId, Scene, TriggerId};
 pub use shadow::ShadowFace;
+#[doc(hidden)]
+pub use shadow::ShadowWork;
 pub use shape::{Box3, Sphere};
 pub use visibility::{Cached, CubeError, CubeSettings, CubeSight, Cubes, GroundCube};
 pub use visible::Visible;

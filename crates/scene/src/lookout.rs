@@ -6,11 +6,11 @@ use escarp_quadtree::{Optimisation, Patch, PatchList, Selection, Sight, View, Vi
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::anti_portal::Outline;
+use crate::cluster::{all_passing, passing};
 use crate::node::Contents;
-use crate::object::{all_passing, passing};
 use crate::shape::{ROUNDING, check_position};
-use crate::tree::Filter;
-use crate::{Box3, CubeSight, Object, ObjectList, Placed, Scene};
+use crate::walk::Filter;
+use crate::{AntiPortalId, Box3, ClusterId, CubeSight, Object, ObjectList, Placed, Scene};
 
 /// Only this many anti-portals hide anything from one view: those that look largest.
 const MAX_ANTI_PORTALS: usize = u64::BITS as usize;
@@ -18,6 +18,19 @@ const MAX_ANTI_PORTALS: usize = u64::BITS as usize;
 /// against the frustum planes that it crosses, and against the horizon and the cubes.
 const FRUSTUM_SHARE: f64 = 1.0 / 8.0;
 const GROUND_SHARE: f64 = 1.0 / 2.0;
+/// Coarse culling takes a subtree whole if it spans less than this share of the picture, and has no more objects.
+const CLUSTER_SHARE: f64 = 1.0 / 2.0;
+const CLUSTER_OBJECTS: u32 = 1024;
+/// It asks whether an object is hidden only if it spans this share of the picture, and uses fewer anti-portals.
+const LARGE_SHARE: f64 = 1.0 / 8.0;
+const COARSE_ANTI_PORTALS: usize = 8;
+
+/// How finely objects are culled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Grain {
+    Objects,
+    Clusters,
+}
 
 /// What is left to test of the things in a box.
 #[derive(Clone, Copy)]
@@ -30,25 +43,22 @@ pub(crate) struct Doubt {
     share_squared: f64,
 }
 
-/// The space that one anti-portal hides.
-struct Umbra {
-    planes: Range<usize>,
-    apparent_size: f64,
-}
-
 /// The memory that a [`Lookout`] works in, which is kept from frame to frame.
 #[derive(Default)]
-pub(crate) struct Post {
+pub(crate) struct Workspace {
     sight: Sight,
-    umbras: Vec<Umbra>,
+    /// Anti-portals in the frustum, by roughly how large they look.
+    candidates: Vec<(f64, AntiPortalId)>,
+    /// For each that is used, the planes around the space that it hides.
+    umbras: Vec<Range<usize>>,
     planes: Vec<DVec4>,
     outline: Outline,
 }
 
-impl Post {
+impl Workspace {
     /// Takes the view that `patches` were selected for, and drops those that more than the horizon hides. `None` if it
     /// cannot be drawn from.
-    pub fn look<'a>(&'a mut self, scene: &'a Scene, patches: &'a mut PatchList) -> Option<Lookout<'a>> {
+    pub fn look<'a>(&'a mut self, scene: &'a Scene, patches: &'a mut PatchList, grain: Grain) -> Option<Lookout<'a>> {
         let frustum = Some(self.sight.look(patches)).filter(|&all| all != Visibility::Outside)?;
         let selection = patches.selection.as_ref()?;
         let (offset, on) = (check_position(selection.offset).ok()?, selection.settings.optimisations);
@@ -56,12 +66,13 @@ impl Post {
         self.umbras.clear();
         // What an anti-portal stands for might cast no shadow.
         if on.has(Optimisation::AntiPortals) && !selection.is_casters() {
-            self.cast_umbras(scene, &View { eye, ..selection.view }, origin, frustum);
+            self.cast_umbras(scene, &View { eye, ..selection.view }, origin, frustum, grain);
         }
         let anti_portals = !u64::MAX.unbounded_shl(self.umbras.len() as u32);
-        let cubes = scene.cubes().filter(|_| on.has(Optimisation::Pvs) && !selection.is_casters());
-        let cubes = cubes.map(|cubes| cubes.sight(selection)).filter(CubeSight::can_hide);
-        let is_occluding = patches.solid_reach > 0.0 || cubes.is_some();
+        let cubes = scene.cubes().filter(|_| !selection.is_casters()).map(|cubes| cubes.sight(selection));
+        let farthest = cubes.as_ref().map(CubeSight::farthest);
+        let cubes = cubes.filter(|cubes| on.has(Optimisation::Pvs) && cubes.can_hide());
+        let is_occluding = on.has(Optimisation::ObjectCulling) && (patches.solid_reach > 0.0 || cubes.is_some());
         let everything = Doubt { frustum, anti_portals, draw_distance: true, share_squared: f64::INFINITY };
         let picture = 2.0 * f64::from(selection.view.half_extent().min_element());
         let lookout = Lookout {
@@ -70,8 +81,10 @@ impl Post {
             patches: &[],
             eye,
             origin,
-            post: self,
+            workspace: self,
+            grain,
             cubes,
+            farthest,
             is_occluding,
             picture,
             everything,
@@ -85,18 +98,27 @@ impl Post {
         Some(Lookout { patches: &patches.patches, ..lookout })
     }
 
-    fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility) {
+    fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility, grain: Grain) {
         self.planes.clear();
-        for anti_portal in scene.anti_portals.values() {
-            let aabb = Box3::around(anti_portal.points().iter().copied()).relative_to(origin);
-            if self.sight.classify(&aabb, frustum) != Visibility::Outside && !self.sight.is_below_horizon(&aabb) {
-                let first = self.planes.len();
-                let size = anti_portal.cast(view, &mut self.planes, &mut self.outline);
-                self.umbras.extend(size.map(|apparent_size| Umbra { planes: first..self.planes.len(), apparent_size }));
+        self.candidates.clear();
+        for (id, anti_portal) in &scene.anti_portals {
+            let bounds = anti_portal.bounds();
+            if self.sight.classify(&bounds.relative_to(origin), frustum) != Visibility::Outside {
+                let distance = if view.is_orthographic() { 1.0 } else { bounds.centre().distance_squared(view.eye) };
+                self.candidates.push((bounds.half_size().length_squared() / distance, id));
             }
         }
-        self.umbras.sort_unstable_by(|a, b| b.apparent_size.total_cmp(&a.apparent_size));
-        self.umbras.truncate(MAX_ANTI_PORTALS);
+        self.candidates.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let most = if grain == Grain::Clusters { COARSE_ANTI_PORTALS } else { MAX_ANTI_PORTALS };
+        for anti_portal in self.candidates.iter().map(|&(_, id)| &scene.anti_portals[id]) {
+            let first = self.planes.len();
+            if self.umbras.len() < most
+                && !self.sight.is_below_horizon(&anti_portal.bounds().relative_to(origin))
+                && anti_portal.cast(view, &mut self.planes, &mut self.outline).is_some()
+            {
+                self.umbras.push(first..self.planes.len());
+            }
+        }
     }
 }
 
@@ -109,8 +131,11 @@ pub(crate) struct Lookout<'a> {
     /// In the game's space: the view's eye, and what its patches' boxes and draw distances are measured from.
     pub eye: DVec3,
     origin: DVec3,
-    post: &'a Post,
+    workspace: &'a Workspace,
+    grain: Grain,
     cubes: Option<CubeSight<'a>>,
+    /// By the cubes.
+    pub farthest: Option<f64>,
     /// Whether the ground may hide anything.
     is_occluding: bool,
     /// The picture's shorter side in metres, one metre from the eye or, if it is orthographic, anywhere.
@@ -133,15 +158,21 @@ impl Lookout<'_> {
         let unculled = Doubt { frustum: Visibility::Inside, anti_portals: 0, draw_distance: true, share_squared: 0.0 };
         let doubt = if self.has(Optimisation::ObjectCulling) { self.everything } else { unculled };
         self.scene.tree.gather(self, doubt, self.eye, list);
+        list.drawn_from = (self.grain == Grain::Clusters).then_some(self.origin);
     }
 
     /// Metres from the origin to the nearest of the patches and of `objects`, or less.
     pub fn nearest(&self, objects: &ObjectList) -> f64 {
         let (tree, gap) = (&self.scene.tree, |bounds: Box3| bounds.gap(self.origin).length_squared());
         let ground = self.patches.iter().map(|patch| gap(self.patch_box(patch))).fold(f64::INFINITY, f64::min);
-        let nearer = objects.runs.iter().filter(|run| gap(run.bounds(tree)) < ground);
-        let spheres = nearer.flat_map(|run| run.slices(tree).flatten()).map(|placed| placed.object.sphere);
-        spheres.map(|it| (it.centre.distance(self.origin) - it.radius).max(0.0)).fold(ground.sqrt(), f64::min)
+        objects.clusters.iter().fold(ground.sqrt(), |nearest, cluster| match cluster.id {
+            _ if gap(cluster.bounds) >= nearest * nearest => nearest,
+            ClusterId::Subtree(_) => gap(cluster.bounds).sqrt(),
+            ClusterId::Cell(_) => {
+                let spheres = objects.slices_of(cluster, tree).flatten().map(|placed| placed.object.sphere);
+                spheres.map(|it| (it.centre.distance(self.origin) - it.radius).max(0.0)).fold(nearest, f64::min)
+            }
+        })
     }
 
     /// Whether any of `bounds` may be seen.
@@ -159,8 +190,11 @@ impl Lookout<'_> {
     #[inline]
     fn narrow(&self, bounds: Box3, parent: Doubt) -> Option<Doubt> {
         let aabb = bounds.relative_to(self.origin);
-        let frustum = self.post.sight.classify(&aabb, parent.frustum);
-        if frustum == Visibility::Outside || self.post.sight.is_below_horizon(&aabb) || !self.is_in_seen_cube(bounds) {
+        let frustum = self.workspace.sight.classify(&aabb, parent.frustum);
+        if frustum == Visibility::Outside
+            || self.workspace.sight.is_below_horizon(&aabb)
+            || !self.is_in_seen_cube(bounds)
+        {
             return None;
         }
         Some(Doubt { frustum, anti_portals: self.past_anti_portals(bounds, parent.anti_portals)?, ..parent })
@@ -176,10 +210,10 @@ impl Lookout<'_> {
     #[inline]
     fn past_umbras(&self, centre: DVec3, reach: impl Fn(DVec3) -> f64, in_doubt: u64) -> Option<u64> {
         let (mut left, mut crossed) = (in_doubt, 0);
-        while let Some(umbra) = self.post.umbras.get(left.trailing_zeros() as usize) {
+        while let Some(umbra) = self.workspace.umbras.get(left.trailing_zeros() as usize) {
             let centre = (centre - self.eye).extend(1.0);
             let slack = centre.abs().element_sum() * f64::from(ROUNDING);
-            let is_inside = self.post.planes[umbra.planes.clone()].iter().try_fold(true, |is_inside, plane| {
+            let is_inside = self.workspace.planes[umbra.clone()].iter().try_fold(true, |is_inside, plane| {
                 let (depth, reach) = (plane.dot(centre), reach(plane.xyz()));
                 (depth >= -reach).then_some(is_inside && depth > reach + slack)
             });
@@ -193,9 +227,20 @@ impl Lookout<'_> {
         Some(crossed)
     }
 
+    /// The square of the share of the picture that something spans, from the squares of its width and its distance.
+    #[inline]
+    fn share_squared(&self, width_squared: f64, distance_squared: f64) -> f64 {
+        let distance_squared = if self.selection.view.is_orthographic() { 1.0 } else { distance_squared };
+        width_squared / (distance_squared * self.picture.powi(2))
+    }
+
+    fn looks_large(&self, &Object { sphere, .. }: &Object) -> bool {
+        self.share_squared(4.0 * sphere.radius.powi(2), sphere.centre.distance_squared(self.eye)) > LARGE_SHARE.powi(2)
+    }
+
     fn is_unoccluded(&self, &Object { sphere, .. }: &Object, tests_ground: bool, anti_portals: u64) -> bool {
         let is_behind_ground = |bounds: Box3| {
-            self.post.sight.is_below_horizon(&bounds.relative_to(self.origin)) || !self.is_in_seen_cube(bounds)
+            self.workspace.sight.is_below_horizon(&bounds.relative_to(self.origin)) || !self.is_in_seen_cube(bounds)
         };
         !(tests_ground && is_behind_ground(sphere.bounds()))
             && self.past_umbras(sphere.centre, |_| sphere.radius, anti_portals).is_some()
@@ -211,42 +256,50 @@ impl Filter for Lookout<'_> {
         &Contents { bounds, least_draw_distance, most_draw_distance }: &Contents,
         parent: Doubt,
     ) -> Option<Doubt> {
-        if !self.has(Optimisation::ObjectCulling) {
-            return Some(parent);
-        }
         if bounds.gap(self.origin).length_squared() > f64::from(most_draw_distance.next_up()).powi(2) {
             return None;
         }
-        let doubt = self.narrow(bounds, parent)?;
+        let doubt = if self.has(Optimisation::ObjectCulling) { self.narrow(bounds, parent)? } else { parent };
         let farthest = (bounds.max - self.origin).max(self.origin - bounds.min);
         let draw_distance = farthest.length_squared() >= f64::from(least_draw_distance).powi(2);
-        let distance_squared =
-            if self.selection.view.is_orthographic() { 1.0 } else { bounds.gap(self.eye).length_squared() };
-        let share_squared = bounds.min.distance_squared(bounds.max) / (distance_squared * self.picture.powi(2));
+        let share_squared =
+            self.share_squared(bounds.min.distance_squared(bounds.max), bounds.gap(self.eye).length_squared());
         Some(Doubt { draw_distance, share_squared, ..doubt })
+    }
+
+    #[inline]
+    fn takes_whole(&self, doubt: Doubt, count: u32) -> bool {
+        self.grain == Grain::Clusters && doubt.share_squared < CLUSTER_SHARE.powi(2) && count <= CLUSTER_OBJECTS
     }
 
     #[inline]
     fn wants_all(&self, doubt: Doubt) -> bool {
         let is_inside = doubt.frustum == Visibility::Inside && self.has(Optimisation::TriState);
-        is_inside && doubt.anti_portals == 0 && !doubt.draw_distance && !self.is_occluding
+        is_inside
+            && doubt.anti_portals == 0
+            && !doubt.draw_distance
+            && !self.is_occluding
+            && self.grain == Grain::Objects
     }
 
     #[inline]
     fn choose(&self, objects: &[Placed], doubt: Doubt) -> u128 {
         let mut chosen = u128::MAX;
-        if doubt.draw_distance {
+        if doubt.draw_distance && self.grain == Grain::Objects {
             chosen = all_passing(objects, |object| object.is_drawn_from(self.origin));
         }
         let frustum = if doubt.share_squared > FRUSTUM_SHARE.powi(2) { doubt.frustum } else { Visibility::Inside };
-        for plane in self.post.sight.planes(frustum).map(|plane| plane.as_dvec4()) {
+        for plane in self.workspace.sight.planes(frustum).map(|plane| plane.as_dvec4()) {
             let (normal, offset) = (plane.xyz(), plane.w + plane.w.abs() * f64::from(ROUNDING));
             chosen &=
                 all_passing(objects, |it| normal.dot(it.sphere.centre - self.origin) + it.sphere.radius >= -offset);
         }
         let tests_ground = self.is_occluding && doubt.share_squared > GROUND_SHARE.powi(2);
         if tests_ground || doubt.anti_portals != 0 {
-            chosen = passing(objects, chosen, |object| self.is_unoccluded(object, tests_ground, doubt.anti_portals));
+            chosen = passing(objects, chosen, |object| {
+                self.grain == Grain::Clusters && !self.looks_large(object)
+                    || self.is_unoccluded(object, tests_ground, doubt.anti_portals)
+            });
         }
         chosen
     }

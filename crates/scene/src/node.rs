@@ -2,7 +2,6 @@
 
 use glam::I64Vec2;
 
-use crate::object::{RUN_LENGTH, Run};
 use crate::{Box3, Object, Placed};
 
 /// In place of a node's index.
@@ -67,17 +66,29 @@ pub(crate) struct Node {
     pub parent: u32,
     /// Moves and removals since `contents` last fitted exactly. In between, it only grows.
     pub changes: u32,
+    /// How many objects are in and below it.
+    pub count: u32,
+    /// Of the last change to its own objects, and of the last to any in or below it.
+    pub stamp: u64,
+    pub subtree_stamp: u64,
     pub is_split: bool,
+    pub is_moving: bool,
 }
 
 impl Node {
-    #[inline]
-    pub fn add_runs(&self, node: u32, runs: &mut Vec<Run>, choose: impl Fn(&[Placed]) -> u128) {
-        for (part, objects) in self.objects.chunks(RUN_LENGTH).enumerate() {
-            let chosen = choose(objects) & (u128::MAX >> (RUN_LENGTH - objects.len()));
-            if chosen != 0 {
-                runs.push(Run { node, part: part as u32, chosen });
-            }
+    pub fn empty(square: Square, parent: u32, is_moving: bool) -> Self {
+        Self {
+            contents: Contents::NOTHING,
+            children: [NONE; 4],
+            objects: Vec::new(),
+            square,
+            parent,
+            changes: 0,
+            count: 0,
+            stamp: 0,
+            subtree_stamp: 0,
+            is_split: false,
+            is_moving,
         }
     }
 

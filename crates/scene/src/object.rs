@@ -1,12 +1,13 @@
 //! Objects, and lists of them.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use glam::DVec3;
 
+use crate::cluster::{all_passing, passing};
 use crate::tree::Tree;
-use crate::{Box3, ObjectId, Scene, Sphere};
-
-/// The most objects in a run.
-pub(crate) const RUN_LENGTH: usize = u128::BITS as usize;
+use crate::{Cluster, ClusterId, ObjectId, Scene, Sphere};
 
 /// What a scene knows of something that the game draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,75 +43,30 @@ pub struct Placed {
     pub(crate) moves: u32,
 }
 
-/// Some of the objects that one node of the tree holds.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Run {
-    pub node: u32,
-    /// Which [`RUN_LENGTH`] of them, and a bit for each of those.
-    pub part: u32,
-    pub chosen: u128,
-}
-
-impl Run {
-    pub fn bounds(self, tree: &Tree) -> Box3 {
-        tree.bounds(self.node)
-    }
-
-    /// The objects that its bits stand for, chosen or not.
-    fn candidates(self, tree: &Tree) -> &[Placed] {
-        tree.held_by(self.node).chunks(RUN_LENGTH).nth(self.part as usize).unwrap_or_default()
-    }
-
-    pub fn slices(self, tree: &Tree) -> impl Iterator<Item = &[Placed]> {
-        let (candidates, mut left) = (self.candidates(tree), self.chosen);
-        std::iter::from_fn(move || {
-            let start = left.trailing_zeros();
-            let end = start + left.checked_shr(start)?.trailing_ones();
-            left &= u128::MAX.unbounded_shl(end);
-            candidates.get(start as usize..end as usize)
-        })
-    }
-}
-
-/// Of the `chosen` among `objects`, those that pass `test`.
-#[inline]
-pub(crate) fn passing(objects: &[Placed], chosen: u128, test: impl Fn(&Object) -> bool) -> u128 {
-    let (mut left, mut passed) = (chosen, 0);
-    while let Some(placed) = objects.get(left.trailing_zeros() as usize) {
-        passed |= u128::from(test(&placed.object)) << left.trailing_zeros();
-        left &= left - 1;
-    }
-    passed
-}
-
-/// Those among `objects` that pass a `test` which is too cheap to be worth skipping.
-#[inline]
-pub(crate) fn all_passing(objects: &[Placed], test: impl Fn(&Object) -> bool) -> u128 {
-    let word = |objects: &[Placed]| objects.iter().rfold(0, |bits: u64, it| bits << 1 | u64::from(test(&it.object)));
-    objects.chunks(64).rfold(0, |bits, objects| bits << 64 | u128::from(word(objects)))
-}
-
 /// Objects that a query found. It points into the scene rather than copying, so read it before objects are next
 /// added, moved or removed. Reused, it allocates nothing once it has room.
 #[derive(Clone, Debug, Default)]
 pub struct ObjectList {
-    pub(crate) runs: Vec<Run>,
+    pub(crate) clusters: Vec<Cluster>,
+    /// If the clusters may hold objects that are past their draw distance, where that is measured from.
+    pub(crate) drawn_from: Option<DVec3>,
 }
 
 impl ObjectList {
-    /// How many there are.
+    /// How many there are. After [coarse culling](Scene::cull_coarsely), it also counts some that are left out for
+    /// their draw distance.
     pub fn len(&self) -> usize {
-        self.runs.iter().map(|run| run.chosen.count_ones() as usize).sum()
+        self.clusters.iter().map(|cluster| cluster.count as usize).sum()
     }
 
-    /// Whether there are none.
+    /// Whether [`len`](Self::len) is 0.
     pub fn is_empty(&self) -> bool {
-        self.runs.is_empty()
+        self.clusters.is_empty()
     }
 
     /// Them all, as slices of the scene's own. For a view, those of like draw distance come roughly front to back.
     pub fn slices<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a [Placed]> {
-        self.runs.iter().flat_map(|run| run.slices(&scene.tree))
+        self.clusters.iter().flat_map(move |cluster| self.slices_of(cluster, &scene.tree))
     }
 
     /// Each of them, in the same order.
@@ -118,10 +74,38 @@ impl ObjectList {
         self.slices(scene).flatten()
     }
 
+    /// The clusters that they are in.
+    #[doc(hidden)]
+    pub fn clusters(&self) -> &[Cluster] {
+        &self.clusters
+    }
+
+    pub(crate) fn slices_of<'a>(&'a self, cluster: &'a Cluster, tree: &'a Tree) -> impl Iterator<Item = &'a [Placed]> {
+        cluster.cells_of(tree).flat_map(move |cell| {
+            let drawn = self.drawn_from.map_or(u128::MAX, |eye| all_passing(cell.objects, |it| it.is_drawn_from(eye)));
+            cell.slices(cluster.chosen & drawn)
+        })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.clusters.clear();
+        self.drawn_from = None;
+    }
+
+    /// Whole subtrees are kept untested.
     pub(crate) fn retain(&mut self, tree: &Tree, test: impl Fn(&Object) -> bool) {
-        self.runs.retain_mut(|run| {
-            run.chosen = passing(run.candidates(tree), run.chosen, &test);
-            run.chosen != 0
+        self.clusters.retain_mut(|cluster| {
+            if let ClusterId::Cell(id) = cluster.id {
+                cluster.chosen = tree.cell(id).map_or(0, |cell| passing(cell.objects, cluster.chosen, &test));
+                cluster.count = cluster.chosen.count_ones();
+            }
+            cluster.count > 0
         });
+    }
+
+    /// Changes when one comes, goes or moves, but not with their order.
+    pub(crate) fn fingerprint(&self, scene: &Scene) -> u64 {
+        let hashes = self.iter(scene).map(|placed| FixedState::default().hash_one((placed.id, placed.moves)));
+        hashes.fold(0, u64::wrapping_add)
     }
 }

@@ -6,10 +6,11 @@ use escarp_tiles::Layout;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use slotmap::SlotMap;
 
+use crate::cluster::all_passing;
 use crate::node::Contents;
-use crate::object::all_passing;
 use crate::shape::check_position;
-use crate::tree::{Filter, Tree};
+use crate::tree::Tree;
+use crate::walk::Filter;
 use crate::{AntiPortal, Box3, Cubes, Error, Light, Object, ObjectList, Placed, Sphere, Trigger};
 
 slotmap::new_key_type! {
@@ -44,13 +45,14 @@ impl Scene {
     }
 
     /// Makes lights' shadow maps outlast the eye's moves, for a renderer that keeps them. A light then gets all its
-    /// faces whole unless they change in every frame, the ground is only its [`slopes`](crate::ShadowFace::slopes), and
-    /// objects with a draw distance under 80 m cast nothing.
+    /// faces whole, the ground is only its [`slopes`](crate::ShadowFace::slopes), and objects with
+    /// a draw distance under 80 m cast nothing.
     pub fn set_steady_shadows(&mut self, are_steady: bool) {
         self.has_steady_shadows = are_steady;
     }
 
     /// Sets the terrain's precomputed visibility, which then culls patches, objects and lights too.
+    #[doc(alias("pvs", "potentially visible set"))]
     pub fn set_cubes(&mut self, cubes: Option<Arc<Cubes>>) {
         self.cubes = cubes;
     }
@@ -72,7 +74,13 @@ impl Scene {
     /// Gives an object a new sphere. Call it too when one turns or changes shape in place, to renew its shadows.
     #[inline]
     pub fn move_object(&mut self, id: ObjectId, sphere: Sphere) -> Result<(), Error> {
-        self.tree.move_to(id, sphere.checked()?).ok_or(Error::Removed)
+        self.tree.move_to(id, sphere.checked()?, true).ok_or(Error::Removed)
+    }
+
+    /// The same for one that is not expected to move again, as when the ground under it has changed.
+    #[doc(hidden)]
+    pub fn reseat_object(&mut self, id: ObjectId, sphere: Sphere) -> Result<(), Error> {
+        self.tree.move_to(id, sphere.checked()?, false).ok_or(Error::Removed)
     }
 
     /// Takes an object out.
@@ -94,7 +102,7 @@ impl Scene {
     pub fn objects_in(&self, bounds: Box3, list: &mut ObjectList) {
         match bounds.checked() {
             Ok(bounds) => self.tree.gather(&bounds, true, DVec3::ZERO, list),
-            Err(_) => list.runs.clear(),
+            Err(_) => list.clear(),
         }
     }
 
@@ -174,6 +182,10 @@ impl Filter for Box3 {
 
     fn admit(&self, contents: &Contents, _: bool) -> Option<bool> {
         self.overlap(contents.bounds).map(|_| !self.holds(contents.bounds))
+    }
+
+    fn takes_whole(&self, _: bool, _: u32) -> bool {
+        false
     }
 
     fn wants_all(&self, in_doubt: bool) -> bool {

@@ -2,34 +2,32 @@
 //!
 //! An object belongs to a node that its centre is in and that is no smaller than it. A node splits only when it is
 //! crowded, and has a box around what is really in it. Each octave of draw distance has a tree of its own, so that
-//! grass is pruned by the node even where it grows among trees.
+//! grass is pruned by the node even where it grows among trees. Objects that move have trees of their own too,
+//! so that whatever is cached of the others stays good.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use escarp_tiles::{Layout, NODE_CELLS};
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use slotmap::SlotMap;
 
+use crate::cluster::CELL_SIZE;
 use crate::node::{Contents, NONE, Node, Square};
-use crate::object::{RUN_LENGTH, Run};
-use crate::{Box3, Object, ObjectId, ObjectList, Placed, Sphere};
+use crate::{Object, ObjectId, Placed, Sphere};
 
 /// Levels below the terrain's smallest node, for crowds on coarse maps.
 const FINER_LEVELS: u32 = 4;
 
-/// Chooses objects, a node at a time where it can.
-pub(crate) trait Filter {
-    /// What is left to test of the things in a node.
-    type Doubt: Copy;
+static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
 
-    /// `None` if nothing in the node is wanted.
-    fn admit(&self, contents: &Contents, parent: Self::Doubt) -> Option<Self::Doubt>;
-
-    /// Whether everything in and below the node is wanted.
-    fn wants_all(&self, doubt: Self::Doubt) -> bool;
-
-    /// A bit for each of `objects`, which is set if it is wanted. Bits past the last are ignored.
-    fn choose(&self, objects: &[Placed], doubt: Self::Doubt) -> u128;
+/// Which tree an object is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Family {
+    octave: u32,
+    /// Which side of the terrain's corner it is on, since no square spans that.
+    quadrant: u32,
+    is_moving: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,10 +42,9 @@ pub(crate) struct Tree {
     /// The sides of a square of level 0, in metres.
     finest: DVec2,
     map_level: u32,
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     spare_nodes: Vec<u32>,
-    /// By octave of draw distance, and by which side of the terrain's corner they are on, since no square spans that.
-    roots: BTreeMap<(u32, u32), u32>,
+    pub roots: BTreeMap<Family, u32>,
     slots: SlotMap<ObjectId, Slot>,
 }
 
@@ -72,14 +69,6 @@ impl Tree {
         self.slots.get(id).map(|slot| &self.nodes[slot.node as usize].objects[slot.index as usize].object)
     }
 
-    pub fn held_by(&self, node: u32) -> &[Placed] {
-        self.nodes.get(node as usize).map_or(&[], |node| &node.objects)
-    }
-
-    pub fn bounds(&self, node: u32) -> Box3 {
-        self.nodes[node as usize].contents.bounds
-    }
-
     /// The corners of the smallest square of the lattice that holds `point` and is at least `side` metres wide.
     pub fn region(&self, point: DVec3, side: f64) -> [DVec2; 2] {
         let square = self.square(Sphere { centre: point, radius: side / 2.0 });
@@ -88,7 +77,7 @@ impl Tree {
 
     pub fn insert(&mut self, object: Object) -> ObjectId {
         let id = self.slots.insert(Slot::default());
-        self.place(Placed { id, object, moves: 0 }, NONE);
+        self.add(Placed { id, object, moves: 0 }, NONE, false);
         id
     }
 
@@ -99,103 +88,91 @@ impl Tree {
         Some(placed.object)
     }
 
+    /// If it `will_move_again`, it joins those that move, for good.
     #[inline]
-    pub fn move_to(&mut self, id: ObjectId, sphere: Sphere) -> Option<()> {
+    pub fn move_to(&mut self, id: ObjectId, sphere: Sphere, will_move_again: bool) -> Option<()> {
         let (slot, square) = (*self.slots.get(id)?, self.square(sphere));
         let node = &mut self.nodes[slot.node as usize];
         let placed = &mut node.objects[slot.index as usize];
         (placed.object.sphere, placed.moves) = (sphere, placed.moves.wrapping_add(1));
-        if !node.square.holds(square) || (node.is_split && square.level < node.square.level) {
+        if will_move_again && !node.is_moving {
             let placed = self.take(slot);
-            self.place(placed, slot.node);
-        } else if !node.contents.bounds.holds(sphere.bounds()) {
+            self.add(placed, NONE, true);
+        } else if !node.square.holds(square) || (node.is_split && square.level < node.square.level) {
+            let is_moving = node.is_moving;
+            let placed = self.take(slot);
+            self.add(placed, slot.node, is_moving);
+        } else {
             let contents = Contents::of(&placed.object);
             self.grow(slot.node, contents);
+            self.record_change(slot.node, 0);
         }
         self.tidy(slot.node);
         Some(())
     }
 
-    /// Replaces the contents of `list` with the objects that `filter` wants, those nearest to `eye` first.
-    pub fn gather<F: Filter>(&self, filter: &F, doubt: F::Doubt, eye: DVec3, list: &mut ObjectList) {
-        list.runs.clear();
-        let eye = self.square(Sphere { centre: eye, radius: 0.0 });
-        self.roots.values().for_each(|&root| self.walk(root, filter, doubt, eye, &mut list.runs));
-    }
-
-    fn walk<F: Filter>(&self, index: u32, filter: &F, parent: F::Doubt, eye: Square, runs: &mut Vec<Run>) {
-        let node = &self.nodes[index as usize];
-        let Some(doubt) = filter.admit(&node.contents, parent) else { return };
-        if filter.wants_all(doubt) {
-            return self.take_all(index, eye, runs);
-        }
-        node.add_runs(index, runs, |objects| filter.choose(objects, doubt));
-        node.each_child(eye, |child| self.walk(child, filter, doubt, eye, runs));
-    }
-
-    fn take_all(&self, index: u32, eye: Square, runs: &mut Vec<Run>) {
-        let node = &self.nodes[index as usize];
-        node.add_runs(index, runs, |_| u128::MAX);
-        node.each_child(eye, |child| self.take_all(child, eye, runs));
-    }
-
     /// The smallest square that may have `sphere`.
     #[inline]
-    fn square(&self, sphere: Sphere) -> Square {
+    pub fn square(&self, sphere: Sphere) -> Square {
         let across = (2.0 * sphere.radius / self.finest.min_element()).ceil() as u64;
         let finest = Square { level: 0, at: ((sphere.centre.xz() - self.corner) / self.finest).floor().as_i64vec2() };
         finest.grown_to(across.next_power_of_two().ilog2())
     }
 
     /// Puts an object where it belongs, searching from the node `near` if there is one.
-    fn place(&mut self, placed: Placed, near: u32) {
+    fn add(&mut self, placed: Placed, near: u32, is_moving: bool) {
         let (square, mut index) = (self.square(placed.object.sphere), near);
         while index != NONE && !self.nodes[index as usize].square.holds(square) {
             index = self.nodes[index as usize].parent;
         }
         if index == NONE {
-            index = self.root_for(square, placed.object.draw_distance);
+            index = self.root_for(square, placed.object.draw_distance, is_moving);
         }
         while self.nodes[index as usize].is_split && square.level < self.nodes[index as usize].square.level {
             let below = square.grown_to(self.nodes[index as usize].square.level - 1);
             if self.nodes[index as usize].children[below.quadrant()] == NONE {
-                self.nodes[index as usize].children[below.quadrant()] = self.new_node(below, index);
+                let child = self.new_node(Node::empty(below, index, is_moving));
+                self.nodes[index as usize].children[below.quadrant()] = child;
             }
             index = self.nodes[index as usize].children[below.quadrant()];
         }
         self.grow(index, Contents::of(&placed.object));
+        self.record_change(index, 1);
         let node = &mut self.nodes[index as usize];
         self.slots[placed.id] = Slot { node: index, index: node.objects.len() as u32 };
         node.objects.push(placed);
-        if node.objects.len() > RUN_LENGTH && !node.is_split && node.square.level > 0 {
+        if node.objects.len() > CELL_SIZE && !node.is_split && node.square.level > 0 {
             node.is_split = true;
-            std::mem::take(&mut node.objects).into_iter().for_each(|placed| self.place(placed, index));
+            let objects = std::mem::take(&mut node.objects);
+            self.record_change(index, -(objects.len() as i32));
+            objects.into_iter().for_each(|placed| self.add(placed, index, is_moving));
         }
     }
 
     /// A root that holds `square`. It starts as large as the map, and doubles as needed.
-    fn root_for(&mut self, square: Square, draw_distance: f32) -> u32 {
-        let key = (draw_distance.abs().to_bits() >> (f32::MANTISSA_DIGITS - 1), square.at.is_negative_bitmask());
+    fn root_for(&mut self, square: Square, draw_distance: f32, is_moving: bool) -> u32 {
+        let octave = draw_distance.abs().to_bits() >> (f32::MANTISSA_DIGITS - 1);
+        let family = Family { octave, quadrant: square.at.is_negative_bitmask(), is_moving };
         let first = Square { level: self.map_level, at: square.at.signum().min(I64Vec2::ZERO) };
-        let mut root = self.roots.get(&key).copied().unwrap_or_else(|| self.new_node(first, NONE));
+        let known = self.roots.get(&family).copied();
+        let mut root = known.unwrap_or_else(|| self.new_node(Node::empty(first, NONE, is_moving)));
         while !self.nodes[root as usize].square.holds(square) {
-            let Node { square: old, contents, .. } = self.nodes[root as usize];
-            let parent = self.new_node(old.grown_to(old.level + 1), NONE);
-            let node = &mut self.nodes[parent as usize];
-            (node.children[old.quadrant()], node.contents, node.is_split) = (root, contents, true);
-            (self.nodes[root as usize].parent, root) = (parent, parent);
+            let Node { square: old, contents, count, .. } = self.nodes[root as usize];
+            let empty = Node::empty(old.grown_to(old.level + 1), NONE, is_moving);
+            let parent = self.new_node(Node { contents, count, is_split: true, ..empty });
             if contents == Contents::NOTHING {
-                let empty = std::mem::replace(&mut self.nodes[root as usize].children[old.quadrant()], NONE);
-                self.spare_nodes.push(empty);
+                self.spare_nodes.push(root);
+            } else {
+                self.nodes[parent as usize].children[old.quadrant()] = root;
+                self.nodes[root as usize].parent = parent;
             }
+            root = parent;
         }
-        self.roots.insert(key, root);
+        self.roots.insert(family, root);
         root
     }
 
-    fn new_node(&mut self, square: Square, parent: u32) -> u32 {
-        let (contents, objects) = (Contents::NOTHING, Vec::new());
-        let node = Node { contents, children: [NONE; 4], objects, square, parent, changes: 0, is_split: false };
+    fn new_node(&mut self, node: Node) -> u32 {
         let Some(spare) = self.spare_nodes.pop() else {
             self.nodes.push(node);
             return self.nodes.len() as u32 - 1;
@@ -204,7 +181,19 @@ impl Tree {
         spare
     }
 
+    /// Stamps a node whose own objects have changed, and grown in number by `added`.
+    #[inline]
+    fn record_change(&mut self, mut index: u32, added: i32) {
+        let stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
+        self.nodes[index as usize].stamp = stamp;
+        while let Some(node) = self.nodes.get_mut(index as usize) {
+            (node.subtree_stamp, node.count) = (stamp, node.count.wrapping_add_signed(added));
+            index = node.parent;
+        }
+    }
+
     fn take(&mut self, slot: Slot) -> Placed {
+        self.record_change(slot.node, -1);
         let objects = &mut self.nodes[slot.node as usize].objects;
         let placed = objects.swap_remove(slot.index as usize);
         if let Some(swapped) = objects.get(slot.index as usize) {

@@ -2,10 +2,10 @@
 
 use escarp_quadtree::{Optimisation, PatchList};
 
-use crate::lighting::{Lighting, Receiver};
-use crate::lookout::Post;
+use crate::light_lists::{LightLists, Receiver};
+use crate::lookout::{Grain, Workspace};
 use crate::shadow::Shadows;
-use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace};
+use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace, ShadowWork};
 
 /// The objects, lights and shadow maps of one view.
 ///
@@ -15,8 +15,9 @@ use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace};
 pub struct Visible {
     objects: ObjectList,
     nearest: f64,
-    post: Post,
-    lighting: Lighting,
+    farthest: Option<f64>,
+    workspace: Workspace,
+    light_lists: LightLists,
     shadows: Shadows,
 }
 
@@ -31,24 +32,35 @@ impl Visible {
         self.nearest
     }
 
+    /// With [cubes](Scene::set_cubes), their [farthest](crate::CubeSight::farthest) from this view.
+    pub fn farthest(&self) -> Option<f64> {
+        self.farthest
+    }
+
     /// The lights that fall on something seen.
     pub fn lights(&self) -> &[SeenLight] {
-        &self.lighting.lights
+        &self.light_lists.lights
     }
 
     /// Those that fall on the patch at `index` in the culled list, in the order of [`Self::lights`].
     pub fn lights_on_patch(&self, index: usize) -> &[Lit] {
-        self.lighting.on(Receiver::Patch(index))
+        self.light_lists.on(Receiver::Patch(index))
     }
 
     /// Those that fall on one of [`Self::objects`], in the same order.
     pub fn lights_on_object(&self, id: ObjectId) -> &[Lit] {
-        self.lighting.on(id.into())
+        self.light_lists.on(id.into())
     }
 
     /// The shadow maps that those lights need. A face that is left out lights nothing seen.
     pub fn shadows(&self) -> impl Iterator<Item = &ShadowFace> {
         self.shadows.needed()
+    }
+
+    /// What finding those took.
+    #[doc(hidden)]
+    pub fn shadow_work(&self) -> ShadowWork {
+        self.shadows.work
     }
 }
 
@@ -56,19 +68,31 @@ impl Scene {
     /// Finds what else can be seen from the view that `patches` were selected for, and drops those patches that the
     /// scene hides. Given a list of shadow casters, such as the sun's, it finds the objects that cast, and no lights.
     pub fn cull(&self, patches: &mut PatchList, visible: &mut Visible) {
-        let Visible { objects, nearest, post, lighting, shadows } = visible;
-        objects.runs.clear();
-        *nearest = 0.0;
-        lighting.clear();
+        self.cull_at(Grain::Objects, patches, visible);
+    }
+
+    /// The same for a renderer that keeps objects on the GPU and sorts out lights by itself, at a cost that hardly
+    /// grows with the number of objects. Distant ones are kept or dropped by the hundred. Each light whose range can be
+    /// seen falls on everything, and only the nearest 16 that ask for shadows have them.
+    pub fn cull_coarsely(&self, patches: &mut PatchList, visible: &mut Visible) {
+        self.cull_at(Grain::Clusters, patches, visible);
+    }
+
+    fn cull_at(&self, grain: Grain, patches: &mut PatchList, visible: &mut Visible) {
+        let Visible { objects, nearest, farthest, workspace, light_lists, shadows } = visible;
+        objects.clear();
+        (*nearest, *farthest) = (0.0, None);
+        light_lists.clear();
         shadows.clear(self);
-        let Some(lookout) = post.look(self, patches) else { return };
+        let Some(lookout) = workspace.look(self, patches, grain) else { return };
         lookout.cull_objects(objects);
-        *nearest = lookout.nearest(objects);
-        match lookout.has(Optimisation::LightBounds) {
+        (*nearest, *farthest) = (lookout.nearest(objects), lookout.farthest);
+        match (lookout.has(Optimisation::LightBounds), grain) {
             _ if lookout.selection.is_casters() => return,
-            true => lighting.light(&lookout, objects),
-            false => lighting.light_everything(self, lookout.eye),
+            (true, Grain::Objects) => light_lists.light_receivers(&lookout, objects),
+            (true, Grain::Clusters) => light_lists.light_everything(&lookout, |range| lookout.sees(range)),
+            (false, _) => light_lists.light_everything(&lookout, |_| true),
         }
-        shadows.update(self, lookout.selection, lighting);
+        shadows.update(self, lookout.selection, light_lists, grain);
     }
 }

@@ -5,6 +5,7 @@ mod bad_input;
 #[allow(dead_code, reason = "the quadtree's tests use the rest")]
 #[path = "../../../quadtree/tests/selection/cameras.rs"]
 mod cameras;
+mod clusters;
 mod cubes;
 mod lights;
 #[path = "../../../tiles/tests/pyramid/map.rs"]

@@ -6,20 +6,20 @@ use glam::{DMat3, DVec2, DVec3, Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{Box3, Light, Shadow};
 
-pub(crate) const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+pub(super) const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 /// The distance to a face's near plane, as a share of the light's range.
 const NEAR_SHARE: f32 = 1.0 / 1024.0;
 
 /// A rectangle of a face, one metre from the light, and a range of depths behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Window {
+pub(super) struct FaceRegion {
     min: DVec2,
     max: DVec2,
     near: f64,
     far: f64,
 }
 
-impl Window {
+impl FaceRegion {
     pub const WHOLE: Self = Self { min: DVec2::NEG_INFINITY, max: DVec2::INFINITY, near: 0.0, far: f64::INFINITY };
 
     pub fn union(self, other: Self) -> Self {
@@ -34,7 +34,7 @@ impl Window {
 
 /// Projects boxes on to a face.
 #[derive(Clone, Copy)]
-pub(crate) struct Lens {
+pub(super) struct Lens {
     pub view: View,
     /// To the face's right, up and forward.
     turn: DMat3,
@@ -61,13 +61,13 @@ impl Lens {
     }
 
     /// Where on the face `bounds` lies, if at all. A caster's and a receiver's each allow half of the straying.
-    pub fn window(&self, bounds: Box3) -> Option<Window> {
+    pub fn region(&self, bounds: Box3) -> Option<FaceRegion> {
         let (centre, half) = (self.turn * (bounds.centre() - self.view.eye), self.turn.abs() * bounds.half_size());
         let (low, high) = (centre - half, centre + half);
         let (near, far) = (low.z.max(1e-30), Some(high.z).filter(|&far| far > 0.0)?);
         let min = ((low.xy() / near).min(low.xy() / far) - self.stray / 2.0).max(DVec2::splat(-self.half_width));
         let max = ((high.xy() / near).max(high.xy() / far) + self.stray / 2.0).min(DVec2::splat(self.half_width));
-        min.cmple(max).all().then_some(Window { min, max, near, far: far * (1.0 + self.stray) })
+        min.cmple(max).all().then_some(FaceRegion { min, max, near, far: far * (1.0 + self.stray) })
     }
 
     /// Whether all of a triangle, measured from the light, lies beyond one side of the face.

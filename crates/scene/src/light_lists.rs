@@ -12,7 +12,7 @@ use crate::light::Reach;
 use crate::lookout::Lookout;
 use crate::{Box3, Light, LightId, ObjectId, ObjectList, Scene};
 
-/// Neighbours in a list of patches or runs are neighbours on the ground, so this many are first tested together.
+/// Neighbours in a list of patches or clusters are neighbours on the ground, so this many are first tested together.
 const GROUP: usize = 32;
 
 /// A light that a view must draw.
@@ -47,7 +47,7 @@ impl From<ObjectId> for Receiver {
 }
 
 #[derive(Default)]
-pub(crate) struct Lighting {
+pub(crate) struct LightLists {
     pub lights: Vec<SeenLight>,
     /// Whether every light is taken to fall on everything.
     is_unbounded: bool,
@@ -58,10 +58,10 @@ pub(crate) struct Lighting {
     receivers: Vec<(Receiver, usize)>,
     by_receiver: Vec<Lit>,
     patch_groups: Vec<Box3>,
-    run_groups: Vec<Box3>,
+    cluster_groups: Vec<Box3>,
 }
 
-impl Lighting {
+impl LightLists {
     pub fn clear(&mut self) {
         self.lights.clear();
         self.by_light.clear();
@@ -69,19 +69,23 @@ impl Lighting {
         self.receivers.clear();
         self.by_receiver.clear();
         self.patch_groups.clear();
-        self.run_groups.clear();
+        self.cluster_groups.clear();
     }
 
-    /// Takes every light that the designer allows to fall on everything.
-    pub fn light_everything(&mut self, scene: &Scene, camera: DVec3) {
+    /// Takes each light that the designer allows, and whose range box `is_seen`, to fall on everything.
+    pub fn light_everything(&mut self, lookout: &Lookout, is_seen: impl Fn(Box3) -> bool) {
         self.is_unbounded = true;
-        for (id, light) in allowed(scene, camera) {
-            self.by_receiver.push(Lit { light: self.lights.len(), tight_box: light.range_box() });
-            self.lights.push(SeenLight { id, tight_box: light.range_box() });
+        for (id, light) in allowed(lookout.scene, lookout.eye) {
+            let tight_box = light.range_box();
+            if is_seen(tight_box) {
+                self.by_receiver.push(Lit { light: self.lights.len(), tight_box });
+                self.lights.push(SeenLight { id, tight_box });
+            }
         }
     }
 
-    pub fn light(&mut self, lookout: &Lookout, objects: &ObjectList) {
+    /// Finds the patches and objects that each light falls on.
+    pub fn light_receivers(&mut self, lookout: &Lookout, objects: &ObjectList) {
         self.is_unbounded = false;
         for (id, light) in allowed(lookout.scene, lookout.eye) {
             let (reach, first) = (Reach::of(light), self.by_light.len());
@@ -99,16 +103,16 @@ impl Lighting {
     }
 
     fn find_receivers(&mut self, reach: &Reach, lookout: &Lookout, objects: &ObjectList) {
-        let (tree, runs) = (&lookout.scene.tree, &objects.runs);
-        if self.patch_groups.is_empty() && self.run_groups.is_empty() {
+        let (tree, clusters) = (&lookout.scene.tree, &objects.clusters);
+        if self.patch_groups.is_empty() && self.cluster_groups.is_empty() {
             self.patch_groups.extend(group_boxes(lookout.patches, |patch| lookout.patch_box(patch)));
-            self.run_groups.extend(group_boxes(runs, |run| run.bounds(tree)));
+            self.cluster_groups.extend(group_boxes(clusters, |cluster| cluster.bounds));
         }
         let patches = within(reach, lookout.patches, &self.patch_groups)
             .filter_map(|(index, patch)| Some((Receiver::Patch(index), reach.clip(lookout.patch_box(patch))?)));
-        let objects = within(reach, runs, &self.run_groups)
-            .filter(|(_, run)| reach.bounds.overlap(run.bounds(tree)).is_some())
-            .flat_map(|(_, run)| run.slices(tree).flatten())
+        let objects = within(reach, clusters, &self.cluster_groups)
+            .filter(|(_, cluster)| reach.bounds.overlap(cluster.bounds).is_some())
+            .flat_map(|(_, cluster)| objects.slices_of(cluster, tree).flatten())
             .filter_map(|placed| Some((placed.id.into(), reach.clip_sphere(placed.object.sphere)?)));
         let (light, seen) = (self.lights.len(), patches.chain(objects).filter(|(_, lit)| lookout.sees(*lit)));
         self.by_light.extend(seen.map(|(receiver, tight_box)| (receiver, Lit { light, tight_box })));
