@@ -38,7 +38,7 @@ struct Frame {
     // The share of the way from the map's edge to its middle that fades into mist. Zero for a sharp edge.
     mist: f32,
     cell: vec2f,
-    // From the sample that patches are counted from, to the eye.
+    // From the anchor to the eye.
     eye_in_cell: vec2f,
     // The map's north-west and south-east corners.
     map_min: vec2f,
@@ -54,6 +54,10 @@ struct Frame {
     far: f32,
     // 1 where water reaches the horizon, 0 where it ends with the map.
     ocean: f32,
+    // How far every diamond counts as being, or a negative number if that depends on where the eye is.
+    fixed_distance: f32,
+    // The sample that patches are counted from.
+    anchor: vec2i,
 }
 
 const TEXTURE_PERIOD = 4096.0;

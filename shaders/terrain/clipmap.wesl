@@ -42,7 +42,7 @@ fn map_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
 // samples need no level worked out and no mips.
 fn site_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
     @if(one_level) {
-        let layer = corner.from_eye_stride_and_layer.w;
+        let layer = i32(corner.count_and_level.y);
         // The half keeps interpolation from rounding it down.
         return vec4f(map_coordinates(relative, corner).xy * power_of_two(-layer), f32(layer) + 0.5, 0.0);
     }

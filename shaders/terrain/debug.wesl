@@ -3,7 +3,7 @@
 import package::gpu::overdraw::ONE_SHADING;
 import package::output::from_root;
 import package::terrain::clipmap::{is_ground, locate, map_coordinates, shape_at};
-import package::terrain::patches::{PatchVertex, position_of, project};
+import package::terrain::patches::{KeptPatch, PatchVertex, position_of, project, unpacked};
 import package::view::frame;
 
 struct Marked {
@@ -18,7 +18,21 @@ struct Marked {
 fn vertex(corner: PatchVertex, @location(4) colour: vec4f) -> Marked {
     let relative = position_of(corner);
     let along = vec2f(corner.along_and_parent.xy);
-    return Marked(project(relative), relative, along, colour.rgb, map_coordinates(relative, corner));
+    let tint = select(colour.rgb, colour_of_level(unpacked(corner)), colour.a > 0.0);
+    return Marked(project(relative), relative, along, tint, map_coordinates(relative, corner));
+}
+
+// Darker for the half step between two levels.
+fn colour_of_level(kept: KeptPatch) -> vec3f {
+    var colours = array(
+        vec3f(235, 90, 80),
+        vec3f(245, 180, 60),
+        vec3f(100, 205, 100),
+        vec3f(80, 210, 215),
+        vec3f(95, 140, 240),
+        vec3f(200, 110, 225),
+    );
+    return colours[kept.level % 6u] * select(1.0, 0.8, kept.step.x * kept.step.y != 0) / 255.0;
 }
 
 fn shaded(marked: Marked) -> vec3f {

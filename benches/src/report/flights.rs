@@ -129,9 +129,9 @@ impl Counters {
         Self {
             triangles: patches.triangles(),
             draw_calls: drawn.draw_calls.into(),
-            nodes: patches.counters.nodes.into(),
-            frustum_tests: patches.counters.frustum_tests.into(),
-            occluded_nodes: patches.counters.occluded.into(),
+            nodes: patches.counters().nodes.into(),
+            frustum_tests: patches.counters().frustum_tests.into(),
+            occluded_nodes: patches.counters().occluded.into(),
             splat_patches: drawn.splat_patches.into(),
             pages_painted: drawn.pages_painted.into(),
             objects: drawn.objects.into(),

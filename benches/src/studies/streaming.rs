@@ -47,7 +47,7 @@ pub fn streaming(gpu: &Gpu, subject: &Subject, plan: &Plan, terrain: Terrain) ->
         Ok(Frame {
             select_ms: milliseconds(selected),
             prepare_ms: milliseconds(prepared - selected),
-            patches: patches.patches.len().max(1) as f64,
+            patches: patches.patch_count().max(1) as f64,
             has_tiles: terrain.readiness(&patches).is_some_and(|readiness| readiness.is_ready()),
             resident_bytes: resident_bytes(),
         })

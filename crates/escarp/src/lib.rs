@@ -21,7 +21,7 @@ pub use escarp_heightmap as heightmap;
 pub use escarp_models::{self as models, BuiltIn, Model};
 pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
 pub use escarp_quadtree::{
-    Counters, Optimisation, Optimisations, Patch, PatchList, Settings, View, ViewError, Visibility,
+    Counters, Optimisation, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility,
 };
 // Only the tests and the micro-benchmarks cast light by hand.
 #[cfg(feature = "render")]

@@ -243,7 +243,7 @@ impl Population {
         profiling::scope!("Population::update");
         let layout = *self.surface.pyramid.layout();
         let is_ours = |selection: &&Selection| *selection.pyramid.layout() == layout && selection.origin.is_finite();
-        let selections: Vec<_> = views.iter().filter_map(|list| list.selection.as_ref().filter(is_ours)).collect();
+        let selections: Vec<_> = views.iter().filter_map(|list| list.selection().filter(is_ours)).collect();
         if let Some(Selection { pyramid, scheduler, .. }) = selections.last() {
             self.follow_ground(pyramid);
             let eyes: Vec<_> = selections.iter().map(|selection| selection.origin).collect();

@@ -41,12 +41,12 @@ impl Population {
     ) -> Seen<'a> {
         profiling::scope!("Population::cull");
         // The scene is in the terrain's own space.
-        let offset = patches.selection.as_mut().map(|selection| std::mem::take(&mut selection.offset));
+        let offset = patches.replace_offset(DVec3::ZERO);
         match self.is_empty() {
             true => *visible = Visible::default(),
             false => cull(self.scene(), patches, visible),
         }
-        patches.selection.iter_mut().for_each(|selection| selection.offset = offset.unwrap_or(DVec3::ZERO));
+        patches.replace_offset(offset);
         // In octaves, so that the maps are seldom redrawn for it, and with room for shadows to fade out.
         let needed =
             visible.farthest().map_or(f64::INFINITY, |farthest| (farthest.max(1.0) * 2.0).log2().ceil().exp2());

@@ -32,19 +32,25 @@ fn scattered(pyramid: &Arc<Pyramid>, rule: Scatter) -> Population {
     population
 }
 
+fn selected(selection: Selection) -> PatchList {
+    let mut list = PatchList::default();
+    escarp_quadtree::select(selection, &mut list);
+    list
+}
+
 fn visit(population: &mut Population, pyramid: &Arc<Pyramid>, at: DVec2) {
     let eye = DVec3::new(at.x, 300.0, at.y);
     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::splat(64)).unwrap();
     let selection = Selection { settled: true, ..Selection::new(pyramid.clone(), view, view, Settings::default()) };
-    population.update(&[&PatchList { selection: Some(selection), ..PatchList::default() }]);
+    population.update(&[&selected(selection)]);
 }
 
 /// One live frame, after which the scheduler runs so many `jobs`.
 fn glance(population: &mut Population, pyramid: &Arc<Pyramid>, eye: DVec3, scheduler: &Scheduler, jobs: usize) {
     let view = View::look_at(eye, eye + DVec3::X, 1.0, UVec2::splat(64)).unwrap();
     let selection = Selection::new(pyramid.clone(), view, view, Settings::default());
-    let selection = Some(Selection { scheduler: scheduler.clone(), ..selection });
-    population.update(&[&PatchList { selection, ..PatchList::default() }]);
+    let selection = Selection { scheduler: scheduler.clone(), ..selection };
+    population.update(&[&selected(selection)]);
     (0..jobs).for_each(|_| _ = scheduler.run_one());
 }
 

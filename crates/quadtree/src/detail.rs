@@ -1,22 +1,17 @@
-//! How much detail a view needs, and so which tiles.
+//! How much detail a view needs: its screen-space error, as distances.
 
-use escarp_tiles::{Bounds, Cover, Diamond, Layout, Pyramid, Strictness, Summary, TileId};
+use escarp_tiles::{Bounds, Diamond, NodeId, Pyramid, Strictness, Summary};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::frustum::Frustum;
-use crate::{Aabb, Optimisation, Settings, View, Visibility};
+use crate::{Aabb, KeptPatch, Optimisation, Patch, Run, Settings, Sphere, View};
 
 /// A smaller pixel error than this is taken as this, which keeps every radius finite.
 const LEAST_PIXEL_ERROR: f32 = 1e-6;
 /// An orthographic view is taken for one from far off at this strictness, where errors outweigh sizes.
 const ORTHOGRAPHIC_STRICTNESS: f32 = 2048.0;
-/// In a level's own cells: how far from the eye its heights shade the ground in view, and cast shadows all round.
-const SHADING_REACH: f32 = 950.0;
-const SHADOW_REACH: f32 = 600.0;
-/// Pinned ground and the ground underfoot would otherwise outrank everything.
-const MOST_URGENT: f32 = 1e12;
-/// Tiles are loaded when they are this much farther off than where they are needed.
-const EARLY: f32 = 1.1;
+/// A block's side is at most this share of its distance, and at most this share of the picture's shorter side.
+const BLOCK_ANGLE: f32 = 0.25;
+const BLOCK_SHARE: f32 = 0.25;
 
 /// Measures the terrain from one view's point of view.
 #[derive(Clone, Copy)]
@@ -25,10 +20,12 @@ pub(crate) struct Detail {
     pub origin: DVec3,
     /// How many metres away a height error of one metre becomes acceptable.
     pub distance_per_error: f32,
+    /// A node that spans less than this is refined as one block.
+    pub block_angle: f32,
     cell: DVec2,
     strictness: Strictness,
     /// Where errors look the same from any distance, the one that stands for all.
-    fixed_distance: Option<f32>,
+    pub fixed_distance: Option<f32>,
 }
 
 impl Detail {
@@ -44,14 +41,81 @@ impl Detail {
         let skips = settings.optimisations.has(Optimisation::VertexSkipping);
         let (strictness, fixed_distance) =
             (Strictness::new(distance_per_error), if skips { fixed_distance } else { Some(0.0) });
-        Self { origin, distance_per_error, cell: pyramid.cell(), strictness, fixed_distance }
+        let picture = if view.is_orthographic() { f32::INFINITY } else { 2.0 * view.half_extent().min_element() };
+        let block_angle = BLOCK_ANGLE.min(BLOCK_SHARE * picture);
+        Self { origin, distance_per_error, block_angle, cell: pyramid.cell(), strictness, fixed_distance }
+    }
+
+    /// The same for an eye at `origin`.
+    pub fn seen_from(self, origin: DVec3) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Whether the mesh depends on where the eye is.
+    pub fn follows_the_eye(&self) -> bool {
+        self.fixed_distance.is_none()
+    }
+
+    /// Whether the same eye would get the same mesh from both.
+    pub fn refines_like(&self, other: &Self) -> bool {
+        self.distance_per_error == other.distance_per_error && self.fixed_distance == other.fixed_distance
+    }
+
+    #[inline]
+    pub fn sphere(&self, diamond: &Diamond, cap: u8) -> Sphere {
+        Sphere::of(diamond, self.strictness, cap)
+    }
+
+    /// From how far off any of a tile is drawn.
+    pub fn reach(&self, tile: &Summary) -> f32 {
+        tile.reach.at(self.strictness)
+    }
+
+    /// How far a point counts as being.
+    #[inline]
+    pub fn distance(&self, sample: UVec2, height: f32) -> f32 {
+        self.fixed_distance.unwrap_or_else(|| self.relative(sample, height).length())
+    }
+
+    pub fn distance_to(&self, aabb: &Aabb) -> f32 {
+        self.fixed_distance.unwrap_or_else(|| aabb.nearest())
     }
 
     /// How far the diamond over the sample `middle` has refined.
     #[inline]
-    pub fn morph(&self, diamond: &Diamond, middle: UVec2) -> f32 {
-        let distance = self.fixed_distance.unwrap_or_else(|| self.relative(middle, diamond.height).length());
-        diamond.morph(distance, self.strictness)
+    pub fn morph(&self, sphere: Sphere, middle: UVec2) -> f32 {
+        sphere.morph(self.distance(middle, sphere.height))
+    }
+
+    /// A patch of a `run`, as it is drawn.
+    #[inline]
+    pub fn patch(&self, kept: &KeptPatch, &Run { aabb, cut, visibility, .. }: &Run) -> Patch {
+        let (level, corner) = (kept.level.into(), kept.corner);
+        let morph = self.morph(kept.sphere, corner << level);
+        Patch { level, corner, step: kept.step.as_ivec2(), morph, cut, visibility, aabb }
+    }
+
+    /// A node that spans less than this is culled as a whole.
+    #[inline]
+    pub fn run_angle(&self) -> f32 {
+        self.block_angle / 2.0
+    }
+
+    /// Whether the side of a node with this box is more than `angle` times its distance.
+    #[inline]
+    pub fn spans_more_than(&self, id: NodeId, aabb: &Aabb, angle: f32) -> bool {
+        self.cell.max_element() as f32 * id.side() as f32 > angle * aabb.nearest()
+    }
+
+    /// The quadrant of a node that the eye is toward.
+    #[inline]
+    pub fn nearest_quadrant(&self, id: NodeId) -> usize {
+        (id.middle().as_dvec2() * self.cell).cmplt(self.origin.xz()).bitmask() as usize
+    }
+
+    #[inline]
+    pub fn node_aabb(&self, id: NodeId, bounds: Bounds) -> Aabb {
+        self.aabb(id.origin(), id.origin() + id.side(), bounds)
     }
 
     /// The box from the sample `first` to the sample `last`.
@@ -85,56 +149,4 @@ fn ground_in_the_middle(pyramid: &Pyramid, view: &View) -> DVec3 {
     let middle = on_ground(pyramid.extent() / 2.0);
     let level_with_it = (forward.y.abs() > 0.05).then(|| start + forward * (middle.y - start.y) / forward.y);
     (0..8).fold(level_with_it.map_or(middle, |point| on_ground(point.xz())), closer)
-}
-
-/// The tiles that a view wants.
-pub struct Demand {
-    layout: Layout,
-    detail: Detail,
-    frustum: Frustum,
-    /// From the eye to where it will soon be.
-    ahead: Vec3,
-    /// For an orthographic view, a pixel's width in metres.
-    pixel: Option<f32>,
-}
-
-impl Demand {
-    /// For a view that will soon have moved by `ahead`. `None` if it cannot be drawn from.
-    pub fn new(pyramid: &Pyramid, view: &View, settings: &Settings, ahead: Vec3) -> Option<Self> {
-        let detail = Detail::new(pyramid, &view.checked().ok()?, settings);
-        let pixel = view.is_orthographic().then(|| view.focal_length().recip());
-        Some(Self { layout: *pyramid.layout(), detail, frustum: Frustum::new(view, detail.origin), ahead, pixel })
-    }
-
-    /// From 1 up, the picture is short of detail without the tile, and more so as it rises. From a half up, a turn
-    /// or a move would soon make it so.
-    pub fn urgency(&self, id: TileId, summary: &Summary) -> f32 {
-        let aabb = self.detail.aabb(id.area().first, id.area().last.min(self.layout.size() - 1), summary.bounds);
-        let cell = self.layout.cell().max_element() as f32 * (1 << id.level) as f32;
-        // Much finer than a pixel, heights shade nothing.
-        let cell_shades = if self.pixel.is_some_and(|pixel| 4.0 * cell < pixel) { 0.0 } else { cell };
-        let drawn_within =
-            if summary.bounds.cover == Cover::Empty { 0.0 } else { summary.reach.at(self.detail.strictness) };
-        let distance = |aabb: Aabb| aabb.nearest() + 1e-3 * cell;
-        let geometry = |aabb: Aabb| {
-            drawn_within / self.detail.fixed_distance.map_or(distance(aabb), |fixed| fixed + 1e-9 * distance(aabb))
-        };
-        let need = |aabb: Aabb| geometry(aabb).max(SHADING_REACH * cell_shades / distance(aabb));
-        let shadows = |aabb: Aabb| SHADOW_REACH * cell_shades / aabb.min.max(-aabb.max).xz().max_element().max(cell);
-
-        let is_seen = self.frustum.classify(&aabb, self.frustum.planes()) != Visibility::Outside;
-        // Shadows matter less than anything in sight, unless that is nearly right already.
-        let now = shadows(aabb).powf(0.25).max(if is_seen { need(aabb) } else { 0.0 });
-        if now >= 1.0 {
-            return now.min(MOST_URGENT);
-        }
-        let moved = Aabb { min: aabb.min - self.ahead, max: aabb.max - self.ahead };
-        // Out of sight, what shadows need is nearly enough to shade with, and the rest would be a third of all memory.
-        let turning = match is_seen {
-            true => need(aabb).max(need(moved)),
-            false => f32::from(self.pixel.is_none()) * geometry(aabb).max(geometry(moved)),
-        };
-        let soon = EARLY * turning.max(shadows(aabb)).max(shadows(moved));
-        if soon >= 1.0 { 0.99 - 0.49 / soon } else { soon / 2.0 }
-    }
 }

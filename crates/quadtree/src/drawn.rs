@@ -4,9 +4,8 @@ use escarp_tiles::{NodeId, Pyramid, Side};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 
 use crate::detail::Detail;
-use crate::gate::Gate;
-use crate::walk::sides;
-use crate::{Patch, PatchVertex, Selection};
+use crate::refine::{midpoint, sides};
+use crate::{Patch, PatchVertex, Selection, Sphere, gate};
 
 /// The heights of the mesh that a selection makes, in view or not. Points that follow each other closely cost least.
 pub struct DrawnGround<'a> {
@@ -69,9 +68,16 @@ impl<'a> DrawnGround<'a> {
     }
 
     fn step(&self, id: NodeId, is_root: bool) -> Option<Step> {
-        let gate = Gate::new(&self.selection.pyramid, id.tile(), self.selection.now);
-        let (node, centre) = if is_root { (gate.node(id)?, 1.0) } else { gate.refined(&self.detail, id)? };
-        Some(Step { id, centre, edges: gate.edges(&self.detail, id, node), leaves: 0 })
+        let (Selection { pyramid, now, .. }, detail) = (self.selection, &self.detail);
+        let (node, fade) = (pyramid.node(id)?, gate::fade(pyramid, id.tile(), *now));
+        let sphere = if is_root { Sphere::EVERYWHERE } else { detail.sphere(&node.centre, gate::centre_cap(fade)) };
+        let centre = Some(detail.morph(sphere, id.middle())).filter(|&centre| centre > 0.0)?;
+        let edge = |side: Side| {
+            let beyond = gate::across(pyramid, id, side).map_or(1.0, |tile| pyramid.fade(tile, *now));
+            let sphere = detail.sphere(&node.edges[side as usize], gate::edge_cap(fade.min(beyond)));
+            detail.morph(sphere, midpoint(id, side))
+        };
+        Some(Step { id, centre, edges: Side::ALL.map(edge), leaves: 0 })
     }
 }
 
@@ -84,7 +90,7 @@ struct Lattice {
 }
 
 impl Lattice {
-    /// As `shaders/patch.wgsl` has it.
+    /// As `shaders/terrain/patches.wesl` has it.
     fn height(&self, pyramid: &Pyramid, PatchVertex { along, to_parent }: PatchVertex) -> f32 {
         let sample = |along: IVec2| pyramid.sample(self.level, self.corner + self.step.rotate(along));
         let own = sample(along);
@@ -109,6 +115,7 @@ impl Lattice {
 impl Patch {
     /// Where one of its vertices is drawn, in the terrain's own space.
     pub fn position(&self, pyramid: &Pyramid, vertex: PatchVertex) -> DVec3 {
+        let vertex = if self.morph > 0.0 { vertex } else { PatchVertex::at(vertex.along - vertex.to_parent) };
         let lattice = Lattice { level: self.level, corner: self.corner.as_ivec2(), step: self.step, morph: self.morph };
         let ground = (self.sample(vertex.along) << self.level).as_dvec2() * pyramid.cell();
         DVec3::new(ground.x, lattice.height(pyramid, vertex).into(), ground.y)

@@ -1,34 +1,42 @@
 //! Visibility and level of detail: a [`View`] goes in, and a [`PatchList`] comes out.
 //!
-//! [`select`] is the whole algorithm: one front-to-back walk that culls by frustum and horizon, and stops
-//! refining where the error is small enough on screen.
+//! `refine.rs` turns the quadtree into blocks of patches, by screen-space error. `refinement.rs` keeps those from frame
+//! to frame and renews them in the background, and `walk.rs` culls them for each frame by frustum and horizon.
 
+mod block;
+mod demand;
 mod detail;
 mod drawn;
 mod frustum;
 mod gate;
 mod horizon;
+mod list;
 mod mesh;
 mod occlusion;
 mod outline;
 mod panorama;
 mod patch;
+mod refine;
+mod refinement;
 mod selection;
 mod settings;
 mod sight;
+mod sphere;
 mod view;
 mod walk;
 
-pub use detail::Demand;
+pub use block::{Block, KeptPatch};
+pub use demand::Demand;
 pub use drawn::DrawnGround;
 pub use frustum::Visibility;
+pub use list::{Advice, Counters, PatchGrain, PatchList, Run, select};
 pub use mesh::{PATCH_TRIANGLES, PatchVertex, patch_mesh};
-pub use patch::{Counters, Patch, PatchList};
+pub use patch::Patch;
 pub use selection::Selection;
 pub use settings::{Optimisation, Optimisations, Settings};
 pub use sight::Sight;
+pub use sphere::Sphere;
 pub use view::{View, ViewError};
-pub use walk::select;
 
 /// A box, measured from [`Selection::origin`], which is normally the eye.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +58,11 @@ impl Aabb {
     #[inline]
     pub fn farthest(&self) -> f32 {
         self.max.max(-self.min).length()
+    }
+
+    #[inline]
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The same box, flattened to the height of the eye.

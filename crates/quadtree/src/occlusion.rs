@@ -16,40 +16,42 @@ pub(crate) struct Occlusion {
     pub horizon: Horizon,
     /// Whether drawn ground is still sure to stop the rays that pass under it.
     pub is_growing: bool,
-    has_crests: bool,
+    traces_silhouettes: bool,
     scraps: Scraps,
-    /// Patches with crests. They cannot join the horizon until all that lies in front of them has been tested.
+    /// Patches with silhouette edges. They cannot join the horizon until all that lies in front of them has been tested.
     outlines: [Outline; MOST_WAITING],
     pub waiting: usize,
 }
 
 impl Occlusion {
     /// `None` where ground cannot be trusted to hide anything.
-    pub fn new(selection: &Selection) -> Option<Self> {
+    pub fn new(selection: &Selection, detail: &Detail) -> Option<Self> {
         let on = selection.settings.optimisations;
-        (on.has(Optimisation::Horizon) && selection.mesh_error().is_some()).then(|| Self {
-            horizon: Horizon::new(&Panorama::of(selection)),
-            is_growing: true,
-            has_crests: on.has(Optimisation::Crests),
-            scraps: Scraps::new(),
-            outlines: [Outline::default(); MOST_WAITING],
-            waiting: 0,
-        })
+        (on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip())).then(
+            || Self {
+                horizon: Horizon::new(&Panorama::of(selection)),
+                is_growing: true,
+                traces_silhouettes: on.has(Optimisation::Crests),
+                scraps: Scraps::new(),
+                outlines: [Outline::default(); MOST_WAITING],
+                waiting: 0,
+            },
+        )
     }
 
-    /// Whether any triangle of a patch in `tile` may show. If so, its crests wait.
+    /// Whether any triangle of a patch in `tile` may show. If so, its silhouette waits.
     #[inline(always)]
     pub fn admits(&mut self, patch: &Patch, tile: &Tile, detail: &Detail) -> bool {
-        let free = self.outlines.get_mut(self.waiting).filter(|_| self.has_crests && !patch.cut);
+        let free = self.outlines.get_mut(self.waiting).filter(|_| self.traces_silhouettes && !patch.cut);
         let Some(outline) = free else { return true };
         let shows = outline.trace(patch, &tile.heights, detail, &self.horizon);
-        self.waiting += usize::from(shows && outline.has_crests());
+        self.waiting += usize::from(shows && outline.has_silhouette());
         shows
     }
 
     /// Adds to the horizon all but the `first` so many patches that wait.
     #[inline(always)]
-    pub fn add_crests(&mut self, first: usize) {
+    pub fn add_silhouettes(&mut self, first: usize) {
         for outline in self.outlines[first..self.waiting].iter().filter(|_| self.is_growing) {
             outline.raise(&mut self.horizon, &mut self.scraps);
         }

@@ -1,4 +1,4 @@
-//! A patch's own triangles in the panorama, which hide more and show less than its box.
+//! Back-face culling and silhouette edges: a patch's own triangles in the panorama hide more and show less than its box.
 
 use escarp_tiles::{Grid, TILE_CELLS};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
@@ -26,7 +26,7 @@ impl Outline {
     /// Traces a patch, and says whether any of it faces the eye above the `horizon`. `heights` are its tile's.
     #[inline(always)]
     pub fn trace(&mut self, patch: &Patch, heights: &Grid<f32>, detail: &Detail, horizon: &Horizon) -> bool {
-        // A patch that cannot be traced has no crests.
+        // A patch that cannot be traced has no silhouette.
         self.backs = 0;
         let (width, in_tile) = (heights.size.x as i32, (patch.corner - patch.tile().at * TILE_CELLS).as_ivec2());
         let index = |at: IVec2| at.y * width + at.x;
@@ -44,7 +44,7 @@ impl Outline {
         project(self, &drawn, corner, legs, horizon)
     }
 
-    pub fn has_crests(&self) -> bool {
+    pub fn has_silhouette(&self) -> bool {
         self.backs != 0
     }
 

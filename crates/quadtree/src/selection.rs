@@ -59,7 +59,18 @@ impl Selection {
     /// The most that the mesh strays from the surface where it has its tiles, as a share of the distance from the eye.
     /// `None` unless every ray starts at the eye, over the map and above the ground, so that ground can hide things.
     pub fn mesh_error(&self) -> Option<f32> {
-        let error = Detail::new(&self.pyramid, &self.detail.checked().ok()?, &self.settings).distance_per_error.recip();
+        let error = self.measure()?.distance_per_error.recip();
         starts_above_ground(self, error).then_some(error)
+    }
+
+    /// The distance that every sphere is taken to be from the eye, if that does not depend on where the eye is.
+    pub fn fixed_distance(&self) -> Option<f32> {
+        self.measure()?.fixed_distance
+    }
+
+    /// `None` if either view cannot be drawn from.
+    pub(crate) fn measure(&self) -> Option<Detail> {
+        self.view.checked().and(self.detail.checked()).ok()?;
+        Some(Detail::new(&self.pyramid, &self.detail, &self.settings))
     }
 }

@@ -11,8 +11,9 @@ pub enum Optimisation {
     VertexSkipping,
     /// Skips nodes that nearer ground hides.
     Horizon,
-    /// Skips patches whose own triangles are hidden or face away, and raises the horizon to their silhouettes. It needs
-    /// [`Self::Horizon`], and more than doubles the time of selection, so a game that is short of CPU may do without.
+    /// Back-face culling and silhouette edges: skips patches whose own triangles are hidden or face away, and raises the
+    /// horizon to their silhouettes. It needs [`Self::Horizon`], and is used only for a software rasteriser.
+    #[doc(alias = "silhouettes", alias = "back-face")]
     Crests,
     /// Draws near patches first, so that hidden pixels fail the depth test before they are shaded.
     FrontToBack,
@@ -100,6 +101,7 @@ impl Optimisations {
 pub struct Settings {
     /// No drawn point is more than this many pixels, on screen, from the surface above or below it. Zero or
     /// less draws the surface exactly.
+    #[doc(alias = "screen-space error")]
     pub pixel_error: f32,
     /// Which optimisations are on.
     pub optimisations: Optimisations,

@@ -8,6 +8,7 @@ use glam::Vec4;
 
 use crate::frustum::Frustum;
 use crate::horizon::Horizon;
+use crate::list::Culled;
 use crate::panorama::Panorama;
 use crate::{Aabb, Optimisation, Optimisations, PatchList, Visibility};
 
@@ -32,23 +33,20 @@ impl Sight {
     /// visibility of all space, which is `Outside` if the list has no view that can be drawn from.
     pub fn look(&mut self, list: &PatchList) -> Visibility {
         self.horizons.clear();
-        let Some(selection) = list.selection.as_ref().filter(|it| it.view.checked().and(it.detail.checked()).is_ok())
-        else {
+        let Some(selection) = list.selection().filter(|it| it.view.checked().and(it.detail.checked()).is_ok()) else {
             return Visibility::Outside;
         };
         (self.frustum, self.on) = (Frustum::new(&selection.view, selection.origin), selection.settings.optimisations);
-        if list.solid_reach > 0.0 {
+        if list.is_occluding() {
             self.panorama = Panorama::of(selection);
-            self.trace_horizons(list, selection.pyramid.extent().length() as f32);
+            self.trace_horizons(&list.culled, selection.pyramid.extent().length() as f32);
         }
         if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
     }
 
-    fn trace_horizons(&mut self, list: &PatchList, across_map: f32) {
+    fn trace_horizons(&mut self, list: &Culled, across_map: f32) {
         self.first_ring = (ring(across_map.min(list.solid_reach)) + 1).saturating_sub(RINGS);
-        // The two halves of a node come together, and have the same box.
-        let drawn = list.patches.chunk_by(|a, b| a.aabb == b.aabb).filter(|patches| !patches[0].cut);
-        for aabb in drawn.map(|patches| &patches[0].aabb).chain(&list.unseen) {
+        for aabb in &list.occluders {
             let far = aabb.footprint().farthest();
             let Some(sector) = self.panorama.sector(aabb).filter(|_| far < list.solid_reach) else { continue };
             let index = ring(far).saturating_sub(self.first_ring) as usize;

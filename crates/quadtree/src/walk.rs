@@ -1,45 +1,32 @@
-//! The walk down the quadtree.
+//! Each frame's walk down the blocks, front to back: frustum culling, and occlusion culling by the horizon.
 
-use escarp_tiles::{Bounds, Cover, NODE_CELLS, Node, NodeId, Side, TileId};
-use glam::{IVec2, UVec2};
+use std::ops::Range;
 
+use escarp_tiles::{Bounds, Cover, NodeId, Tile};
+
+use crate::block::{Block, KeptNode, Slot, Spans};
 use crate::detail::Detail;
 use crate::frustum::Frustum;
-use crate::gate::Gate;
+use crate::list::Culled;
 use crate::occlusion::Occlusion;
 use crate::panorama::Sector;
-use crate::{Aabb, Counters, Optimisation, Optimisations, Patch, PatchList, Selection, Visibility};
+use crate::refine::{Refiner, Source};
+use crate::refinement::Refinement;
+use crate::{Aabb, Optimisation, Optimisations, PatchGrain, Run, Selection, Visibility};
 
-/// Replaces the contents of `list` with the patches that `selection` asks for.
-///
-/// The surface that they make has no cracks or T-junctions, and depends continuously on the eye's position and on
-/// time, and not at all on where the camera points. Once its tiles have blended in, it keeps within the pixel error.
-pub fn select(selection: Selection, list: &mut PatchList) {
-    list.patches.clear();
-    list.unseen.clear();
-    (list.counters, list.solid_reach) = (Counters::default(), 0.0);
-    if selection.view.checked().and(selection.detail.checked()).is_ok() {
-        Walk::new(&selection, list).run();
-    }
-    if !selection.settings.optimisations.has(Optimisation::FrontToBack) {
-        list.patches.sort_unstable_by_key(|patch| (patch.corner.y << patch.level, patch.corner.x << patch.level));
-    }
-    list.selection = Some(selection);
-}
-
-struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     selection: &'a Selection,
     on: Optimisations,
+    grain: PatchGrain,
     detail: Detail,
     frustum: Frustum,
     occlusion: Option<Occlusion>,
-    /// For each level, the tile that the walk was last in.
-    gates: [Option<Gate<'a>>; 32],
-    list: &'a mut PatchList,
+    refiner: &'a mut Refiner,
+    out: &'a mut Culled,
 }
 
 /// A node that may be seen.
-struct Seen {
+struct Admitted {
     id: NodeId,
     cover: Cover,
     aabb: Aabb,
@@ -47,90 +34,182 @@ struct Seen {
     visibility: Visibility,
 }
 
-impl<'a> Walk<'a> {
-    fn new(selection: &'a Selection, list: &'a mut PatchList) -> Self {
-        let on = selection.settings.optimisations;
-        let detail = Detail::new(&selection.pyramid, &selection.detail, &selection.settings);
-        let (frustum, occlusion) = (Frustum::new(&selection.view, detail.origin), Occlusion::new(selection));
-        list.solid_reach = if occlusion.is_some() { f32::INFINITY } else { 0.0 };
-        Self { selection, on, detail, frustum, occlusion, gates: [None; 32], list }
-    }
+/// A block, and its index among those of the list.
+#[derive(Clone, Copy)]
+struct Listed<'a> {
+    block: &'a Block,
+    index: u32,
+}
 
-    fn run(&mut self) {
-        let (pyramid, culls) = (&self.selection.pyramid, self.on.has(Optimisation::Frustum));
-        let planes = if culls { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside };
-        let (gate, root) = (self.gate(pyramid.root().tile()), self.admit(pyramid.root(), pyramid.bounds(), planes));
-        if let Some((root, node)) = root.zip(gate.node(pyramid.root())) {
-            self.refine(&root, (node, &gate), 1.0);
+impl Walk<'_> {
+    pub fn run(
+        selection: &Selection,
+        detail: Detail,
+        grain: PatchGrain,
+        refinement: &mut Refinement,
+        out: &mut Culled,
+    ) {
+        let (on, pyramid) = (selection.settings.optimisations, &selection.pyramid);
+        let (frustum, occlusion) = (Frustum::new(&selection.view, detail.origin), Occlusion::new(selection, &detail));
+        let planes =
+            if on.has(Optimisation::Frustum) { Visibility::Partial(frustum.planes()) } else { Visibility::Inside };
+        out.solid_reach = if occlusion.is_some() { f32::INFINITY } else { 0.0 };
+        let mut walk = Walk { selection, on, grain, detail, frustum, occlusion, refiner: &mut refinement.refiner, out };
+        if let Some(root) = walk.admit(pyramid.root(), pyramid.bounds(), planes) {
+            walk.enter(&refinement.root, &root);
         }
     }
 
-    /// Draws a node whose centre has morphed by `centre`, which is more than 0.
-    fn refine(&mut self, parent: &Seen, (node, gate): (&Node, &Gate), centre: f32) {
-        let edges = gate.edges(&self.detail, parent.id, node);
-        let is_free = |quadrant| sides(quadrant).iter().all(|&side| edges[side as usize] == 1.0);
-        let finer = (parent.id.level > 1 && (0..4).any(is_free)).then(|| self.gate(parent.id.child(0).tile()));
-        // All four at once, so that their cache misses overlap.
-        let mut refined = [None; 4];
-        for (quadrant, refined) in refined.iter_mut().enumerate().filter(|(quadrant, _)| is_free(*quadrant)) {
-            *refined = finer.as_ref().and_then(|gate| gate.refined(&self.detail, parent.id.child(quadrant)));
-        }
-        let view = &self.selection.view;
-        let onward =
-            if view.is_orthographic() { view.forward() } else { self.detail.relative(parent.id.middle(), 0.0) };
-        let nearest = usize::from(onward.x < 0.0) | usize::from(onward.z < 0.0) << 1;
-        let (mut drawn_whole, already_waiting) = ([false; 4], self.occlusion.as_ref().map_or(0, |it| it.waiting));
+    /// Draws a node that has a block of its own. One that no longer holds is refined now, so detail is never late.
+    fn enter(&mut self, slot: &Slot, node: &Admitted) {
+        let (Selection { pyramid, now, settled, .. }, eye) = (self.selection, self.detail.origin);
+        // A settled picture must not depend on where the eye has been.
+        let holds = |block: &Block| if *settled { block.ball.centre == eye } else { block.ball.holds(eye) };
+        let block = match slot.get() {
+            Some(block) if holds(&block) && block.fits(pyramid, *now) => block,
+            before => {
+                let source = Source { pyramid, now: *now, detail: self.detail };
+                let Some(block) = self.refiner.block(source, node.id, before.as_deref()) else { return };
+                self.out.counters.refined += block.patches.len() as u32;
+                slot.set(block.clone());
+                block
+            }
+        };
+        let listed = Listed { block: &block, index: self.out.blocks.len() as u32 };
+        self.out.blocks.push(block.clone());
+        self.draw_node(listed, &block.nodes[0], node);
+    }
 
-        for quadrant in (0..4).map(|turn| nearest ^ turn) {
-            let Some(child) = self.admit(parent.id.child(quadrant), node.quadrants[quadrant], parent.visibility) else {
+    fn draw_node(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
+        let is_large = || self.detail.spans_more_than(node.id, &node.aabb, self.detail.run_angle());
+        match self.grain {
+            PatchGrain::Patches => self.draw_by_patch(listed, kept, node),
+            PatchGrain::Runs if listed.block.children.is_some() || is_large() => {
+                self.draw_by_quadrant(listed, kept, node)
+            }
+            PatchGrain::Runs => self.draw_whole(listed, kept, node),
+        }
+    }
+
+    /// Draws a quadrant if it is refined, and says whether it is.
+    #[inline(always)]
+    fn descend(&mut self, listed: Listed, parent: &KeptNode, quadrant: usize, child: &Admitted) -> bool {
+        match (parent.children[quadrant], &listed.block.children) {
+            (KeptNode::LEAF, _) => return false,
+            (_, Some(slots)) => self.enter(&slots[quadrant], child),
+            (index, None) => self.draw_node(listed, &listed.block.nodes[index as usize], child),
+        }
+        true
+    }
+
+    /// Takes a node's subtree with no more tests.
+    fn draw_whole(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
+        self.add_runs(listed, kept.subtree.clone(), node.aabb, node.visibility);
+        let Some(occlusion) = self.occlusion.as_ref().filter(|_| node.cover < Cover::Holed) else {
+            return self.occlude(node);
+        };
+        let panorama = occlusion.horizon.panorama;
+        for (quadrant, &bounds) in kept.quadrants.iter().enumerate().filter(|(_, it)| it.cover == Cover::Solid) {
+            let (id, cover) = (node.id.child(quadrant), bounds.cover);
+            let aabb = self.detail.node_aabb(id, bounds);
+            self.occlude(&Admitted { id, cover, aabb, sector: panorama.sector(&aabb), visibility: node.visibility });
+        }
+    }
+
+    /// Takes a node's own patches together, if any quadrant that has some is seen.
+    fn draw_by_quadrant(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
+        let mut is_drawn = false;
+        for quadrant in self.front_to_back(node.id) {
+            let Some(child) = self.admit(node.id.child(quadrant), kept.quadrants[quadrant], node.visibility) else {
                 continue;
             };
-            if let Some(((node, centre), gate)) = refined[quadrant].zip(finer.as_ref()) {
-                self.refine(&child, (node, gate), centre);
-                continue;
-            }
-            let sides = sides(quadrant);
-            for (side, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
-                if edges[side as usize] > 0.0 {
-                    self.draw(half(parent, &child, side, other, edges[side as usize]), gate);
-                } else if !std::mem::replace(&mut drawn_whole[side as usize], true) {
-                    let beside = quadrant ^ if other.outward().x != 0 { 1 } else { 2 };
-                    let aabb = self.aabb(parent.id.child(beside), node.quadrants[beside]);
-                    let cut = node.quadrants[beside].cover != Cover::Solid;
-                    self.draw(quarter(parent, &child, side, aabb, cut, centre), gate);
+            if !self.descend(listed, kept, quadrant, &child) {
+                if !std::mem::replace(&mut is_drawn, true) {
+                    self.add_runs(listed, kept.own(), node.aabb, node.visibility);
                 }
-            }
-            self.occlude(&child);
-            // A whole side's patch reaches into a quadrant that may be still to come.
-            if drawn_whole == [false; 4] {
-                self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(already_waiting));
+                self.occlude(&child);
             }
         }
-        self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_crests(already_waiting));
     }
 
-    /// Adds a patch to the list, unless none of its triangles can show.
-    fn draw(&mut self, patch: Patch, gate: &Gate) {
-        let tested = self.occlusion.as_mut().zip(gate.tile);
-        if tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch, tile, &self.detail)) {
-            self.list.patches.push(patch);
-        } else {
-            self.list.unseen.push(patch.aabb);
+    /// Tests each of a node's own patches, and raises the horizon to their silhouettes.
+    fn draw_by_patch(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
+        let (own, tile) = (kept.own(), self.selection.pyramid.tile(node.id.tile()).map(|tile| &**tile));
+        let already_waiting = self.occlusion.as_ref().map_or(0, |it| it.waiting);
+        let (mut passed, mut reaches_on) = (0_u8, false);
+        for quadrant in self.front_to_back(node.id) {
+            let Some(child) = self.admit(node.id.child(quadrant), kept.quadrants[quadrant], node.visibility) else {
+                continue;
+            };
+            if self.descend(listed, kept, quadrant, &child) {
+                continue;
+            }
+            for index in own.solid.clone().chain(own.cut.clone()) {
+                let quadrants = listed.block.patches[index as usize].quadrants;
+                if quadrants >> quadrant & 1 == 0 || quadrants & passed != 0 {
+                    continue;
+                }
+                let (beside, mut aabb) = ((quadrants ^ 1 << quadrant).trailing_zeros() as usize, child.aabb);
+                if let Some(&bounds) = kept.quadrants.get(beside) {
+                    aabb = aabb.union(&self.detail.node_aabb(node.id.child(beside), bounds));
+                    reaches_on = true;
+                }
+                let (block, cut, visibility) = (listed.index, index >= own.cut.start, child.visibility);
+                self.draw_patch(listed, Run { aabb, cut, visibility, block, patches: index..index + 1 }, tile);
+            }
+            passed |= 1 << quadrant;
+            self.occlude(&child);
+            // A patch that reaches into a quadrant that may be still to come must not hide it.
+            if !reaches_on {
+                self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_silhouettes(already_waiting));
+            }
         }
+        self.occlusion.iter_mut().for_each(|occlusion| occlusion.add_silhouettes(already_waiting));
+    }
+
+    /// Adds a run of one patch, unless none of its triangles can show.
+    #[inline(always)]
+    fn draw_patch(&mut self, listed: Listed, run: Run, tile: Option<&Tile>) {
+        let patch = || self.detail.patch(&listed.block.patches[run.patches.start as usize], &run);
+        let tested = self.occlusion.as_mut().zip(tile);
+        if tested.is_none_or(|(occlusion, tile)| occlusion.admits(&patch(), tile, &self.detail)) {
+            self.out.runs.push(run);
+        }
+    }
+
+    #[inline(always)]
+    fn add_runs(&mut self, listed: Listed, spans: Spans, aabb: Aabb, visibility: Visibility) {
+        let mut add = |patches: Range<u32>, cut| {
+            if !patches.is_empty() {
+                self.out.runs.push(Run { aabb, cut, visibility, block: listed.index, patches });
+            }
+        };
+        add(spans.solid, false);
+        add(spans.cut, true);
+    }
+
+    #[inline(always)]
+    fn front_to_back(&self, id: NodeId) -> [usize; 4] {
+        let view = &self.selection.view;
+        let nearest = match view.is_orthographic() {
+            true => usize::from(view.forward().x < 0.0) | usize::from(view.forward().z < 0.0) << 1,
+            false => self.detail.nearest_quadrant(id),
+        };
+        [0, 1, 2, 3].map(|turn| nearest ^ turn)
     }
 
     /// Culls a node by the frustum planes that its parent left in doubt, and then by the horizon.
     #[inline(always)]
-    fn admit(&mut self, id: NodeId, bounds: Bounds, parent: Visibility) -> Option<Seen> {
+    fn admit(&mut self, id: NodeId, bounds: Bounds, parent: Visibility) -> Option<Admitted> {
         if bounds.cover == Cover::OffMap {
             return None;
         }
-        self.list.counters.nodes += 1;
-        let aabb = self.aabb(id, bounds);
+        self.out.counters.nodes += 1;
+        let aabb = self.detail.node_aabb(id, bounds);
         let retest = self.on.has(Optimisation::Frustum) && !self.on.has(Optimisation::TriState);
         let mut visibility = if retest { Visibility::Partial(self.frustum.planes()) } else { parent };
         if let Visibility::Partial(in_doubt) = visibility {
-            self.list.counters.frustum_tests += 1;
+            self.out.counters.frustum_tests += 1;
             visibility = self.frustum.classify(&aabb, in_doubt);
         }
         if visibility == Visibility::Outside {
@@ -139,75 +218,32 @@ impl<'a> Walk<'a> {
         let horizon = self.occlusion.as_ref().map(|occlusion| &occlusion.horizon);
         let sector = horizon.and_then(|horizon| horizon.panorama.sector(&aabb));
         if horizon.zip(sector.as_ref()).is_some_and(|(horizon, sector)| horizon.hides_all(sector)) {
-            self.list.counters.occluded += 1;
+            self.out.counters.occluded += 1;
             return None;
         }
-        let seen = Seen { id, cover: bounds.cover, aabb, sector, visibility };
+        let node = Admitted { id, cover: bounds.cover, aabb, sector, visibility };
         if bounds.cover == Cover::Empty {
-            self.occlude(&seen);
+            self.occlude(&node);
             return None;
         }
-        Some(seen)
+        Some(node)
     }
 
     /// Adds a finished node to the horizon.
-    fn occlude(&mut self, node: &Seen) {
+    #[inline(always)]
+    fn occlude(&mut self, node: &Admitted) {
         let Some(occlusion) = &mut self.occlusion else { return };
         match (node.cover, &node.sector) {
             // A ray that dives into a hole passes under all the ground beyond, and may come out anywhere.
             (Cover::Holed | Cover::Empty, _) => {
                 occlusion.is_growing = false;
-                self.list.solid_reach = self.list.solid_reach.min(node.aabb.footprint().nearest());
+                self.out.solid_reach = self.out.solid_reach.min(node.aabb.footprint().nearest());
             }
-            (Cover::Solid, Some(sector)) => occlusion.add_floor(sector),
+            (Cover::Solid, Some(sector)) => {
+                occlusion.add_floor(sector);
+                self.out.occluders.push(node.aabb);
+            }
             _ => {}
         }
-    }
-
-    fn gate(&mut self, id: TileId) -> Gate<'a> {
-        let last = &mut self.gates[id.level as usize];
-        last.take_if(|gate| gate.id != id);
-        *last.get_or_insert_with(|| Gate::new(&self.selection.pyramid, id, self.selection.now))
-    }
-
-    fn aabb(&self, id: NodeId, bounds: Bounds) -> Aabb {
-        self.detail.aabb(id.origin(), id.origin() + id.side(), bounds)
-    }
-}
-
-/// The parent's sides that a quadrant touches.
-pub(crate) fn sides(quadrant: usize) -> [Side; 2] {
-    [Side::ALL[quadrant & 1], Side::ALL[2 + quadrant / 2]]
-}
-
-/// The parent's middle, in samples of its children's level.
-fn hub(parent: &Seen) -> UVec2 {
-    (parent.id.at * 2 + 1) * NODE_CELLS
-}
-
-/// The half of `child` that lies along the parent's `side`. The child also touches the parent's `other` side.
-fn half(parent: &Seen, child: &Seen, side: Side, other: Side, morph: f32) -> Patch {
-    let (inward, along) = (-side.outward(), other.outward());
-    Patch {
-        level: child.id.level,
-        corner: hub(parent).wrapping_add_signed(side.outward() * NODE_CELLS as i32),
-        step: if inward.perp() == along { inward } else { along },
-        morph,
-        cut: child.cover != Cover::Solid,
-        visibility: child.visibility,
-        aabb: child.aabb,
-    }
-}
-
-/// The quarter of `parent` that faces `side`, which lies partly in `child` and partly in the box `beside` it.
-fn quarter(parent: &Seen, child: &Seen, side: Side, beside: Aabb, cut_beside: bool, morph: f32) -> Patch {
-    Patch {
-        level: child.id.level,
-        corner: hub(parent),
-        step: side.outward().rotate(IVec2::new(1, -1)),
-        morph,
-        cut: child.cover != Cover::Solid || cut_beside,
-        visibility: child.visibility,
-        aabb: Aabb { min: child.aabb.min.min(beside.min), max: child.aabb.max.max(beside.max) },
     }
 }

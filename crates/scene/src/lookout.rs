@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use escarp_quadtree::{Optimisation, Patch, PatchList, Selection, Sight, View, Visibility};
+use escarp_quadtree::{Optimisation, PatchList, Run, Selection, Sight, View, Visibility};
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::anti_portal::Outline;
@@ -60,7 +60,8 @@ impl Workspace {
     /// cannot be drawn from.
     pub fn look<'a>(&'a mut self, scene: &'a Scene, patches: &'a mut PatchList, grain: Grain) -> Option<Lookout<'a>> {
         let frustum = Some(self.sight.look(patches)).filter(|&all| all != Visibility::Outside)?;
-        let selection = patches.selection.as_ref()?;
+        let has_horizon = patches.is_occluding();
+        let (selection, runs) = patches.runs_mut()?;
         let (offset, on) = (check_position(selection.offset).ok()?, selection.settings.optimisations);
         let (eye, origin) = (selection.view.eye + offset, check_position(selection.origin).ok()? + offset);
         self.umbras.clear();
@@ -72,7 +73,7 @@ impl Workspace {
         let cubes = scene.cubes().filter(|_| !selection.is_casters()).map(|cubes| cubes.sight(selection));
         let farthest = cubes.as_ref().map(CubeSight::farthest);
         let cubes = cubes.filter(|cubes| on.has(Optimisation::Pvs) && cubes.can_hide());
-        let is_occluding = on.has(Optimisation::ObjectCulling) && (patches.solid_reach > 0.0 || cubes.is_some());
+        let is_occluding = on.has(Optimisation::ObjectCulling) && (has_horizon || cubes.is_some());
         let everything = Doubt { frustum, anti_portals, draw_distance: true, share_squared: f64::INFINITY };
         let picture = 2.0 * f64::from(selection.view.half_extent().min_element());
         let lookout = Lookout {
@@ -90,12 +91,12 @@ impl Workspace {
             everything,
         };
         if anti_portals != 0 || lookout.cubes.is_some() {
-            patches.patches.retain(|patch| {
+            runs.retain(|patch| {
                 let bounds = lookout.patch_box(patch);
                 lookout.past_anti_portals(bounds, anti_portals).is_some() && lookout.is_in_seen_cube(bounds)
             });
         }
-        Some(Lookout { patches: &patches.patches, ..lookout })
+        Some(Lookout { patches: runs, ..lookout })
     }
 
     fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility, grain: Grain) {
@@ -127,7 +128,7 @@ pub(crate) struct Lookout<'a> {
     pub scene: &'a Scene,
     pub selection: &'a Selection,
     /// Those that may be seen.
-    pub patches: &'a [Patch],
+    pub patches: &'a [Run],
     /// In the game's space: the view's eye, and what its patches' boxes and draw distances are measured from.
     pub eye: DVec3,
     origin: DVec3,
@@ -150,7 +151,7 @@ impl Lookout<'_> {
     }
 
     #[inline]
-    pub fn patch_box(&self, patch: &Patch) -> Box3 {
+    pub fn patch_box(&self, patch: &Run) -> Box3 {
         Box3::from_relative(patch.aabb, self.origin)
     }
 

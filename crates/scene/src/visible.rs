@@ -42,7 +42,7 @@ impl Visible {
         &self.light_lists.lights
     }
 
-    /// Those that fall on the patch at `index` in the culled list, in the order of [`Self::lights`].
+    /// Those that fall on the [run](PatchList::runs) of patches at `index` in the culled list, in the order of [`Self::lights`].
     pub fn lights_on_patch(&self, index: usize) -> &[Lit] {
         self.light_lists.on(Receiver::Patch(index))
     }

@@ -8,11 +8,10 @@
 
 use glam::{Vec2, Vec4};
 
-use crate::measure::{greater, lesser};
 use crate::{Bounds, Cover};
 
-/// The outer share of a sphere's radius, over which new vertices slide into place.
-const MORPH_BAND: f32 = 0.06;
+/// The outer share of a sphere's radius that no dependant's sphere reaches into. New vertices geomorph within it.
+const CLEARANCE: f32 = 0.06;
 /// Keeps the spheres nested in spite of rounding.
 const MARGIN: f32 = 1.001;
 /// The strictnesses at which radii are stored. The least safe radius is convex in strictness, so a straight
@@ -56,7 +55,7 @@ impl Radii {
         // Even level ground is refined around the eye, since huge triangles interpolate imprecisely close up.
         let hold = |radii: Vec4, (dependant, apart): (Self, f32)| radii.max(dependant.at_knots() + apart);
         let fully_morphed = dependants.into_iter().fold(Vec4::splat(own_radius), hold);
-        Self::rounded_up((KNOTS * error + own_radius).max(fully_morphed * (MARGIN / (1.0 - MORPH_BAND))))
+        Self::rounded_up((KNOTS * error + own_radius).max(fully_morphed * (MARGIN / (1.0 - CLEARANCE))))
     }
 
     /// In metres.
@@ -106,6 +105,9 @@ pub struct Diamond {
 }
 
 impl Diamond {
+    /// The spheres of the diamonds that depend on one lie within this share of its radius.
+    pub const NESTING: f32 = 1.0 - CLEARANCE;
+
     pub(crate) const BLANK: Self = Self { error: 0.0, height: 0.0, radii: Radii::ZERO };
 
     /// Centred in `bounds`. `half_diagonal` is the farthest that the diamond reaches over the ground from its
@@ -125,12 +127,5 @@ impl Diamond {
         let spheres = on_map.map(|(dependant, apart)| (dependant.radii, length(apart, dependant.height - height)));
         let own_radius = length(half_diagonal, (bounds.max - bounds.min) / 2.0);
         Self { error, height, radii: Radii::holding(error, own_radius, spheres) }
-    }
-
-    /// How far the refinement has gone, from 0 to 1, when the eye is `distance` from the sphere's centre.
-    #[inline]
-    pub fn morph(&self, distance: f32, strictness: Strictness) -> f32 {
-        // With no branch, since either way is as likely. A blank sphere can give NaN, which `greater` drops.
-        lesser(greater((1.0 - distance / self.radii.at(strictness)) / MORPH_BAND, 0.0), 1.0)
     }
 }

@@ -80,7 +80,7 @@ impl Side {
 
     /// The two quadrants that lie along it.
     #[inline]
-    pub(crate) fn quadrants(self) -> [usize; 2] {
+    pub fn quadrants(self) -> [usize; 2] {
         [[0, 2], [1, 3], [0, 1], [2, 3]][self as usize]
     }
 }

@@ -30,6 +30,8 @@ pub struct Pyramid {
     pub(crate) is_whole: bool,
     revision: u64,
     arrivals: u64,
+    /// Shared by all clones.
+    lineage: Arc<()>,
     /// Where the latest edits were, newest last.
     journal: Arc<VecDeque<Area>>,
 }
@@ -44,7 +46,15 @@ impl Pyramid {
 
     pub(crate) fn empty(layout: Layout) -> Self {
         let levels = (0..=layout.top().level).map(|level| Sparse::new(layout.tiles(level))).collect();
-        Self { layout, levels, is_whole: false, revision: 0, arrivals: 0, journal: Arc::default() }
+        Self {
+            layout,
+            levels,
+            is_whole: false,
+            revision: 0,
+            arrivals: 0,
+            lineage: Arc::default(),
+            journal: Arc::default(),
+        }
     }
 
     /// How the map divides into tiles.
@@ -144,6 +154,12 @@ impl Pyramid {
     /// How many tiles have ever been inserted. While it stays the same, nothing has become finer.
     pub fn arrivals(&self) -> u64 {
         self.arrivals
+    }
+
+    /// Whether it is a clone of `earlier`, which may since have been edited or have had tiles come and go.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let has_same_edits = Arc::ptr_eq(&self.journal, &earlier.journal);
+        Arc::ptr_eq(&self.lineage, &earlier.lineage) && (has_same_edits || self.revision > earlier.revision)
     }
 
     /// How many edits it has had.

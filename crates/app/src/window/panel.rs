@@ -113,7 +113,7 @@ impl Panel {
         plot.include_x(-(FRAMES_PLOTTED as f64)).include_y(0.0).allow_scroll(false).show(ui, |plot| {
             plot.line(egui_plot::Line::new("ms", points).color(egui::Color32::LIGHT_GREEN));
         });
-        let counters = patches.counters;
+        let counters = patches.counters();
         ui.label(format!("{} triangles in {} draws", patches.triangles(), drawn.draw_calls));
         if drawn.model_bytes > 0 {
             ui.label(format!(
@@ -121,7 +121,7 @@ impl Panel {
                 drawn.objects, drawn.lights, drawn.shadow_passes
             ));
         }
-        ui.label(format!("{} patches, {} of them splatted", patches.patches.len(), drawn.splat_patches));
+        ui.label(format!("{} patches, {} of them splatted", patches.patch_count(), drawn.splat_patches));
         ui.label(format!(
             "{} nodes: {} tested, {} occluded",
             counters.nodes, counters.frustum_tests, counters.occluded

@@ -57,7 +57,7 @@ impl Terrain {
     pub fn select(&self, view: &View, patches: &mut PatchList) {
         profiling::scope!("Terrain::select");
         let selection = self.selection(view, view);
-        let before = patches.selection.as_ref().filter(|before| before.now < selection.now);
+        let before = patches.selection().filter(|before| before.now < selection.now);
         let velocity = before.map(|before| (selection.origin - before.origin) / (selection.now - before.now));
         self.wish(&selection, patches, Some(velocity.unwrap_or_default() * LOOK_AHEAD));
         escarp_quadtree::select(selection, patches);
@@ -68,7 +68,7 @@ impl Terrain {
     pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
         profiling::scope!("Terrain::select_settled");
         self.wish(&self.selection(view, view), patches, None);
-        let readiness = self.shared.store.wait(&patches.identity);
+        let readiness = self.shared.store.wait(patches.identity());
         self.select_resident(view, patches);
         readiness
     }
@@ -106,13 +106,13 @@ impl Terrain {
         let least = if ahead.is_some() { 0.0 } else { 1.0 };
         let urgency =
             move |id, summary: &_| demand.as_ref().map(|it| it.urgency(id, summary)).filter(|&it| it >= least);
-        self.shared.store.wish(&patches.identity, Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
+        self.shared.store.wish(patches.identity(), Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
     }
 
     /// How far the tiles that `patches` were lately selected for have come. `None` until that has been worked out,
     /// which takes a few frames. After a teleport, start a new list to be sure that the answer is not the old place's.
     pub fn readiness(&self, patches: &PatchList) -> Option<Readiness> {
-        self.shared.store.readiness(&patches.identity)
+        self.shared.store.readiness(patches.identity())
     }
 
     /// How streaming stands. All are zero for a terrain that is wholly in memory.

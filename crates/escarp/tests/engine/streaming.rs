@@ -100,8 +100,8 @@ fn fly(terrain: &mut Terrain, kilobytes: usize, case: &str) {
     for view in cameras(&RANGE, 1, PICTURE).take(3) {
         for _ in 0..8 {
             terrain.select(&view, &mut patches);
-            assert_watertight(&RANGE, &patches.patches, case);
-            let pyramid = &patches.selection.as_ref().unwrap().pyramid;
+            assert_watertight(&RANGE, &patches.patches().collect::<Vec<_>>(), case);
+            let pyramid = &patches.selection().unwrap().pyramid;
             let bytes: usize =
                 crate::map::tiles(pyramid.layout()).filter_map(|id| Some(pyramid.tile(id)?.bytes())).sum();
             assert!(bytes.max(terrain.stream_counters().bytes) <= kilobytes << 10, "{case}: {bytes} bytes");
@@ -118,7 +118,8 @@ fn assert_recovers(terrain: &Terrain, case: &str) {
     whole.select(&view, &mut expected);
     eventually(case, || {
         terrain.select(&view, &mut patches);
-        patches.patches == expected.patches && terrain.readiness(&patches).is_some_and(|it| it.is_ready())
+        patches.patches().collect::<Vec<_>>() == expected.patches().collect::<Vec<_>>()
+            && terrain.readiness(&patches).is_some_and(|it| it.is_ready())
     });
 }
 
@@ -269,8 +270,8 @@ fn an_exaggerated_pack_keeps_the_pixel_error() {
         let _everything = Some(terrain.keep_loaded(DVec3::ZERO, 1e4)).inspect(|hold| hold.wait().unwrap());
         for view in cameras(&map, 3, PICTURE).take(2) {
             terrain.select_settled(&view, &mut patches);
-            assert!(worst_pixel_error(&map, &view, &patches.patches) <= 4.0);
-            assert_watertight(&map, &patches.patches, "exaggerated");
+            assert!(worst_pixel_error(&map, &view, &patches.patches().collect::<Vec<_>>()) <= 4.0);
+            assert_watertight(&map, &patches.patches().collect::<Vec<_>>(), "exaggerated");
         }
         assert_eq!(terrain.snapshot().block(escarp::tiles::Area::of_size(map.size)).heights, map.heights);
     }
@@ -324,7 +325,7 @@ fn a_source_that_lies_fails_or_panics_is_reported_and_stood_in_for() {
         let terrain = Terrain::from_source(source, &bare(), &LoadOptions::default()).unwrap();
         let (view, mut patches) =
             (View::look_at(DVec3::splat(9.0), DVec3::ZERO, 1.0, PICTURE).unwrap(), PatchList::default());
-        assert!(terrain.select_settled(&view, &mut patches).failure.is_some() && !patches.patches.is_empty());
+        assert!(terrain.select_settled(&view, &mut patches).failure.is_some() && !patches.runs().is_empty());
         assert!(terrain.take_errors()[0].to_string().contains(message), "{message}");
     }
 }
@@ -363,5 +364,8 @@ fn a_moved_terrain_selects_what_it_did_before() {
     terrain.select(&view, &mut before);
     terrain.clone().set_position(shift).unwrap();
     terrain.select(&View { eye: view.eye + shift, ..view }, &mut after);
-    assert!(before.patches == after.patches && terrain.set_position(DVec3::NAN).is_err());
+    assert!(
+        before.patches().collect::<Vec<_>>() == after.patches().collect::<Vec<_>>()
+            && terrain.set_position(DVec3::NAN).is_err()
+    );
 }

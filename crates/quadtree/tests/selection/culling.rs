@@ -1,7 +1,7 @@
 //! What the walk skips, and what it costs.
 
 use escarp_quadtree::Optimisation::{FrontToBack, Frustum, Horizon, TriState, VertexSkipping};
-use escarp_quadtree::{Optimisation, PatchList, Selection, Settings, View, ViewError, select};
+use escarp_quadtree::{Optimisation, PatchGrain, PatchList, Selection, Settings, View, ViewError, select};
 use escarp_tiles::NODE_CELLS;
 use glam::{DVec2, DVec3, UVec2};
 
@@ -16,7 +16,7 @@ fn cost_of_sixteen_leaves(direction: DVec3, off: Optimisation) -> (u32, u32) {
     let pyramid = Map::from_fn(UVec2::splat(4 * NODE_CELLS + 1), DVec2::ONE, |_| 0.0).pyramid();
     let eye = DVec3::Y * 1000.0;
     let view = View::look_at(eye, eye + direction, 1.0, PICTURE).unwrap();
-    let counters = selected(&pyramid, &view, without(&[VertexSkipping, off], 2.0)).counters;
+    let counters = selected(&pyramid, &view, without(&[VertexSkipping, off], 2.0)).counters();
     (counters.nodes, counters.frustum_tests)
 }
 
@@ -39,7 +39,7 @@ fn a_ridge_hides_the_land_behind_it() {
     let eye = DVec3::new(20.0, 4.0, 203.5);
     let view = View::look_at(eye, eye + DVec3::X, 1.0, PICTURE).unwrap();
     let farthest = |off| {
-        let patches = selected(&pyramid, &view, without(off, 2.0)).patches;
+        let patches = selected(&pyramid, &view, without(off, 2.0)).patches().collect::<Vec<_>>();
         patches.iter().map(|patch| patch.aabb.min.x).fold(0.0, f32::max)
     };
     let (culled, whole) = (farthest(&[]), farthest(&[Horizon]));
@@ -53,15 +53,15 @@ fn the_horizon_works_at_head_height_on_a_hillside() {
     let (pyramid, at) = (map.pyramid(), DVec2::new(201.0, 1503.0));
     let eye = DVec3::new(at.x, map.height(at) + 1.7, at.y);
     let view = View::look_at(eye, eye + DVec3::X, 1.0, PICTURE).unwrap();
-    assert!(selected(&pyramid, &view, Settings::default()).counters.occluded > 0);
+    assert!(selected(&pyramid, &view, Settings::default()).counters().occluded > 0);
 }
 
 #[test]
 fn front_to_back_changes_only_the_order() {
     let map = Map::random(1, 200);
     let (pyramid, view) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());
-    let [sorted, unsorted] =
-        [&[Frustum][..], &[Frustum, FrontToBack]].map(|off| selected(&pyramid, &view, without(off, 2.0)).patches);
+    let [sorted, unsorted] = [&[Frustum][..], &[Frustum, FrontToBack]]
+        .map(|off| selected(&pyramid, &view, without(off, 2.0)).patches().collect::<Vec<_>>());
     assert!(sorted != unsorted && sorted.len() == unsorted.len());
     assert!(sorted.iter().all(|patch| unsorted.contains(patch)));
     let under_eye = sorted[0].aabb.min.max(-sorted[0].aabb.max);
@@ -69,17 +69,34 @@ fn front_to_back_changes_only_the_order() {
 }
 
 #[test]
-fn selection_allocates_nothing_once_warm() {
+fn looking_round_allocates_and_refines_nothing_once_warm() {
     let map = Map::random(1, 400).with_holes(1);
-    let (pyramid, views): (_, Vec<_>) = (map.pyramid(), cameras(&map, 1, PICTURE).take(16).collect());
-    let mut list = PatchList::default();
+    let (pyramid, first) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());
+    let views: Vec<_> = cameras(&map, 1, PICTURE).take(16).map(|View { basis, .. }| View { basis, ..first }).collect();
+    let (mut list, scheduler) = (PatchList::default(), escarp_tasks::Scheduler::without_threads());
     let mut allocations = || {
-        let selection = |view| Selection::new(pyramid.clone(), view, view, Settings::default());
+        let selection = |view| Selection {
+            scheduler: scheduler.clone(),
+            ..Selection::new(pyramid.clone(), view, view, Settings::default())
+        };
         let fly = || views.iter().for_each(|&view| select(selection(view), &mut list));
         allocation_counter::measure(fly).count_total
     };
     assert!(allocations() > 0);
     assert_eq!(allocations(), 0);
+}
+
+#[test]
+fn the_runs_do_not_grow_with_the_picture() {
+    let map =
+        Map::from_fn(UVec2::splat(2049), DVec2::splat(10.0), |at| 9.0 * (at.x * 0.11).sin() * (at.y * 0.07).sin());
+    let (pyramid, eye) = (map.pyramid(), DVec3::new(900.0, 1500.0, 900.0));
+    let [small, large] = [1, 4].map(|scale| {
+        let view = View::look_at(eye, eye + DVec3::new(1.0, -0.3, 1.0), 1.0, PICTURE * scale).unwrap();
+        crate::selected_by(PatchGrain::Runs, &pyramid, &view, Settings::default())
+    });
+    assert!(large.patch_count() > 4 * small.patch_count(), "{large:?} and {small:?}");
+    assert!(large.runs().len() * 2 < small.runs().len() * 3, "{} and {}", large.runs().len(), small.runs().len());
 }
 
 #[test]

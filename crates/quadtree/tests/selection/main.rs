@@ -2,6 +2,7 @@
 
 mod cameras;
 mod culling;
+mod live;
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 mod mesh;
@@ -12,11 +13,16 @@ mod views;
 
 use std::sync::Arc;
 
-use escarp_quadtree::{PatchList, Selection, Settings, View};
+use escarp_quadtree::{Advice, PatchGrain, PatchList, Selection, Settings, View};
 use escarp_tiles::Pyramid;
 
 fn selected(pyramid: &Arc<Pyramid>, view: &View, settings: Settings) -> PatchList {
+    selected_by(PatchGrain::Patches, pyramid, view, settings)
+}
+
+fn selected_by(grain: PatchGrain, pyramid: &Arc<Pyramid>, view: &View, settings: Settings) -> PatchList {
     let mut list = PatchList::default();
+    list.advise(Advice { grain, ..Advice::default() });
     escarp_quadtree::select(Selection::new(pyramid.clone(), *view, *view, settings), &mut list);
     list
 }

@@ -15,10 +15,14 @@ pub struct Vertex {
     pub height: f64,
 }
 
+/// As the vertex shader has them, so where a patch has not begun to morph, half of them have no area.
 pub fn triangles(map: &Map, patches: &[Patch]) -> Vec<[Vertex; 3]> {
     let (vertices, triangles) = patch_mesh();
     let place = |patch: &Patch, index: u16| {
-        let vertex = vertices[usize::from(index)];
+        let mut vertex = vertices[usize::from(index)];
+        if patch.morph == 0.0 {
+            (vertex.along, vertex.to_parent) = (vertex.along - vertex.to_parent, IVec2::ZERO);
+        }
         let [at, before, after] =
             [0, -1, 1].map(|way| patch.sample(vertex.along + vertex.to_parent * way) << patch.level);
         let coarse = (map.sample(before) + map.sample(after)) / 2.0;
@@ -27,11 +31,15 @@ pub fn triangles(map: &Map, patches: &[Patch]) -> Vec<[Vertex; 3]> {
     patches.iter().flat_map(|patch| triangles.iter().map(|corners| corners.map(|index| place(patch, index)))).collect()
 }
 
+pub fn has_area([a, b, c]: &[Vertex; 3]) -> bool {
+    (b.at - a.at).perp_dot(c.at - a.at) != 0
+}
+
 /// The drawn height over each sample, north row first; NaN where nothing is drawn. Triangles nest, so two meshes
 /// differ most at a sample.
 pub fn drawn_heights(map: &Map, patches: &[Patch]) -> Vec<f64> {
     let mut heights = vec![f64::NAN; map.heights.len()];
-    for [a, b, c] in triangles(map, patches) {
+    for [a, b, c] in triangles(map, patches).into_iter().filter(has_area) {
         let (first, last) = (a.at.min(b.at).min(c.at), a.at.max(b.at).max(c.at).min(map.size.as_ivec2() - 1));
         for at in lattice((last - first + 1).max(IVec2::ZERO).as_uvec2()).map(|at| first + at) {
             // All are positive only inside a triangle that is anticlockwise from above.
@@ -58,7 +66,7 @@ pub fn worst_pixel_error(map: &Map, view: &View, patches: &[Patch]) -> f64 {
 /// Checks that patches which cover the map have no cracks, overlaps or T-junctions.
 pub fn assert_watertight(map: &Map, patches: &[Patch], case: &str) {
     let (mut heights, mut edges) = (HashMap::new(), HashSet::new());
-    for [a, b, c] in triangles(map, patches) {
+    for [a, b, c] in triangles(map, patches).into_iter().filter(has_area) {
         for (from, to) in [(a, b), (b, c), (c, a)] {
             let elsewhere = *heights.entry(from.at).or_insert(from.height);
             assert!((elsewhere - from.height).abs() < 1e-9, "{case}: two heights at {}", from.at);

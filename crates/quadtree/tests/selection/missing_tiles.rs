@@ -17,7 +17,7 @@ const PICTURE: UVec2 = UVec2::new(320, 180);
 fn patches_at(pyramid: &Pyramid, view: &View, pixel_error: f32, now: f64) -> Vec<Patch> {
     let (mut list, settings) = (PatchList::default(), without(&[Frustum, Horizon], pixel_error));
     select(Selection { now, ..Selection::new(Arc::new(pyramid.clone()), *view, *view, settings) }, &mut list);
-    list.patches
+    list.patches().collect::<Vec<_>>()
 }
 
 /// Most of the tiles, arriving at random times within a second.

@@ -1,5 +1,6 @@
 //! The promises about the drawn surface: close, watertight and continuous.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Arc<Pyram
 }
 
 fn unculled(pyramid: &Arc<Pyramid>, view: &View, pixel_error: f32) -> Vec<Patch> {
-    selected(pyramid, view, without(&[Frustum, Horizon], pixel_error)).patches
+    selected(pyramid, view, without(&[Frustum, Horizon], pixel_error)).patches().collect::<Vec<_>>()
 }
 
 #[test]
@@ -47,7 +48,7 @@ fn no_drawn_point_is_farther_than_the_pixel_error_from_the_surface() {
 fn with_no_error_allowed_the_surface_is_drawn_exactly() {
     for_each_case(5, 80, |map, pyramid, view, _, case| {
         for settings in [without(&[Frustum, Horizon], 0.0), without(&[Frustum, Horizon, VertexSkipping], 50.0)] {
-            let drawn = drawn_heights(map, &selected(pyramid, view, settings).patches);
+            let drawn = drawn_heights(map, &selected(pyramid, view, settings).patches().collect::<Vec<_>>());
             assert!(lattice(map.size).zip(drawn).all(|(at, drawn)| (drawn - map.sample(at)).abs() < 1e-3), "{case}");
         }
     });
@@ -74,7 +75,7 @@ fn the_mesh_has_no_cracks_overlaps_or_t_junctions() {
 #[test]
 fn a_patch_lies_within_its_box_and_its_tile() {
     for_each_case(4, 3 * TILE_CELLS, |map, pyramid, view, _, case| {
-        for patch in selected(pyramid, view, without(&[], 16.0)).patches {
+        for patch in selected(pyramid, view, without(&[], 16.0)).patches().collect::<Vec<_>>() {
             for vertex in triangles(map, &[patch]).as_flattened() {
                 let in_tile = (vertex.at >> patch.level) - (patch.tile().at * TILE_CELLS).as_ivec2();
                 assert!(in_tile.min_element() >= 0 && in_tile.max_element() <= TILE_CELLS as i32, "{case}: {patch:?}");
@@ -87,8 +88,8 @@ fn a_patch_lies_within_its_box_and_its_tile() {
     });
 }
 
-/// Closes in on a moment from 0 to 1 at which the patches change, and returns how far the surface jumps there.
-fn jump_where_patches_change(map: &Map, patches_at: impl Fn(f64) -> Vec<Patch>) -> f64 {
+/// Closes in on a moment from 0 to 1 at which the patches change, and returns how far each sample jumps there.
+fn jumps_where_patches_change(map: &Map, patches_at: impl Fn(f64) -> Vec<Patch>) -> Vec<f64> {
     let layout = |moment| -> HashSet<_> {
         patches_at(moment).iter().map(|patch| (patch.level, patch.corner, patch.step)).collect()
     };
@@ -98,7 +99,7 @@ fn jump_where_patches_change(map: &Map, patches_at: impl Fn(f64) -> Vec<Patch>) 
         *(if layout(middle) == first { &mut before } else { &mut after }) = middle;
     }
     let [before, after] = [before, after].map(|moment| drawn_heights(map, &patches_at(moment)));
-    before.iter().zip(after).map(|(before, after)| (before - after).abs()).fold(0.0, f64::max)
+    before.iter().zip(after).map(|(before, after)| (before - after).abs()).collect()
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn nothing_pops_as_the_eye_moves() {
     for_each_case(30, 120, |map, pyramid, view, pixel_error, case| {
         let way = view.forward().as_dvec3() * map.extent().max_element() * 4.0;
         let moved = |share| unculled(pyramid, &View { eye: view.eye - way * share, ..*view }, pixel_error);
-        let jump = jump_where_patches_change(map, moved);
+        let jump = jumps_where_patches_change(map, moved).into_iter().fold(0.0, f64::max);
         assert!(jump < 1e-3 * map.cell.x, "{case}: the ground jumps {jump} m");
     });
 }
@@ -115,8 +116,17 @@ fn nothing_pops_as_the_eye_moves() {
 fn nothing_pops_as_the_pixel_error_changes() {
     for_each_case(30, 120, |map, pyramid, view, pixel_error, case| {
         let loosened = |share: f64| unculled(pyramid, view, pixel_error * (share as f32 * 6.0).exp2());
-        let jump = jump_where_patches_change(map, loosened);
-        assert!(jump < 1e-3 * map.cell.x, "{case}: the ground jumps {jump} m");
+        // Radii have 12 bits of mantissa, so morphs go in steps of an eightieth, of at most the whole error.
+        let laxest = Cell::new(0.0);
+        let jumps = jumps_where_patches_change(map, |share| {
+            laxest.set(f64::from(pixel_error) * (share * 6.0).exp2());
+            loosened(share)
+        });
+        for (at, jump) in lattice(map.size).zip(jumps) {
+            let distance = (at.as_dvec2() * map.cell).extend(map.sample(at)).xzy().distance(view.eye);
+            let share = jump / distance * f64::from(view.focal_length()) / laxest.get();
+            assert!(share < 1.0 / 80.0, "{case}: the ground jumps by {share} of the error");
+        }
     });
 }
 
@@ -127,7 +137,7 @@ fn turning_the_camera_changes_only_what_is_culled() {
         let whole: HashSet<_> = unculled(pyramid, view, pixel_error).iter().map(shape).collect();
         for View { basis, .. } in cameras(map, 99, view.size).take(4) {
             let turned = selected(pyramid, &View { basis, ..*view }, without(&[], pixel_error));
-            assert!(turned.patches.iter().all(|patch| whole.contains(&shape(patch))), "{case}");
+            assert!(turned.patches().collect::<Vec<_>>().iter().all(|patch| whole.contains(&shape(patch))), "{case}");
         }
     });
 }
@@ -137,10 +147,12 @@ fn the_drawn_ground_is_the_patches_triangles() {
     let (rng, (vertices, corners)) = (&mut Rng::with_seed(1), patch_mesh());
     for_each_case(12, 200, |map, pyramid, view, pixel_error, case| {
         let list = selected(pyramid, view, without(&[Frustum, Horizon], pixel_error));
-        let mut ground = DrawnGround::new(list.selection.as_ref().unwrap());
-        for (index, triangle) in triangles(map, &list.patches).into_iter().enumerate().step_by(7) {
+        let mut ground = DrawnGround::new(list.selection().unwrap());
+        for (index, triangle) in triangles(map, &list.patches().collect::<Vec<_>>()).into_iter().enumerate().step_by(7)
+        {
             let [a, b, c] = triangle.map(|vertex| (vertex.at.as_dvec2() * map.cell).extend(vertex.height).xzy());
-            let (patch, first) = (&list.patches[index / corners.len()], corners[index % corners.len()][0]);
+            let (patch, first) =
+                (&list.patches().collect::<Vec<_>>()[index / corners.len()], corners[index % corners.len()][0]);
             assert!(patch.position(pyramid, vertices[usize::from(first)]).distance(a) < 1e-2, "{case}");
             let point = a.lerp(b, rng.f64()).lerp(c, rng.f64());
             let miss = f64::from(ground.height_at(point.xz())) - point.y;

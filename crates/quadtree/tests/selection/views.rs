@@ -44,12 +44,16 @@ fn every_projection_keeps_the_pixel_error_and_culls_nothing_that_it_shows() {
         let (pyramid, span) = (map.pyramid(), map.extent().max_element() as f32);
         for (view, reversed, mirrored) in cameras(&map, seed, PICTURE).take(4).flat_map(|it| variants(&it, span)) {
             assert_eq!((view.is_reversed(), view.is_mirrored()), (reversed, mirrored), "{view:?}");
-            let whole = selected(&pyramid, &view, without(&[Frustum, Horizon], 6.0)).patches;
+            let whole = selected(&pyramid, &view, without(&[Frustum, Horizon], 6.0)).patches().collect::<Vec<_>>();
             assert!(worst_pixel_error(&map, &view, &whole) <= 6.0, "map {seed}, {view:?}");
             assert_watertight(&map, &whole, &format!("map {seed}, {view:?}"));
 
-            let kept: HashSet<_> =
-                selected(&pyramid, &view, without(&[Horizon], 6.0)).patches.iter().map(shape).collect();
+            let kept: HashSet<_> = selected(&pyramid, &view, without(&[Horizon], 6.0))
+                .patches()
+                .collect::<Vec<_>>()
+                .iter()
+                .map(shape)
+                .collect();
             let culled: Vec<_> = whole.into_iter().filter(|patch| !kept.contains(&shape(patch))).collect();
             for vertex in triangles(&map, &culled).as_flattened() {
                 let ground = vertex.at.as_dvec2() * map.cell;
@@ -68,10 +72,17 @@ fn casters_are_culled_for_the_light_and_have_the_players_detail() {
     let (pyramid, player) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());
     let light = variants(&cameras(&map, 1, PICTURE).nth(2).unwrap(), map.extent().max_element() as f32)[4].0;
     let light = View { eye: player.eye + DVec3::Y * 20.0, ..light };
-    let shapes = |off| selected(&pyramid, &player, without(off, 2.0)).patches.iter().map(shape).collect::<HashSet<_>>();
+    let shapes = |off| {
+        selected(&pyramid, &player, without(off, 2.0))
+            .patches()
+            .collect::<Vec<_>>()
+            .iter()
+            .map(shape)
+            .collect::<HashSet<_>>()
+    };
     let (whole, seen, mut list) = (shapes(&[Frustum, Horizon]), shapes(&[]), PatchList::default());
     select(Selection::new(pyramid.clone(), light, player, without(&[], 2.0)), &mut list);
-    let casters: HashSet<_> = list.patches.iter().map(shape).collect();
+    let casters: HashSet<_> = list.patches().collect::<Vec<_>>().iter().map(shape).collect();
     assert!(casters.is_subset(&whole) && casters.len() < whole.len() && !casters.is_subset(&seen));
 }
 
@@ -89,6 +100,6 @@ fn matrices_that_are_no_camera_are_refused_and_select_nothing() {
     for bad in
         [View { eye: DVec3::NAN, ..good }, View { projection: Mat4::NAN, ..good }, View { size: UVec2::ZERO, ..good }]
     {
-        assert!(selected(&pyramid, &bad, without(&[], 2.0)).patches.is_empty());
+        assert!(selected(&pyramid, &bad, without(&[], 2.0)).patches().collect::<Vec<_>>().is_empty());
     }
 }

@@ -1,5 +1,6 @@
 //! Pipelines, textures, uploads and timing. It knows nothing of terrain.
 
+pub(crate) mod bind_group;
 pub(crate) mod device;
 pub(crate) mod inspection;
 pub(crate) mod pipeline;

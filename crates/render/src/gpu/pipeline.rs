@@ -197,6 +197,7 @@ pub(crate) enum Slot {
     Texture,
     UnfilteredTexture,
     Array,
+    IntegerTexture,
     IntegerArray,
     DepthArray,
     Comparison,
@@ -222,6 +223,7 @@ pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu
             Slot::Texture => texture(Sample::Float { filterable: true }, Dimension::D2),
             Slot::UnfilteredTexture => texture(Sample::Float { filterable: false }, Dimension::D2),
             Slot::Array => texture(Sample::Float { filterable: true }, Dimension::D2Array),
+            Slot::IntegerTexture => texture(Sample::Uint, Dimension::D2),
             Slot::IntegerArray => texture(Sample::Uint, Dimension::D2Array),
         },
     };

@@ -25,6 +25,8 @@ pub struct DrawCounters {
     pub shadow_passes: u32,
     /// Patches that get the splat shader.
     pub splat_patches: u32,
+    /// Patches that were sent to the GPU for this frame. The rest were there already.
+    pub patches_uploaded: u32,
     /// Pages of the surface maps that were painted for this frame, or reached the GPU in it.
     pub pages_painted: u32,
     /// Pages and cascades of light that the view still waits for. Once it is 0, more frames will look no better.
@@ -40,7 +42,7 @@ pub struct DrawCounters {
     /// Whether the [budget](crate::Look::memory_budget) has coarsened the view's mesh or light, or narrowed its surface
     /// maps to under 1,024 texels.
     pub over_budget: bool,
-    /// The pixel error that is drawn. It is more than the one selected if that needs more heights than fit.
+    /// The pixel error that is drawn. It is more than the one asked for if earlier frames needed more heights than fit.
     pub pixel_error: f32,
 }
 
@@ -75,6 +77,14 @@ impl Part {
     }
 }
 
+/// What the debug view of bounds draws.
+#[derive(Clone, Debug)]
+pub(crate) struct Boxes {
+    pub pipeline: wgpu::RenderPipeline,
+    pub corners: wgpu::Buffer,
+    pub count: u32,
+}
+
 /// A frame that is ready to draw. It is good until its patch list is next prepared.
 #[derive(Clone, Debug)]
 pub struct Draw {
@@ -89,7 +99,7 @@ pub struct Draw {
     pub(crate) pipelines: Vec<wgpu::RenderPipeline>,
     /// The index of the first of the pipelines' bind groups that are not the game's.
     pub(crate) first_group: u32,
-    pub(crate) bounds: Option<wgpu::RenderPipeline>,
+    pub(crate) bounds: Option<Boxes>,
     pub(crate) facing: Facing,
     pub(crate) has_water: bool,
     pub(crate) props: Option<PropDraw>,
@@ -116,8 +126,8 @@ impl Draw {
         for (batch, pipeline) in self.batches.iter().zip(pipelines) {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(first_group + 1, &self.maps[batch.kind.reach as usize], &[]);
-            if pass.admits(|| DrawInfo::new(describe(batch.kind), batch.instances.len() as u32, PATCH_TRIANGLES)) {
-                pass.draw_indexed(0..PATCH_TRIANGLES * 3, 0, batch.instances.clone());
+            if pass.admits(|| DrawInfo::new(describe(batch.kind), batch.patches, PATCH_TRIANGLES)) {
+                batch.draw(pass);
             }
         }
     }

@@ -55,7 +55,8 @@ pub(crate) struct FrameUniform {
     to_origin: Vec3,
     far: f32,
     ocean: f32,
-    padding: [f32; 3],
+    fixed_distance: f32,
+    anchor: IVec2,
 }
 
 /// A view without its jitter, in the terrain's own space.
@@ -92,7 +93,7 @@ pub(crate) struct Frame<'a> {
 
 impl Frame<'_> {
     /// The sample that patches count their positions from: the one under the origin, or the nearest on the map.
-    pub fn anchor(&self) -> IVec2 {
+    fn anchor(&self) -> IVec2 {
         let pyramid = &self.surface.pyramid;
         (self.selection.origin.xz() / pyramid.cell()).as_uvec2().min(pyramid.size()).as_ivec2()
     }
@@ -140,7 +141,8 @@ impl Frame<'_> {
             least_layer: placement.least_layer,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
             ocean: self.is_ocean.into(),
-            padding: [0.0; 3],
+            fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),
+            anchor: self.anchor(),
             to_origin,
             far: if view.is_reversed() { 0.0 } else { STANDARD_FAR },
         }

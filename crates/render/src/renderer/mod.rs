@@ -14,13 +14,12 @@ use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Reach;
 
-use crate::gpu::pipeline;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
 use crate::gpu::upload::Uploads;
 use crate::lighting::water_depth;
 use crate::objects::Props;
-use crate::renderer::draw::{Facing, Part};
+use crate::renderer::draw::{Boxes, Facing, Part};
 use crate::renderer::shared::Shared;
 use crate::renderer::view_state::ViewState;
 use crate::terrain::batch::{Batch, Kind};
@@ -89,7 +88,7 @@ impl Renderer {
             self.layers = LayerTextures::load(device, queue, &self.palette.surface.layers)?;
             self.palette.swatches = self.layers.swatches.clone();
         }
-        let anisotropy = look.anisotropy_on(&device.adapter_info());
+        let anisotropy = look.anisotropy_on(&self.shared.adapter);
         if std::mem::replace(&mut self.anisotropy, anisotropy) != anisotropy {
             self.layer_sampler = texture::tiling_sampler(device, anisotropy);
         }
@@ -134,9 +133,9 @@ impl Renderer {
     /// list is settled. Where a frame must instead upload many megabytes at once, as the first does, it flushes the
     /// queue's own writes with empty submits and waits for them, so that their copies never all exist together.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
-        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        let selection = patches.selection().ok_or(Error::NotSelected)?;
         let recorder = &mut Recorder::new(encoder);
-        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, None), selection, &selection.view))
+        self.prepare_view(recorder, (patches, None), selection, &selection.view)
     }
 
     /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
@@ -147,9 +146,9 @@ impl Renderer {
         patches: &PatchList,
         seen: Seen,
     ) -> Result<Draw, Error> {
-        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        let selection = patches.selection().ok_or(Error::NotSelected)?;
         let recorder = &mut Recorder::new(encoder);
-        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, Some(seen)), selection, &selection.view))
+        self.prepare_view(recorder, (patches, Some(seen)), selection, &selection.view)
     }
 
     /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
@@ -168,9 +167,9 @@ impl Renderer {
         (patches, seen): (&PatchList, Option<Seen>),
         view: &View,
     ) -> Result<Draw, Error> {
-        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
+        let selection = patches.selection().ok_or(Error::NotSelected)?;
         let view = View { eye: view.eye - selection.offset, ..*view }.checked()?;
-        self.guarded(|renderer| renderer.prepare_view(recorder, (patches, seen), selection, &view))
+        self.prepare_view(recorder, (patches, seen), selection, &view)
     }
 
     /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
@@ -191,11 +190,12 @@ impl Renderer {
     fn render_terrain(&self, pass: &mut Pass, draw: &Draw) {
         draw.props.iter().for_each(|props| pass.set_bind_group(2, &props.nearby, &[]));
         draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
-        if let (Some(pipeline), Some(last)) = (&draw.bounds, draw.batches.last())
-            && pass.admits(|| DrawInfo::new("bounds", last.instances.end, 0))
+        if let Some(Boxes { pipeline, corners, count }) = &draw.bounds
+            && pass.admits(|| DrawInfo::new("bounds", *count, 0))
         {
             pass.set_pipeline(pipeline);
-            pass.draw(0..24, 0..last.instances.end);
+            pass.set_vertex_buffer(0, corners.slice(..));
+            pass.draw(0..24, 0..*count);
         }
     }
 
@@ -247,20 +247,13 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         patches: &PatchList,
     ) -> Result<wgpu::BindGroup, Error> {
-        let selection = patches.selection.as_ref().ok_or(Error::NotSelected)?;
-        self.guarded(|renderer| {
-            let (index, _) = renderer.admit(patches, selection, true)?;
-            let Self { shared, palette, look, views, .. } = renderer;
-            let (state, uploads) = (&mut views[index], &mut Uploads::new(&shared.device, &shared.queue, encoder));
-            state.update_light(uploads, palette, selection, look.sun);
-            let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
-            let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());
-            Ok(group.expect("a view that wants the ground has it in its plan"))
-        })
-    }
-
-    /// What is made on a lost device is invalid, and wgpu would panic at its first use.
-    fn guarded<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
-        pipeline::caught(&self.shared.device.clone(), || act(self)).map_err(Error::Lost)?
+        let selection = patches.selection().ok_or(Error::NotSelected)?;
+        let (index, _) = self.admit(patches, selection, true)?;
+        let Self { shared, palette, look, views, .. } = self;
+        let (state, uploads) = (&mut views[index], &mut Uploads::new(&shared.device, &shared.queue, encoder));
+        state.update_light(uploads, palette, selection, look.sun);
+        let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
+        let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());
+        Ok(group.expect("a view that wants the ground has it in its plan"))
     }
 }

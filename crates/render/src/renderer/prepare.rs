@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use escarp_material::{Tier, natural_splat_range};
 use escarp_population::Seen;
-use escarp_quadtree::{Optimisation, PatchList, Selection, View};
+use escarp_quadtree::{Optimisation, PatchList, Run, Selection, View};
 use escarp_shaders::{Program, Reach};
 use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
@@ -15,9 +15,10 @@ use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::CascadesUniform;
 use crate::objects::{PropDraw, PropFrame, Props};
 use crate::renderer::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
-use crate::renderer::draw::Facing;
+use crate::renderer::draw::{Boxes, Facing};
 use crate::renderer::frame_uniform::{Camera, Frame};
 use crate::renderer::view_state::ViewState;
+use crate::terrain::advice;
 use crate::terrain::batch::{self, Batch, Kind};
 use crate::terrain::clipmap::content::Content;
 use crate::terrain::clipmap::placement::{Acuity, Placement};
@@ -82,7 +83,7 @@ impl Renderer {
         if !Arc::ptr_eq(&selection.pyramid, &surface.pyramid) {
             Arc::make_mut(surface).pyramid = selection.pyramid.clone();
         }
-        let identity = Arc::downgrade(&patches.identity);
+        let identity = Arc::downgrade(patches.identity());
         self.views.retain(|view| view.identity.strong_count() > 0);
         let index = self.views.iter().position(|view| view.identity.ptr_eq(&identity)).unwrap_or_else(|| {
             self.views.push(ViewState::new(device, identity));
@@ -93,7 +94,7 @@ impl Renderer {
         let (surface, wants) = (&self.palette.surface, self.views.iter().map(|view| view.wants).collect::<Vec<_>>());
         let split = Split::new(device, surface, &wants, self.look.memory_budget, height_atlas::LEAST_BYTES);
         self.views.iter_mut().for_each(|view| view.adopt(Plan::new(surface, &view.wants, split.step)));
-        self.atlas.keep_within(device, split.heights);
+        self.atlas.set_budget(split.heights);
         Ok((index, self.views[index].plan != Plan::new(surface, &wants[index], split.step.min(LAST_ORDINARY_STEP))))
     }
 
@@ -122,13 +123,15 @@ impl Renderer {
         let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
         let uploads = &mut Uploads::new(&shared.device, &shared.queue, recorder.encoder);
-        let pixel_error = state.heights.load(&mut uploads.lots, atlas, selection, &list.patches);
+        state.blocks.update(&shared.device, &shared.queue, atlas, list, selection);
+        let is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget();
+        state.adviser.advise(list, advice::grain_for(&shared.adapter), state.blocks.pressure, atlas.capacity());
         state.update_light(uploads, palette, selection, look.sun);
 
-        let (patches, splat_range) = (state.heights.or_coarser(&list.patches), state.wants.splat_range);
+        let (runs, splat_range) = (list.runs(), state.wants.splat_range);
         let placement = &Placement::new(pyramid.layout(), state.plan.shape, origin.xz(), state.wants.acuity);
         let (altitude, waits) = (origin.y as f32 - pyramid.bounds().max, selection.settled || pyramid.is_whole());
-        state.maps.update(uploads, &state.plan, patches, &Request { palette, placement, splat_range, altitude, waits });
+        state.maps.update(uploads, &state.plan, runs, &Request { palette, placement, splat_range, altitude, waits });
         let frame = Frame {
             surface: &palette.surface,
             look: &look,
@@ -145,7 +148,7 @@ impl Renderer {
             is_ocean: self.is_ocean,
         };
         shared.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&frame.uniform()));
-        let (targets, drawn) = (self.pipelines.targets, (patches.len(), state.heights.coarsenings == 0));
+        let (targets, drawn) = (self.pipelines.targets, (runs.len(), true));
         state.props.take_if(|_| seen.is_none());
         let prepare = |seen| {
             let props = match props {
@@ -157,49 +160,54 @@ impl Renderer {
         };
         let props = seen.map(prepare).transpose()?;
         let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);
-        let (tiles, ready, debug_view) = (&state.heights.lease, &state.maps.ready, look.debug_view);
-        let context =
-            batch::Context { tiles, ready, lamps, placement, anchor: frame.anchor(), splat_range, debug_view };
-        let batches = state.batches.fill(&shared.device, &shared.queue, patches, &context);
+        let (resident, ready, debug_view) = (&state.blocks, &state.maps.ready, look.debug_view);
+        let context = batch::Context { resident, ready, lamps, placement, splat_range, debug_view };
+        let batches = state.batches.fill(&shared.device, &shared.queue, runs, &context);
 
-        let mut draw = self.assemble(&self.views[index], (batches, props), view, selection.is_casters())?;
-        draw.counters.over_budget |= is_narrowed;
-        draw.counters.pixel_error = pixel_error;
+        let mut draw = self.assemble(index, runs, (batches, props), view, selection.is_casters())?;
+        draw.counters.over_budget = is_narrowed || is_coarsened || self.views[index].blocks.pressure > Some(1.0);
+        draw.counters.pixel_error = selection.settings.pixel_error;
         Ok(draw)
     }
 
     fn assemble(
-        &self,
-        state: &ViewState,
+        &mut self,
+        index: usize,
+        runs: &[Run],
         (batches, props): (Vec<Batch>, Option<PropDraw>),
         view: &View,
         is_casters: bool,
     ) -> Result<Draw, Error> {
         let (look, facing) = (self.look(), Facing::new(view, is_casters));
+        let (state, layers) = (&mut self.views[index], (&self.layers, &self.layer_sampler));
+        let environment = state.bind_environment(&self.shared);
+        let maps = [Reach::One, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach));
+        let state = &self.views[index];
         let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
         let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some(), state.wants.baked_sun));
         let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
         let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
         let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
-        let layers = (&self.layers, &self.layer_sampler);
+        let boxes =
+            |pipeline| Boxes { pipeline, corners: batch::boxes(&self.shared.device, runs), count: runs.len() as u32 };
         Ok(Draw {
             counters: DrawCounters {
                 draw_calls: of_props.draw_calls + batches.len() as u32 + u32::from(has_bounds),
-                splat_patches: splat.map(|batch| batch.instances.len() as u32).sum(),
+                splat_patches: splat.map(|batch| batch.patches).sum(),
+                patches_uploaded: state.blocks.patches_uploaded,
                 pages_painted: state.maps.pages.painted,
                 pending: state.pending(),
                 layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
                 map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
                 map_window: state.plan.shape.window,
-                over_budget: state.heights.coarsenings > 0,
                 ..of_props
             },
-            environment: state.bind_environment(&self.shared),
-            maps: [Reach::One, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach)),
-            instances: state.batches.instances.clone(),
+            environment,
+            maps,
+            instances: state.batches.buffer.clone(),
             pipelines: purposes.filter(|_| !is_casters).map(pipeline).collect::<Result<_, _>>()?,
             first_group: self.pipelines.first_group(),
-            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds))).transpose()?,
+            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds))).transpose()?.map(boxes),
             batches,
             facing,
             has_water: state.water_depths().is_some(),

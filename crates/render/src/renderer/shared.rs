@@ -12,6 +12,7 @@ use crate::terrain::clipmap::content::Content;
 pub(crate) struct Shared {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub adapter: wgpu::AdapterInfo,
     /// Of the group that terrain, sky and water all bind, and of the terrain's maps.
     pub layouts: [wgpu::BindGroupLayout; 2],
     pub ground_layout: wgpu::BindGroupLayout,
@@ -28,14 +29,26 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        use Slot::{Array, Comparison, DepthArray, IntegerArray, Sampler, UnfilteredTexture, Uniform};
-        let maps =
-            [UnfilteredTexture, Sampler, Array, Array, IntegerArray, Sampler, Array, Array, Uniform, IntegerArray];
+        use Slot::{Array, Comparison, DepthArray, IntegerArray, IntegerTexture, Sampler, UnfilteredTexture, Uniform};
+        let maps = [
+            UnfilteredTexture,
+            Sampler,
+            Array,
+            Array,
+            IntegerArray,
+            Sampler,
+            Array,
+            Array,
+            Uniform,
+            IntegerArray,
+            IntegerTexture,
+        ];
         let white = Content::Colours.placeholder(device);
         texture::write(queue, &white, Region::whole(UVec2::ONE), &[u32::MAX]);
         Self {
             device: device.clone(),
             queue: queue.clone(),
+            adapter: device.adapter_info(),
             layouts: [environment_layout(device), pipeline::layout(device, "escarp maps", &maps)],
             ground_layout: pipeline::layout(device, "escarp ground", &[Uniform, IntegerArray, Sampler, Array]),
             nearby_layout: pipeline::layout(

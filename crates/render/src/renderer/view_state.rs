@@ -2,31 +2,28 @@
 
 use std::sync::Weak;
 
-use escarp_quadtree::{Patch, PatchList, Selection, Settings};
+use escarp_quadtree::Selection;
 use escarp_shaders::Reach;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::Sun;
+use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::pipeline;
 use crate::gpu::texture;
-use crate::gpu::upload::{Lots, Uploads};
+use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::Cascades;
 use crate::objects::PropView;
 use crate::renderer::budget::{Plan, Wants};
 use crate::renderer::frame_uniform::{Camera, FrameUniform};
 use crate::renderer::shared::Shared;
+use crate::terrain::advice::Adviser;
 use crate::terrain::batch::Batches;
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::surface_maps::SurfaceMaps;
 use crate::terrain::ground::Ground;
-use crate::terrain::height_atlas::{HeightAtlas, Lease};
+use crate::terrain::height_atlas::HeightAtlas;
 use crate::terrain::layer_textures::LayerTextures;
-
-/// A view whose heights do not fit is selected again with this many times the pixel error, up to so many times.
-const COARSENING: f32 = 1.5;
-const MOST_COARSENINGS: u32 = 24;
-/// It tries for more detail again once in this many frames.
-const FRAMES_BETWEEN_TRIES: u32 = 16;
+use crate::terrain::resident::ResidentBlocks;
 
 pub(crate) struct ViewState {
     /// Of its patch list.
@@ -35,13 +32,19 @@ pub(crate) struct ViewState {
     pub plan: Plan,
     pub uniform: wgpu::Buffer,
     pub batches: Batches,
-    pub heights: Heights,
+    pub blocks: ResidentBlocks,
+    pub adviser: Adviser,
     pub maps: SurfaceMaps,
     pub light: Option<Cascades>,
     pub ground: Option<Ground>,
     pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
+    environment_group: KeptGroup,
+    /// For each [`Reach`].
+    map_groups: [KeptGroup; 2],
+    /// Maps, and views of them that have no mips, which are cheaper to sample.
+    unmipped: [Option<(wgpu::TextureView, wgpu::TextureView)>; 2],
 }
 
 impl ViewState {
@@ -52,12 +55,16 @@ impl ViewState {
             plan: Plan::default(),
             uniform: pipeline::buffer(device, "escarp frame", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM),
             batches: Batches::new(device),
-            heights: Heights::default(),
+            blocks: ResidentBlocks::new(device),
+            adviser: Adviser::default(),
             maps: SurfaceMaps::new(),
             light: None,
             ground: None,
             props: None,
             previous: None,
+            environment_group: KeptGroup::default(),
+            map_groups: Default::default(),
+            unmipped: Default::default(),
         }
     }
 
@@ -90,20 +97,20 @@ impl ViewState {
         self.light.as_ref()?.maps.get(1)
     }
 
-    pub fn bind_environment(&self, shared: &Shared) -> wgpu::BindGroup {
+    pub fn bind_environment(&mut self, shared: &Shared) -> wgpu::BindGroup {
         let bound = [
             self.uniform.as_entire_binding(),
             Sampler(&shared.light_sampler),
             TextureView(self.light.as_ref().map_or(&shared.white, |light| &light.maps[0])),
             Sampler(&shared.map_sampler),
             TextureView(&shared.noise),
-            TextureView(self.water_depths().unwrap_or(&shared.white)),
+            TextureView(self.light.as_ref().and_then(|light| light.maps.get(1)).unwrap_or(&shared.white)),
         ];
-        pipeline::bind(&shared.device, "escarp environment", &shared.layouts[0], bound)
+        self.environment_group.bind(&shared.device, "escarp environment", &shared.layouts[0], bound)
     }
 
     pub fn bind_maps(
-        &self,
+        &mut self,
         shared: &Shared,
         atlas: &HeightAtlas,
         (layers, layer_sampler): (&LayerTextures, &wgpu::Sampler),
@@ -111,13 +118,19 @@ impl ViewState {
     ) -> wgpu::BindGroup {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
         let colours = self.maps.view(Content::Colours).or(self.maps.view(Content::SunlitColours));
-        let [normals, colours] = [normals, colours].map(|view| match view {
-            // A view with no mips is cheaper to sample.
-            Some(view) if reach == Reach::One => view.texture().create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2Array),
-                mip_level_count: Some(1),
-                ..Default::default()
-            }),
+        let [normals, colours] = [(0, normals), (1, colours)].map(|(index, view)| match view {
+            Some(view) if reach == Reach::One => {
+                let first_mip = || wgpu::TextureViewDescriptor {
+                    dimension: Some(wgpu::TextureViewDimension::D2Array),
+                    mip_level_count: Some(1),
+                    ..Default::default()
+                };
+                self.unmipped[index].take_if(|(of, _)| of != view);
+                self.unmipped[index]
+                    .get_or_insert_with(|| (view.clone(), view.texture().create_view(&first_mip())))
+                    .1
+                    .clone()
+            }
             _ => view.unwrap_or(&shared.white).clone(),
         });
         let bound = [
@@ -131,55 +144,8 @@ impl ViewState {
             TextureView(&layers.surface),
             layers.constants.as_entire_binding(),
             TextureView(self.maps.view(Content::Holes).unwrap_or(&shared.zero)),
+            TextureView(self.blocks.view()),
         ];
-        pipeline::bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
-    }
-}
-
-/// A view's tiles in the atlas, and coarser patches for when those of its own do not fit.
-#[derive(Default)]
-pub(crate) struct Heights {
-    pub lease: Lease,
-    pub coarsenings: u32,
-    frames: u32,
-    coarser: PatchList,
-}
-
-impl Heights {
-    /// Loads the tiles of `patches`, or else of as fine a selection as fits. Returns its pixel error.
-    pub fn load(&mut self, lots: &mut Lots, atlas: &mut HeightAtlas, selection: &Selection, patches: &[Patch]) -> f32 {
-        profiling::scope!("upload heights");
-        self.lease.clear();
-        self.frames = self.frames.wrapping_add(1);
-        let tries_finer = self.frames.is_multiple_of(FRAMES_BETWEEN_TRIES);
-        self.coarsenings = if selection.settled { 0 } else { self.coarsenings.saturating_sub(tries_finer.into()) };
-        loop {
-            let mut settings = selection.settings;
-            if self.coarsenings > 0 {
-                let pixel_error = settings.pixel_error.max(0.1) * COARSENING.powi(self.coarsenings as i32);
-                let optimisations = Settings::default().optimisations;
-                settings = Settings { pixel_error, optimisations };
-                escarp_quadtree::select(Selection { settings, ..selection.clone() }, &mut self.coarser);
-                self.coarser.selection = None;
-            }
-            let is_last_try = self.coarsenings == MOST_COARSENINGS;
-            if is_last_try {
-                // Pinned ground does not coarsen. What is farthest goes undrawn.
-                let mut tiles = std::collections::HashSet::new();
-                self.coarser.patches.retain(|patch| {
-                    tiles.contains(&patch.tile()) || tiles.len() < atlas.capacity() && tiles.insert(patch.tile())
-                });
-            }
-            if let Some(lease) = atlas.load(lots, &selection.pyramid, self.or_coarser(patches), is_last_try) {
-                self.lease = lease;
-                return settings.pixel_error;
-            }
-            self.coarsenings += 1;
-        }
-    }
-
-    /// The patches whose tiles were loaded.
-    pub fn or_coarser<'a>(&'a self, patches: &'a [Patch]) -> &'a [Patch] {
-        if self.coarsenings > 0 { &self.coarser.patches } else { patches }
+        self.map_groups[reach as usize].bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
     }
 }

@@ -1,58 +1,63 @@
-//! Turns a patch list into instances of one mesh, in a few runs that each take one draw.
+//! Turns a list's runs into instances of one mesh, in a few batches that each take one draw.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Tier;
-use escarp_quadtree::{Patch, Visibility, patch_mesh};
+use escarp_quadtree::{Aabb, PATCH_TRIANGLES, Run, Visibility, patch_mesh};
 use escarp_shaders::Reach;
-use escarp_tiles::TILE_CELLS;
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
+use super::clipmap::placement::Placement;
+use super::clipmap::surface_maps::Ready;
+use super::resident::ResidentBlocks;
 use crate::DebugView;
 use crate::gpu::pipeline;
-use crate::terrain::clipmap::placement::Placement;
-use crate::terrain::clipmap::surface_maps::Ready;
-use crate::terrain::height_atlas::Lease;
 
-/// The per-instance part of `PatchVertex` in `shaders/patch.wgsl`, then what the debug views and lamps need.
+/// The most patches in an instance. A GPU fills its vertex waves badly from instances of one.
+const LARGEST_INSTANCE: u32 = 64;
+
+/// The per-instance part of `PatchVertex` in `shaders/terrain/patches.wesl`, then what the debug views and lamps need.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
-    corner_and_step: [i16; 4],
-    from_eye_stride_and_layer: [i32; 4],
-    morph: f32,
-    debug_colour: [u8; 4],
+    first: u32,
+    count: u16,
+    last_level: u16,
     maps: [Vec2; 2],
+    debug_colour: [u8; 4],
     lamps: u32,
-    bounds: [Vec3; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Vertex {
+    along: IVec2,
+    to_parent: IVec2,
+    /// Which of the instance's patches.
+    member: u32,
 }
 
 pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     Some(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![1 => Sint16x4, 2 => Sint32x4, 3 => Float32, 4 => Unorm8x4, 5 => Float32x4, 6 => Uint32],
+        attributes: &vertex_attr_array![2 => Uint32, 3 => Uint16x2, 5 => Float32x4, 4 => Unorm8x4, 6 => Uint32],
     }),
     Some(VertexBufferLayout {
-        array_stride: size_of::<[i32; 4]>() as u64,
+        array_stride: size_of::<Vertex>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Sint32x4],
+        attributes: &vertex_attr_array![0 => Sint32x4, 1 => Uint32],
     }),
 ];
 
 pub(crate) const BOUNDS_BUFFERS: [Option<VertexBufferLayout>; 1] = [Some(VertexBufferLayout {
-    array_stride: size_of::<Instance>() as u64,
+    array_stride: size_of::<Aabb>() as u64,
     step_mode: VertexStepMode::Instance,
-    attributes: &[corner_attribute(0), corner_attribute(1)],
+    attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
 })];
-
-const fn corner_attribute(corner: usize) -> wgpu::VertexAttribute {
-    let offset = (std::mem::offset_of!(Instance, bounds) + corner * size_of::<Vec3>()) as u64;
-    wgpu::VertexAttribute { format: wgpu::VertexFormat::Float32x3, offset, shader_location: corner as u32 }
-}
 
 /// What decides a patch's pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +68,7 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
+    /// Near kinds come first, so that the depth test has the most to work with.
     pub fn all() -> impl Iterator<Item = Self> {
         let ways = [(Reach::One, false), (Reach::Any, false), (Reach::Any, true)];
         [Tier::Splat, Tier::Average]
@@ -70,7 +76,7 @@ impl Kind {
             .flat_map(move |tier| ways.map(|(reach, cut)| Self { tier, reach, cut }))
     }
 
-    /// Near kinds come first, so that the depth test has the most to work with.
+    /// Its place in [`Self::all`].
     fn order(self) -> usize {
         self.tier as usize * 3 + self.reach as usize + usize::from(self.cut)
     }
@@ -80,23 +86,31 @@ impl Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub kind: Kind,
-    pub instances: Range<u32>,
+    pub patches: u32,
+    instances: Range<u32>,
+    /// How many patches an instance has room for. The last of a run collapses those that it does not need.
+    instance_size: u32,
 }
 
-/// What instances depend on, besides their patches.
+impl Batch {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        pass.draw_indexed(0..self.instance_size * PATCH_TRIANGLES * 3, 0, self.instances.clone());
+    }
+}
+
+/// What instances depend on, besides their runs.
 pub(crate) struct Context<'a> {
-    pub tiles: &'a Lease,
-    /// For each patch.
+    pub resident: &'a ResidentBlocks,
+    /// For each run.
     pub ready: &'a [Ready],
-    /// For each patch, if there are any lamps.
+    /// For each run, if there are any lamps.
     pub lamps: &'a [u32],
     pub placement: &'a Placement,
-    pub anchor: IVec2,
     pub splat_range: f32,
     pub debug_view: Option<DebugView>,
 }
 
-/// The one mesh that every patch is an instance of.
+/// The one mesh that all terrain is drawn with: a patch, many times over.
 pub(crate) struct PatchMesh {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -104,18 +118,15 @@ pub(crate) struct PatchMesh {
 
 impl PatchMesh {
     pub fn new(device: &wgpu::Device) -> Self {
-        let (vertices, triangles) = patch_mesh();
-        let vertices: Vec<_> = vertices.iter().map(|vertex| [vertex.along, vertex.to_parent]).collect();
-        let fill = |contents, usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("escarp patch"),
-                contents,
-                usage,
-            })
-        };
+        let (corners, triangles) = patch_mesh();
+        let (mut vertices, mut indices) = (Vec::new(), Vec::new());
+        for member in 0..LARGEST_INSTANCE {
+            indices.extend(triangles.as_flattened().iter().map(|index| index + vertices.len() as u16));
+            vertices.extend(corners.map(|it| Vertex { along: it.along, to_parent: it.to_parent, member }));
+        }
         Self {
-            vertices: fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
-            indices: fill(bytemuck::cast_slice(&triangles), BufferUsages::INDEX),
+            vertices: filled(device, "escarp patch", bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
+            indices: filled(device, "escarp patch", bytemuck::cast_slice(&indices), BufferUsages::INDEX),
         }
     }
 
@@ -126,91 +137,105 @@ impl PatchMesh {
     }
 }
 
+/// The runs' boxes, for the debug view.
+pub(crate) fn boxes(device: &wgpu::Device, runs: &[Run]) -> wgpu::Buffer {
+    let corners: Vec<_> = runs.iter().map(|run| [run.aabb.min, run.aabb.max]).collect();
+    filled(device, "escarp patch bounds", bytemuck::cast_slice(&corners), BufferUsages::VERTEX)
+}
+
+fn filled(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+}
+
 /// One view's instances.
 pub(crate) struct Batches {
-    pub instances: wgpu::Buffer,
-    sorted: [(Option<Kind>, Vec<Instance>); 6],
+    pub buffer: wgpu::Buffer,
+    /// For each kind: its runs, each as its first instance and its length.
+    sorted: [Vec<(Instance, u32)>; 6],
+    instances: Vec<Instance>,
+    /// For each level of the maps.
+    eyes: Vec<Vec2>,
 }
 
 impl Batches {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { instances: instance_buffer(device, 1024), sorted: Default::default() }
+        Self {
+            buffer: instance_buffer(device, 1024),
+            sorted: Default::default(),
+            instances: Vec::new(),
+            eyes: Vec::new(),
+        }
     }
 
-    /// Keeps the patches' order within each batch, and leaves out empty batches.
-    pub fn fill(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        patches: &[Patch],
-        context: &Context,
-    ) -> Vec<Batch> {
-        self.sorted.iter_mut().for_each(|(.., instances)| instances.clear());
-        let (placement, mut ready) = (context.placement, context.ready.iter());
-        let mut lamps = context.lamps.iter().copied();
-
-        let eyes: Vec<_> = (0..placement.shape.layers).map(|last| placement.eye_in_windows(last)).collect();
-        for run in patches.chunk_by(|a, b| a.tile() == b.tile()) {
-            let tile = run[0].tile();
-            let to_atlas = context.tiles[&tile].as_ivec2() - (tile.at * TILE_CELLS).as_ivec2();
-            for (patch, &Ready { least_layer, has_weights }) in run.iter().zip(&mut ready) {
-                let nearest = patch.aabb.nearest();
-                let tier = if has_weights { Tier::at(nearest, context.splat_range) } else { Tier::Average };
-                let (corner, farthest) = (patch.corner.as_ivec2(), patch.aabb.farthest());
-                let (in_atlas, from_eye) = (corner + to_atlas, (corner << patch.level) - context.anchor);
-                let sole_layer = placement.sole_layer(nearest, farthest, least_layer.into()).filter(|_| !patch.cut);
-                let reach = if sole_layer.is_some() { Reach::One } else { Reach::Any };
-                let last_layer = placement.last_layer_within(farthest).max(least_layer.into()) as usize;
-                let kind = Kind { tier, reach, cut: patch.cut };
-                let (held, instances) = &mut self.sorted[kind.order()];
-                *held = Some(kind);
-                instances.push(Instance {
-                    corner_and_step: [in_atlas.x, in_atlas.y, patch.step.x, patch.step.y].map(|value| value as i16),
-                    from_eye_stride_and_layer: [from_eye.x, from_eye.y, 1 << patch.level, last_layer as i32],
-                    maps: [eyes[last_layer.min(eyes.len() - 1)], placement.limits(least_layer)],
-                    morph: patch.morph,
-                    debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, patch, tier)),
-                    lamps: lamps.next().unwrap_or(0),
-                    bounds: [patch.aabb.min, patch.aabb.max],
-                });
-            }
+    /// Keeps the runs' order within each batch, and leaves out empty batches.
+    pub fn fill(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, runs: &[Run], context: &Context) -> Vec<Batch> {
+        self.sort(runs, context);
+        self.instances.clear();
+        let kinds = Kind::all().zip(&self.sorted).filter(|(_, runs)| !runs.is_empty());
+        let batches = kinds.map(|(kind, runs)| split(kind, runs, &mut self.instances)).collect();
+        if self.buffer.size() < size_of_val(&self.instances[..]) as u64 {
+            self.buffer = instance_buffer(device, 2 * self.instances.len());
         }
-        if self.instances.size() < (patches.len() * size_of::<Instance>()) as u64 {
-            self.instances = instance_buffer(device, patches.len() * 3 / 2);
-        }
-        let mut end = 0;
-        let upload = |(kind, instances): &(Option<Kind>, Vec<Instance>)| {
-            let kind = kind.filter(|_| !instances.is_empty())?;
-            let start = end;
-            end += instances.len() as u32;
-            let offset = u64::from(start) * size_of::<Instance>() as u64;
-            queue.write_buffer(&self.instances, offset, bytemuck::cast_slice(instances));
-            Some(Batch { kind, instances: start..end })
-        };
-        self.sorted.iter().filter_map(upload).collect()
+        queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.instances));
+        batches
     }
+
+    fn sort(&mut self, runs: &[Run], context: &Context) {
+        let placement = context.placement;
+        self.sorted.iter_mut().for_each(Vec::clear);
+        self.eyes.clear();
+        self.eyes.extend((0..placement.shape.layers).map(|last| placement.eye_in_windows(last)));
+        for (index, (run, &Ready { least_layer, has_weights })) in runs.iter().zip(context.ready).enumerate() {
+            let Some(start) = context.resident.start_of(run.block) else { continue };
+            let (nearest, farthest) = (run.aabb.nearest(), run.aabb.farthest());
+            let tier = if has_weights { Tier::at(nearest, context.splat_range) } else { Tier::Average };
+            let is_one = !run.cut && placement.sole_layer(nearest, farthest, least_layer.into()).is_some();
+            let kind = Kind { tier, reach: if is_one { Reach::One } else { Reach::Any }, cut: run.cut };
+            let last_level = placement.last_layer_within(farthest).max(least_layer.into()) as usize;
+            let instance = Instance {
+                first: start + run.patches.start,
+                count: 0,
+                last_level: last_level as u16,
+                maps: [self.eyes[last_level.min(self.eyes.len() - 1)], placement.limits(least_layer)],
+                debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, run, tier)),
+                lamps: context.lamps.get(index).copied().unwrap_or(0),
+            };
+            self.sorted[kind.order()].push((instance, run.patches.len() as u32));
+        }
+    }
+}
+
+/// Cuts runs into instances of half their mean length. So their number does not grow with the patches', and few
+/// places in them go unused.
+fn split(kind: Kind, runs: &[(Instance, u32)], instances: &mut Vec<Instance>) -> Batch {
+    let patches: u32 = runs.iter().map(|(_, length)| length).sum();
+    let (instance_size, first) = ((patches / runs.len() as u32 / 2).clamp(1, LARGEST_INSTANCE), instances.len() as u32);
+    for &(mut instance, mut left) in runs {
+        while left > 0 {
+            let count = left.min(instance_size);
+            instances.push(Instance { count: count as u16, ..instance });
+            (instance.first, left) = (instance.first + count, left - count);
+        }
+    }
+    Batch { kind, patches, instances: first..instances.len() as u32, instance_size }
 }
 
 fn instance_buffer(device: &wgpu::Device, capacity: usize) -> wgpu::Buffer {
     pipeline::buffer(device, "escarp patch instances", capacity * size_of::<Instance>(), BufferUsages::VERTEX)
 }
 
-fn debug_colour(view: DebugView, patch: &Patch, tier: Tier) -> [u8; 4] {
+/// With an alpha of 255, the shader colours each patch by its level instead.
+fn debug_colour(view: DebugView, run: &Run, tier: Tier) -> [u8; 4] {
     const RED: [u8; 4] = [235, 90, 80, 0];
     const AMBER: [u8; 4] = [245, 180, 60, 0];
     const GREEN: [u8; 4] = [100, 205, 100, 0];
     const BLUE: [u8; 4] = [95, 140, 240, 0];
-    const LEVELS: [[u8; 4]; 6] = [RED, AMBER, GREEN, [80, 210, 215, 0], BLUE, [200, 110, 225, 0]];
     match view {
-        DebugView::Lod => {
-            // Darker for the half step between two levels.
-            let is_half_step = patch.step.element_product() != 0;
-            LEVELS[patch.level as usize % LEVELS.len()].map(|value| value - value / 5 * u8::from(is_half_step))
-        }
-        DebugView::Visibility if patch.visibility == Visibility::Inside => GREEN,
+        DebugView::Lod => [0, 0, 0, 255],
+        DebugView::Visibility if run.visibility == Visibility::Inside => GREEN,
         DebugView::Visibility => AMBER,
         DebugView::Material if tier == Tier::Splat => RED,
         DebugView::Material => BLUE,
-        _ => [225; 4],
+        _ => [225, 225, 225, 0],
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use escarp_quadtree::{Optimisation, Patch, Selection, View, select};
+use escarp_quadtree::{Advice, Optimisation, Patch, PatchGrain, Selection, View, select};
 use escarp_tiles::{Area, NODE_CELLS, Pyramid};
 use foldhash::quality::FixedState;
 use glam::IVec2;
@@ -47,7 +47,7 @@ impl Fitted {
 
         let pyramid = &*casting.player.pyramid;
         let mut contents = narrow(face, casting, &lens, covered);
-        let is_edited = |area: Area| face.patches.patches.iter().any(|patch| samples(patch).overlap(area).is_some());
+        let is_edited = |area: Area| face.patches.patches().any(|patch| samples(&patch).overlap(area).is_some());
         if kept.is_none() || contents != face.contents || pyramid.edited_since(self.revision).any(is_edited) {
             if kept == Some(covered) {
                 (covered, contents) = (needed, narrow(face, casting, &lens, needed));
@@ -62,6 +62,7 @@ impl Fitted {
 /// Takes everything in the face's frustum.
 fn gather(face: &mut ShadowFace, Casting { scene, player, work, .. }: &mut Casting, workspace: &mut Workspace) {
     let view = View { eye: face.view.eye - player.offset, ..face.view };
+    face.patches.advise(Advice { grain: PatchGrain::Patches, ..Advice::default() });
     select(Selection { view, ..player.clone() }, &mut face.patches);
     match workspace.look(scene, &mut face.patches, Grain::Objects) {
         Some(lookout) => lookout.cull_objects(&mut face.objects),
@@ -82,11 +83,13 @@ fn narrow(
         let reach = Reach::of(light);
         // Look-ups stray, so what is just outside a cone can still shadow what is just inside.
         let can_shadow = |bounds| reach.is_in_range(bounds) && lens.region(bounds).is_some_and(|it| it.shades(region));
-        face.patches.patches.retain(|patch| can_shadow(Box3::from_relative(patch.aabb, player.origin + player.offset)));
+        if let Some((_, runs)) = face.patches.runs_mut() {
+            runs.retain(|run| can_shadow(Box3::from_relative(run.aabb, player.origin + player.offset)));
+        }
         face.objects.retain(&scene.tree, |object| can_shadow(object.sphere.bounds()));
     }
     let hasher = FixedState::default();
-    let ground = face.patches.patches.iter().map(|patch| hasher.hash_one(identity(patch, &player.pyramid)));
+    let ground = face.patches.patches().map(|patch| hasher.hash_one(identity(&patch, &player.pyramid)));
     let offset = hasher.hash_one(player.offset.to_array().map(f64::to_bits));
     ground.chain([face.objects.fingerprint(scene)]).fold(offset, u64::wrapping_add)
 }

@@ -118,7 +118,9 @@ impl Shadows {
         for (_, id) in self.shadowed.drain(..) {
             for face in &mut self.lights[id].faces {
                 // A selection would keep old tiles alive.
-                (face.is_needed, face.patches.selection) = (false, None);
+                if !std::mem::take(&mut face.is_needed) {
+                    face.patches.forget();
+                }
                 self.work.faces += 1;
             }
         }

@@ -3,7 +3,7 @@
 //! A ray that goes into the ground comes out through a slope that faces away from the light, so those alone give every
 //! shadow. Most lights have none, and their maps then outlast any change in the ground's detail.
 
-use escarp_quadtree::{Patch, PatchList, Selection, View, patch_mesh, select};
+use escarp_quadtree::{Advice, Patch, PatchGrain, PatchList, Selection, View, patch_mesh, select};
 use escarp_tiles::Pyramid;
 use glam::camera::rh::proj::directx;
 use glam::{DVec3, Mat3, UVec2, Vec2, Vec3Swizzles};
@@ -23,10 +23,10 @@ pub(super) fn find(
     slopes: &mut Vec<[DVec3; 3]>,
 ) {
     let (pyramid, reach, position) = (&*player.pyramid, Reach::of(light), light.position - player.offset);
+    patches.advise(Advice { grain: PatchGrain::Patches, ..Advice::default() });
     select(Selection { view: view_around(position, light.range), ..player.clone() }, patches);
-    let is_in_range =
-        |patch: &&Patch| reach.is_in_range(Box3::from_relative(patch.aabb, player.origin + player.offset));
-    let in_range = || patches.patches.iter().filter(is_in_range);
+    let is_in_range = |patch: &Patch| reach.is_in_range(Box3::from_relative(patch.aabb, player.origin + player.offset));
+    let in_range = || patches.patches().filter(is_in_range);
 
     // A ray could then end on something seen without coming out of the ground, or leave it by a hole or an edge.
     let [min, max] = [reach.bounds.min, reach.bounds.max].map(|corner| (corner - player.offset).xz());
@@ -44,7 +44,7 @@ pub(super) fn find(
         }));
     }
     // A selection would keep old tiles alive.
-    patches.selection = None;
+    patches.forget();
 }
 
 /// One that holds the cube around a sphere.
@@ -55,7 +55,7 @@ fn view_around(centre: DVec3, radius: f64) -> View {
     View { eye: centre, basis, projection, size: UVec2::splat(256), jitter: Vec2::ZERO }
 }
 
-fn triangles(patch: &Patch, pyramid: &Pyramid, origin: DVec3) -> impl Iterator<Item = [DVec3; 3]> + use<> {
+fn triangles(patch: Patch, pyramid: &Pyramid, origin: DVec3) -> impl Iterator<Item = [DVec3; 3]> + use<> {
     let (vertices, triangles) = patch_mesh();
     let positions = vertices.map(|vertex| patch.position(pyramid, vertex) - origin);
     triangles.into_iter().map(move |triangle| triangle.map(|index| positions[usize::from(index)]))

@@ -16,8 +16,9 @@ fn anti_portals_hide_nothing_that_a_ray_reaches() {
         for (index, view) in world.views(seed, 8).iter().enumerate() {
             world.replace_anti_portals(view, rng);
             let (witness, kind) = (world.witness(view), usize::from(view.is_orthographic()));
-            let [(all_patches, all), (kept_patches, kept)] = [&[AntiPortals][..], &[]]
-                .map(|off| (world.cull(view, off, visible).patches, ids(visible.objects(), &world.scene)));
+            let [(all_patches, all), (kept_patches, kept)] = [&[AntiPortals][..], &[]].map(|off| {
+                (world.cull(view, off, visible).patches().collect::<Vec<_>>(), ids(visible.objects(), &world.scene))
+            });
             for id in all.difference(&kept) {
                 let points = points_on(world.scene.object(*id).unwrap().sphere, rng);
                 assert!(!points.into_iter().any(|point| witness.sees(point)), "world {seed}, view {index}");

@@ -28,7 +28,7 @@ fn cubes_hide_no_patch_object_or_light_that_a_ray_reaches() {
             }
             let [(all_patches, all, all_lights), (patches, objects, lights)] =
                 [&[Horizon, Pvs][..], &[Horizon]].map(|off| {
-                    let patches = world.cull(view, off, visible).patches;
+                    let patches = world.cull(view, off, visible).patches().collect::<Vec<_>>();
                     (
                         patches,
                         ids(visible.objects(), &world.scene),

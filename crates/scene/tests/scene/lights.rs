@@ -50,8 +50,10 @@ fn every_lit_point_that_is_seen_has_its_light_and_is_in_its_tight_boxes() {
                 }
                 pairs += on.len();
             };
-            for (index, patch) in patches.patches.iter().enumerate() {
-                witness.point_on(patch, rng).inspect(|&point| check(point, visible.lights_on_patch(index)));
+            let runs = patches.runs().iter().enumerate();
+            for (index, patch) in runs.flat_map(|(index, run)| patches.patches_of(run).map(move |patch| (index, patch)))
+            {
+                witness.point_on(&patch, rng).inspect(|&point| check(point, visible.lights_on_patch(index)));
             }
             for placed in visible.objects().iter(&world.scene) {
                 for point in points_on(placed.object.sphere, rng) {

@@ -34,7 +34,7 @@ fn whatever_comes_between_a_light_and_a_seen_point_is_among_its_casters() {
         world.add_lights(8, Some(Shadow { size: 256, border: seed as u32 % 3 }), rng);
         for (index, view) in world.views(seed, 6).iter().enumerate() {
             let (patches, witness) = (world.cull(view, &[], visible), world.witness(view));
-            let mut points: Vec<_> = patches.patches.iter().filter_map(|patch| witness.point_on(patch, rng)).collect();
+            let mut points: Vec<_> = patches.patches().filter_map(|patch| witness.point_on(&patch, rng)).collect();
             points.extend(visible.objects().iter(&world.scene).map(|placed| points_on(placed.object.sphere, rng)[1]));
             rng.shuffle(&mut points);
             for (id, light) in world.scene.lights() {
@@ -58,10 +58,9 @@ fn whatever_comes_between_a_light_and_a_seen_point_is_among_its_casters() {
                     );
                     let along = witness.ground.cast(start - world.offset, point - start);
                     if along < 1.0 {
-                        let patch =
-                            face.patches.patches.iter().find(|it| witness.is_over(it, start.lerp(point, along)));
+                        let patch = face.patches.patches().find(|it| witness.is_over(it, start.lerp(point, along)));
                         assert!(
-                            patch.is_some_and(|patch| witness.patches.iter().any(|it| is_same(it, patch))),
+                            patch.is_some_and(|patch| witness.patches.iter().any(|it| is_same(it, &patch))),
                             "{case}"
                         );
                         by_ground += usize::from(along < 0.99);
@@ -70,7 +69,7 @@ fn whatever_comes_between_a_light_and_a_seen_point_is_among_its_casters() {
             }
             world.cull(view, &[LightBounds], unbounded);
             for (count, visible) in casters.iter_mut().zip([&*visible, unbounded]) {
-                *count += visible.shadows().map(|face| face.objects.len() + face.patches.patches.len()).sum::<usize>();
+                *count += visible.shadows().map(|face| face.objects.len() + face.patches.patch_count()).sum::<usize>();
             }
         }
     }
@@ -169,7 +168,9 @@ fn a_map_with_an_unchanged_stamp_has_unchanged_casters() {
             let target = world.random_place(rng) - world.offset;
             world.cull(&looking(eye.into(), target.into()), &[], visible);
             for face in visible.shadows() {
-                let ground = crate::mesh::triangles(&world.map, &face.patches.patches).into_iter().flatten();
+                let ground = crate::mesh::triangles(&world.map, &face.patches.patches().collect::<Vec<_>>())
+                    .into_iter()
+                    .flatten();
                 let objects = face.objects.iter(&world.scene).map(|placed| placed.object.sphere.centre.x);
                 let mut contents: Vec<_> =
                     ground.map(|vertex| vertex.height).chain(objects).map(f64::to_bits).collect();

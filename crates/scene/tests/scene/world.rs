@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use escarp_quadtree::Optimisation::{Frustum, Horizon};
-use escarp_quadtree::{Optimisation, Patch, PatchList, Selection, View, select};
+use escarp_quadtree::{Advice, Optimisation, Patch, PatchGrain, PatchList, Selection, View, select};
 use escarp_scene::{AntiPortal, Cone, Light, Object, ObjectId, ObjectList, Scene, Shadow, Sphere, Visible};
 use escarp_tiles::{Area, NODE_CELLS, Pyramid};
 use fastrand::Rng;
@@ -143,10 +143,16 @@ impl World {
     pub fn witness(&self, view: &View) -> Witness<'_> {
         let all = selected(self.selection(view, &[Frustum, Horizon]));
         let filled = Map { heights: self.pyramid.block(Area::of_size(self.map.size)).heights, ..self.map.clone() };
-        let drawn = drawn_heights(&filled, &all.patches).into_iter().zip(&self.map.heights);
+        let drawn = drawn_heights(&filled, &all.patches().collect::<Vec<_>>()).into_iter().zip(&self.map.heights);
         let heights = drawn.map(|(drawn, true_height)| drawn as f32 + 0.0 * true_height).collect();
-        let origin = all.selection.unwrap().origin + self.offset;
-        Witness { world: self, view: *view, origin, ground: Map { heights, ..filled }, patches: all.patches }
+        let origin = all.selection().unwrap().origin + self.offset;
+        Witness {
+            world: self,
+            view: *view,
+            origin,
+            ground: Map { heights, ..filled },
+            patches: all.patches().collect::<Vec<_>>(),
+        }
     }
 
     /// Raises the samples of `area`.
@@ -160,6 +166,7 @@ impl World {
 
 pub fn selected(selection: Selection) -> PatchList {
     let mut patches = PatchList::default();
+    patches.advise(Advice { grain: PatchGrain::Patches, ..Advice::default() });
     select(selection, &mut patches);
     patches
 }

@@ -23,7 +23,13 @@ fn selection(pyramid: &Arc<Pyramid>, eye: DVec3, mesh_error: f32) -> Selection {
 fn drawn(map: &Map, selection: &Selection) -> Map {
     let mut list = PatchList::default();
     select(selection.clone(), &mut list);
-    Map { heights: drawn_heights(map, &list.patches).into_iter().map(|height| height as f32).collect(), ..*map }
+    Map {
+        heights: drawn_heights(map, &list.patches().collect::<Vec<_>>())
+            .into_iter()
+            .map(|height| height as f32)
+            .collect(),
+        ..*map
+    }
 }
 
 #[test]

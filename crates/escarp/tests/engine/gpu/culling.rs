@@ -14,11 +14,11 @@ const SIZE: UVec2 = UVec2::new(160, 96);
 fn assert_culling_is_unseen(maps: impl Iterator<Item = Map>, world: &World, shading: Shading) {
     let (gpu, mut occluded) = (gpu(), 0);
     for (seed, map) in (0..).zip(maps) {
-        let mut studio = Studio::new(&gpu, map.terrain(world), SIZE, shaded(shading));
+        let mut studio = Studio::new(&gpu, map.terrain(world), SIZE, shaded(shading)).with_grain_for(seed);
         for (index, view) in cameras(&map, seed, SIZE).take(24).enumerate() {
             let pixel_error = [1.0, 4.0, 20.0][index % 3];
             let (culled, depths) = (studio.draw_with(&view, without(&[], pixel_error)), studio.depths());
-            occluded += studio.patches.counters.occluded;
+            occluded += studio.patches.counters().occluded;
             for off in [&[TriState][..], &[Crests], &[Horizon], &[Frustum, Horizon]] {
                 let whole = studio.draw_with(&view, without(off, pixel_error));
                 let case = format!("map {seed}, camera {index}, without {off:?}");

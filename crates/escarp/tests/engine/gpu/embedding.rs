@@ -100,7 +100,7 @@ fn an_orthographic_view_shows_the_surface_with_textures_only_if_its_pixels_are_s
         }
         assert!(tilt_error / f64::from(SIZE.element_product()) < 0.2, "{pixel} m: {tilt_error}");
         let splat = prepared(&gpu, &mut deferred.0, &patches).counters.splat_patches;
-        assert_eq!(splat as usize, if is_textured { patches.patches.len() } else { 0 }, "{pixel} m");
+        assert_eq!(splat as usize, if is_textured { patches.patch_count() } else { 0 }, "{pixel} m");
     }
 }
 
@@ -237,6 +237,8 @@ fn after_the_device_is_lost_a_new_renderer_draws_the_same_list_alike() {
         let mut renderer = renderer(&gpu, &terrain, targets, Look::default());
         let (draw, canvas) = (prepared(&gpu, &mut renderer, &patches), Canvas::new(&gpu, &view, targets));
         let pixels: Vec<u32> = canvas.draw(&gpu, |pass| renderer.render(pass, &draw)).read(&gpu, 0);
+        // What is made on a lost device is invalid, and its owner hears of that.
+        gpu.device.on_uncaptured_error(std::sync::Arc::new(drop));
         gpu.device.destroy();
         // A game hears of the loss only some frames later.
         let elsewhere = settled(&terrain, &from_above(DVec3::ZERO, 3.0, SIZE));

@@ -148,7 +148,7 @@ impl Deferred {
     /// `None` where there is no terrain.
     pub fn draw(&mut self, gpu: &Gpu, patches: &PatchList) -> Vec<Option<Texel>> {
         let draw = prepared(gpu, &mut self.0, patches);
-        let canvas = Canvas::new(gpu, &patches.selection.as_ref().unwrap().view, EXACT);
+        let canvas = Canvas::new(gpu, &patches.selection().unwrap().view, EXACT);
         canvas.draw(gpu, |pass| self.0.render(pass, &draw));
         let texel = |(first, second): (Vec4, Vec4)| {
             let (tilt, green, occlusion) = (Vec2::new(second.x, second.y), second.z, second.w);

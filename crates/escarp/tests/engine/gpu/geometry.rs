@@ -17,7 +17,7 @@ const NUDGES: [DVec2; 5] =
 fn for_each_view(pixel_error: f32, check: impl Fn(&Map, &View, DVec2, f64) -> Result<(), String>) {
     let gpu = gpu();
     for (seed, map) in (0..10).map(|seed| (seed, Map::random(seed, 300))) {
-        let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain));
+        let mut studio = Studio::new(&gpu, map.terrain(&bare()), SIZE, shaded(Shading::Plain)).with_grain_for(seed);
         for (index, view) in cameras(&map, seed, SIZE).take(4).enumerate() {
             studio.draw_with(&view, without(&[], pixel_error));
             for (pixel, depth) in pixel_centres(SIZE).zip(studio.depths()) {
@@ -108,4 +108,29 @@ fn a_renderer_that_has_flown_about_draws_as_a_fresh_one_does() {
         warm.draw(&views[index]);
         assert_eq!(warm.drawn.pages_painted, 0, "a camera that is still needs nothing new");
     }
+}
+
+/// Long enough for the ring of patches to come round several times.
+#[test]
+fn a_live_flight_uploads_only_what_changes_and_draws_the_depths_of_a_settled_frame() {
+    let (gpu, terrain, mut rng) = (gpu(), MOUNTAINS.terrain(&bare()), fastrand::Rng::with_seed(1));
+    let [mut live, mut patient] =
+        [(); 2].map(|()| Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Plain)).with_grain_for(1));
+    let (settings, mut heading, mut uploaded, mut drawn) = (without(&[], 0.3), DVec3::X, 0, 0);
+    live.terrain.settings = settings;
+    for frame in 0..300 {
+        if frame % 25 == 0 {
+            heading = DVec2::from_angle(rng.f64() * 6.3).extend(-0.4).xzy();
+        }
+        let eye = MOUNTAINS.ground(DVec2::new(1200.0, 1500.0) + DVec2::new(4.0, 3.0) * f64::from(frame)).with_y(1500.0);
+        let view = View::look_at(eye, eye + heading, 1.0, SIZE).unwrap().with_near(20.0);
+        live.draw_live(&view);
+        (uploaded, drawn) = (uploaded + live.drawn.patches_uploaded as usize, drawn + live.patches.patch_count());
+        if frame % 7 == 0 {
+            patient.draw_with(&view, settings);
+            let differs = |(a, b): &(f64, f64)| a != b && (a / b - 1.0).abs() > 1e-3;
+            assert_eq!(live.depths().into_iter().zip(patient.depths()).filter(differs).count(), 0, "frame {frame}");
+        }
+    }
+    assert!(uploaded > 150_000 && uploaded * 3 < drawn, "{uploaded} of {drawn} patches were uploaded");
 }

@@ -18,6 +18,7 @@ mod sunlight;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use escarp::{CameraPath, DrawCounters, Gpu, Look, Offscreen, PatchList, Settings, Shading, Terrain, View, wgpu};
+use escarp_quadtree::{Advice, PatchGrain};
 use glam::{DVec2, DVec3, UVec2};
 
 use picture::Picture;
@@ -83,17 +84,34 @@ struct Studio {
     terrain: Terrain,
     offscreen: Offscreen,
     patches: PatchList,
+    /// In place of what the renderer would advise, so that either is tested on any adapter.
+    grain: PatchGrain,
     drawn: DrawCounters,
 }
 
 impl Studio {
     fn new(gpu: &Gpu, terrain: Terrain, size: UVec2, look: Look) -> Self {
         let offscreen = Offscreen::new(gpu, &terrain, size, look).unwrap();
-        Self { terrain, offscreen, patches: PatchList::default(), drawn: DrawCounters::default() }
+        Self {
+            terrain,
+            offscreen,
+            patches: PatchList::default(),
+            grain: PatchGrain::Patches,
+            drawn: DrawCounters::default(),
+        }
     }
 
     fn set_look(&mut self, look: Look) {
         self.offscreen.compositor.set_look(look).unwrap();
+    }
+
+    fn insist_on_grain(&self) {
+        self.patches.advise(Advice { grain: self.grain, ..self.patches.advice() });
+    }
+
+    /// Each grain by turns.
+    fn with_grain_for(self, seed: u64) -> Self {
+        Self { grain: [PatchGrain::Patches, PatchGrain::Runs][seed as usize % 2], ..self }
     }
 
     fn draw(&mut self, view: &View) -> Picture {
@@ -102,6 +120,7 @@ impl Studio {
 
     fn draw_with(&mut self, view: &View, settings: Settings) -> Picture {
         self.terrain.settings = settings;
+        self.insist_on_grain();
         self.terrain.select_settled(view, &mut self.patches);
         self.drawn = self.offscreen.draw(&self.patches, view).unwrap();
         Picture { size: view.size, pixels: self.offscreen.pixels().unwrap() }

@@ -74,7 +74,8 @@ pub fn until(mut is_so: impl FnMut() -> bool) {
 
 impl Studio {
     /// As a game does, waiting for nothing.
-    fn draw_live(&mut self, view: &View) -> Picture {
+    pub fn draw_live(&mut self, view: &View) -> Picture {
+        self.insist_on_grain();
         self.terrain.select(view, &mut self.patches);
         self.drawn = self.offscreen.draw(&self.patches, view).unwrap();
         Picture { size: view.size, pixels: self.offscreen.pixels().unwrap() }
@@ -189,20 +190,23 @@ fn paint_covers_what_the_rules_place_and_shadows_follow_edits() {
 }
 
 #[test]
-fn views_share_the_budget_and_never_exceed_it() {
+fn views_share_the_budget_and_come_within_it() {
     let (gpu, terrain) = (gpu(), Swells::terrain(&world("water-level = 5\nlayer = [{ texture = 'sand' }]")));
     let views = [DVec3::X, DVec3::Z].map(|toward| low_over(DVec2::splat(3e5), toward));
     let mut deferred = Deferred::new(&gpu, &terrain, Look::default());
-    let lists = views.map(|view| settled(&terrain, &view));
+    let mut lists = views.map(|view| settled(&terrain, &view));
     let expected = deferred.draw(&gpu, &lists[0]);
     let alone = prepared(&gpu, &mut deferred.0, &lists[0]).counters;
     assert!(!alone.over_budget, "{alone:?}");
     for megabytes in [150, 60, 30, 20] {
         deferred.0.set_look(Look { memory_budget: megabytes << 20, ..Look::default() }).unwrap();
-        for (turn, patches) in lists.iter().cycle().take(6).enumerate() {
-            let counters = prepared(&gpu, &mut deferred.0, patches).counters;
-            assert!(counters.map_bytes <= megabytes << 20 && counters.over_budget, "{megabytes} MB: {counters:?}");
-            assert!(turn < 4 || counters.pages_painted == 0, "{megabytes} MB thrashes: {counters:?}");
+        for turn in 0..12 {
+            terrain.select_settled(&views[turn % 2], &mut lists[turn % 2]);
+            let counters = prepared(&gpu, &mut deferred.0, &lists[turn % 2]).counters;
+            // Heights that do not fit lower the detail of the next selections.
+            let is_kept =
+                counters.map_bytes <= megabytes << 20 && counters.pages_painted + counters.patches_uploaded == 0;
+            assert!(counters.over_budget && (turn < 10 || is_kept), "{megabytes} MB: {counters:?}");
         }
         let covered = |texels: &[Option<Texel>]| texels.iter().flatten().count();
         assert!(covered(&deferred.draw(&gpu, &lists[0])).abs_diff(covered(&expected)) < 400);
@@ -210,9 +214,11 @@ fn views_share_the_budget_and_never_exceed_it() {
     deferred.0.set_look(Look { memory_budget: 0, ..Look::default() }).unwrap();
     assert!(prepared(&gpu, &mut deferred.0, &lists[1]).counters.map_bytes < 20 << 20);
 
-    let [first, second] = lists;
+    let [mut first, second] = lists;
     drop(second);
     deferred.0.set_look(Look::default()).unwrap();
+    prepared(&gpu, &mut deferred.0, &first);
+    terrain.select_settled(&views[0], &mut first);
     let again = prepared(&gpu, &mut deferred.0, &first).counters;
     assert!(!again.over_budget && again.map_bytes <= alone.map_bytes, "{again:?} and {alone:?}");
 }
@@ -223,10 +229,12 @@ fn a_view_with_more_heights_than_fit_is_drawn_whole_with_less_detail() {
     let (gpu, view) = (gpu(), from_above(DVec3::new(576.0, 0.0, 576.0), 11.0, UVec2::splat(96)));
     let mut studio =
         Studio::new(&gpu, map.terrain(&bare()), view.size, Look { memory_budget: 5 << 20, ..shaded(Shading::Plain) });
-    studio.draw_with(&view, without(&[], 0.0));
+    for _ in 0..12 {
+        studio.draw_with(&view, without(&[], 0.0));
+        assert!(studio.drawn.over_budget && studio.depths().iter().all(|depth| (depth - view.eye.y).abs() < 1.01));
+    }
     let drawn = studio.drawn;
     assert!(drawn.over_budget && drawn.map_bytes <= 5 << 20 && (0.1..2.0).contains(&drawn.pixel_error), "{drawn:?}");
-    assert!(studio.depths().iter().all(|depth| (depth - view.eye.y).abs() < 1.01));
 }
 
 #[test]

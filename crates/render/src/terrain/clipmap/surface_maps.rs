@@ -1,7 +1,7 @@
 //! The clipmaps that the terrain's shaders read, and which of their layers each patch can use.
 
 use escarp_material::Tier;
-use escarp_quadtree::{Aabb, Patch};
+use escarp_quadtree::{Aabb, Run};
 use escarp_tiles::{Cover, Pyramid};
 use glam::{IVec2, Vec3};
 
@@ -60,7 +60,7 @@ impl SurfaceMaps {
         maps.find(|(held, _)| *held == content).map(|(_, view)| view)
     }
 
-    pub fn update(&mut self, uploads: &mut Uploads, plan: &Plan, patches: &[Patch], request: &Request) {
+    pub fn update(&mut self, uploads: &mut Uploads, plan: &Plan, patches: &[Run], request: &Request) {
         let pyramid = &*request.palette.surface.pyramid;
         let has_holes = pyramid.bounds().cover >= Cover::Holed;
         for (index, wanted) in (0..).zip(plan.clipmaps()).filter(|&(index, _)| index != HOLES || has_holes) {

@@ -53,7 +53,7 @@ fn no_switch_changes_a_pixel() {
                 // A prepass adds draws, to save shading.
                 DepthPrepass => -i64::from(drawn.draw_calls),
                 MultiDraw => drawn.draw_calls.into(),
-                _ => i64::from(drawn.objects + drawn.lights) + patches.patches.len() as i64,
+                _ => i64::from(drawn.objects + drawn.lights) + patches.patch_count() as i64,
             };
             // The horizon leaves the cubes little to hide.
             let (always, pixel_error) = if seed == 0 { (vec![Horizon], 0.5) } else { (vec![], 2.0) };

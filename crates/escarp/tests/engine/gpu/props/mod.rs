@@ -45,7 +45,7 @@ impl Stage {
     }
 
     fn draw_with(&mut self, view: &View, settings: Settings) -> Picture {
-        let Studio { terrain, offscreen, patches, drawn } = &mut self.studio;
+        let Studio { terrain, offscreen, patches, drawn, .. } = &mut self.studio;
         terrain.settings = settings;
         terrain.select_settled(view, patches);
         self.population.update(&[patches]);

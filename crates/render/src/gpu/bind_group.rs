@@ -1,0 +1,52 @@
+//! A bind group that is made again only when what it binds has changed.
+
+use wgpu::BindingResource;
+
+/// One of the things that a group binds.
+enum Bound {
+    Buffer(wgpu::Buffer),
+    Sampler(wgpu::Sampler),
+    Texture(wgpu::TextureView),
+}
+
+impl Bound {
+    fn of(resource: &BindingResource) -> Option<Self> {
+        match *resource {
+            BindingResource::Buffer(ref binding) => Some(Self::Buffer(binding.buffer.clone())),
+            BindingResource::Sampler(sampler) => Some(Self::Sampler(sampler.clone())),
+            BindingResource::TextureView(view) => Some(Self::Texture(view.clone())),
+            _ => None,
+        }
+    }
+
+    fn is(&self, resource: &BindingResource) -> bool {
+        match (self, resource) {
+            (Self::Buffer(buffer), BindingResource::Buffer(binding)) => buffer == binding.buffer,
+            (Self::Sampler(sampler), BindingResource::Sampler(other)) => sampler == *other,
+            (Self::Texture(view), BindingResource::TextureView(other)) => view == *other,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct KeptGroup {
+    group: Option<wgpu::BindGroup>,
+    bound: Vec<Bound>,
+}
+
+impl KeptGroup {
+    /// As [`bind`](super::pipeline::bind). The layout must always be the same, and buffers are bound whole.
+    pub fn bind<const N: usize>(
+        &mut self,
+        device: &wgpu::Device,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        resources: [BindingResource; N],
+    ) -> wgpu::BindGroup {
+        if self.bound.len() != N || !self.bound.iter().zip(&resources).all(|(bound, resource)| bound.is(resource)) {
+            *self = Self { group: None, bound: resources.iter().filter_map(Bound::of).collect() };
+        }
+        self.group.get_or_insert_with(|| super::pipeline::bind(device, label, layout, resources)).clone()
+    }
+}
