@@ -41,7 +41,7 @@ pub(crate) struct Spans {
 #[derive(Clone)]
 pub(crate) struct KeptNode {
     pub quadrants: [Bounds; 4],
-    /// For each quadrant that is refined too: its index among the block's nodes, or [`Self::OWN_BLOCK`].
+    /// For each quadrant that is refined too: its place among the block's nodes, where the root is 0, or [`Self::OWN_BLOCK`].
     pub children: [u32; 4],
     /// Its own patches, and then those of the nodes below it in the block.
     pub subtree: Spans,
@@ -103,8 +103,9 @@ pub struct Block {
     pub(crate) serial: u64,
     pub(crate) id: NodeId,
     pub(crate) ball: Ball,
-    /// The root first.
-    pub(crate) nodes: Box<[KeptNode]>,
+    /// Most frames read no other node, so it is spared a cache miss of its own.
+    pub(crate) root: KeptNode,
+    pub(crate) below: Box<[KeptNode]>,
     /// Those of the root's children, if it looks large.
     pub(crate) children: Option<Arc<[Slot; 4]>>,
     pub(crate) patches: Box<[KeptPatch]>,

@@ -95,7 +95,7 @@ impl Detail {
         Patch { level, corner, step: kept.step.as_ivec2(), morph, cut, visibility, aabb }
     }
 
-    /// A node that spans less than this is culled as a whole.
+    /// A node that spans less than this is taken whole, even where the frustum cuts it.
     #[inline]
     pub fn run_angle(&self) -> f32 {
         self.block_angle / 2.0

@@ -68,13 +68,16 @@ impl Refiner {
             node
         };
         self.solid.append(&mut self.cut);
+        let (patches, mut nodes) = (self.solid[..].into(), self.nodes.drain(..).map(cut_last));
+        self.solid.clear();
         Some(Arc::new(Block {
             serial: NEXT_SERIAL.fetch_add(1, Relaxed),
             id,
             ball: Ball { centre: detail.origin, radius: radius.into() },
-            nodes: self.nodes.drain(..).map(cut_last).collect(),
+            root: nodes.next()?,
+            below: nodes.collect(),
             children: is_large.then(|| before.and_then(|it| it.children.clone()).unwrap_or_default()),
-            patches: self.solid.drain(..).collect(),
+            patches,
             tiles: self.tiles.drain(..).collect(),
             fades: self.fades.drain(..).collect(),
             revision: source.pyramid.revision().into(),
@@ -95,12 +98,19 @@ struct Pass<'a> {
 impl<'a> Pass<'a> {
     /// Keeps a node whose centre is refined, and all below it. Returns its index.
     fn refine(&mut self, id: NodeId, node: &Node, centre: Kept) -> u32 {
-        let edges = Side::ALL.map(|side| self.edge(id, node, side));
+        let mut edges = [None; 4];
+        for side in Side::ALL {
+            edges[side as usize] = self.edge(id, node, side);
+        }
         if edges.iter().any(Option::is_some) {
             self.build_on(centre);
         }
-        let children = [0, 1, 2, 3].map(|quadrant| self.child(id, node, quadrant, &edges));
-        let own = self.keep_patches(id, node, centre.sphere, &edges, children.map(|child| child.is_some()));
+        let (mut children, mut is_refined) = ([None; 4], [false; 4]);
+        for quadrant in (0..4).filter(|_| id.level > 1) {
+            children[quadrant] = self.child(id, node, quadrant, &edges);
+            is_refined[quadrant] = children[quadrant].is_some();
+        }
+        let own = self.keep_patches(id, node, centre.sphere, &edges, is_refined);
 
         let index = self.out.nodes.len();
         self.out.nodes.push(KeptNode::new(node.quadrants, own));
@@ -133,8 +143,11 @@ impl<'a> Pass<'a> {
         quadrant: usize,
         edges: &[Option<Kept>; 4],
     ) -> Option<(&'a Node, Kept)> {
-        let [first, second] = sides(quadrant).map(|side| edges[side as usize].filter(|it| it.sphere.cap == u8::MAX));
-        let (first, second) = first.zip(second).filter(|_| parent.level > 1 && is_ground(node.quadrants[quadrant]))?;
+        let [first, second] = sides(quadrant);
+        let (first, second) = (edges[first as usize]?, edges[second as usize]?);
+        if first.sphere.cap.min(second.sphere.cap) < u8::MAX || !is_ground(node.quadrants[quadrant]) {
+            return None;
+        }
         // The child's sphere lies within both, so these two tests spare most of the reads of a node.
         for Kept { sphere, distance } in [first, second] {
             self.is_near(distance, sphere.radius * Diamond::NESTING).then_some(())?;

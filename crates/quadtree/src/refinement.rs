@@ -106,7 +106,7 @@ impl Round<'_> {
         let nearest = self.source.detail.nearest_quadrant(id);
         for (slots, quadrant) in block.children.iter().flat_map(|slots| (0..4).map(move |turn| (slots, nearest ^ turn)))
         {
-            if block.nodes[0].children[quadrant] == KeptNode::OWN_BLOCK && self.kept < MOST_PATCHES {
+            if block.root.children[quadrant] == KeptNode::OWN_BLOCK && self.kept < MOST_PATCHES {
                 self.renew(&slots[quadrant], id.child(quadrant));
             }
         }

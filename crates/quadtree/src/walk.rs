@@ -77,11 +77,15 @@ impl Walk<'_> {
         };
         let listed = Listed { block: &block, index: self.out.blocks.len() as u32 };
         self.out.blocks.push(block.clone());
-        self.draw_node(listed, &block.nodes[0], node);
+        self.draw_node(listed, &block.root, node);
     }
 
     fn draw_node(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
-        let is_large = || self.detail.spans_more_than(node.id, &node.aabb, self.detail.run_angle());
+        // Where the frustum cuts a block, splitting it saves more than it costs.
+        let is_large = || {
+            node.visibility != Visibility::Inside
+                && self.detail.spans_more_than(node.id, &node.aabb, self.detail.run_angle())
+        };
         match self.grain {
             PatchGrain::Patches => self.draw_by_patch(listed, kept, node),
             PatchGrain::Runs if listed.block.children.is_some() || is_large() => {
@@ -97,7 +101,7 @@ impl Walk<'_> {
         match (parent.children[quadrant], &listed.block.children) {
             (KeptNode::LEAF, _) => return false,
             (_, Some(slots)) => self.enter(&slots[quadrant], child),
-            (index, None) => self.draw_node(listed, &listed.block.nodes[index as usize], child),
+            (index, None) => self.draw_node(listed, &listed.block.below[index as usize - 1], child),
         }
         true
     }
@@ -195,7 +199,7 @@ impl Walk<'_> {
             true => usize::from(view.forward().x < 0.0) | usize::from(view.forward().z < 0.0) << 1,
             false => self.detail.nearest_quadrant(id),
         };
-        [0, 1, 2, 3].map(|turn| nearest ^ turn)
+        [nearest, nearest ^ 1, nearest ^ 2, nearest ^ 3]
     }
 
     /// Culls a node by the frustum planes that its parent left in doubt, and then by the horizon.
