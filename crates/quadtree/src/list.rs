@@ -7,7 +7,7 @@ use escarp_tiles::TileId;
 use parking_lot::Mutex;
 
 use crate::refinement::Refinement;
-use crate::walk::Walk;
+use crate::walk::{Scratch, Walk};
 use crate::{Aabb, Block, Optimisation, PATCH_TRIANGLES, Patch, Selection, Visibility};
 
 /// Replaces the contents of `list` with the patches that `selection` asks for.
@@ -21,7 +21,7 @@ pub fn select(mut selection: Selection, list: &mut PatchList) {
     list.culled.clear();
     if let Some(detail) = selection.measure() {
         list.refinement.follow(list.selection.as_ref(), &selection, detail);
-        Walk::run(&selection, detail, advice.grain, &mut list.refinement, &mut list.culled);
+        Walk::run(&selection, detail, advice.grain, &list.refinement.root, &mut list.scratch, &mut list.culled);
     }
     if !selection.settings.optimisations.has(Optimisation::FrontToBack) {
         let Culled { runs, blocks, .. } = &mut list.culled;
@@ -124,6 +124,7 @@ pub struct PatchList {
     pub(crate) culled: Culled,
     selection: Option<Selection>,
     refinement: Refinement,
+    scratch: Scratch,
     advice: Mutex<Advice>,
     identity: Arc<()>,
 }

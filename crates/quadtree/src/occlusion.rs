@@ -12,37 +12,41 @@ use crate::{Optimisation, Patch, Selection};
 /// With more patches than this waiting to join the horizon, others are drawn untested.
 const MOST_WAITING: usize = 64;
 
-pub(crate) struct Occlusion {
-    pub horizon: Horizon,
-    /// Whether drawn ground is still sure to stop the rays that pass under it.
-    pub is_growing: bool,
-    traces_silhouettes: bool,
+/// The memory in which patches' silhouettes are traced.
+pub(crate) struct Silhouettes {
     scraps: Scraps,
     /// Patches with silhouette edges. They cannot join the horizon until all that lies in front of them has been tested.
     outlines: [Outline; MOST_WAITING],
+}
+
+pub(crate) struct Occlusion<'a> {
+    pub horizon: Horizon,
+    /// Whether drawn ground is still sure to stop the rays that pass under it.
+    pub is_growing: bool,
+    silhouettes: Option<&'a mut Silhouettes>,
     pub waiting: usize,
 }
 
-impl Occlusion {
-    /// `None` where ground cannot be trusted to hide anything.
-    pub fn new(selection: &Selection, detail: &Detail) -> Option<Self> {
+impl<'a> Occlusion<'a> {
+    /// `None` where ground cannot be trusted to hide anything. It traces silhouettes only if it is given memory to.
+    pub fn new(selection: &Selection, detail: &Detail, memory: Option<&'a mut Option<Box<Silhouettes>>>) -> Option<Self> {
         let on = selection.settings.optimisations;
-        (on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip())).then(
-            || Self {
-                horizon: Horizon::new(&Panorama::of(selection)),
-                is_growing: true,
-                traces_silhouettes: on.has(Optimisation::Crests),
-                scraps: Scraps::new(),
-                outlines: [Outline::default(); MOST_WAITING],
-                waiting: 0,
-            },
-        )
+        if !(on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip())) {
+            return None;
+        }
+        let silhouettes = memory.filter(|_| on.has(Optimisation::Crests)).map(|memory| {
+            let blank = || Silhouettes { scraps: Scraps::new(), outlines: [Outline::default(); MOST_WAITING] }.into();
+            let silhouettes = &mut **memory.get_or_insert_with(blank);
+            silhouettes.scraps = Scraps::new();
+            silhouettes
+        });
+        Some(Self { horizon: Horizon::new(&Panorama::of(selection)), is_growing: true, silhouettes, waiting: 0 })
     }
 
     /// Whether any triangle of a patch in `tile` may show. If so, its silhouette waits.
     #[inline(always)]
     pub fn admits(&mut self, patch: &Patch, tile: &Tile, detail: &Detail) -> bool {
-        let free = self.outlines.get_mut(self.waiting).filter(|_| self.traces_silhouettes && !patch.cut);
+        let free = self.silhouettes.as_mut().and_then(|it| it.outlines.get_mut(self.waiting)).filter(|_| !patch.cut);
         let Some(outline) = free else { return true };
         let shows = outline.trace(patch, &tile.heights, detail, &self.horizon);
         self.waiting += usize::from(shows && outline.has_silhouette());
@@ -52,8 +56,8 @@ impl Occlusion {
     /// Adds to the horizon all but the `first` so many patches that wait.
     #[inline(always)]
     pub fn add_silhouettes(&mut self, first: usize) {
-        for outline in self.outlines[first..self.waiting].iter().filter(|_| self.is_growing) {
-            outline.raise(&mut self.horizon, &mut self.scraps);
+        if let Some(Silhouettes { scraps, outlines }) = self.silhouettes.as_deref_mut().filter(|_| self.is_growing) {
+            outlines[first..self.waiting].iter().for_each(|outline| outline.raise(&mut self.horizon, scraps));
         }
         self.waiting = first;
     }

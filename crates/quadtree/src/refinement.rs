@@ -32,7 +32,6 @@ struct Survey {
 #[derive(Default)]
 pub(crate) struct Refinement {
     pub root: Arc<Slot>,
-    pub refiner: Refiner,
     /// The tiles that any turn would need.
     pub tiles_around: Arc<[TileId]>,
     job: Option<Job<Survey>>,
@@ -49,7 +48,7 @@ impl Refinement {
         };
         let Some(before) = before.filter(is_alike) else {
             // A zoom changes every sphere in every frame, so no job starts until it has stopped.
-            *self = Self { refiner: std::mem::take(&mut self.refiner), is_stale: true, ..Self::default() };
+            *self = Self { is_stale: true, ..Self::default() };
             return;
         };
         if let Some(survey) = self.job.as_ref().and_then(Job::poll) {

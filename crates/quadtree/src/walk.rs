@@ -8,11 +8,17 @@ use crate::block::{Block, KeptNode, Slot, Spans};
 use crate::detail::Detail;
 use crate::frustum::Frustum;
 use crate::list::Culled;
-use crate::occlusion::Occlusion;
+use crate::occlusion::{Occlusion, Silhouettes};
 use crate::panorama::Sector;
 use crate::refine::{Refiner, Source};
-use crate::refinement::Refinement;
 use crate::{Aabb, Optimisation, Optimisations, PatchGrain, Run, Selection, Visibility};
+
+/// What a walk works in, which is kept so that it allocates nothing.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    refiner: Refiner,
+    silhouettes: Option<Box<Silhouettes>>,
+}
 
 pub(crate) struct Walk<'a> {
     selection: &'a Selection,
@@ -20,7 +26,7 @@ pub(crate) struct Walk<'a> {
     grain: PatchGrain,
     detail: Detail,
     frustum: Frustum,
-    occlusion: Option<Occlusion>,
+    occlusion: Option<Occlusion<'a>>,
     refiner: &'a mut Refiner,
     out: &'a mut Culled,
 }
@@ -46,17 +52,19 @@ impl Walk<'_> {
         selection: &Selection,
         detail: Detail,
         grain: PatchGrain,
-        refinement: &mut Refinement,
+        root: &Slot, scratch: &mut Scratch,
         out: &mut Culled,
     ) {
         let (on, pyramid) = (selection.settings.optimisations, &selection.pyramid);
-        let (frustum, occlusion) = (Frustum::new(&selection.view, detail.origin), Occlusion::new(selection, &detail));
+        let Scratch { refiner, silhouettes } = scratch;
+        let occlusion = Occlusion::new(selection, &detail, (grain == PatchGrain::Patches).then_some(silhouettes));
+        let frustum = Frustum::new(&selection.view, detail.origin);
         let planes =
             if on.has(Optimisation::Frustum) { Visibility::Partial(frustum.planes()) } else { Visibility::Inside };
         out.solid_reach = if occlusion.is_some() { f32::INFINITY } else { 0.0 };
-        let mut walk = Walk { selection, on, grain, detail, frustum, occlusion, refiner: &mut refinement.refiner, out };
-        if let Some(root) = walk.admit(pyramid.root(), pyramid.bounds(), planes) {
-            walk.enter(&refinement.root, &root);
+        let mut walk = Walk { selection, on, grain, detail, frustum, occlusion, refiner, out };
+        if let Some(node) = walk.admit(pyramid.root(), pyramid.bounds(), planes) {
+            walk.enter(root, &node);
         }
     }
 
