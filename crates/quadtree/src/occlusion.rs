@@ -29,7 +29,11 @@ pub(crate) struct Occlusion<'a> {
 
 impl<'a> Occlusion<'a> {
     /// `None` where ground cannot be trusted to hide anything. It traces silhouettes only if it is given memory to.
-    pub fn new(selection: &Selection, detail: &Detail, memory: Option<&'a mut Option<Box<Silhouettes>>>) -> Option<Self> {
+    pub fn new(
+        selection: &Selection,
+        detail: &Detail,
+        memory: Option<&'a mut Option<Box<Silhouettes>>>,
+    ) -> Option<Self> {
         let on = selection.settings.optimisations;
         if !(on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip())) {
             return None;

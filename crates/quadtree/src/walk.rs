@@ -52,7 +52,8 @@ impl Walk<'_> {
         selection: &Selection,
         detail: Detail,
         grain: PatchGrain,
-        root: &Slot, scratch: &mut Scratch,
+        root: &Slot,
+        scratch: &mut Scratch,
         out: &mut Culled,
     ) {
         let (on, pyramid) = (selection.settings.optimisations, &selection.pyramid);
