@@ -12,7 +12,4 @@ pub enum Error {
     /// A game's own source failed.
     #[error("{0} could not be made: {1}")]
     Source(TileId, SourceError),
-    /// The system would not start a thread to load tiles on.
-    #[error("no thread could be started to load tiles: {0}")]
-    Thread(std::io::Error),
 }

@@ -64,10 +64,15 @@ impl<T: Send + 'static> Job<T> {
         }
     }
 
+    /// Does the work on this thread, unless another has begun it. The result is left to be [polled](Self::poll).
+    pub fn help(&self) {
+        self.0.run();
+    }
+
     /// Blocks until the work has finished, doing it on this thread if no other has begun. `None` if the result has
     /// already been [polled](Self::poll).
     pub fn wait(self) -> Option<T> {
-        self.0.run();
+        self.help();
         self.0.finished.wait_while(&mut self.0.stage.lock(), |stage| matches!(stage, Stage::Running));
         self.poll()
     }

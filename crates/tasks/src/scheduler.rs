@@ -39,34 +39,35 @@ impl Queue {
 
 /// Runs a terrain's background work. Clones share one queue.
 ///
-/// The default has a few threads of its own, which all terrains share.
+/// The default has a few threads of its own, which all terrains share. They start with its first job.
 #[derive(Clone)]
 pub struct Scheduler {
     queue: Arc<Mutex<Queue>>,
     threads: usize,
     spawn: Arc<dyn Fn(Work) + Send + Sync>,
+    spawn_read: Arc<dyn Fn(Work) + Send + Sync>,
     clock: Arc<dyn Fn() -> Duration + Send + Sync>,
     frame_budget: Duration,
 }
 
 impl Default for Scheduler {
     fn default() -> Self {
-        static SHARED: LazyLock<Scheduler> = LazyLock::new(|| match &*threads::POOL {
-            Some(pool) => Scheduler::on(pool.current_num_threads(), |work| pool.spawn(work)),
-            None => Scheduler::without_threads(),
-        });
+        static SHARED: LazyLock<Scheduler> = LazyLock::new(|| Scheduler::on(threads::workers(), threads::start));
         SHARED.clone()
     }
 }
 
 impl Scheduler {
     /// Uses up to `threads` of a host's at a time. `spawn` must not run the work before it returns.
+    ///
+    /// Reads, which may wait for a disk or a server, never take one of them: see [`Self::with_readers`].
     pub fn on(threads: usize, spawn: impl Fn(Work) + Send + Sync + 'static) -> Self {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         Self {
             queue: Arc::default(),
             threads,
             spawn: Arc::new(spawn),
+            spawn_read: Arc::new(threads::start),
             clock: Arc::new(|| START.elapsed()),
             frame_budget: Duration::from_millis(2),
         }
@@ -75,6 +76,13 @@ impl Scheduler {
     /// Has each frame run jobs on the calling thread, for as long as its [budget](Self::with_frame_budget) lasts.
     pub fn without_threads() -> Self {
         Self::on(0, drop)
+    }
+
+    /// The same, handing reads of tiles to `spawn`, in place of threads that Escarp starts as it needs them. Reads may
+    /// block, and several are asked for at once. `spawn` must not run the work before it returns.
+    #[must_use]
+    pub fn with_readers(self, spawn: impl Fn(Work) + Send + Sync + 'static) -> Self {
+        Self { spawn_read: Arc::new(spawn), ..self }
     }
 
     /// The same, telling the time by `clock`, which never runs backward.
@@ -113,11 +121,29 @@ impl Scheduler {
         job
     }
 
+    /// Starts `work` that may block, apart from the other jobs, so that reads overlap and hold up nothing else. With
+    /// no threads, it is queued like the rest.
+    pub fn spawn_read<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
+        if !self.has_threads() {
+            return self.spawn(Urgency::InView, work);
+        }
+        let job = Job::new(work);
+        let runnable = job.runnable();
+        (self.spawn_read)(Box::new(move || runnable.upgrade().iter().for_each(|job| job.run())));
+        job
+    }
+
+    /// Whether jobs run by themselves, rather than in [slices](Self::run_slice).
+    pub fn has_threads(&self) -> bool {
+        self.threads > 0
+    }
+
     /// With no threads, runs the most urgent jobs until a frame's budget is spent. With any, it does nothing.
     pub fn run_slice(&self) {
-        if self.threads == 0 {
+        if !self.has_threads() {
+            // One job runs however small the budget is, or nothing would ever be done.
             let budget = self.budget();
-            while budget.has_time() && self.run_one() {}
+            while self.run_one() && budget.has_time() {}
         }
     }
 

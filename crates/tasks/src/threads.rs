@@ -1,16 +1,64 @@
 //! Escarp's own threads, for hosts that lend it none.
 
-use std::sync::LazyLock;
+use std::collections::VecDeque;
+use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
+
+use crate::Work;
 
 /// Out of 99: a little under normal, so that waking a worker does not stop the thread that woke it.
 const PRIORITY: u8 = 35;
+/// A thread ends after this long with nothing to do.
+const LINGER: Duration = Duration::from_secs(5);
 
-/// Apart from rayon's own pool, where a job of ours could hold up one of the game's. `None` where threads cannot start.
-pub(crate) static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 4));
-    let give_way = |_| _ = PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(give_way);
-    pool.thread_name(|_| "escarp worker".into()).build().ok()
-});
+/// How many threads the default scheduler has: none on a platform that has none.
+pub(crate) fn workers() -> usize {
+    match std::thread::available_parallelism() {
+        Ok(cores) => (cores.get() / 2).clamp(1, 4),
+        Err(_) => usize::from(!cfg!(target_family = "wasm")),
+    }
+}
+
+fn give_way() {
+    _ = PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
+}
+
+/// As many threads as there is work under way. Its callers limit how much that is.
+struct Pool {
+    queue: VecDeque<Work>,
+    idle: usize,
+}
+
+static POOL: Mutex<Pool> = Mutex::new(Pool { queue: VecDeque::new(), idle: 0 });
+static HAS_WORK: Condvar = Condvar::new();
+
+/// Starts `work` at once, on an idle thread or a new one.
+pub(crate) fn start(work: Work) {
+    let mut pool = POOL.lock();
+    pool.queue.push_back(work);
+    if pool.queue.len() <= pool.idle {
+        HAS_WORK.notify_one();
+        return;
+    }
+    drop(pool);
+    // If no thread can start, the work is left to the next that is free, or to whoever waits for it.
+    _ = std::thread::Builder::new().name("escarp worker".into()).spawn(keep_working);
+}
+
+fn keep_working() {
+    give_way();
+    let mut pool = POOL.lock();
+    loop {
+        while let Some(work) = pool.queue.pop_front() {
+            MutexGuard::unlocked(&mut pool, work);
+        }
+        pool.idle += 1;
+        let timed_out = HAS_WORK.wait_for(&mut pool, LINGER).timed_out();
+        pool.idle -= 1;
+        if timed_out && pool.queue.is_empty() {
+            return;
+        }
+    }
+}

@@ -17,12 +17,12 @@ const AHEAD_URGENCY: f32 = 1e30;
 
 #[derive(Default)]
 pub(super) struct Loading {
-    needed: Wish,
-    ahead: Wish,
+    needed: Request,
+    ahead: Request,
 }
 
 #[derive(Default)]
-struct Wish {
+struct Request {
     owner: Arc<()>,
     /// Columns and rows of level 0.
     tiles: BTreeSet<[u32; 2]>,
@@ -35,6 +35,7 @@ impl Loading {
         if pyramid.is_whole() {
             return;
         }
+        terrain.shared.store.poll();
         let ahead = |&(area, velocity): &(Area, Vec2)| {
             let by = (velocity * LOOK_AHEAD / pyramid.cell().as_vec2()).clamp_length_max(FARTHEST_AHEAD).as_ivec2();
             let [first, last] = [area.first, area.last].map(|at| at.saturating_add_signed(by));
@@ -47,7 +48,7 @@ impl Loading {
             let areas: Vec<_> = self.ahead.areas().collect();
             let is_ahead = move |id: TileId| areas.iter().any(|area| area.overlap(id.area()).is_some());
             let urgency = Arc::new(move |id, _: &_| if is_ahead(id) { AHEAD_URGENCY } else { 0.0 });
-            terrain.shared.store.wish(&self.ahead.owner, urgency);
+            terrain.shared.store.request(&self.ahead.owner, urgency);
         }
     }
 
@@ -62,7 +63,7 @@ impl Loading {
     }
 }
 
-impl Wish {
+impl Request {
     /// Says whether that changes its tiles.
     fn cover(&mut self, terrain: &Terrain, areas: impl Iterator<Item = Area>) -> bool {
         let layout = terrain.as_ref().pyramid.layout();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use escarp_tiles::Area;
-use glam::{DVec3, Vec3Swizzles};
+use escarp_tiles::{Area, TILE_CELLS};
+use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use crate::{Error, Terrain};
 
@@ -38,13 +38,16 @@ impl Hold {
     pub fn move_to(&mut self, centre: DVec3, radius: f64) {
         let at = (centre - self.terrain.position()).xz();
         let area = self.terrain.as_ref().pyramid.layout().area(at - radius, at + radius);
-        if std::mem::replace(&mut self.area, area) != area {
+        // Each request is planned for at once, so one is made only when it is for other tiles.
+        let tiles = |area: Area| [area.first.saturating_sub(UVec2::ONE), area.last].map(|at| at / TILE_CELLS);
+        if std::mem::replace(&mut self.area, area).map(tiles) != area.map(tiles) {
             self.terrain.shared.store.hold(&self.owner, Vec::from_iter(area));
         }
     }
 
     /// Whether queries can be answered everywhere in it.
     pub fn is_ready(&self) -> bool {
+        self.terrain.shared.store.poll();
         self.area.is_none_or(|area| self.terrain.snapshot().finest_loaded(0, area) == 0)
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use escarp_heightmap::{Georeference, Heightmap, Import};
 use escarp_material::Surface;
 use escarp_stream::{Pack, Store};
+use escarp_tasks::Scheduler;
 use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
 use glam::UVec2;
 
@@ -17,7 +18,7 @@ use crate::{Edits, Error, Paths, Terrain, World};
 /// What a sample takes once it is in a pyramid, with its share of the coarser levels and the nodes.
 const BYTES_A_SAMPLE: u64 = 8;
 
-/// How a terrain may use memory and disk.
+/// How a terrain may use memory, disk and threads.
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {
     /// The most bytes that streamed tiles may take: 256 MiB by default. A landscape that needs more is made on demand.
@@ -27,15 +28,21 @@ pub struct LoadOptions<'a> {
     pub cache_folder: Option<&'a Path>,
     /// Told how much of such a bake is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
+    /// Runs the background work of the terrain and of whatever draws it. With `None`, Escarp's own threads do.
+    pub scheduler: Option<&'a Scheduler>,
 }
 
 impl Default for LoadOptions<'_> {
     fn default() -> Self {
-        Self { memory_budget: 256 << 20, cache_folder: None, progress: &drop }
+        Self { memory_budget: 256 << 20, cache_folder: None, progress: &drop, scheduler: None }
     }
 }
 
 impl LoadOptions<'_> {
+    fn scheduler(&self) -> Scheduler {
+        self.scheduler.cloned().unwrap_or_default()
+    }
+
     fn holds(&self, [width, height]: [u32; 2]) -> bool {
         u64::from(width) * u64::from(height) * BYTES_A_SAMPLE <= self.memory_budget as u64
     }
@@ -64,7 +71,7 @@ impl Terrain {
         Self::load_with(world, &LoadOptions::default())
     }
 
-    /// As [`Self::load`], with another budget or a cache.
+    /// As [`Self::load`], with another budget, a cache or a scheduler.
     pub fn load_with(world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
         if let Some(location) = world.pack() {
@@ -72,29 +79,34 @@ impl Terrain {
         }
         let Some(Paths(files)) = &world.heightmap else {
             return match options.holds([world.landscape.unwrap_or_default().size; 2]) {
-                true => Self::new(landscape(world)?.heightmap(), world),
+                true => Self::new_with(landscape(world)?.heightmap(), world, options),
                 false => Self::from_source(Generated::new(landscape(world)?), world, options),
             };
         };
         let Some(folder) = options.cache_folder else {
-            return Self::from_import(escarp_heightmap::open(files, &world.import)?, world);
+            return Self::from_import(escarp_heightmap::open(files, &world.import)?, world, options);
         };
         if let Some(import) = escarp_heightmap::open_if(files, &world.import, |size| options.holds(size))? {
-            return Self::from_import(import, world);
+            return Self::from_import(import, world, options);
         }
         let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
         Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
     }
 
-    fn from_import(Import { map, georeference, assumptions, .. }: Import, world: &World) -> Result<Self, Error> {
+    fn from_import(Import { map, georeference, assumptions, .. }: Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
-        Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world)
+        Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world, options)
     }
 
     /// From heights in memory, with everything else from `world`.
     pub fn new(map: Heightmap, world: &World) -> Result<Self, Error> {
+        Self::new_with(map, world, &LoadOptions::default())
+    }
+
+    /// As [`Self::new`], with a scheduler.
+    pub fn new_with(map: Heightmap, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
-        Self::build(map, Extras::default(), world)
+        Self::build(map, Extras::default(), world, options)
     }
 
     /// Streams a pack, such as one in a game's own archive, with everything but its heights and pictures from
@@ -109,7 +121,7 @@ impl Terrain {
     pub fn from_source(source: impl TileSource + 'static, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
         let source = Exaggerated { inner: source, factor: world.exaggeration.unwrap_or(1.0) };
-        let store = Store::open(Arc::new(Declared::new(Box::new(source))?), options.memory_budget)?;
+        let store = Store::open(Arc::new(Declared::new(Box::new(source))?), options.memory_budget, options.scheduler())?;
         Self::finish(store, Extras::default(), world)
     }
 
@@ -118,10 +130,10 @@ impl Terrain {
         let pictures = metadata.pictures(&pack)?;
         let supply = Exaggerated { inner: pack, factor: world.exaggeration.unwrap_or(1.0) };
         let extras = Extras { georeference: metadata.georeference, assumptions: metadata.assumptions, pictures };
-        Self::finish(Store::open(Arc::new(supply), options.memory_budget)?, extras, world)
+        Self::finish(Store::open(Arc::new(supply), options.memory_budget, options.scheduler())?, extras, world)
     }
 
-    fn build(mut map: Heightmap, extras: Extras, world: &World) -> Result<Self, Error> {
+    fn build(mut map: Heightmap, extras: Extras, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let layout = Layout::new(UVec2::new(map.width, map.height), map.cell.into())?;
         if let Some(factor) = world.exaggeration.filter(|&factor| factor != 1.0) {
             map.heights.iter_mut().for_each(|height| *height *= factor);
@@ -130,7 +142,7 @@ impl Terrain {
             let masked = map.heights.iter_mut().zip(mask.holes_from(0));
             masked.filter(|(_, is_hole)| *is_hole).for_each(|(height, _)| *height = f32::NAN);
         }
-        let store = Store::whole(Pyramid::new(layout.size(), layout.cell(), map.heights)?);
+        let store = Store::whole(Pyramid::new(layout.size(), layout.cell(), map.heights)?, options.scheduler());
         Self::finish(store, extras, &World { hole_mask: None, ..world.clone() })
     }
 

@@ -53,13 +53,15 @@ impl Terrain {
     /// Replaces the contents of `patches` with those that draw `view`.
     ///
     /// It never waits: coarser tiles stand in for those that the view lacks, which load in the background and stay
-    /// for as long as `patches` wants them.
+    /// for as long as `patches` wants them. If the terrain's [`Scheduler`](crate::Scheduler) has no threads, this
+    /// runs a slice of its jobs.
     pub fn select(&self, view: &View, patches: &mut PatchList) {
         profiling::scope!("Terrain::select");
+        self.shared.store.scheduler().run_slice();
         let selection = self.selection(view, view);
         let before = patches.selection().filter(|before| before.now < selection.now);
         let velocity = before.map(|before| (selection.origin - before.origin) / (selection.now - before.now));
-        self.wish(&selection, patches, Some(velocity.unwrap_or_default() * LOOK_AHEAD));
+        self.request_tiles(&selection, patches, Some(velocity.unwrap_or_default() * LOOK_AHEAD));
         escarp_quadtree::select(selection, patches);
     }
 
@@ -67,7 +69,7 @@ impl Terrain {
     /// screenshots and loading screens. Tiles that fail or do not fit the budget are still stood in for.
     pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
         profiling::scope!("Terrain::select_settled");
-        self.wish(&self.selection(view, view), patches, None);
+        self.request_tiles(&self.selection(view, view), patches, None);
         let readiness = self.shared.store.wait(patches.identity());
         self.select_resident(view, patches);
         readiness
@@ -93,12 +95,13 @@ impl Terrain {
         Selection {
             offset,
             now: self.shared.store.now(),
+            scheduler: self.shared.store.scheduler().clone(),
             ..Selection::new(self.snapshot(), view, detail, self.settings)
         }
     }
 
     /// With no idea of what lies `ahead`, it asks only for what is needed now.
-    fn wish(&self, Selection { pyramid, view, settings, .. }: &Selection, patches: &PatchList, ahead: Option<DVec3>) {
+    fn request_tiles(&self, Selection { pyramid, view, settings, .. }: &Selection, patches: &PatchList, ahead: Option<DVec3>) {
         if pyramid.is_whole() {
             return;
         }
@@ -106,7 +109,7 @@ impl Terrain {
         let least = if ahead.is_some() { 0.0 } else { 1.0 };
         let urgency =
             move |id, summary: &_| demand.as_ref().map(|it| it.urgency(id, summary)).filter(|&it| it >= least);
-        self.shared.store.wish(patches.identity(), Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
+        self.shared.store.renew(patches.identity(), Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
     }
 
     /// How far the tiles that `patches` were lately selected for have come. `None` until that has been worked out,
@@ -117,6 +120,7 @@ impl Terrain {
 
     /// How streaming stands. All are zero for a terrain that is wholly in memory.
     pub fn stream_counters(&self) -> Counters {
+        self.shared.store.poll();
         self.shared.store.counters()
     }
 

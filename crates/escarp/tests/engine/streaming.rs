@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use escarp::Optimisation::{Frustum, Horizon};
 use escarp::heightmap::{Heightmap, save};
 use escarp::stream::ReadAt;
-use escarp::{Error, LoadOptions, Pack, PatchList, Paths, SourceError, Terrain, TileSource, View, Window, World};
+use escarp::{Error, LoadOptions, Pack, PatchList, Paths, Scheduler, SourceError, Terrain, TileSource, View, Window, World};
 use escarp_stream::packed_height;
 use glam::{DVec2, DVec3, UVec2};
 
@@ -200,6 +200,32 @@ fn a_wait_ends_although_every_read_fails_slowly() {
     assert!(matches!(terrain.keep_loaded(DVec3::ZERO, 1e4).wait(), Err(Error::Tile(_))));
     is_troubled.store(false, Relaxed);
     eventually("it has recovered", || terrain.keep_loaded(DVec3::ZERO, 9.0).wait().is_ok());
+}
+
+#[test]
+fn tiles_stream_with_no_threads_and_waits_end_although_no_thread_ever_runs() {
+    let starved = Scheduler::on(1, drop).with_readers(drop).with_clock(|| Duration::ZERO);
+    for scheduler in [Scheduler::without_threads(), starved] {
+        let options = LoadOptions { scheduler: Some(&scheduler), ..budget(9000) };
+        let open = || Terrain::from_pack(Pack::from_reader("range", PACK.clone()).unwrap(), &bare(), &options).unwrap();
+        let (terrain, view) = (open(), cameras(&RANGE, 2, PICTURE).next().unwrap());
+        assert!(terrain.select_settled(&view, &mut PatchList::default()).is_ready());
+        open().keep_loaded(DVec3::ZERO, 2e3).wait().unwrap();
+        open().edit(&escarp::Edit::Raise(escarp::Brush::circle(DVec2::splat(7e3), 50.0), 5.0)).unwrap();
+        if !scheduler.has_threads() {
+            assert_recovers(&open(), "no threads");
+        }
+    }
+}
+
+#[test]
+fn the_snapshot_stays_the_same_while_no_tile_comes_or_goes() {
+    let (terrain, mut patches) = (streamed(&bare(), 9000), PatchList::default());
+    let view = cameras(&RANGE, 2, PICTURE).next().unwrap();
+    terrain.select_settled(&view, &mut patches);
+    let before = terrain.snapshot();
+    terrain.select_settled(&view, &mut patches);
+    assert!(Arc::ptr_eq(&before, &terrain.snapshot()));
 }
 
 #[test]

@@ -1,26 +1,28 @@
 //! Keeps the tiles that are wanted in memory, within a budget.
 //!
-//! Anyone can make a wish, which gives every tile an urgency. One thread turns the wishes into a plan, others load
-//! it, and each change is published as a new [`Pyramid`]. So readers never wait, and never see half a change.
+//! Anyone can make a request, which gives every tile an urgency. One job turns the requests into a plan, others read
+//! its tiles, and each change is published as a new [`Pyramid`]. So readers never wait, and never see half a change.
 
 mod plan;
+mod planning;
 mod state;
 mod status;
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use escarp_tasks::Scheduler;
 use escarp_tiles::{Area, Pyramid, Summary, TileId};
 use parking_lot::{Condvar, Mutex, RwLock};
-use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::{Error, Supply};
+use planning::{Haste, Pacing};
 use state::State;
 pub use status::{Counters, Readiness};
 
-/// From this urgency up, a wish is not ready without the tile.
+/// From this urgency up, a request is not ready without the tile.
 const NEEDED: f32 = 1.0;
 /// From this urgency up, a tile is loaded if there is room.
 const WANTED: f32 = 0.5;
@@ -28,8 +30,8 @@ const WANTED: f32 = 0.5;
 const HELD: f32 = 1e37;
 /// After tiles have spent this long failing and none has arrived, a wait does not try all the rest.
 const OUTAGE: Duration = Duration::from_secs(5);
-/// Out of 99: a little under normal, so that a frame comes before a tile.
-const PRIORITY: u8 = 35;
+/// A wait leaves reads to other threads for this long, and then does those that have not begun.
+const PATIENCE: Duration = Duration::from_millis(10);
 /// Levels of up to this many tiles a side are always held, so that there is always an overview.
 const OVERVIEW_TILES: u32 = 2;
 
@@ -37,28 +39,26 @@ const OVERVIEW_TILES: u32 = 2;
 /// less for a tile than for its children.
 pub type Urgency = Arc<dyn Fn(TileId, &Summary) -> f32 + Send + Sync>;
 
-struct Wish {
+struct Request {
     owner: Weak<()>,
     urgency: Urgency,
-    /// How often it has been changed.
-    edition: u64,
-    /// From the last plan, with the edition that it was made for.
-    answer: Option<(u64, Readiness)>,
+    /// From the last plan.
+    answer: Option<Readiness>,
 }
 
-/// Locks are taken in the order of these fields, and all but the first only for a moment.
+/// Locks are taken in the order of these fields, and all but the first two only for a moment.
 struct Shared {
+    planner: Mutex<()>,
     state: Mutex<State>,
-    wishes: Mutex<Vec<Wish>>,
+    pacing: Mutex<Pacing>,
+    requests: Mutex<Vec<Request>>,
     errors: Mutex<Vec<Arc<Error>>>,
     published: RwLock<(Arc<Pyramid>, Counters)>,
-    planner: Condvar,
-    loaders: Condvar,
-    answered: Condvar,
-    plan_now: AtomicBool,
-    plan_soon: AtomicBool,
-    is_idle: AtomicBool,
-    started: Instant,
+    /// Told of each plan and each read that ends.
+    progress: Condvar,
+    /// `None` for a pyramid that is all in memory.
+    supply: Option<Arc<dyn Supply>>,
+    scheduler: Scheduler,
     /// By which the clock has been put forward.
     skipped_micros: AtomicU64,
 }
@@ -69,85 +69,63 @@ impl Shared {
     }
 
     fn now(&self) -> f64 {
-        self.started.elapsed().as_secs_f64() + self.skipped_micros.load(Relaxed) as f64 * 1e-6
+        self.scheduler.now().as_secs_f64() + self.skipped_micros.load(Relaxed) as f64 * 1e-6
     }
 
-    fn publish<T>(&self, state: &mut State, change: impl FnOnce(&mut State, &mut Pyramid) -> T) -> T {
-        let mut pyramid = Pyramid::clone(&self.snapshot());
-        let outcome = change(state, &mut pyramid);
+    fn publish(&self, state: &State, pyramid: Arc<Pyramid>) {
         // Dropped after the lock is.
-        let _old = std::mem::replace(&mut *self.published.write(), (pyramid.into(), state.counters));
-        outcome
-    }
-
-    /// Waking a thread can cost the caller its core, so a busy planner is left to notice by itself.
-    fn ask_for_plan(&self, at_once: bool) {
-        self.plan_soon.store(true, Relaxed);
-        self.plan_now.fetch_or(at_once, Relaxed);
-        if at_once || self.is_idle.swap(false, Relaxed) {
-            self.planner.notify_one();
-        }
+        let _old = std::mem::replace(&mut *self.published.write(), (pyramid, state.counters));
     }
 }
 
-/// The live tiles of a terrain. Its threads stop when it is dropped.
+/// The live tiles of a terrain. Dropping it cancels the reads that have not begun.
 pub struct Store {
     shared: Arc<Shared>,
-    is_whole: bool,
-    _overview: Arc<()>,
+    overview: Arc<()>,
 }
 
 impl Store {
-    /// For a pyramid that is all in memory. It starts no thread, and every wish is ready at once.
-    pub fn whole(pyramid: Pyramid) -> Self {
-        Self::new(pyramid, usize::MAX, true)
+    /// For a pyramid that is all in memory. Every request is ready at once.
+    pub fn whole(pyramid: Pyramid, scheduler: Scheduler) -> Self {
+        Self::new(pyramid, State::default(), None, scheduler)
     }
 
-    /// Loads an overview, and from then on whatever is wished for, in up to `budget` bytes.
-    pub fn open(supply: Arc<dyn Supply>, budget: usize) -> Result<Self, Error> {
+    /// Loads an overview, and from then on whatever is requested, in up to `budget` bytes.
+    pub fn open(supply: Arc<dyn Supply>, budget: usize, scheduler: Scheduler) -> Result<Self, Error> {
         let layout = supply.layout();
-        let store = Self::new(Pyramid::from_top(layout, supply.load(layout.top(), None)?.into()), budget, false);
-        let spawn = |name: &str, work: Box<dyn FnOnce(&Shared) + Send>| {
-            let shared = store.shared.clone();
-            let give_way =
-                || _ = PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
-            let run = move || {
-                give_way();
-                work(&shared);
-            };
-            std::thread::Builder::new().name(name.into()).spawn(run).map_err(Error::Thread)
-        };
-        spawn("escarp planner", Box::new(Shared::keep_planning))?;
-        for supply in std::iter::repeat_n(supply.clone(), supply.concurrency().max(1)) {
-            spawn("escarp loader", Box::new(move |shared| shared.keep_loading(&*supply)))?;
-        }
+        let pyramid = Pyramid::from_top(layout, supply.load(layout.top(), None)?.into());
+        let mut state = State::new(&pyramid, budget);
+        state.concurrency = supply.concurrency().max(1);
+        let store = Self::new(pyramid, state, Some(supply), scheduler);
         let is_overview = move |id: TileId| layout.tiles(id.level).max_element() <= OVERVIEW_TILES;
-        store.wish(&store._overview, Arc::new(move |id, _| if is_overview(id) { HELD } else { 0.0 }));
-        store.wait(&store._overview);
+        store.request(&store.overview, Arc::new(move |id, _| if is_overview(id) { HELD } else { 0.0 }));
+        store.wait(&store.overview);
         store.finish_fades();
         Ok(store)
     }
 
-    fn new(pyramid: Pyramid, budget: usize, is_whole: bool) -> Self {
-        let state = if is_whole { State::default() } else { State::new(&pyramid, budget) };
+    fn new(pyramid: Pyramid, state: State, supply: Option<Arc<dyn Supply>>, scheduler: Scheduler) -> Self {
         let shared = Shared {
+            planner: Mutex::default(),
             published: RwLock::new((pyramid.into(), state.counters)),
             state: state.into(),
-            wishes: Mutex::default(),
+            pacing: Mutex::default(),
+            requests: Mutex::default(),
             errors: Mutex::default(),
-            planner: Condvar::new(),
-            loaders: Condvar::new(),
-            answered: Condvar::new(),
-            plan_now: false.into(),
-            plan_soon: false.into(),
-            is_idle: false.into(),
-            started: Instant::now(),
+            progress: Condvar::new(),
+            supply,
+            scheduler,
             skipped_micros: 0.into(),
         };
-        Self { shared: shared.into(), is_whole, _overview: Arc::default() }
+        Self { shared: shared.into(), overview: Arc::default() }
     }
 
-    /// The tiles as they are now.
+    /// What runs its plans and reads.
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.shared.scheduler
+    }
+
+    /// The tiles as they are now. It is the same `Arc` until they change.
     #[inline]
     pub fn snapshot(&self) -> Arc<Pyramid> {
         self.shared.snapshot()
@@ -177,59 +155,80 @@ impl Store {
     /// Changes the most bytes that tiles may take.
     pub fn set_budget(&self, budget: usize) {
         self.shared.state.lock().counters.budget = budget;
-        self.shared.ask_for_plan(true);
+        self.shared.ask_for_plan(Haste::AtOnce);
     }
 
-    /// Replaces the wish of `owner`, which lasts until that is dropped.
-    pub fn wish(&self, owner: &Arc<()>, urgency: Urgency) {
-        if self.is_whole {
-            return;
-        }
-        let mut wishes = self.shared.wishes.lock();
-        match wishes.iter_mut().find(|wish| wish.owner.as_ptr() == Arc::as_ptr(owner)) {
-            Some(wish) => (wish.urgency, wish.edition) = (urgency, wish.edition + 1),
-            None => wishes.push(Wish { owner: Arc::downgrade(owner), urgency, edition: 0, answer: None }),
-        }
-        drop(wishes);
-        self.shared.ask_for_plan(false);
+    /// Replaces the request of `owner`, which lasts until that is dropped.
+    pub fn request(&self, owner: &Arc<()>, urgency: Urgency) {
+        self.replace(owner, urgency);
+        self.shared.ask_for_plan(Haste::AtOnce);
     }
 
-    /// Wishes for every level over `areas`, ahead of any view.
+    /// The same, for a request that is made again in every frame. Only a few a second are planned for.
+    pub fn renew(&self, owner: &Arc<()>, urgency: Urgency) {
+        let is_new = self.replace(owner, urgency);
+        self.shared.ask_for_plan(if is_new { Haste::AtOnce } else { Haste::Routine });
+    }
+
+    /// Says whether `owner` is new.
+    fn replace(&self, owner: &Arc<()>, urgency: Urgency) -> bool {
+        let is_new = self.shared.supply.is_some() && self.with_request(owner, |it| it.urgency = urgency.clone()).is_none();
+        if is_new {
+            self.shared.requests.lock().push(Request { owner: Arc::downgrade(owner), urgency, answer: None });
+        }
+        is_new
+    }
+
+    /// Starts whatever has come due with time: a plan that was put off, or another try at tiles that failed.
+    pub fn poll(&self) {
+        let has_dropped = self.shared.requests.lock().iter().any(|request| request.owner.strong_count() == 0);
+        self.shared.ask_for_plan(if has_dropped || self.counters().failing > 0 { Haste::Routine } else { Haste::None });
+    }
+
+    /// Requests every level over `areas`, ahead of any view.
     pub fn hold(&self, owner: &Arc<()>, areas: Vec<Area>) {
         let urgency = HELD / areas.iter().map(|area| area.size().as_vec2().element_product()).sum::<f32>();
         let is_held = move |id: TileId| areas.iter().any(|area| area.overlap(id.area()).is_some());
-        self.wish(owner, Arc::new(move |id, _| if is_held(id) { urgency } else { 0.0 }));
+        self.request(owner, Arc::new(move |id, _| if is_held(id) { urgency } else { 0.0 }));
     }
 
-    /// How the wish of `owner` stood a moment ago. `None` until it has first been looked at.
+    /// How the request of `owner` stood a moment ago. `None` until it has first been looked at.
     pub fn readiness(&self, owner: &Arc<()>) -> Option<Readiness> {
-        if self.is_whole { Some(Readiness::default()) } else { self.with_wish(owner, |it| Some(it.answer.clone()?.1))? }
+        self.poll();
+        if self.shared.supply.is_none() { Some(Readiness::default()) } else { self.answer(owner) }
     }
 
-    /// Blocks until all that the wish of `owner` needs has arrived, failed, or been found not to fit; or until
-    /// the supply seems to be down.
+    /// Blocks until all that the request of `owner` needs has arrived, failed, or been found not to fit; or until
+    /// the supply seems to be down. It does the work itself where no other thread does.
     pub fn wait(&self, owner: &Arc<()>) -> Readiness {
-        // A fresh edition, since tiles may have come or gone since the last answer.
-        let renew = |wish: &mut Wish| {
-            wish.edition += 1;
-            wish.edition
-        };
-        let Some(asked) = self.with_wish(owner, renew) else { return Readiness::default() };
-        let is_over = |it: &Readiness, outage| it.loading == 0 || (it.failure.is_some() && outage >= OUTAGE);
-        let mut state = self.shared.state.lock();
-        self.shared.ask_for_plan(true);
+        let shared = &self.shared;
+        if self.with_request(owner, |_| ()).is_none() {
+            return Readiness::default();
+        }
+        // Tiles may have come or gone since the last answer.
+        shared.plan();
         loop {
-            match self.with_wish(owner, |wish| wish.answer.clone()).flatten() {
-                Some((edition, readiness)) if edition >= asked && is_over(&readiness, state.outage) => {
-                    return readiness;
-                }
-                _ => self.shared.answered.wait(&mut state),
+            let mut state = shared.state.lock();
+            let (readiness, reads) = (self.answer(owner).unwrap_or_default(), state.reads());
+            if readiness.loading == 0 || (readiness.failure.is_some() && state.outage >= OUTAGE) {
+                return readiness;
+            }
+            if reads.is_empty() || shared.pacing.lock().is_due(shared.scheduler.now()) {
+                drop(state);
+                shared.plan();
+            } else if !shared.scheduler.has_threads() || shared.progress.wait_for(&mut state, PATIENCE).timed_out() {
+                drop(state);
+                reads.iter().for_each(|read| read.help());
             }
         }
     }
 
-    fn with_wish<T>(&self, owner: &Arc<()>, look: impl FnOnce(&mut Wish) -> T) -> Option<T> {
-        self.shared.wishes.lock().iter_mut().find(|wish| wish.owner.as_ptr() == Arc::as_ptr(owner)).map(look)
+    fn answer(&self, owner: &Arc<()>) -> Option<Readiness> {
+        self.with_request(owner, |request| request.answer.clone())?
+    }
+
+    fn with_request<T>(&self, owner: &Arc<()>, look: impl FnOnce(&mut Request) -> T) -> Option<T> {
+        self.shared.requests.lock().iter_mut().find(|request| request.owner.as_ptr() == Arc::as_ptr(owner)).map(look)
     }
 
     /// Has `change` edit the pyramid with every level loaded over `areas`, and publishes the result if it succeeds.
@@ -241,12 +240,12 @@ impl Store {
     ) -> Result<Result<T, E>, Readiness> {
         let owner = Arc::default();
         loop {
-            let (mut state, mut pyramid) = (self.shared.state.lock(), Pyramid::clone(&self.snapshot()));
+            let (state, mut pyramid) = (self.shared.state.lock(), Pyramid::clone(&self.snapshot()));
             if areas.iter().all(|&area| pyramid.finest_loaded(0, area) == 0) {
                 let outcome = change(&mut pyramid);
                 if outcome.is_ok() {
-                    self.shared.publish(&mut state, |_, published| *published = pyramid);
-                    self.shared.ask_for_plan(false);
+                    self.shared.publish(&state, pyramid.into());
+                    self.shared.ask_for_plan(Haste::Routine);
                 }
                 return Ok(outcome);
             }
@@ -254,14 +253,6 @@ impl Store {
             self.hold(&owner, areas.to_vec());
             Some(self.wait(&owner)).filter(|readiness| !readiness.is_ready()).map_or(Ok(()), Err)?;
         }
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        self.shared.state.lock().is_closed = true;
-        self.shared.planner.notify_all();
-        self.shared.loaders.notify_all();
     }
 }
 

@@ -1,10 +1,11 @@
 //! Decides which tiles to hold: the most urgent first, as far as the budget goes.
 
 use std::cmp::Ordering;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use escarp_tiles::{Pyramid, Summary, TileId};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::{NEEDED, Readiness, Urgency, WANTED};
 use crate::Error;
@@ -17,7 +18,7 @@ const SPARE_PARTS: usize = 16;
 /// What a plan is made from.
 pub(super) struct Situation {
     pub pyramid: Arc<Pyramid>,
-    pub wishes: Vec<Urgency>,
+    pub requests: Vec<Urgency>,
     /// Every tile in the pyramid, those that were wanted most recently first.
     pub resident: Vec<TileId>,
     pub failed: HashMap<TileId, Arc<Error>>,
@@ -32,15 +33,15 @@ pub(super) struct Plan {
     pub tiles: Vec<TileId>,
     /// How many of those come before the first that is merely wanted.
     pub needed: usize,
-    /// For each wish.
+    /// For each request.
     pub readiness: Vec<Readiness>,
 }
 
 struct Candidate {
     id: TileId,
     rank: f32,
-    /// The wishes that want it, and how urgently.
-    wishes: Vec<(usize, f32)>,
+    /// The requests that want it, and how urgently.
+    requests: Vec<(usize, f32)>,
 }
 
 impl Ord for Candidate {
@@ -76,19 +77,19 @@ impl Situation {
     /// Goes down from the top, most urgent tile first. Only a tile that is here can tell of its children, so the
     /// plan reaches further as tiles arrive.
     pub fn plan(&self) -> Plan {
-        let plan = Plan { readiness: vec![Readiness::default(); self.wishes.len()], ..Plan::default() };
-        let mut planner = Planner { situation: self, plan, taken: HashSet::new(), bytes: 0 };
+        let plan = Plan { readiness: vec![Readiness::default(); self.requests.len()], ..Plan::default() };
+        let mut planner = Planner { situation: self, plan, taken: HashSet::default(), bytes: 0 };
         let (top, everyone) =
-            (self.pyramid.layout().top(), (0..self.wishes.len()).map(|wish| (wish, NEEDED)).collect());
+            (self.pyramid.layout().top(), (0..self.requests.len()).map(|request| (request, NEEDED)).collect());
         planner.take(top, usize::MAX);
-        let mut candidates = BinaryHeap::from([Candidate { id: top, rank: f32::INFINITY, wishes: everyone }]);
+        let mut candidates = BinaryHeap::from([Candidate { id: top, rank: f32::INFINITY, requests: everyone }]);
         let mut has_room = true;
-        while let Some(Candidate { id, wishes, rank }) = candidates.pop() {
+        while let Some(Candidate { id, requests, rank }) = candidates.pop() {
             has_room = has_room && planner.take(id, self.budget);
             let tile = self.pyramid.tile(id).filter(|_| planner.taken.contains(&id));
-            let failure = self.failure(id, &mut HashSet::new());
-            for &(wish, _) in wishes.iter().filter(|(_, urgency)| *urgency >= NEEDED) {
-                let readiness = &mut planner.plan.readiness[wish];
+            let failure = self.failure(id, &mut HashSet::default());
+            for &(request, _) in requests.iter().filter(|(_, urgency)| *urgency >= NEEDED) {
+                let readiness = &mut planner.plan.readiness[request];
                 match (tile, failure) {
                     (Some(_), _) => readiness.loaded += 1,
                     _ if !planner.taken.contains(&id) => readiness.over_budget = true,
@@ -101,7 +102,7 @@ impl Situation {
             }
             for (index, summary) in tile.filter(|_| id.level > 0).iter().flat_map(|tile| tile.finer.iter().enumerate())
             {
-                candidates.extend(self.candidate(id.child(index), summary, &wishes));
+                candidates.extend(self.candidate(id.child(index), summary, &requests));
             }
         }
         let room = self.budget.min(planner.bytes + self.budget / SPARE_PARTS);
@@ -109,14 +110,14 @@ impl Situation {
         planner.plan
     }
 
-    fn candidate(&self, id: TileId, summary: &Summary, wishes: &[(usize, f32)]) -> Option<Candidate> {
-        let urgencies = wishes.iter().map(|&(wish, _)| (wish, self.wishes[wish](id, summary)));
-        let wishes: Vec<_> =
+    fn candidate(&self, id: TileId, summary: &Summary, requests: &[(usize, f32)]) -> Option<Candidate> {
+        let urgencies = requests.iter().map(|&(request, _)| (request, self.requests[request](id, summary)));
+        let requests: Vec<_> =
             self.pyramid.layout().has(id).then(|| urgencies.filter(|(_, it)| *it >= WANTED).collect())?;
-        let urgency = wishes.iter().map(|&(_, urgency)| urgency).reduce(f32::max)?;
+        let urgency = requests.iter().map(|&(_, urgency)| urgency).reduce(f32::max)?;
         let favoured = if self.pyramid.tile(id).is_some() { urgency * INCUMBENCY } else { urgency };
         // No favour puts a tile that is merely wanted ahead of one that is needed.
-        Some(Candidate { id, rank: if urgency < NEEDED { favoured / INCUMBENCY } else { favoured }, wishes })
+        Some(Candidate { id, rank: if urgency < NEEDED { favoured / INCUMBENCY } else { favoured }, requests })
     }
 
     /// Why a tile cannot arrive, if it or one that it waits for has failed.

@@ -1,22 +1,18 @@
-//! What is in memory and what is on its way, and the threads that change that.
+//! What is in memory and what is on its way, and the reads that change that.
 
-use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
+use escarp_tasks::Job;
 use escarp_tiles::{Pyramid, Tile, TileId};
-use parking_lot::MutexGuard;
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::plan::{Plan, Situation};
-use super::{Counters, Shared};
+use super::planning::Haste;
+use super::{Counters, Shared, Urgency};
 use crate::{Error, Supply};
 
-/// While wishes keep changing, plans are this far apart.
-const PLAN_EVERY: Duration = Duration::from_millis(40);
-/// With nothing going on, the planner looks this often for wishes that have been dropped.
-const IDLE_EVERY: Duration = Duration::from_millis(250);
 /// A failed tile is tried again after the first of these, and then twice as long each time, up to the second.
 const RETRY_AFTER: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(5)];
 const MOST_UNREAD_ERRORS: usize = 64;
@@ -24,7 +20,12 @@ const MOST_UNREAD_ERRORS: usize = 64;
 struct Failure {
     error: Arc<Error>,
     pause: Duration,
-    retry_at: Instant,
+    retry_at: Duration,
+}
+
+struct Load {
+    is_needed: bool,
+    job: Arc<Job<()>>,
 }
 
 #[derive(Default)]
@@ -33,18 +34,19 @@ pub(super) struct State {
     resident: Vec<TileId>,
     /// The planned tiles that are yet to start, in order, and whether each is needed.
     queue: Vec<(TileId, bool)>,
-    loading: HashMap<TileId, bool>,
+    loading: HashMap<TileId, Load>,
     planned: HashSet<TileId>,
     failed: HashMap<TileId, Failure>,
     /// Edited tiles that have been evicted.
     shelf: HashMap<TileId, Arc<Tile>>,
     largest_tile: usize,
+    /// How many reads are worth making at once.
+    pub concurrency: usize,
     pub counters: Counters,
     /// When the last tile will have blended in.
     pub fades_end: f64,
     /// How long tiles have spent failing for the first time, since one last arrived.
     pub outage: Duration,
-    pub is_closed: bool,
 }
 
 impl State {
@@ -63,11 +65,11 @@ impl State {
         self.counters.waiting = self.queue.len() + self.loading.len();
     }
 
-    /// Evicts what the plan leaves out, and queues what it lacks.
-    fn follow(&mut self, plan: &Plan, pyramid: &mut Pyramid) {
+    /// Evicts what the plan leaves out, and queues what it lacks. `pyramid` is copied only if it changes.
+    pub fn follow(&mut self, plan: &Plan, pyramid: &mut Arc<Pyramid>) {
         self.planned = plan.tiles.iter().copied().collect();
         for &id in self.resident.iter().filter(|id| !self.planned.contains(id)) {
-            self.shelf.extend(pyramid.remove(id).filter(|tile| tile.is_edited).map(|tile| (id, tile)));
+            self.shelf.extend(Arc::make_mut(pyramid).remove(id).filter(|tile| tile.is_edited).map(|tile| (id, tile)));
             self.counters.evicted += 1;
         }
         self.failed.retain(|id, _| self.planned.contains(id));
@@ -78,18 +80,36 @@ impl State {
         self.count(pyramid);
     }
 
-    /// The first tile in the queue that can start now.
-    fn start_next(&mut self, pyramid: &Pyramid) -> Option<TileId> {
-        let now = Instant::now();
+    /// The first tile in the queue that can start now, and whether it is needed.
+    fn take_next(&mut self, pyramid: &Pyramid, now: Duration) -> Option<(TileId, bool)> {
         let first = |is_ready: &dyn Fn(Option<&Failure>) -> bool| {
             self.queue.iter().position(|&(id, _)| is_ready(self.failed.get(&id)) && is_supported(pyramid, id))
         };
         // Retries come last, or tiles that fail slowly would keep every thread to themselves.
         let place =
             first(&|failure| failure.is_none()).or_else(|| first(&|it| it.is_some_and(|it| it.retry_at <= now)))?;
-        let (id, is_needed) = self.queue.remove(place);
-        self.loading.insert(id, is_needed);
-        Some(id)
+        Some(self.queue.remove(place))
+    }
+
+    /// What the next plan is to be made from.
+    pub fn situation(&self, pyramid: Arc<Pyramid>, requests: Vec<Urgency>) -> Situation {
+        Situation {
+            pyramid,
+            requests,
+            resident: self.resident.clone(),
+            failed: self.failed.iter().map(|(&id, failure)| (id, failure.error.clone())).collect(),
+            budget: self.counters.budget,
+            largest_tile: self.largest_tile,
+        }
+    }
+
+    /// The jobs of the tiles that are on their way.
+    pub fn reads(&self) -> Vec<Arc<Job<()>>> {
+        self.loading.values().map(|load| load.job.clone()).collect()
+    }
+
+    fn awaits_needed_tiles(&self) -> bool {
+        self.loading.values().any(|load| load.is_needed) || self.queue.first().is_some_and(|&(_, is_needed)| is_needed)
     }
 }
 
@@ -98,97 +118,60 @@ fn is_supported(pyramid: &Pyramid, id: TileId) -> bool {
 }
 
 impl Shared {
-    /// The planner's thread. It plans with no lock held, so that no caller waits for it.
-    pub(super) fn keep_planning(&self) {
-        let mut state = self.state.lock();
-        while !state.is_closed {
-            let (is_urgent, is_due) = (self.plan_now.swap(false, Relaxed), self.plan_soon.swap(false, Relaxed));
-            let has_dropped = self.wishes.lock().extract_if(.., |wish| wish.owner.strong_count() == 0).count() > 0;
-            let is_busy = is_urgent || is_due || has_dropped || !state.failed.is_empty();
-            if is_busy {
-                self.plan(&mut state);
-            }
-            self.is_idle.store(!is_busy, Relaxed);
-            if !self.plan_now.load(Relaxed) && !state.is_closed {
-                self.planner.wait_for(&mut state, if is_busy { PLAN_EVERY } else { IDLE_EVERY });
-            }
+    /// Starts as many of the queued tiles as are worth reading at once.
+    pub(super) fn start_reads(self: &Arc<Self>, state: &mut State) {
+        let Some(supply) = &self.supply else { return };
+        let (pyramid, now) = (self.snapshot(), self.scheduler.now());
+        while state.loading.len() < state.concurrency
+            && let Some((id, is_needed)) = state.take_next(&pyramid, now)
+        {
+            let (parent, edited) = (pyramid.tile(id.parent()).cloned(), state.shelf.get(&id).cloned());
+            let (store, supply) = (Arc::downgrade(self), supply.clone());
+            let job = self.scheduler.spawn_read(move || {
+                let Some(started) = store.upgrade().map(|store| store.scheduler.now()) else { return };
+                let loaded = edited.map_or_else(|| load(&*supply, id, parent.as_deref()), Ok);
+                if let Some(store) = store.upgrade() { store.finish_read(id, loaded, started); }
+            });
+            state.loading.insert(id, Load { is_needed, job: job.into() });
         }
     }
 
-    fn plan(&self, state: &mut MutexGuard<State>) {
-        profiling::scope!("plan tiles");
-        let asked = |wish: &super::Wish| ((wish.owner.clone(), wish.edition), wish.urgency.clone());
-        let (owners, wishes): (Vec<(Weak<()>, u64)>, _) = self.wishes.lock().iter().map(asked).unzip();
-        let situation = Situation {
-            pyramid: self.snapshot(),
-            wishes,
-            resident: state.resident.clone(),
-            failed: state.failed.iter().map(|(&id, failure)| (id, failure.error.clone())).collect(),
-            budget: state.counters.budget,
-            largest_tile: state.largest_tile,
-        };
-        let plan = MutexGuard::unlocked(state, || situation.plan());
-        self.publish(state, |state, pyramid| state.follow(&plan, pyramid));
-
-        let mut answers: HashMap<_, _> =
-            owners.iter().zip(plan.readiness).map(|((owner, edition), it)| (owner.as_ptr(), (*edition, it))).collect();
-        for wish in self.wishes.lock().iter_mut() {
-            wish.answer = answers.remove(&wish.owner.as_ptr()).or(wish.answer.take());
-        }
-        self.loaders.notify_all();
-        self.answered.notify_all();
-        // Evicted tiles are freed here, and not in the middle of somebody's frame.
-        MutexGuard::unlocked(state, || drop(situation));
-    }
-
-    /// A loader's thread.
-    pub(super) fn keep_loading(&self, supply: &dyn Supply) {
+    fn finish_read(self: &Arc<Self>, id: TileId, loaded: Result<Arc<Tile>, Arc<Error>>, started: Duration) {
         let mut state = self.state.lock();
-        while !state.is_closed {
-            let Some(id) = state.start_next(&self.snapshot()) else {
-                self.loaders.wait(&mut state);
-                continue;
-            };
-            let started = Instant::now();
-            let parent = self.snapshot().tile(id.parent()).cloned();
-            let loaded = match state.shelf.get(&id) {
-                Some(edited) => Ok(edited.clone()),
-                None => MutexGuard::unlocked(&mut state, || load(supply, id, parent.as_deref())),
-            };
-            let was_needed = state.loading.remove(&id) == Some(true);
-            match loaded {
-                Ok(tile) => self.receive(&mut state, id, tile),
-                Err(error) => self.record_failure(&mut state, id, error.into(), started.elapsed()),
-            }
-            // Once the last needed tile is in, its children should not wait for the next routine plan.
-            let is_last = !state.loading.values().any(|&is| is) && state.queue.first().is_none_or(|&(_, is)| !is);
-            self.ask_for_plan(is_last && (was_needed || state.queue.is_empty()));
+        let was_needed = state.loading.remove(&id).is_some_and(|load| load.is_needed);
+        match loaded {
+            Ok(tile) => self.receive(&mut state, id, tile),
+            Err(error) => self.record_failure(&mut state, id, error, started),
         }
+        self.start_reads(&mut state);
+        // Once the last needed tile is in, its children should not wait for the next routine plan.
+        let is_last = state.loading.is_empty() || (was_needed && !state.awaits_needed_tiles());
+        self.ask_for_plan(if is_last { Haste::AtOnce } else { Haste::Routine });
+        self.progress.notify_all();
     }
 
     fn receive(&self, state: &mut State, id: TileId, tile: Arc<Tile>) {
         state.failed.remove(&id);
         state.outage = Duration::ZERO;
         state.largest_tile = state.largest_tile.max(tile.bytes());
-        let bytes = state.counters.bytes + tile.bytes();
-        if bytes > state.counters.budget || !state.planned.contains(&id) || !is_supported(&self.snapshot(), id) {
+        let (mut pyramid, bytes) = (self.snapshot(), state.counters.bytes + tile.bytes());
+        if bytes > state.counters.budget || !state.planned.contains(&id) || !is_supported(&pyramid, id) {
             return;
         }
         state.shelf.remove(&id);
         state.resident.push(id);
         (state.counters.bytes, state.counters.tiles) = (bytes, state.resident.len());
         state.counters.loaded += 1;
-        self.publish(state, |state, pyramid| {
-            state.fades_end = state.fades_end.max(pyramid.insert(id, tile, self.now()))
-        });
-        self.loaders.notify_all();
+        state.fades_end = state.fades_end.max(Arc::make_mut(&mut pyramid).insert(id, tile, self.now()));
+        self.publish(state, pyramid);
     }
 
-    fn record_failure(&self, state: &mut State, id: TileId, error: Arc<Error>, took: Duration) {
+    fn record_failure(&self, state: &mut State, id: TileId, error: Arc<Error>, started: Duration) {
         let pause = state.failed.get(&id).map_or(RETRY_AFTER[0], |failure| (failure.pause * 2).min(RETRY_AFTER[1]));
-        let failure = Failure { error: error.clone(), pause, retry_at: Instant::now() + pause };
+        let now = self.scheduler.now();
+        let failure = Failure { error: error.clone(), pause, retry_at: now.saturating_add(pause) };
         let (is_new, mut errors) = (state.failed.insert(id, failure).is_none(), self.errors.lock());
-        state.outage += took * u32::from(is_new);
+        state.outage += now.saturating_sub(started) * u32::from(is_new);
         if is_new && errors.len() < MOST_UNREAD_ERRORS {
             errors.push(error);
         }
@@ -196,8 +179,8 @@ impl Shared {
 }
 
 /// A supply that panics must not leave anyone waiting for ever.
-fn load(supply: &dyn Supply, id: TileId, parent: Option<&Tile>) -> Result<Arc<Tile>, Error> {
+fn load(supply: &dyn Supply, id: TileId, parent: Option<&Tile>) -> Result<Arc<Tile>, Arc<Error>> {
     profiling::scope!("load a tile");
     let loaded = catch_unwind(AssertUnwindSafe(|| supply.load(id, parent)));
-    loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into()))).map(Arc::new)
+    loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into()))).map(Arc::new).map_err(Arc::new)
 }
