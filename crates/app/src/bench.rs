@@ -91,7 +91,12 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     let subject = Subject {
         inputs: &scene.source.inputs,
         world: &world,
-        load: LoadOptions { memory_budget: scene.budget(), cache_folder: cache.as_deref(), progress: &baking, scheduler: None },
+        load: LoadOptions {
+            memory_budget: scene.budget(),
+            cache_folder: cache.as_deref(),
+            progress: &baking,
+            scheduler: None,
+        },
         settings: scene.drawing.settings(),
         look: scene.look(&world),
         size: scene.size,

@@ -156,7 +156,12 @@ impl SceneArgs {
     /// Loads `world`, from its `pack` if that is open already, and says what had to be assumed.
     pub fn terrain(&self, world: &World, pack: Option<Pack>) -> Result<Terrain> {
         let (cache, progress) = (cache_folder(), files::share_done());
-        let options = LoadOptions { memory_budget: self.budget(), cache_folder: cache.as_deref(), progress: &progress, scheduler: None };
+        let options = LoadOptions {
+            memory_budget: self.budget(),
+            cache_folder: cache.as_deref(),
+            progress: &progress,
+            scheduler: None,
+        };
         let mut terrain = match pack {
             Some(pack) => Terrain::from_pack(pack, world, &options)?,
             None => Terrain::load_with(world, &options)?,

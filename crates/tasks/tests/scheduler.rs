@@ -59,7 +59,8 @@ fn a_host_is_asked_for_no_more_threads_than_it_lent_and_a_wait_needs_none() {
 #[test]
 fn stalled_reads_overlap_and_hold_up_no_other_job() {
     const READS: usize = 12;
-    let (scheduler, stall, (sender, events)) = (Scheduler::default(), Arc::new(Barrier::new(READS + 1)), mpsc::channel());
+    let (scheduler, stall, (sender, events)) =
+        (Scheduler::default(), Arc::new(Barrier::new(READS + 1)), mpsc::channel());
     let read = |(stall, sender): (Arc<Barrier>, mpsc::Sender<_>)| {
         scheduler.spawn_read(move || sender.send("reading").map(|()| stall.wait()).is_ok())
     };

@@ -93,7 +93,11 @@ impl Terrain {
         Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
     }
 
-    fn from_import(Import { map, georeference, assumptions, .. }: Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+    fn from_import(
+        Import { map, georeference, assumptions, .. }: Import,
+        world: &World,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
         Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world, options)
     }
@@ -121,7 +125,8 @@ impl Terrain {
     pub fn from_source(source: impl TileSource + 'static, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
         let source = Exaggerated { inner: source, factor: world.exaggeration.unwrap_or(1.0) };
-        let store = Store::open(Arc::new(Declared::new(Box::new(source))?), options.memory_budget, options.scheduler())?;
+        let store =
+            Store::open(Arc::new(Declared::new(Box::new(source))?), options.memory_budget, options.scheduler())?;
         Self::finish(store, Extras::default(), world)
     }
 

@@ -101,7 +101,12 @@ impl Terrain {
     }
 
     /// With no idea of what lies `ahead`, it asks only for what is needed now.
-    fn request_tiles(&self, Selection { pyramid, view, settings, .. }: &Selection, patches: &PatchList, ahead: Option<DVec3>) {
+    fn request_tiles(
+        &self,
+        Selection { pyramid, view, settings, .. }: &Selection,
+        patches: &PatchList,
+        ahead: Option<DVec3>,
+    ) {
         if pyramid.is_whole() {
             return;
         }

@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use escarp::Optimisation::{Frustum, Horizon};
 use escarp::heightmap::{Heightmap, save};
 use escarp::stream::ReadAt;
-use escarp::{Error, LoadOptions, Pack, PatchList, Paths, Scheduler, SourceError, Terrain, TileSource, View, Window, World};
+use escarp::{
+    Error, LoadOptions, Pack, PatchList, Paths, Scheduler, SourceError, Terrain, TileSource, View, Window, World,
+};
 use escarp_stream::packed_height;
 use glam::{DVec2, DVec3, UVec2};
 

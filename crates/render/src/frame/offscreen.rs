@@ -35,12 +35,16 @@ impl Offscreen {
         gpu.check_size(size)?;
         let format = TextureFormat::Rgba8Unorm;
         let target = gpu.readable_target(size, format);
-        Ok(Self {
-            compositor: Compositor::new(gpu, terrain, format, look)?,
-            target,
-            last: None,
-            times: FrameTimes::default(),
-        })
+        let (mut compositor, owner) = (Compositor::new(gpu, terrain, format, look)?, gpu.clone());
+        let flush = move || {
+            owner.queue.submit([]);
+            // A lost device shows at the end of the frame.
+            _ = owner.finish();
+        };
+        // The copies of the layers' textures need not last until the first frame's are made.
+        flush();
+        compositor.renderer.set_flush(Box::new(flush));
+        Ok(Self { compositor, target, last: None, times: FrameTimes::default() })
     }
 
     /// Draws a frame, and waits until the GPU has finished it.

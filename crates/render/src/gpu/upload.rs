@@ -7,8 +7,8 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::gpu::texture::{self, Region};
 
-/// When the caller waits for many uploads, they are sent off in lots of this size, to keep their copies few.
-const LOT_BYTES: usize = 4 << 20;
+/// A frame that may [flush](Flush) does so after this many bytes.
+const FLUSH_BYTES: usize = 4 << 20;
 
 /// Out of 99: a little under normal, so that waking a worker does not stop the thread that woke it.
 const WORKER_PRIORITY: u8 = 35;
@@ -73,51 +73,47 @@ fn staging_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true })
 }
 
-/// Writes through the queue, and sends off each lot without waiting for the caller's submit.
-pub(crate) struct Lots<'a> {
+/// Has the GPU take the queue's writes so far, which frees their copies. Only the owner of the submit can give one.
+pub(crate) type Flush = Box<dyn Fn() + Send + Sync>;
+
+/// One frame's uploads.
+pub(crate) struct Uploads<'a> {
     pub device: &'a wgpu::Device,
     pub queue: &'a wgpu::Queue,
-    unsent: usize,
-    sent: Option<wgpu::SubmissionIndex>,
-}
-
-impl<'a> Lots<'a> {
-    pub fn new(device: &'a wgpu::Device, queue: &'a wgpu::Queue) -> Self {
-        Self { device, queue, unsent: 0, sent: None }
-    }
-
-    pub fn write(&mut self, view: &wgpu::TextureView, region: Region, bytes: &[u8]) {
-        texture::write(self.queue, view, region, bytes);
-        self.unsent += bytes.len();
-        if self.unsent >= LOT_BYTES {
-            self.unsent = 0;
-            if let submission_index @ Some(_) = self.sent.replace(self.queue.submit([])) {
-                // A lost device shows at the caller's own submit.
-                _ = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-            }
-        }
-    }
-}
-
-/// One frame's uploads. They reach the GPU in the order that they are made.
-pub(crate) struct Uploads<'a> {
-    pub lots: Lots<'a>,
     encoder: &'a mut wgpu::CommandEncoder,
-    /// From then on the queue is of no use, since its writes go ahead of the encoder's.
+    flush: Option<&'a Flush>,
+    unflushed: usize,
+    /// From then on the queue cannot keep the order, since its writes go ahead of the encoder's.
     has_recorded: bool,
 }
 
 impl<'a> Uploads<'a> {
     pub fn new(device: &'a wgpu::Device, queue: &'a wgpu::Queue, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { lots: Lots::new(device, queue), encoder, has_recorded: false }
+        Self { device, queue, encoder, flush: None, unflushed: 0, has_recorded: false }
     }
 
+    /// The same, keeping few copies of what is written, if there is a way to.
+    pub fn flushed_by(self, flush: Option<&'a Flush>) -> Self {
+        Self { flush, ..self }
+    }
+
+    /// Writes through the queue, and so ahead of anything in the encoder.
+    pub fn write(&mut self, view: &wgpu::TextureView, region: Region, bytes: &[u8]) {
+        texture::write(self.queue, view, region, bytes);
+        self.unflushed += bytes.len();
+        if let Some(flush) = self.flush.filter(|_| self.unflushed >= FLUSH_BYTES) {
+            self.unflushed = 0;
+            flush();
+        }
+    }
+
+    /// Uploads `pieces` after all that has been uploaded so far.
     pub fn put(&mut self, pieces: Vec<Piece>) {
         if self.has_recorded {
-            let buffer = staging_buffer(self.lots.device, pieces.iter().map(Piece::staged_bytes).sum());
+            let buffer = staging_buffer(self.device, pieces.iter().map(Piece::staged_bytes).sum());
             self.record(&Staged::new(buffer, pieces));
         } else {
-            pieces.iter().for_each(|piece| self.lots.write(&piece.view, piece.region, &piece.bytes));
+            pieces.iter().for_each(|piece| self.write(&piece.view, piece.region, &piece.bytes));
         }
     }
 

@@ -166,7 +166,7 @@ impl Cascades {
         if let Some((_, index, window)) = free.min_by_key(|&(urgency, ..)| urgency) {
             let (surface, maps, frame) = (surface.clone(), self.maps.clone(), self.frame);
             self.is_coming[index] = true;
-            self.jobs.start(uploads.lots.device, move || {
+            self.jobs.start(uploads.device, move || {
                 let about = (index, Cast::new(&surface.pyramid, window, sun, frame));
                 (about, cast(&surface, sun, window, &maps, index as u32))
             });

@@ -15,7 +15,7 @@ const CASTERS_WINDOW: u32 = 512;
 const HEIGHTS_SHARE: u64 = 6;
 /// Up to this step, only the surface maps narrow, and by about one mip at most. Large worlds are meant to run so.
 pub(crate) const LAST_ORDINARY_STEP: u32 = 2;
-/// By this step, one layer holds the largest map.
+/// By this step, one level holds the largest map.
 const LAST_STEP: u32 = 32;
 
 /// What a view would like.
@@ -24,7 +24,7 @@ pub(crate) struct Wants {
     pub acuity: Acuity,
     /// Normals and any colours. Shadow casters have none.
     pub looks: &'static [Content],
-    /// The level of the first layer.
+    /// The level of the first level.
     pub finest: i32,
     pub splat_range: f32,
     /// Whether distant ground takes its light from the colour map.
@@ -45,7 +45,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// Step 0 is all that is wanted. The first steps narrow the windows, and the rest drop their finest layers.
+    /// Step 0 is all that is wanted. The first steps narrow the windows, and the rest drop their finest levels.
     pub fn new(surface: &Surface, wants: &Wants, step: u32) -> Self {
         let (layout, rung) = (surface.pyramid.layout(), (step as usize).min(WINDOWS.len() - 1));
         let dropped = (step - rung as u32).min(layout.top().level + wants.finest.unsigned_abs());
@@ -53,9 +53,9 @@ impl Plan {
         let shape = Shape::over(layout, wants.finest + dropped as i32, wanted.min(WINDOWS[rung]));
         let weights = (wants.splat_range > 0.0).then(|| {
             let placement = Placement::new(layout, shape, Default::default(), wants.acuity);
-            let layers = placement.last_layer_within(wants.splat_range) + 1;
+            let levels = placement.last_level_within(wants.splat_range) + 1;
             let texels = wants.splat_range * placement.texels_per_metre.max_element() as f32;
-            Shape { layers, window: window_reaching(texels).min(shape.window), ..shape }
+            Shape { levels, window: window_reaching(texels).min(shape.window), ..shape }
         });
         let first_light = dropped.min(layout.top().level);
         let light = wants.light.then(|| LightShape::over(surface, first_light, LIGHT_WINDOWS[rung]));

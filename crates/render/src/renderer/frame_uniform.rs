@@ -138,7 +138,7 @@ impl Frame<'_> {
             map_min: -origin.xz().as_vec2(),
             map_max: (extent - origin.xz()).as_vec2(),
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
-            least_layer: placement.least_layer,
+            least_layer: placement.least_level,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
             ocean: self.is_ocean.into(),
             fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),

@@ -16,7 +16,7 @@ use escarp_shaders::Reach;
 
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
-use crate::gpu::upload::Uploads;
+use crate::gpu::upload::Flush;
 use crate::lighting::water_depth;
 use crate::objects::Props;
 use crate::renderer::draw::{Boxes, Facing, Part};
@@ -99,6 +99,11 @@ impl Renderer {
         Ok(())
     }
 
+    /// Lets frames that upload much, as the first does, send it off bit by bit.
+    pub(crate) fn set_flush(&mut self, flush: Flush) {
+        self.shared.flush = Some(flush);
+    }
+
     /// Sets the clock that moves clouds and waves.
     pub fn set_time(&mut self, seconds: f64) {
         self.seconds = seconds;
@@ -129,9 +134,8 @@ impl Renderer {
     /// Uploads what `patches` need. Submit `encoder` with or before whatever draws them, and before the same list is
     /// prepared again.
     ///
-    /// For a terrain that streams, pages and light that are not ready are stood in for by coarser ones, unless the
-    /// list is settled. Where a frame must instead upload many megabytes at once, as the first does, it flushes the
-    /// queue's own writes with empty submits and waits for them, so that their copies never all exist together.
+    /// It never submits, and never waits for the GPU. Pages and light that are not ready are stood in for by coarser
+    /// ones, unless the list is settled.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
         let selection = patches.selection().ok_or(Error::NotSelected)?;
         let recorder = &mut Recorder::new(encoder);
@@ -250,7 +254,7 @@ impl Renderer {
         let selection = patches.selection().ok_or(Error::NotSelected)?;
         let (index, _) = self.admit(patches, selection, true)?;
         let Self { shared, palette, look, views, .. } = self;
-        let (state, uploads) = (&mut views[index], &mut Uploads::new(&shared.device, &shared.queue, encoder));
+        let (state, uploads) = (&mut views[index], &mut shared.uploads(encoder));
         state.update_light(uploads, palette, selection, look.sun);
         let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
         let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());

@@ -11,7 +11,6 @@ use glam::Vec3Swizzles;
 
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
-use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::CascadesUniform;
 use crate::objects::{PropDraw, PropFrame, Props};
 use crate::renderer::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
@@ -21,7 +20,7 @@ use crate::renderer::view_state::ViewState;
 use crate::terrain::advice;
 use crate::terrain::batch::{self, Batch, Kind};
 use crate::terrain::clipmap::content::Content;
-use crate::terrain::clipmap::placement::{Acuity, Placement};
+use crate::terrain::clipmap::placement::Acuity;
 use crate::terrain::clipmap::surface_maps::Request;
 use crate::terrain::height_atlas;
 use crate::terrain::pipelines::{Conditions, Purpose};
@@ -122,16 +121,18 @@ impl Renderer {
         }
         let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
-        let uploads = &mut Uploads::new(&shared.device, &shared.queue, recorder.encoder);
+        let uploads = &mut shared.uploads(recorder.encoder);
         state.blocks.update(&shared.device, &shared.queue, atlas, list, selection);
         let is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget();
         state.adviser.advise(list, advice::grain_for(&shared.adapter), state.blocks.pressure, atlas.capacity());
         state.update_light(uploads, palette, selection, look.sun);
 
         let (runs, splat_range) = (list.runs(), state.wants.splat_range);
-        let placement = &Placement::new(pyramid.layout(), state.plan.shape, origin.xz(), state.wants.acuity);
-        let (altitude, waits) = (origin.y as f32 - pyramid.bounds().max, selection.settled || pyramid.is_whole());
-        state.maps.update(uploads, &state.plan, runs, &Request { palette, placement, splat_range, altitude, waits });
+        let request = Request { palette, selection, acuity: state.wants.acuity, splat_range };
+        let mut maps = state.maps.begin(uploads, &state.plan, request);
+        let ready = &Vec::from_iter(runs.iter().map(|run| maps.ready(&run.aabb)));
+        runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));
+        let placement = &maps.finish(uploads);
         let frame = Frame {
             surface: &palette.surface,
             look: &look,
@@ -160,7 +161,7 @@ impl Renderer {
         };
         let props = seen.map(prepare).transpose()?;
         let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);
-        let (resident, ready, debug_view) = (&state.blocks, &state.maps.ready, look.debug_view);
+        let (resident, debug_view) = (&state.blocks, look.debug_view);
         let context = batch::Context { resident, ready, lamps, placement, splat_range, debug_view };
         let batches = state.batches.fill(&shared.device, &shared.queue, runs, &context);
 

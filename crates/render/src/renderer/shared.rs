@@ -6,6 +6,7 @@ use wgpu::TextureFormat;
 
 use crate::gpu::pipeline::{self, Slot};
 use crate::gpu::texture::{self, Region};
+use crate::gpu::upload::{Flush, Uploads};
 use crate::terrain::batch::PatchMesh;
 use crate::terrain::clipmap::content::Content;
 
@@ -13,6 +14,7 @@ pub(crate) struct Shared {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub adapter: wgpu::AdapterInfo,
+    pub flush: Option<Flush>,
     /// Of the group that terrain, sky and water all bind, and of the terrain's maps.
     pub layouts: [wgpu::BindGroupLayout; 2],
     pub ground_layout: wgpu::BindGroupLayout,
@@ -49,6 +51,7 @@ impl Shared {
             device: device.clone(),
             queue: queue.clone(),
             adapter: device.adapter_info(),
+            flush: None,
             layouts: [environment_layout(device), pipeline::layout(device, "escarp maps", &maps)],
             ground_layout: pipeline::layout(device, "escarp ground", &[Uniform, IntegerArray, Sampler, Array]),
             nearby_layout: pipeline::layout(
@@ -63,6 +66,10 @@ impl Shared {
             white,
             zero: Content::Holes.placeholder(device),
         }
+    }
+
+    pub fn uploads<'a>(&'a self, encoder: &'a mut wgpu::CommandEncoder) -> Uploads<'a> {
+        Uploads::new(&self.device, &self.queue, encoder).flushed_by(self.flush.as_ref())
     }
 }
 

@@ -78,7 +78,7 @@ impl ViewState {
 
     pub fn update_light(&mut self, uploads: &mut Uploads, palette: &Palette, selection: &Selection, sun: Sun) {
         if let Some(shape) = self.plan.light {
-            let light = self.light.get_or_insert_with(|| Cascades::new(uploads.lots.device, shape));
+            let light = self.light.get_or_insert_with(|| Cascades::new(uploads.device, shape));
             light.update(uploads, &palette.surface, selection, sun);
         }
     }

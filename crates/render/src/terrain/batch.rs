@@ -184,19 +184,19 @@ impl Batches {
         let placement = context.placement;
         self.sorted.iter_mut().for_each(Vec::clear);
         self.eyes.clear();
-        self.eyes.extend((0..placement.shape.layers).map(|last| placement.eye_in_windows(last)));
-        for (index, (run, &Ready { least_layer, has_weights })) in runs.iter().zip(context.ready).enumerate() {
+        self.eyes.extend((0..placement.shape.levels).map(|last| placement.eye_in_windows(last)));
+        for (index, (run, &Ready { least_level, has_weights })) in runs.iter().zip(context.ready).enumerate() {
             let Some(start) = context.resident.start_of(run.block) else { continue };
             let (nearest, farthest) = (run.aabb.nearest(), run.aabb.farthest());
             let tier = if has_weights { Tier::at(nearest, context.splat_range) } else { Tier::Average };
-            let is_one = !run.cut && placement.sole_layer(nearest, farthest, least_layer.into()).is_some();
+            let is_one = !run.cut && placement.sole_level(nearest, farthest, least_level.into()).is_some();
             let kind = Kind { tier, reach: if is_one { Reach::One } else { Reach::Any }, cut: run.cut };
-            let last_level = placement.last_layer_within(farthest).max(least_layer.into()) as usize;
+            let last_level = placement.last_level_within(farthest).max(least_level.into()) as usize;
             let instance = Instance {
                 first: start + run.patches.start,
                 count: 0,
                 last_level: last_level as u16,
-                maps: [self.eyes[last_level.min(self.eyes.len() - 1)], placement.limits(least_layer)],
+                maps: [self.eyes[last_level.min(self.eyes.len() - 1)], placement.limits(least_level)],
                 debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, run, tier)),
                 lamps: context.lamps.get(index).copied().unwrap_or(0),
             };

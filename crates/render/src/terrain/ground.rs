@@ -17,19 +17,19 @@ use crate::terrain::clipmap::placement::{PAGE, Shape, each_page};
 
 /// As in the shader.
 const WINDOW: u32 = 512;
-const MOST_LAYERS: usize = 9;
-/// There are at most this many layers finer than the cells, and this many coarser.
+const MOST_LEVELS: usize = 9;
+/// There are at most this many levels finer than the cells, and this many coarser.
 const FINER: i32 = 3;
 const COARSER: u32 = 5;
 /// Texels that filtering reads past a point, and that a window always holds to each side of the eye.
 const MARGIN: f64 = 2.0;
 const REACH: f64 = (WINDOW - PAGE) as f64 / 2.0 - 1.0;
 
-/// With `fewer` layers than it would like.
+/// With `fewer` levels than it would like.
 pub(crate) fn shape(surface: &Surface, fewer: u32) -> Shape {
     let finest = surface.finest_level().max(-FINER).saturating_add_unsigned(fewer).min(0);
     let to_cross = (f64::from(surface.pyramid.size().max_element()) / (REACH - MARGIN)).log2().ceil() as u32;
-    Shape { finest, layers: finest.unsigned_abs() + 1 + to_cross.min(COARSER.saturating_sub(fewer)), window: WINDOW }
+    Shape { finest, levels: finest.unsigned_abs() + 1 + to_cross.min(COARSER.saturating_sub(fewer)), window: WINDOW }
 }
 
 #[repr(C)]
@@ -40,10 +40,10 @@ struct GroundUniform {
     corners: [Vec2; 2],
     texels_per_metre: Vec2,
     lift: f32,
-    cell_layer: i32,
-    last_layer: u32,
+    cell_level: i32,
+    last_level: u32,
     padding: [u32; 3],
-    windows: [[f32; 4]; MOST_LAYERS],
+    windows: [[f32; 4]; MOST_LEVELS],
 }
 
 pub(crate) struct Ground {
@@ -71,20 +71,20 @@ impl Ground {
         let centre = selection.origin.xz().clamp(DVec2::ZERO, pyramid.extent());
         self.pages.provide(&shared.device, 0, plan.ground_clipmap());
         self.pages.begin(uploads, palette, waits);
-        let mut windows = [[0.0; 4]; MOST_LAYERS];
-        for (layer, window) in (0..shape.layers).zip(&mut windows) {
-            let [eye, end] = [centre, pyramid.extent()].map(|metres| metres / texel / f64::from(1 << layer));
+        let mut windows = [[0.0; 4]; MOST_LEVELS];
+        for (level, window) in (0..shape.levels).zip(&mut windows) {
+            let [eye, end] = [centre, pyramid.extent()].map(|metres| metres / texel / f64::from(1 << level));
             let corners = [(eye - REACH).max(DVec2::splat(-MARGIN)), (eye + REACH).min(end + MARGIN)];
             let mut complete = REACH;
             for page in each_page(corners.map(|texel| texel.floor().as_ivec2() >> PAGE.ilog2())) {
                 let away = texels_to(page, eye);
                 let urgency = match waits {
                     true => Urgency::Now,
-                    // A layer may be late at its rim, but there is always some ground under the eye.
-                    false if layer == shape.last_layer() && away <= MARGIN => Urgency::AnyNow,
+                    // A level may be late at its rim, but there is always some ground under the eye.
+                    false if level == shape.last_level() && away <= MARGIN => Urgency::AnyNow,
                     false => Urgency::InView(away as f32),
                 };
-                if !self.pages.need(pyramid, PageId { clipmap: 0, layer, page }, urgency) {
+                if !self.pages.need(pyramid, PageId { clipmap: 0, level, page }, urgency) {
                     complete = complete.min(away);
                 }
             }
@@ -100,8 +100,8 @@ impl Ground {
             corners: [-centre, pyramid.extent() - centre].map(|corner| corner.as_vec2()),
             texels_per_metre: texel.recip().as_vec2(),
             lift: selection.offset.y as f32,
-            cell_layer: -shape.finest,
-            last_layer: shape.last_layer(),
+            cell_level: -shape.finest,
+            last_level: shape.last_level(),
             padding: [0; 3],
             windows,
         };

@@ -9,7 +9,6 @@ use glam::{U8Vec2, U8Vec3, U8Vec4, UVec2, Vec2, Vec3};
 use crate::Error;
 use crate::gpu::pipeline;
 use crate::gpu::texture::{self, Region};
-use crate::gpu::upload::Lots;
 use crate::renderer::frame_uniform::TEXTURE_PERIOD;
 
 /// What `layer_at` in `shaders/layers.wgsl` unpacks.
@@ -89,12 +88,11 @@ impl LayerTextures {
             constants[index] = LayerUniform::new(&layers[index], swatches[index], &set, slot);
         }
         queue.write_buffer(&loaded.constants, 0, bytemuck::cast_slice(&constants));
-        let mut lots = Lots::new(device, queue);
-        let mut upload = |label, array: &TextureArray, format| {
+        let upload = |label, array: &TextureArray, format| {
             let view = texture::array(device, label, format, set.size, [sources.len() as u32, set.mip_count()]);
             for (layer, mip) in (0..sources.len()).flat_map(|layer| (0..set.mip_count()).map(move |mip| (layer, mip))) {
                 let region = Region { layer: layer as u32, mip, ..Region::whole(UVec2::splat(set.size >> mip)) };
-                lots.write(&view, region, array.bytes(layer, mip));
+                texture::write(queue, &view, region, array.bytes(layer, mip));
             }
             view
         };

@@ -172,7 +172,8 @@ impl Store {
 
     /// Says whether `owner` is new.
     fn replace(&self, owner: &Arc<()>, urgency: Urgency) -> bool {
-        let is_new = self.shared.supply.is_some() && self.with_request(owner, |it| it.urgency = urgency.clone()).is_none();
+        let is_new =
+            self.shared.supply.is_some() && self.with_request(owner, |it| it.urgency = urgency.clone()).is_none();
         if is_new {
             self.shared.requests.lock().push(Request { owner: Arc::downgrade(owner), urgency, answer: None });
         }

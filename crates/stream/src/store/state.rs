@@ -130,7 +130,9 @@ impl Shared {
             let job = self.scheduler.spawn_read(move || {
                 let Some(started) = store.upgrade().map(|store| store.scheduler.now()) else { return };
                 let loaded = edited.map_or_else(|| load(&*supply, id, parent.as_deref()), Ok);
-                if let Some(store) = store.upgrade() { store.finish_read(id, loaded, started); }
+                if let Some(store) = store.upgrade() {
+                    store.finish_read(id, loaded, started);
+                }
             });
             state.loading.insert(id, Load { is_needed, job: job.into() });
         }

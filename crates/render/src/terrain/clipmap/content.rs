@@ -44,7 +44,7 @@ impl Content {
 
     pub fn texture(self, device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
         let (label, format, mips) = self.describe();
-        texture::array(device, label, format, shape.window, [shape.layers, mips])
+        texture::array(device, label, format, shape.window, [shape.levels, mips])
     }
 
     /// One texel of zeros, to bind in place of a map that is not needed.
@@ -55,7 +55,7 @@ impl Content {
     /// What [`Self::texture`] takes.
     pub fn bytes(self, device: &wgpu::Device, shape: Shape) -> u64 {
         let (_, format, mips) = self.describe();
-        texture::array_bytes(device, format, shape.window, [shape.layers, mips])
+        texture::array_bytes(device, format, shape.window, [shape.levels, mips])
     }
 }
 
@@ -74,7 +74,7 @@ pub(crate) struct Task {
     pub page: Square,
     /// If there are any, only what depends on these samples is painted.
     pub edited: Option<Area>,
-    pub layer: u32,
+    pub level: u32,
     pub maps: Vec<(Content, wgpu::TextureView)>,
 }
 
@@ -96,7 +96,7 @@ impl Task {
                     Content::Ground => bytemuck::pod_collect_to_vec(&painter.ground()),
                 };
                 let origin = square.origin.rem_euclid(IVec2::splat(view.texture().width() as i32 >> mip)).as_uvec2();
-                let region = Region { origin, size: UVec2::splat(square.side as u32), layer: self.layer, mip };
+                let region = Region { origin, size: UVec2::splat(square.side as u32), layer: self.level, mip };
                 pieces.push(Piece { view: view.clone(), region, bytes });
             }
         }

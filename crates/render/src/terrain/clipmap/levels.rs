@@ -42,7 +42,7 @@ pub(crate) struct Clipmap {
     pub shape: Shape,
     /// They hold the same pages.
     pub maps: Vec<(Content, wgpu::TextureView)>,
-    /// For each layer and each place in its window.
+    /// For each level and each place in its window.
     slots: Vec<Slot>,
     /// The next slot to review, and how many are yet to be.
     cursor: usize,
@@ -52,7 +52,7 @@ pub(crate) struct Clipmap {
 impl Clipmap {
     pub fn new(device: &wgpu::Device, contents: &[Content], shape: Shape) -> Self {
         let maps = contents.iter().map(|&content| (content, content.texture(device, shape))).collect();
-        let slots = vec![Slot::default(); (shape.layers * (shape.window / PAGE).pow(2)) as usize];
+        let slots = vec![Slot::default(); (shape.levels * (shape.window / PAGE).pow(2)) as usize];
         Self { shape, maps, slots, cursor: 0, unreviewed: 0 }
     }
 
@@ -60,16 +60,16 @@ impl Clipmap {
         self.shape == shape && self.maps.iter().map(|(content, _)| content).eq(contents)
     }
 
-    fn slot(&mut self, layer: u32, page: IVec2) -> &mut Slot {
+    fn slot(&mut self, level: u32, page: IVec2) -> &mut Slot {
         let across = (self.shape.window / PAGE) as i32;
         let place = page.rem_euclid(IVec2::splat(across));
-        &mut self.slots[((layer as i32 * across + place.y) * across + place.x) as usize]
+        &mut self.slots[((level as i32 * across + place.y) * across + place.x) as usize]
     }
 
     /// How a page stands, and whether it is free to be wished for: not asked about before at this `tick`, and with
     /// nothing on its way to its place.
-    pub fn visit(&mut self, layer: u32, page: IVec2, tick: u64) -> (State, bool) {
-        let slot = self.slot(layer, page);
+    pub fn visit(&mut self, level: u32, page: IVec2, tick: u64) -> (State, bool) {
+        let slot = self.slot(level, page);
         let state = match slot.held.filter(|held| held.at == page) {
             None => State::Missing,
             Some(held) if held.dirty.is_some() => State::Edited,
@@ -80,38 +80,38 @@ impl Clipmap {
     }
 
     /// A whole page to paint. Unless that is `at_once`, its place keeps what it has until it [lands](Self::land).
-    pub fn order(&mut self, pyramid: &Pyramid, layer: u32, page: IVec2, at_once: bool) -> Task {
-        let square = self.square(layer, page);
-        let slot = self.slot(layer, page);
+    pub fn order(&mut self, pyramid: &Pyramid, level: u32, page: IVec2, at_once: bool) -> Task {
+        let square = self.square(level, page);
+        let slot = self.slot(level, page);
         let fresh = Page { at: page, shortfall: shortfall(pyramid, square), is_stale: false, dirty: None };
         *if at_once { &mut slot.held } else { &mut slot.coming } = Some(fresh);
-        Task { page: square, edited: None, layer, maps: self.maps.clone() }
+        Task { page: square, edited: None, level, maps: self.maps.clone() }
     }
 
     /// The edited part of a page, to paint at once.
-    pub fn order_edits(&mut self, layer: u32, page: IVec2) -> Option<Task> {
-        let edited = Some(self.slot(layer, page).held.as_mut()?.dirty.take()?);
-        Some(Task { page: self.square(layer, page), edited, layer, maps: self.maps.clone() })
+    pub fn order_edits(&mut self, level: u32, page: IVec2) -> Option<Task> {
+        let edited = Some(self.slot(level, page).held.as_mut()?.dirty.take()?);
+        Some(Task { page: self.square(level, page), edited, level, maps: self.maps.clone() })
     }
 
-    pub fn land(&mut self, layer: u32, page: IVec2) {
-        let slot = self.slot(layer, page);
+    pub fn land(&mut self, level: u32, page: IVec2) {
+        let slot = self.slot(level, page);
         slot.held = slot.coming.take();
     }
 
-    fn square(&self, layer: u32, page: IVec2) -> Square {
-        Square { level: self.shape.finest + layer as i32, origin: page * PAGE as i32, side: PAGE as usize }
+    fn square(&self, level: u32, page: IVec2) -> Square {
+        Square { level: self.shape.finest + level as i32, origin: page * PAGE as i32, side: PAGE as usize }
     }
 
     /// Notes that the samples in `area` have changed.
     pub fn soil(&mut self, surface: &Surface, area: Area) {
         let (across, last_mip) = ((self.shape.window / PAGE) as i32, self.maps[0].1.texture().mip_level_count() - 1);
-        for layer in 0..self.shape.layers {
+        for level in 0..self.shape.levels {
             // The coarsest mip reaches farthest.
-            let texels = surface.texels_changed_by(area, self.shape.finest + (layer + last_mip) as i32);
+            let texels = surface.texels_changed_by(area, self.shape.finest + (level + last_mip) as i32);
             let [first, last] = texels.map(|texel| texel >> (PAGE.ilog2() - last_mip));
             for place in each_page([first, last.min(first + across - 1)]) {
-                let Slot { held, coming, .. } = self.slot(layer, place);
+                let Slot { held, coming, .. } = self.slot(level, place);
                 for page in held.iter_mut().chain(coming).filter(|page| page.at.clamp(first, last) == page.at) {
                     let before = page.dirty.unwrap_or(area);
                     page.dirty = Some(Area { first: before.first.min(area.first), last: before.last.max(area.last) });
@@ -127,10 +127,10 @@ impl Clipmap {
 
     /// Looks through up to `most` places for pages that better heights have come for.
     pub fn review(&mut self, pyramid: &Pyramid, most: usize) {
-        let (count, per_layer) = (most.min(self.unreviewed), (self.shape.window / PAGE).pow(2) as usize);
+        let (count, per_level) = (most.min(self.unreviewed), (self.shape.window / PAGE).pow(2) as usize);
         for _ in 0..count {
             self.cursor = (self.cursor + 1) % self.slots.len();
-            let blank = self.square((self.cursor / per_layer) as u32, IVec2::ZERO);
+            let blank = self.square((self.cursor / per_level) as u32, IVec2::ZERO);
             let Slot { held, coming, .. } = &mut self.slots[self.cursor];
             for page in held.iter_mut().chain(coming).filter(|page| page.shortfall > 0 && !page.is_stale) {
                 page.is_stale = shortfall(pyramid, Square { origin: page.at * PAGE as i32, ..blank }) < page.shortfall;

@@ -36,11 +36,11 @@ pub(crate) enum Urgency {
 #[derive(Clone, Copy)]
 pub(crate) struct PageId {
     pub clipmap: usize,
-    pub layer: u32,
+    pub level: u32,
     pub page: IVec2,
 }
 
-/// Clipmaps whose layers lie alike, so that the same page of each is painted in one go.
+/// Clipmaps whose levels lie alike, so that the same page of each is painted in one go.
 pub(crate) struct Pages<const N: usize> {
     clipmaps: [Option<Clipmap>; N],
     /// Each result says which clipmaps it is for, and which of their lives.
@@ -103,25 +103,25 @@ impl<const N: usize> Pages<N> {
         let landed = self.jobs.collect(uploads, if waits { 0 } else { JOBS_A_FRAME });
         (self.tick, self.painted) = (self.tick + 1, landed.len() as u32);
         for (id, _) in landed.into_iter().flatten().filter(|(id, life)| self.lives[id.clipmap] == *life) {
-            self.clipmaps[id.clipmap].iter_mut().for_each(|clipmap| clipmap.land(id.layer, id.page));
+            self.clipmaps[id.clipmap].iter_mut().for_each(|clipmap| clipmap.land(id.level, id.page));
         }
     }
 
     /// Asks for a page, and says whether this frame can read it. Ask in order of urgency.
     pub fn need(&mut self, pyramid: &Pyramid, id: PageId, urgency: Urgency) -> bool {
         let Some(clipmap) = &mut self.clipmaps[id.clipmap] else { return false };
-        let (state, is_free) = clipmap.visit(id.layer, id.page, self.tick);
+        let (state, is_free) = clipmap.visit(id.level, id.page, self.tick);
         // What is missing in view, then what is stale in view, and then the same out of view.
         let (rank, texels) = match (state, urgency) {
             (State::Good, _) => return true,
             (State::Missing, Urgency::Now | Urgency::AnyNow) | (State::Stale, Urgency::Now) => {
-                let task = clipmap.order(pyramid, id.layer, id.page, true);
+                let task = clipmap.order(pyramid, id.level, id.page, true);
                 self.paint_at_once(task);
                 return true;
             }
             (State::Edited, Urgency::Around(texels)) | (State::Missing, Urgency::Around(texels)) => (2.0, texels),
             (State::Edited, _) => {
-                let task = clipmap.order_edits(id.layer, id.page);
+                let task = clipmap.order_edits(id.level, id.page);
                 task.into_iter().for_each(|task| self.paint_at_once(task));
                 return self.need(pyramid, id, urgency);
             }
@@ -138,7 +138,7 @@ impl<const N: usize> Pages<N> {
 
     /// Tasks for one page of one map never overlap unless they paint alike, so their order does not matter.
     fn paint_at_once(&mut self, task: Task) {
-        let key = (task.layer, task.page.origin, task.edited);
+        let key = (task.level, task.page.origin, task.edited);
         match self.at_once.get_mut(&key) {
             Some(same) => same.maps.extend(task.maps),
             None => drop(self.at_once.insert(key, task)),
@@ -157,14 +157,14 @@ impl<const N: usize> Pages<N> {
         for _ in 0..JOBS_A_FRAME {
             let most_urgent = self.wishes.iter().min_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| self.jobs.has_room());
             let Some(&(_, first)) = most_urgent else { break };
-            let alike = self.wishes.extract_if(.., |(_, id)| (id.layer, id.page) == (first.layer, first.page));
+            let alike = self.wishes.extract_if(.., |(_, id)| (id.level, id.page) == (first.level, first.page));
             let ids: Vec<_> = alike.map(|(_, id)| (id, self.lives[id.clipmap])).collect();
             let order = |(id, _): &(PageId, _)| {
-                Some(self.clipmaps[id.clipmap].as_mut()?.order(&palette.surface.pyramid, id.layer, id.page, false))
+                Some(self.clipmaps[id.clipmap].as_mut()?.order(&palette.surface.pyramid, id.level, id.page, false))
             };
             let task = ids.iter().filter_map(order).reduce(|a, b| Task { maps: [a.maps, b.maps].concat(), ..a });
             let palette = palette.clone();
-            self.jobs.start(uploads.lots.device, move || (ids, task.map_or(Vec::new(), |task| task.paint(&palette))));
+            self.jobs.start(uploads.device, move || (ids, task.map_or(Vec::new(), |task| task.paint(&palette))));
         }
         let is_reviewing = self.clipmaps.iter().flatten().any(|clipmap| clipmap.unreviewed > 0);
         self.pending = (self.wishes.drain(..).len() + self.jobs.under_way) as u32 + u32::from(is_reviewing);
