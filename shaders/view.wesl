@@ -43,10 +43,12 @@ struct Frame {
     // The map's north-west and south-east corners.
     map_min: vec2f,
     map_max: vec2f,
-    // Of the finest surface maps.
+    // For the layers' weights: the scale that takes squared distances to levels, and the last level.
+    weight_limits: vec4f,
+    // Of level 0 of the surface maps.
     windows_per_metre: vec2f,
-    // The finest layer of them that this view's pixels can show.
-    least_layer: i32,
+    // The finest level of them that this view's pixels can show.
+    least_level: i32,
     seconds: f32,
     // From the eye to the origin.
     to_origin: vec3f,

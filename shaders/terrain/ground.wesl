@@ -16,10 +16,10 @@ struct Ground {
     texels_per_metre: vec2f,
     // What the game's space adds to heights.
     lift: f32,
-    // The layer that has a texel to a cell. Those before it are finer.
-    cell_layer: i32,
-    last_layer: i32,
-    // For each layer: the centre, and how far from it the layer is complete, in its own texels.
+    // The level that has a texel to a cell. Those before it are finer.
+    cell_level: i32,
+    last_level: i32,
+    // For each level: the centre, and how far from it the level is complete, in its own texels.
     windows: array<vec4f, GROUND_LAYERS>,
 }
 
@@ -29,9 +29,9 @@ struct Ground {
 @group(0) @binding(3) var light_map: texture_2d_array<f32>;
 
 struct Spot {
-    // In the texels of `layer`.
+    // In the texels of `level`.
     at: vec2f,
-    layer: i32,
+    level: i32,
     is_covered: bool,
 }
 
@@ -39,23 +39,23 @@ fn from_centre(xz: vec2f) -> vec2f {
     return (xz - ground.centre.xy) - ground.centre.zw;
 }
 
-// In the finest layer from `first` on that reaches it; otherwise as near as the map and the last layer go.
+// In the finest level from `first` on that reaches it; otherwise as near as the map and the last level go.
 fn spot_at(xz: vec2f, first: i32) -> Spot {
     let on_map = clamp(from_centre(xz), ground.corners.xy, ground.corners.zw);
-    var layer = first;
+    var level = first;
     var offset = on_map * ground.texels_per_metre * power_of_two(-first);
-    while layer < ground.last_layer && any(abs(offset) > ground.windows[layer].zz) {
-        layer++;
+    while level < ground.last_level && any(abs(offset) > ground.windows[level].zz) {
+        level++;
         offset *= 0.5;
     }
-    let window = ground.windows[layer];
+    let window = ground.windows[level];
     let within = clamp(offset, -window.zz, window.zz);
-    return Spot(window.xy + within, layer, all(within == offset) && all(on_map == from_centre(xz)));
+    return Spot(window.xy + within, level, all(within == offset) && all(on_map == from_centre(xz)));
 }
 
 // The height at its north-west corner, four layers, their weights, and then its normal and whether it is a hole.
-fn texel_at(at: vec2i, layer: i32) -> vec4u {
-    return textureLoad(ground_map, at & vec2i(GROUND_WINDOW - 1), layer, 0);
+fn texel_at(at: vec2i, level: i32) -> vec4u {
+    return textureLoad(ground_map, at & vec2i(GROUND_WINDOW - 1), level, 0);
 }
 
 fn bytes_of(word: u32) -> vec4u {
@@ -74,33 +74,33 @@ fn around(xz: vec2f) -> Around {
     let first = vec2i(floor(spot.at - 0.5));
     let past = spot.at - 0.5 - vec2f(first);
     let texels = array(
-        texel_at(first, spot.layer),
-        texel_at(first + vec2i(1, 0), spot.layer),
-        texel_at(first + vec2i(0, 1), spot.layer),
-        texel_at(first + vec2i(1, 1), spot.layer),
+        texel_at(first, spot.level),
+        texel_at(first + vec2i(1, 0), spot.level),
+        texel_at(first + vec2i(0, 1), spot.level),
+        texel_at(first + vec2i(1, 1), spot.level),
     );
     return Around(texels, vec4f(1.0 - past.x, past.x, 1.0 - past.x, past.x) * vec4f(1.0 - past.yy, past.yy));
 }
 
 // Near the eye, exactly the height of the triangles that are drawn at full detail.
 fn terrain_height(xz: vec2f) -> f32 {
-    let spot = spot_at(xz, ground.cell_layer);
+    let spot = spot_at(xz, ground.cell_level);
     let cell = vec2i(floor(spot.at));
     let past = spot.at - vec2f(cell);
     // Mirrored if need be, so that the diagonal runs from the first corner to the last.
     let west = (cell.x + cell.y) & 1;
     let across = select(past.x, 1.0 - past.x, west == 1);
     let between = select(vec2i(west, 1), vec2i(1 - west, 0), across > past.y);
-    let first = bitcast<f32>(texel_at(cell + vec2i(west, 0), spot.layer).x);
-    let middle = bitcast<f32>(texel_at(cell + between, spot.layer).x);
-    let last = bitcast<f32>(texel_at(cell + vec2i(1 - west, 1), spot.layer).x);
+    let first = bitcast<f32>(texel_at(cell + vec2i(west, 0), spot.level).x);
+    let middle = bitcast<f32>(texel_at(cell + between, spot.level).x);
+    let last = bitcast<f32>(texel_at(cell + vec2i(1 - west, 1), spot.level).x);
     return first + (middle - first) * max(across, past.y) + (last - middle) * min(across, past.y) + ground.lift;
 }
 
 // False in holes, off the map, and beyond the reach of these functions.
 fn terrain_is_ground(xz: vec2f) -> bool {
-    let spot = spot_at(xz, ground.cell_layer);
-    return spot.is_covered && bytes_of(texel_at(vec2i(floor(spot.at)), spot.layer).w).z == 0u;
+    let spot = spot_at(xz, ground.cell_level);
+    return spot.is_covered && bytes_of(texel_at(vec2i(floor(spot.at)), spot.level).w).z == 0u;
 }
 
 fn tilt_in(texel: vec4u) -> vec2f {

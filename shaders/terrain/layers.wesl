@@ -1,7 +1,8 @@
 // The layers' textures and constants, and which of them cover a point.
 
-import package::terrain::clipmap::{Site, normal_map, wrapped};
-import package::view::TEXTURE_PERIOD;
+import package::gpu::level::{level_of, power_of_two};
+import package::terrain::clipmap::{Site, layer_of, normal_map, wrapped};
+import package::view::{TEXTURE_PERIOD, frame};
 
 @group(1) @binding(4) var weight_map: texture_2d_array<u32>;
 @group(1) @binding(5) var layer_sampler: sampler;
@@ -62,10 +63,12 @@ struct Cell {
 }
 
 fn cell_at(site: Site) -> Cell {
-    // The weights' window may be narrower than the other maps'.
-    let at = site.uv * f32(textureDimensions(normal_map).x) - 0.5;
+    // The weights' window may be narrower than the other maps', and then their level changes sooner.
+    let by_distance = level_of(max(site.distance * site.distance * frame.weight_limits.x, 1.0), 1.0).whole;
+    let level = min(max(by_distance, site.level), i32(frame.weight_limits.y));
+    let at = site.uv * (f32(textureDimensions(normal_map).x) * power_of_two(site.level - level)) - 0.5;
     let within = wrapped(floor(at), f32(textureDimensions(weight_map).x));
-    return Cell(vec4i(textureLoad(weight_map, within, site.layer, 0)), at - floor(at));
+    return Cell(vec4i(textureLoad(weight_map, within, layer_of(level, textureNumLayers(weight_map)), 0)), at - floor(at));
 }
 
 // The four layers there, strongest first.

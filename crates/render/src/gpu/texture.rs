@@ -81,7 +81,7 @@ pub(crate) fn array_bytes(device: &wgpu::Device, format: TextureFormat, side: u3
 }
 
 /// OpenGL would take one layer for a plain texture, and a multiple of six for cube maps.
-fn padded(device: &wgpu::Device, layers: u32) -> u32 {
+pub(crate) fn padded(device: &wgpu::Device, layers: u32) -> u32 {
     layers + u32::from((layers == 1 || layers.is_multiple_of(6)) && device.adapter_info().backend == wgpu::Backend::Gl)
 }
 

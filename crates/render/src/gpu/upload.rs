@@ -1,26 +1,13 @@
-//! Takes texels to the GPU: at once, or from background threads through staging buffers.
+//! Takes texels to the GPU: at once, or from background jobs through staging buffers.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::UVec2;
-use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::gpu::texture::{self, Region};
 
 /// A frame that may [flush](Flush) does so after this many bytes.
 const FLUSH_BYTES: usize = 4 << 20;
-
-/// Out of 99: a little under normal, so that waking a worker does not stop the thread that woke it.
-const WORKER_PRIORITY: u8 = 35;
-
-/// Apart from rayon's own pool, where a job of ours could hold up one of the game's.
-static WORKERS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 4));
-    let give_way =
-        |_| _ = WORKER_PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(give_way);
-    pool.thread_name(|_| "escarp painter".into()).build().ok()
-});
 
 /// Texels, and where they go.
 pub(crate) struct Piece {
@@ -30,47 +17,16 @@ pub(crate) struct Piece {
     pub bytes: Vec<u8>,
 }
 
+/// What `size` texels take in a staging buffer, whose rows are padded.
+pub(crate) fn staged_bytes(size: UVec2, format: wgpu::TextureFormat) -> u64 {
+    let row = format.theoretical_memory_footprint(texture::extent(size.with_y(1)));
+    row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT.into()) * u64::from(size.y)
+}
+
 impl Piece {
-    fn row_bytes(&self) -> usize {
-        self.bytes.len() / self.region.size.y as usize
-    }
-
-    fn pitch(&self) -> u32 {
-        (self.row_bytes() as u32).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
-    }
-
     fn staged_bytes(&self) -> u64 {
-        u64::from(self.pitch()) * u64::from(self.region.size.y)
+        staged_bytes(self.region.size, self.view.texture().format())
     }
-}
-
-/// Pieces in a buffer, each with its offset and pitch.
-struct Staged {
-    buffer: wgpu::Buffer,
-    copies: Vec<(wgpu::TextureView, Region, u64, u32)>,
-}
-
-impl Staged {
-    /// `buffer` is mapped, unless the device has been lost.
-    fn new(buffer: wgpu::Buffer, pieces: Vec<Piece>) -> Self {
-        let (mut copies, mut offset) = (Vec::new(), 0);
-        if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
-            for piece in pieces {
-                let starts = (offset as usize..).step_by(piece.pitch() as usize);
-                for (start, row) in starts.zip(piece.bytes.chunks(piece.row_bytes())) {
-                    mapped.slice(start..start + row.len()).copy_from_slice(row);
-                }
-                copies.push((piece.view.clone(), piece.region, offset, piece.pitch()));
-                offset += piece.staged_bytes();
-            }
-        }
-        Self { buffer, copies }
-    }
-}
-
-fn staging_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
-    let (label, usage) = (Some("escarp staging"), wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC);
-    device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true })
 }
 
 /// Has the GPU take the queue's writes so far, which frees their copies. Only the owner of the submit can give one.
@@ -110,87 +66,145 @@ impl<'a> Uploads<'a> {
     /// Uploads `pieces` after all that has been uploaded so far.
     pub fn put(&mut self, pieces: Vec<Piece>) {
         if self.has_recorded {
-            let buffer = staging_buffer(self.device, pieces.iter().map(Piece::staged_bytes).sum());
-            self.record(&Staged::new(buffer, pieces));
+            let buffer = mapped_buffer(self.device, pieces.iter().map(Piece::staged_bytes).sum());
+            self.record(&buffer, &fill(&buffer, pieces));
         } else {
             pieces.iter().for_each(|piece| self.write(&piece.view, piece.region, &piece.bytes));
         }
     }
 
-    fn record(&mut self, Staged { buffer, copies }: &Staged) {
+    /// Records the copies, and has the buffer come back for more once the GPU has made them.
+    pub fn land(&mut self, Staged { from: StagingBuffer { buffer, home }, copies }: Staged) {
+        self.record(&buffer, &copies);
+        let returning = buffer.clone();
+        let reuse = move |mapped: Result<(), _>| locked(&home).extend(mapped.ok().map(|()| returning));
+        self.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., reuse);
+    }
+
+    fn record(&mut self, buffer: &wgpu::Buffer, copies: &[BufferCopy]) {
         self.has_recorded = true;
         buffer.unmap();
-        for (view, region, offset, pitch) in copies {
-            let layout =
-                wgpu::TexelCopyBufferLayout { offset: *offset, bytes_per_row: Some(*pitch), rows_per_image: None };
-            let source = wgpu::TexelCopyBufferInfo { buffer, layout };
+        for BufferCopy { view, region, layout } in copies {
+            let source = wgpu::TexelCopyBufferInfo { buffer, layout: *layout };
             self.encoder.copy_buffer_to_texture(source, region.in_texture(view), texture::extent(region.size));
         }
     }
 }
 
-/// A list that other threads add to.
-type Inbox<T> = Arc<Mutex<Vec<T>>>;
-
-fn with<T, R>(inbox: &Inbox<T>, act: impl FnOnce(&mut Vec<T>) -> R) -> R {
-    act(&mut inbox.lock().unwrap_or_else(PoisonError::into_inner))
+/// Where a piece lies in a buffer, and where it goes.
+struct BufferCopy {
+    view: wgpu::TextureView,
+    region: Region,
+    layout: wgpu::TexelCopyBufferLayout,
 }
 
-/// Work in the background whose results are texels, each job with a `T` that says what they are of. Its few
-/// staging buffers go round and round, and limit how much is under way.
-pub(crate) struct Jobs<T> {
-    buffer_bytes: u64,
-    most: usize,
-    /// Mapped and empty. Each buffer that is anywhere else is accompanied by a clone of this.
-    free: Inbox<wgpu::Buffer>,
-    finished: Inbox<(T, Staged, Inbox<wgpu::Buffer>)>,
-    /// Started, and not yet collected.
-    pub under_way: usize,
+fn mapped_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+    let (label, usage) = (Some("escarp staging"), wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC);
+    device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true })
 }
 
-impl<T: Send + 'static> Jobs<T> {
-    pub fn new(buffer_bytes: u64, most: usize) -> Self {
-        Self { buffer_bytes, most, free: Inbox::default(), finished: Inbox::default(), under_way: 0 }
+/// `buffer` is mapped, unless the device has been lost.
+fn fill(buffer: &wgpu::Buffer, pieces: Vec<Piece>) -> Vec<BufferCopy> {
+    let Ok(mut mapped) = buffer.get_mapped_range_mut(..) else { return Vec::new() };
+    let (mut copies, mut offset) = (Vec::new(), 0);
+    for piece in pieces {
+        let (rows, bytes) = (piece.region.size.y as usize, piece.staged_bytes());
+        let pitch = bytes as usize / rows;
+        for (start, row) in (offset as usize..).step_by(pitch).zip(piece.bytes.chunks(piece.bytes.len() / rows)) {
+            mapped.slice(start..start + row.len()).copy_from_slice(row);
+        }
+        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(pitch as u32), rows_per_image: None };
+        copies.push(BufferCopy { view: piece.view, region: piece.region, layout });
+        offset += bytes;
     }
+    copies
+}
 
-    /// What a square of `side` texels of `texel_bytes` each takes in a buffer.
-    pub fn bytes_for(side: UVec2, texel_bytes: u32) -> u64 {
-        u64::from((side.x * texel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)) * u64::from(side.y)
+/// Mapped and empty buffers. Each buffer that is anywhere else is accompanied by a clone of this.
+type Free = Arc<Mutex<Vec<wgpu::Buffer>>>;
+
+fn locked(free: &Free) -> MutexGuard<'_, Vec<wgpu::Buffer>> {
+    free.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A few buffers that go round and round between jobs and the GPU, and so limit how much is under way.
+pub(crate) struct StagingBuffers {
+    bytes_each: u64,
+    most: usize,
+    free: Free,
+}
+
+impl StagingBuffers {
+    pub fn new(bytes_each: u64, most: usize) -> Self {
+        Self { bytes_each, most, free: Free::default() }
     }
 
     pub fn has_room(&self) -> bool {
         Arc::strong_count(&self.free) <= self.most
     }
 
+    pub fn take(&self, device: &wgpu::Device) -> Option<StagingBuffer> {
+        let reused = self.has_room().then(|| locked(&self.free).pop())?;
+        let buffer = reused.unwrap_or_else(|| mapped_buffer(device, self.bytes_each));
+        Some(StagingBuffer { buffer, home: self.free.clone() })
+    }
+}
+
+/// A mapped buffer, which any thread can fill.
+pub(crate) struct StagingBuffer {
+    buffer: wgpu::Buffer,
+    home: Free,
+}
+
+impl StagingBuffer {
+    pub fn filled(self, pieces: Vec<Piece>) -> Staged {
+        Staged { copies: fill(&self.buffer, pieces), from: self }
+    }
+}
+
+/// Pieces in a buffer, for a frame to [land](Uploads::land).
+pub(crate) struct Staged {
+    from: StagingBuffer,
+    copies: Vec<BufferCopy>,
+}
+
+/// Work in the background whose results are texels, each job with a `T` that says what they are of.
+pub(crate) struct Jobs<T> {
+    staging: StagingBuffers,
+    jobs: Vec<escarp_tasks::Job<(T, Staged)>>,
+}
+
+impl<T: Send + 'static> Jobs<T> {
+    pub fn new(buffer_bytes: u64, most: usize) -> Self {
+        Self { staging: StagingBuffers::new(buffer_bytes, most), jobs: Vec::new() }
+    }
+
+    /// What a square of `side` texels of `texel_bytes` each takes in a buffer.
+    pub fn bytes_for(side: UVec2, texel_bytes: u32) -> u64 {
+        staged_bytes(side.with_x(side.x * texel_bytes), wgpu::TextureFormat::R8Uint)
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.staging.has_room()
+    }
+
     pub fn start(&mut self, device: &wgpu::Device, work: impl FnOnce() -> (T, Vec<Piece>) + Send + 'static) {
-        let buffer = with(&self.free, Vec::pop).unwrap_or_else(|| staging_buffer(device, self.buffer_bytes));
-        let (free, finished) = (self.free.clone(), Arc::downgrade(&self.finished));
-        let job = move || {
-            // Work for a view that has gone is skipped.
-            let Some(finished) = finished.upgrade() else { return };
-            profiling::scope!("paint in the background");
+        let Some(buffer) = self.staging.take(device) else { return };
+        self.jobs.push(escarp_tasks::Scheduler::default().spawn_read(move || {
             let (about, pieces) = work();
-            let staged = Staged::new(buffer, pieces);
-            with(&finished, |finished| finished.push((about, staged, free)));
-        };
-        self.under_way += 1;
-        match &*WORKERS {
-            Some(workers) => workers.spawn_fifo(job),
-            None => job(),
-        }
+            (about, buffer.filled(pieces))
+        }));
     }
 
     /// Records the copies of up to `most` finished jobs, and says what they were of.
     pub fn collect(&mut self, uploads: &mut Uploads, most: usize) -> Vec<T> {
-        let finished: Vec<_> = with(&self.finished, |finished| finished.drain(..most.min(finished.len())).collect());
-        self.under_way -= finished.len();
-        let record = |(about, staged, free): (T, Staged, Inbox<_>)| {
-            uploads.record(&staged);
-            let buffer = staged.buffer.clone();
-            let reuse = move |mapped: Result<(), _>| with(&free, |free| free.extend(mapped.ok().map(|()| buffer)));
-            uploads.encoder.map_buffer_on_submit(&staged.buffer, wgpu::MapMode::Write, .., reuse);
-            about
-        };
-        finished.into_iter().map(record).collect()
+        let mut landed = Vec::new();
+        self.jobs.retain(|job| {
+            let Some((about, staged)) = (landed.len() < most).then(|| job.poll()).flatten() else { return true };
+            uploads.land(staged);
+            landed.push(about);
+            false
+        });
+        landed
     }
 }

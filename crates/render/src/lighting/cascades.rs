@@ -17,7 +17,7 @@ use crate::gpu::texture::{self, Region};
 use crate::gpu::upload::{Jobs, Piece, Uploads};
 use crate::lighting::water_depth;
 use crate::lighting::window::{Window, samples};
-use crate::terrain::clipmap::placement::Acuity;
+use crate::terrain::clipmap::shape::Acuity;
 use crate::{LightMap, Sun};
 
 /// A window is cast afresh once the eye is this many texels from its middle, and is of no use from this many.

@@ -92,7 +92,7 @@ pub struct Draw {
     pub counters: DrawCounters,
     pub(crate) environment: wgpu::BindGroup,
     /// For each [`Reach`].
-    pub(crate) maps: [wgpu::BindGroup; 2],
+    pub(crate) maps: wgpu::BindGroup,
     pub(crate) instances: wgpu::Buffer,
     pub(crate) batches: Vec<Batch>,
     /// For each batch, unless they are shadow casters.
@@ -122,10 +122,10 @@ impl Draw {
         first_group: u32,
     ) {
         pass.set_bind_group(first_group, &self.environment, &[]);
+        pass.set_bind_group(first_group + 1, &self.maps, &[]);
         mesh.bind(pass, &self.instances);
         for (batch, pipeline) in self.batches.iter().zip(pipelines) {
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(first_group + 1, &self.maps[batch.kind.reach as usize], &[]);
             if pass.admits(|| DrawInfo::new(describe(batch.kind), batch.patches, PATCH_TRIANGLES)) {
                 batch.draw(pass);
             }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::{Selection, View};
 use glam::camera::rh::proj::directx;
-use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use crate::Look;
 use crate::lighting::cascades::CascadesUniform;
@@ -49,8 +49,9 @@ pub(crate) struct FrameUniform {
     eye_in_cell: Vec2,
     map_min: Vec2,
     map_max: Vec2,
+    weight_limits: Vec4,
     windows_per_metre: Vec2,
-    least_layer: u32,
+    least_level: u32,
     seconds: f32,
     to_origin: Vec3,
     far: f32,
@@ -137,8 +138,9 @@ impl Frame<'_> {
             eye_in_cell: (origin.xz() - self.anchor().as_dvec2() * cell).as_vec2(),
             map_min: -origin.xz().as_vec2(),
             map_max: (extent - origin.xz()).as_vec2(),
+            weight_limits: placement.weight_limits.extend(0.0).extend(0.0),
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
-            least_layer: placement.least_level,
+            least_level: placement.least_level,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
             ocean: self.is_ocean.into(),
             fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),

@@ -19,6 +19,7 @@ use crate::gpu::texture;
 use crate::gpu::upload::Flush;
 use crate::lighting::water_depth;
 use crate::objects::Props;
+use crate::renderer::budget::Split;
 use crate::renderer::draw::{Boxes, Facing, Part};
 use crate::renderer::shared::Shared;
 use crate::renderer::view_state::ViewState;
@@ -46,6 +47,7 @@ pub struct Renderer {
     pipelines: PatchPipelines,
     atlas: HeightAtlas,
     views: Vec<ViewState>,
+    split: Split,
     /// Made for the first population.
     props: Option<Props>,
 }
@@ -75,6 +77,7 @@ impl Renderer {
             pipelines: PatchPipelines::new(targets, None),
             atlas: HeightAtlas::new(device),
             views: Vec::new(),
+            split: Split::default(),
             props: None,
         };
         renderer.set_look(look)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use escarp_material::{Tier, natural_splat_range};
 use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, PatchList, Run, Selection, View};
-use escarp_shaders::{Program, Reach};
+use escarp_shaders::Program;
 use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
 
@@ -13,14 +13,14 @@ use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 use crate::lighting::cascades::CascadesUniform;
 use crate::objects::{PropDraw, PropFrame, Props};
-use crate::renderer::budget::{LAST_ORDINARY_STEP, Plan, Split, Wants};
+use crate::renderer::budget::{Split, Wants};
 use crate::renderer::draw::{Boxes, Facing};
 use crate::renderer::frame_uniform::{Camera, Frame};
 use crate::renderer::view_state::ViewState;
 use crate::terrain::advice;
 use crate::terrain::batch::{self, Batch, Kind};
 use crate::terrain::clipmap::content::Content;
-use crate::terrain::clipmap::placement::Acuity;
+use crate::terrain::clipmap::shape::Acuity;
 use crate::terrain::clipmap::surface_maps::Request;
 use crate::terrain::height_atlas;
 use crate::terrain::pipelines::{Conditions, Purpose};
@@ -66,7 +66,7 @@ impl Renderer {
         Wants { acuity, looks, finest, splat_range, baked_sun, light: look.is_hdr() || ground, ground }
     }
 
-    /// Takes the list's heights, finds its view, and shares out the budget afresh. Returns the view's index, and
+    /// Takes the list's heights, finds its view, and shares out the budget if that has changed. Returns the view's index, and
     /// whether the budget is too small for it.
     pub(super) fn admit(
         &mut self,
@@ -90,11 +90,14 @@ impl Renderer {
         });
         self.views[index].wants = self.wants(selection, ground || self.views[index].wants.ground);
 
-        let (surface, wants) = (&self.palette.surface, self.views.iter().map(|view| view.wants).collect::<Vec<_>>());
-        let split = Split::new(device, surface, &wants, self.look.memory_budget, height_atlas::LEAST_BYTES);
-        self.views.iter_mut().for_each(|view| view.adopt(Plan::new(surface, &view.wants, split.step)));
-        self.atlas.set_budget(split.heights);
-        Ok((index, self.views[index].plan != Plan::new(surface, &wants[index], split.step.min(LAST_ORDINARY_STEP))))
+        let (wants, budget) = (self.views.iter().map(|view| view.wants), self.look.memory_budget);
+        if !self.split.is_for(wants.clone(), budget) {
+            let wants = Vec::from_iter(wants);
+            self.split = Split::new(device, &self.palette.surface, &wants, budget, height_atlas::LEAST_BYTES);
+            self.atlas.set_budget(self.split.heights);
+        }
+        self.views.iter_mut().zip(&self.split.shares).for_each(|(view, share)| view.adopt(share.plan));
+        Ok((index, self.split.shares[index].is_narrowed))
     }
 
     pub(super) fn prepare_view(
@@ -122,14 +125,14 @@ impl Renderer {
         let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
         let uploads = &mut shared.uploads(recorder.encoder);
-        state.blocks.update(&shared.device, &shared.queue, atlas, list, selection);
+        state.blocks.update(uploads, atlas, list, selection);
         let is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget();
         state.adviser.advise(list, advice::grain_for(&shared.adapter), state.blocks.pressure, atlas.capacity());
         state.update_light(uploads, palette, selection, look.sun);
 
         let (runs, splat_range) = (list.runs(), state.wants.splat_range);
         let request = Request { palette, selection, acuity: state.wants.acuity, splat_range };
-        let mut maps = state.maps.begin(uploads, &state.plan, request);
+        let mut maps = state.maps.begin(uploads, &state.plan.maps, request);
         let ready = &Vec::from_iter(runs.iter().map(|run| maps.ready(&run.aabb)));
         runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));
         let placement = &maps.finish(uploads);
@@ -182,7 +185,7 @@ impl Renderer {
         let (look, facing) = (self.look(), Facing::new(view, is_casters));
         let (state, layers) = (&mut self.views[index], (&self.layers, &self.layer_sampler));
         let environment = state.bind_environment(&self.shared);
-        let maps = [Reach::One, Reach::Any].map(|reach| state.bind_maps(&self.shared, &self.atlas, layers, reach));
+        let maps = state.bind_maps(&self.shared, &self.atlas, layers);
         let state = &self.views[index];
         let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
         let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some(), state.wants.baked_sun));
@@ -196,11 +199,11 @@ impl Renderer {
                 draw_calls: of_props.draw_calls + batches.len() as u32 + u32::from(has_bounds),
                 splat_patches: splat.map(|batch| batch.patches).sum(),
                 patches_uploaded: state.blocks.patches_uploaded,
-                pages_painted: state.maps.pages.painted,
+                pages_painted: state.maps.clipmaps().map(|clipmap| clipmap.painted).sum(),
                 pending: state.pending(),
                 layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
                 map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
-                map_window: state.plan.shape.window,
+                map_window: state.plan.maps.shape.window,
                 ..of_props
             },
             environment,

@@ -3,7 +3,6 @@
 use std::sync::Weak;
 
 use escarp_quadtree::Selection;
-use escarp_shaders::Reach;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::Sun;
@@ -19,6 +18,7 @@ use crate::renderer::shared::Shared;
 use crate::terrain::advice::Adviser;
 use crate::terrain::batch::Batches;
 use crate::terrain::clipmap::content::{Content, Palette};
+use crate::terrain::clipmap::pages::Clipmap;
 use crate::terrain::clipmap::surface_maps::SurfaceMaps;
 use crate::terrain::ground::Ground;
 use crate::terrain::height_atlas::HeightAtlas;
@@ -41,10 +41,7 @@ pub(crate) struct ViewState {
     /// Where it was last seen from.
     pub previous: Option<Camera>,
     environment_group: KeptGroup,
-    /// For each [`Reach`].
-    map_groups: [KeptGroup; 2],
-    /// Maps, and views of them that have no mips, which are cheaper to sample.
-    unmipped: [Option<(wgpu::TextureView, wgpu::TextureView)>; 2],
+    map_group: KeptGroup,
 }
 
 impl ViewState {
@@ -57,23 +54,24 @@ impl ViewState {
             batches: Batches::new(device),
             blocks: ResidentBlocks::new(device),
             adviser: Adviser::default(),
-            maps: SurfaceMaps::new(),
+            maps: SurfaceMaps::default(),
             light: None,
             ground: None,
             props: None,
             previous: None,
             environment_group: KeptGroup::default(),
-            map_groups: Default::default(),
-            unmipped: Default::default(),
+            map_group: KeptGroup::default(),
         }
     }
 
     /// Drops whatever is not in the `plan`. What it lacks is made when it is needed.
     pub fn adopt(&mut self, plan: Plan) {
-        self.plan = plan;
-        self.maps.keep_to(&plan);
+        if std::mem::replace(&mut self.plan, plan) == plan {
+            return;
+        }
+        self.maps.keep_to(&plan.maps);
         self.light.take_if(|light| Some(light.shape) != plan.light);
-        self.ground.iter_mut().for_each(|ground| ground.pages.keep_if(0, plan.ground_clipmap()));
+        self.ground.iter_mut().for_each(|ground| ground.keep_to(plan.ground));
     }
 
     pub fn update_light(&mut self, uploads: &mut Uploads, palette: &Palette, selection: &Selection, sun: Sun) {
@@ -83,14 +81,18 @@ impl ViewState {
         }
     }
 
+    fn clipmaps(&self) -> impl Iterator<Item = &Clipmap> {
+        self.maps.clipmaps().chain(self.ground.iter().flat_map(|ground| &ground.clipmap))
+    }
+
     pub fn bytes(&self) -> u64 {
         let light: u64 = self.light.iter().flat_map(|light| &light.maps).map(texture::bytes).sum();
-        self.maps.pages.bytes() + light + self.ground.as_ref().map_or(0, |ground| ground.pages.bytes())
+        self.clipmaps().map(Clipmap::bytes).sum::<u64>() + light
     }
 
     pub fn pending(&self) -> u32 {
-        let ground = self.ground.as_ref().map_or(0, |ground| ground.pages.pending);
-        self.maps.pages.pending + self.light.as_ref().map_or(0, |light| light.pending) + ground
+        self.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>()
+            + self.light.as_ref().map_or(0, |light| light.pending)
     }
 
     pub fn water_depths(&self) -> Option<&wgpu::TextureView> {
@@ -114,30 +116,14 @@ impl ViewState {
         shared: &Shared,
         atlas: &HeightAtlas,
         (layers, layer_sampler): (&LayerTextures, &wgpu::Sampler),
-        reach: Reach,
     ) -> wgpu::BindGroup {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
         let colours = self.maps.view(Content::Colours).or(self.maps.view(Content::SunlitColours));
-        let [normals, colours] = [(0, normals), (1, colours)].map(|(index, view)| match view {
-            Some(view) if reach == Reach::One => {
-                let first_mip = || wgpu::TextureViewDescriptor {
-                    dimension: Some(wgpu::TextureViewDimension::D2Array),
-                    mip_level_count: Some(1),
-                    ..Default::default()
-                };
-                self.unmipped[index].take_if(|(of, _)| of != view);
-                self.unmipped[index]
-                    .get_or_insert_with(|| (view.clone(), view.texture().create_view(&first_mip())))
-                    .1
-                    .clone()
-            }
-            _ => view.unwrap_or(&shared.white).clone(),
-        });
         let bound = [
             TextureView(&atlas.view),
             Sampler(&shared.map_sampler),
-            TextureView(&normals),
-            TextureView(&colours),
+            TextureView(normals.unwrap_or(&shared.white)),
+            TextureView(colours.unwrap_or(&shared.white)),
             TextureView(self.maps.view(Content::Weights).unwrap_or(&shared.zero)),
             Sampler(layer_sampler),
             TextureView(&layers.albedo),
@@ -146,6 +132,6 @@ impl ViewState {
             TextureView(self.maps.view(Content::Holes).unwrap_or(&shared.zero)),
             TextureView(self.blocks.view()),
         ];
-        self.map_groups[reach as usize].bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
+        self.map_group.bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
     }
 }

@@ -184,7 +184,7 @@ impl Batches {
         let placement = context.placement;
         self.sorted.iter_mut().for_each(Vec::clear);
         self.eyes.clear();
-        self.eyes.extend((0..placement.shape.levels).map(|last| placement.eye_in_windows(last)));
+        self.eyes.extend((0..=placement.last_level).map(|last| placement.eye_in_windows(last)));
         for (index, (run, &Ready { least_level, has_weights })) in runs.iter().zip(context.ready).enumerate() {
             let Some(start) = context.resident.start_of(run.block) else { continue };
             let (nearest, farthest) = (run.aabb.nearest(), run.aabb.farthest());

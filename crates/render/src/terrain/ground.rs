@@ -11,10 +11,11 @@ use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::{Cascades, CascadesUniform};
 use crate::renderer::budget::Plan;
 use crate::renderer::shared::Shared;
-use crate::terrain::clipmap::content::Palette;
-use crate::terrain::clipmap::pages::{PageId, Pages, Urgency};
-use crate::terrain::clipmap::placement::{PAGE, Shape, each_page};
+use crate::terrain::clipmap::content::{Content, Palette};
+use crate::terrain::clipmap::pages::{Clipmap, PageId};
+use crate::terrain::clipmap::shape::{PAGE, Shape};
 
+pub(crate) const CONTENTS: &[Content] = &[Content::Ground];
 /// As in the shader.
 const WINDOW: u32 = 512;
 const MOST_LEVELS: usize = 9;
@@ -47,7 +48,7 @@ struct GroundUniform {
 }
 
 pub(crate) struct Ground {
-    pub pages: Pages<1>,
+    pub clipmap: Option<Clipmap>,
     uniform: wgpu::Buffer,
 }
 
@@ -55,7 +56,12 @@ impl Ground {
     pub fn new(device: &wgpu::Device) -> Self {
         let uniform =
             pipeline::buffer(device, "escarp ground", size_of::<GroundUniform>(), wgpu::BufferUsages::UNIFORM);
-        Self { pages: Pages::new(), uniform }
+        Self { clipmap: None, uniform }
+    }
+
+    /// Drops what it has, unless that has this `shape`.
+    pub fn keep_to(&mut self, shape: Option<Shape>) {
+        self.clipmap.take_if(|clipmap| shape.is_none_or(|shape| !clipmap.fits(CONTENTS, shape)));
     }
 
     /// `None` if the `plan` has no ground.
@@ -67,31 +73,10 @@ impl Ground {
         light: Option<&Cascades>,
     ) -> Option<wgpu::BindGroup> {
         let (shape, pyramid) = (plan.ground?, &*selection.pyramid);
-        let (texel, waits) = (shape.texel(pyramid.layout()), selection.settled || pyramid.is_whole());
-        let centre = selection.origin.xz().clamp(DVec2::ZERO, pyramid.extent());
-        self.pages.provide(&shared.device, 0, plan.ground_clipmap());
-        self.pages.begin(uploads, palette, waits);
-        let mut windows = [[0.0; 4]; MOST_LEVELS];
-        for (level, window) in (0..shape.levels).zip(&mut windows) {
-            let [eye, end] = [centre, pyramid.extent()].map(|metres| metres / texel / f64::from(1 << level));
-            let corners = [(eye - REACH).max(DVec2::splat(-MARGIN)), (eye + REACH).min(end + MARGIN)];
-            let mut complete = REACH;
-            for page in each_page(corners.map(|texel| texel.floor().as_ivec2() >> PAGE.ilog2())) {
-                let away = texels_to(page, eye);
-                let urgency = match waits {
-                    true => Urgency::Now,
-                    // A level may be late at its rim, but there is always some ground under the eye.
-                    false if level == shape.last_level() && away <= MARGIN => Urgency::AnyNow,
-                    false => Urgency::InView(away as f32),
-                };
-                if !self.pages.need(pyramid, PageId { clipmap: 0, level, page }, urgency) {
-                    complete = complete.min(away);
-                }
-            }
-            let within = eye.rem_euclid(DVec2::splat(WINDOW.into())).as_vec2();
-            *window = [within.x, within.y, (complete - MARGIN) as f32, 0.0];
-        }
-        self.pages.finish(uploads, palette);
+        let (texel, centre) =
+            (shape.texel(pyramid.layout()), selection.origin.xz().clamp(DVec2::ZERO, pyramid.extent()));
+        let clipmap = self.clipmap.get_or_insert_with(|| Clipmap::new(uploads.device, CONTENTS, shape, pyramid));
+        let windows = update_windows(clipmap, uploads, palette, selection, centre / texel);
 
         let in_game = centre + selection.offset.xz();
         let uniform = GroundUniform {
@@ -101,19 +86,56 @@ impl Ground {
             texels_per_metre: texel.recip().as_vec2(),
             lift: selection.offset.y as f32,
             cell_level: -shape.finest,
-            last_level: shape.last_level(),
+            last_level: shape.levels - 1,
             padding: [0; 3],
             windows,
         };
         shared.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let bound = [
             self.uniform.as_entire_binding(),
-            TextureView(&self.pages.clipmap(0)?.maps[0].1),
+            TextureView(&clipmap.maps[0].1),
             Sampler(&shared.light_sampler),
             TextureView(light.map_or(&shared.white, |light| &light.maps[0])),
         ];
         Some(pipeline::bind(&shared.device, "escarp ground", &shared.ground_layout, bound))
     }
+}
+
+/// Keeps the pages round `centre`, which is in texels of level 0. Gives for each level where that lies in its window, and
+/// how far from it the window is complete.
+fn update_windows(
+    clipmap: &mut Clipmap,
+    uploads: &mut Uploads,
+    palette: &Palette,
+    selection: &Selection,
+    centre: DVec2,
+) -> [[f32; 4]; MOST_LEVELS] {
+    let (shape, pyramid) = (clipmap.shape(), &*selection.pyramid);
+    let eye = |level: u32| centre / f64::from(1 << level);
+    let pages = |level: u32| {
+        let end = pyramid.extent() / shape.texel(pyramid.layout()) / f64::from(1 << level);
+        let corners = [(eye(level) - REACH).max(DVec2::splat(-MARGIN)), (eye(level) + REACH).min(end + MARGIN)];
+        corners.map(|texel| texel.floor().as_ivec2() >> PAGE.ilog2())
+    };
+    let away = |id: PageId| texels_to(id.at, eye(id.level));
+    (0..shape.levels).for_each(|level| clipmap.want(level, pages(level), |_| true));
+    clipmap.begin(uploads, palette, selection);
+    // A level may be late at its rim, but there is always some ground under the eye.
+    for id in clipmap.missing(shape.levels - 1).into_iter().filter(|&id| away(id) <= MARGIN) {
+        clipmap.paint_at_once(pyramid, id);
+    }
+    let mut windows = [[0.0; 4]; MOST_LEVELS];
+    for (level, window) in (0..shape.levels).zip(&mut windows) {
+        let late = clipmap.lacking(level, pages(level)).filter(|&id| !clipmap.need(pyramid, id));
+        let complete = late.map(away).fold(REACH, f64::min);
+        let within = eye(level).rem_euclid(DVec2::splat(WINDOW.into())).as_vec2();
+        *window = [within.x, within.y, (complete - MARGIN) as f32, 0.0];
+    }
+    clipmap.finish(uploads, palette, &selection.scheduler);
+    if !selection.settled {
+        clipmap.paint_ahead(uploads.device, palette, &selection.scheduler, |id| away(id) as f32);
+    }
+    windows
 }
 
 /// Along whichever axis is farther.

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use glam::UVec2;
 
 use crate::gpu::texture::{self, Region};
+use crate::gpu::upload::Uploads;
 
 const SLOT_SIDE: u32 = TILE_CELLS + 1;
 const SLOT_BYTES: u64 = (SLOT_SIDE * SLOT_SIDE) as u64 * size_of::<f32>() as u64;
@@ -118,18 +119,18 @@ impl HeightAtlas {
     }
 
     /// Uploads a tile unless it is there. `None` if every slot is leased.
-    pub fn lease(&mut self, queue: &wgpu::Queue, pyramid: &Pyramid, id: TileId) -> Option<Lease> {
+    pub fn lease(&mut self, uploads: &mut Uploads, pyramid: &Pyramid, id: TileId) -> Option<Lease> {
         let place = self.find(pyramid, id).or_else(|| {
             let place = self.vacancy(IDLE_FRAMES).or_else(|| self.vacancy(0))?;
-            self.upload(queue, pyramid, id, place).then_some(place)
+            self.upload(uploads, pyramid, id, place).then_some(place)
         })?;
         Some(self.slots[place].lease.clone())
     }
 
     /// Keeps a tile that may soon be drawn, if there is room to spare. Says whether that took an upload.
-    pub fn prefetch(&mut self, queue: &wgpu::Queue, pyramid: &Pyramid, id: TileId) -> bool {
+    pub fn prefetch(&mut self, uploads: &mut Uploads, pyramid: &Pyramid, id: TileId) -> bool {
         self.find(pyramid, id).is_none()
-            && self.vacancy(IDLE_FRAMES).is_some_and(|place| self.upload(queue, pyramid, id, place))
+            && self.vacancy(IDLE_FRAMES).is_some_and(|place| self.upload(uploads, pyramid, id, place))
     }
 
     fn find(&mut self, pyramid: &Pyramid, id: TileId) -> Option<usize> {
@@ -152,12 +153,12 @@ impl HeightAtlas {
     }
 
     /// Says whether the pyramid has the tile.
-    fn upload(&mut self, queue: &wgpu::Queue, pyramid: &Pyramid, id: TileId, place: usize) -> bool {
+    fn upload(&mut self, uploads: &mut Uploads, pyramid: &Pyramid, id: TileId, place: usize) -> bool {
         // Not `read_heights`, which takes the last row and column from tiles that may be missing.
         let Some(tile) = pyramid.tile(id) else { return false };
         let at = UVec2::new(place as u32 % self.columns, place as u32 / self.columns);
         let region = Region { origin: at * SLOT_SIDE, ..Region::whole(UVec2::splat(SLOT_SIDE)) };
-        texture::write(queue, &self.view, region, &padded(&tile.heights));
+        uploads.write(&self.view, region, bytemuck::cast_slice(&padded(&tile.heights)));
 
         let slot = Slot { key: (id, tile.revision), lease: at.into(), wanted_in: self.frame };
         self.places.insert(slot.key, place);

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 
 use super::height_atlas::{HeightAtlas, Lease};
 use super::patch_ring::{self, PatchRing, Record};
+use crate::gpu::upload::Uploads;
 
 /// Each live frame looks through this many of the tiles that a turn would need, and uploads at most one.
 const PREFETCH_LOOKS: usize = 16;
@@ -60,14 +61,7 @@ impl ResidentBlocks {
         self.starts[index as usize]
     }
 
-    pub fn update(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        atlas: &mut HeightAtlas,
-        list: &PatchList,
-        selection: &Selection,
-    ) {
+    pub fn update(&mut self, uploads: &mut Uploads, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
         profiling::scope!("upload patches and heights");
         self.frame += 1;
         atlas.start_frame();
@@ -75,11 +69,11 @@ impl ResidentBlocks {
             self.uploaded.clear();
         }
         self.find_missing(list);
-        self.fit_atlas(device, atlas, list, selection);
-        self.fit_ring(device, list);
-        self.upload(queue, atlas, list, selection);
+        self.fit_atlas(uploads.device, atlas, list, selection);
+        self.fit_ring(uploads.device, list);
+        self.upload(uploads, atlas, list, selection);
         if !selection.settled {
-            self.prefetch(queue, atlas, list, selection);
+            self.prefetch(uploads, atlas, list, selection);
         }
     }
 
@@ -151,11 +145,11 @@ impl ResidentBlocks {
         }
     }
 
-    fn upload(&mut self, queue: &wgpu::Queue, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
+    fn upload(&mut self, uploads: &mut Uploads, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
         let mut leased: Vec<(usize, &Block, Box<[Lease]>)> = Vec::with_capacity(self.missing.len());
         for &index in &self.missing {
             let block = &*list.blocks()[index];
-            let leases = block.tiles().iter().map(|&id| atlas.lease(queue, &selection.pyramid, id));
+            let leases = block.tiles().iter().map(|&id| atlas.lease(uploads, &selection.pyramid, id));
             leased.extend(leases.collect::<Option<_>>().map(|leases| (index, block, leases)));
             self.starts[index] = None;
         }
@@ -168,15 +162,15 @@ impl ResidentBlocks {
             self.uploaded.insert(block.serial(), Uploaded { place, _leases: leases, drawn_in: self.frame });
         }
         self.patches_uploaded = self.records.len() as u32;
-        self.ring.append(queue, &mut self.records);
+        self.ring.append(uploads.queue, &mut self.records);
     }
 
     /// So that a sudden turn does not upload hundreds of tiles.
-    fn prefetch(&mut self, queue: &wgpu::Queue, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
+    fn prefetch(&mut self, uploads: &mut Uploads, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
         let tiles = list.tiles_around();
         for _ in 0..PREFETCH_LOOKS.min(tiles.len()) {
             self.next_prefetch = (self.next_prefetch + 1) % tiles.len();
-            if atlas.prefetch(queue, &selection.pyramid, tiles[self.next_prefetch]) {
+            if atlas.prefetch(uploads, &selection.pyramid, tiles[self.next_prefetch]) {
                 break;
             }
         }

@@ -7,6 +7,7 @@ mod geometry;
 mod layers;
 mod material_lod;
 mod own_shaders;
+mod pages;
 mod passes;
 mod picture;
 mod post;

@@ -139,7 +139,7 @@ fn random_edit(rng: &mut Rng, near: DVec2, reach: f64) -> Edit<'static> {
 }
 
 #[test]
-fn an_edit_shows_in_the_next_frame_as_it_would_to_a_new_renderer() {
+fn an_edit_comes_to_show_as_it_would_to_a_new_renderer() {
     let layers = "water-level = 'none'\nlayer = [{ texture = 'sand' }, { colour = [200, 40, 40], slope.above = 20 },
         { colour = [40, 200, 40], curvature = { above = 0.01, fade = 0.02 }, relief.above = 0.2 }]"
         .replace(",\n", ",");
@@ -159,6 +159,10 @@ fn an_edit_shows_in_the_next_frame_as_it_would_to_a_new_renderer() {
         for round in 0..4 {
             (0..3).for_each(|_| terrain.edit(&random_edit(rng, view.eye.xz(), reach)).unwrap());
             assert!(round != 2 || terrain.undo().unwrap());
+            until(|| {
+                studio.draw_live(&view);
+                studio.drawn.pending == 0
+            });
             let (after, expected) =
                 (studio.draw_live(&view), Studio::new(&gpu, terrain.clone(), SIZE, look).draw(&view));
             assert!(after.differences(&before, 4) > 10, "round {round} changed nothing");
@@ -184,7 +188,7 @@ fn paint_covers_what_the_rules_place_and_shadows_follow_edits() {
     let before = in_the_middle();
     assert!(before.sun == 1.0 && before.green > 0.99, "{before:?}");
     terrain.edit(&Edit::Paint(Brush { strength: 0.75, ..Brush::circle(middle, 5.0) }, 1)).unwrap();
-    assert!((in_the_middle().green - 0.25).abs() < 0.01);
+    until(|| (in_the_middle().green - 0.25).abs() < 0.01);
     terrain.edit(&Edit::Raise(Brush::circle(middle - DVec2::X * 20.0, 10.0), 20.0)).unwrap();
     until(|| matches!(in_the_middle(), Texel { sun: 0.0, occlusion: ..0.9, .. }));
 }

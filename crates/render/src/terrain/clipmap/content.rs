@@ -9,11 +9,11 @@ use glam::{IVec2, UVec2, Vec3};
 use wgpu::TextureFormat;
 
 use crate::gpu::texture::{self, Region};
-use crate::gpu::upload::Piece;
-use crate::terrain::clipmap::placement::{MIPS, PAGE, Shape};
+use crate::gpu::upload::{Piece, staged_bytes};
+use crate::terrain::clipmap::shape::{PAGE, Shape};
 
-/// A strip is painted in squares of at least this many texels a side, since each has a cost of its own.
-const NARROWEST: i32 = 24;
+/// Holes take a bit each, and run eastward from a byte's lowest.
+const HOLES_A_TEXEL: u32 = u8::BITS;
 
 /// One map of the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,36 +26,55 @@ pub(crate) enum Content {
     SunlitColours,
     Weights,
     Holes,
-    /// What `shaders/ground.wgsl` reads.
+    /// What the game's own shaders read.
     Ground,
 }
 
 impl Content {
-    /// Its label, its format and its mips. Integer formats are not filtered, and so get none.
-    fn describe(self) -> (&'static str, TextureFormat, u32) {
+    fn label(self) -> &'static str {
         match self {
-            Self::Tilts | Self::Normals => ("escarp normals", TextureFormat::Rgba8Unorm, MIPS),
-            Self::Colours | Self::SunlitColours => ("escarp colours", TextureFormat::Rgba8Unorm, MIPS),
-            Self::Weights => ("escarp weights", TextureFormat::Rgba32Uint, 1),
-            Self::Holes => ("escarp holes", TextureFormat::R8Uint, 1),
-            Self::Ground => ("escarp ground", TextureFormat::Rgba32Uint, 1),
+            Self::Tilts | Self::Normals => "escarp normals",
+            Self::Colours | Self::SunlitColours => "escarp colours",
+            Self::Weights => "escarp weights",
+            Self::Holes => "escarp holes",
+            Self::Ground => "escarp ground",
         }
     }
 
+    fn format(self) -> TextureFormat {
+        match self {
+            Self::Tilts | Self::Normals | Self::Colours | Self::SunlitColours => TextureFormat::Rgba8Unorm,
+            Self::Weights | Self::Ground => TextureFormat::Rgba32Uint,
+            Self::Holes => TextureFormat::R8Uint,
+        }
+    }
+
+    /// What a size or a place in a window comes to in the texture.
+    fn packed(self, texels: UVec2) -> UVec2 {
+        if self == Self::Holes { texels.with_x(texels.x / HOLES_A_TEXEL) } else { texels }
+    }
+
     pub fn texture(self, device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
-        let (label, format, mips) = self.describe();
-        texture::array(device, label, format, shape.window, [shape.levels, mips])
+        let size = self.packed(UVec2::splat(shape.window));
+        let mut descriptor = texture::describe(self.label(), size, self.format(), texture::SAMPLED);
+        descriptor.size.depth_or_array_layers = texture::padded(device, shape.levels);
+        texture::all_layers(&device.create_texture(&descriptor))
     }
 
     /// One texel of zeros, to bind in place of a map that is not needed.
     pub fn placeholder(self, device: &wgpu::Device) -> wgpu::TextureView {
-        texture::array(device, "escarp placeholder", self.describe().1, 1, [1, 1])
+        texture::array(device, "escarp placeholder", self.format(), 1, [1, 1])
     }
 
     /// What [`Self::texture`] takes.
     pub fn bytes(self, device: &wgpu::Device, shape: Shape) -> u64 {
-        let (_, format, mips) = self.describe();
-        texture::array_bytes(device, format, shape.window, [shape.levels, mips])
+        let layer = texture::extent(self.packed(UVec2::splat(shape.window)));
+        self.format().theoretical_memory_footprint(layer) * u64::from(texture::padded(device, shape.levels))
+    }
+
+    /// What a page takes in a staging buffer.
+    pub fn page_bytes(self) -> u64 {
+        staged_bytes(self.packed(UVec2::splat(PAGE)), self.format())
     }
 }
 
@@ -74,43 +93,43 @@ pub(crate) struct Task {
     pub page: Square,
     /// If there are any, only what depends on these samples is painted.
     pub edited: Option<Area>,
-    pub level: u32,
+    /// Of the texture arrays.
+    pub layer: u32,
     pub maps: Vec<(Content, wgpu::TextureView)>,
 }
 
 impl Task {
-    /// The most that one takes in a staging buffer: two maps whose rows halve no further than 256 bytes, and weights.
-    pub const MOST_BYTES: u64 = (2 * (4 * PAGE + 256) * PAGE + 16 * PAGE * PAGE) as u64;
-
     pub fn paint(&self, Palette { surface, swatches, to_sun }: &Palette) -> Vec<Piece> {
-        let mut pieces = Vec::new();
-        for (mip, square) in (0..MIPS).flat_map(|mip| self.squares(surface, mip).map(move |square| (mip, square))) {
-            let painter = LazyCell::new(|| Painter::new(surface, square));
-            for (content, view) in self.maps.iter().filter(|(content, _)| mip < content.describe().2) {
-                let bytes = match content {
-                    Content::Tilts | Content::Normals => painter.normals(*content == Content::Normals).into_flattened(),
-                    Content::Colours => painter.colours(swatches).into_flattened(),
-                    Content::SunlitColours => painter.sunlit_colours(swatches, *to_sun).into_flattened(),
-                    Content::Weights => bytemuck::pod_collect_to_vec(&painter.texture_weights()),
-                    Content::Holes => square.holes(&surface.pyramid).into_iter().map(u8::from).collect(),
-                    Content::Ground => bytemuck::pod_collect_to_vec(&painter.ground()),
-                };
-                let origin = square.origin.rem_euclid(IVec2::splat(view.texture().width() as i32 >> mip)).as_uvec2();
-                let region = Region { origin, size: UVec2::splat(square.side as u32), layer: self.level, mip };
-                pieces.push(Piece { view: view.clone(), region, bytes });
-            }
-        }
-        pieces
+        profiling::scope!("paint a page");
+        let square = self.square(surface);
+        let painter = LazyCell::new(|| Painter::new(surface, square));
+        let paint = |(content, view): &(Content, wgpu::TextureView)| {
+            let bytes = match content {
+                Content::Tilts | Content::Normals => painter.normals(*content == Content::Normals).into_flattened(),
+                Content::Colours => painter.colours(swatches).into_flattened(),
+                Content::SunlitColours => painter.sunlit_colours(swatches, *to_sun).into_flattened(),
+                Content::Weights => bytemuck::cast_slice(&painter.texture_weights()).to_vec(),
+                Content::Holes => square.holes(&surface.pyramid).chunks(HOLES_A_TEXEL as usize).map(bits).collect(),
+                Content::Ground => bytemuck::cast_slice(&painter.ground()).to_vec(),
+            };
+            let origin = square.origin.rem_euclid(IVec2::splat(view.texture().height() as i32)).as_uvec2();
+            let [origin, size] = [origin, UVec2::splat(square.side as u32)].map(|texels| content.packed(texels));
+            Piece { view: view.clone(), region: Region { origin, size, layer: self.layer, mip: 0 }, bytes }
+        };
+        self.maps.iter().map(paint).collect()
     }
 
-    /// Squares that cover what is to be painted of one mip. A strip takes several.
-    fn squares(&self, surface: &Surface, mip: u32) -> impl Iterator<Item = Square> + use<> {
-        let (level, corner, whole) = (self.page.level + mip as i32, self.page.origin >> mip, (PAGE >> mip) as i32);
-        let [from, to] = self.edited.map_or([IVec2::MIN, IVec2::MAX], |area| surface.texels_changed_by(area, level));
-        let (first, end) = (from.max(corner), to.min(corner + whole - 1) + 1);
-        let side = (end - first).min_element().max(NARROWEST).min((end - first).max_element()).max(1);
-        let starts = move |first: i32, end: i32| (first..end).step_by(side as usize);
-        let origins = starts(first.y, end.y).flat_map(move |z| starts(first.x, end.x).map(move |x| IVec2::new(x, z)));
-        origins.map(move |origin| Square { level, origin: origin.min(end - side).max(corner), side: side as usize })
+    /// The least square of the page that covers what is to be painted, and splits no byte of holes.
+    fn square(&self, surface: &Surface) -> Square {
+        let (page, grain) = (self.page, HOLES_A_TEXEL as i32);
+        let Some([from, to]) = self.edited.map(|area| surface.texels_changed_by(area, page.level)) else { return page };
+        let page_end = page.origin + page.side as i32;
+        let (first, end) = (from.max(page.origin) & -grain, (to.min(page_end - 1) + grain) & -grain);
+        let side = (end - first).max_element().max(grain);
+        Square { origin: first.min(page_end - side), side: side as usize, ..page }
     }
+}
+
+fn bits(flags: &[bool]) -> u8 {
+    flags.iter().rev().fold(0, |byte, &flag| byte << 1 | u8::from(flag))
 }

@@ -1,16 +1,23 @@
-//! A stack of wrapping windows around the eye, and what each of its pages holds.
+//! What each place of a clipmap's windows holds, and which of the wanted pages it lacks.
 
 use escarp_material::{Square, Surface};
 use escarp_tiles::{Area, Pyramid};
 use glam::IVec2;
 
-use crate::terrain::clipmap::content::{Content, Task};
-use crate::terrain::clipmap::placement::{PAGE, Shape, each_page};
+use crate::terrain::clipmap::page_set::PageSet;
+use crate::terrain::clipmap::shape::{PAGE, Shape};
+
+/// A page of a level.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PageId {
+    pub level: u32,
+    pub at: IVec2,
+}
 
 /// What has been painted, or is being painted, in one place of a window.
 #[derive(Clone, Copy)]
 struct Page {
-    at: IVec2,
+    id: PageId,
     /// How much the heights that it was painted from fell short. See [`shortfall`].
     shortfall: u32,
     /// Whether better heights have come since.
@@ -23,120 +30,180 @@ struct Page {
 struct Slot {
     held: Option<Page>,
     coming: Option<Page>,
-    /// When it was last asked about.
-    visited: u64,
 }
 
-/// How a page stands.
+/// How a page stands. All but a missing one are fit to show.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum State {
+pub(super) enum State {
     Missing,
-    /// Painted from stand-in heights, and fit to show until it is painted again.
-    Stale,
-    /// Fit to show once the edits in it are painted.
     Edited,
+    /// Painted from stand-in heights, and better ones have come.
+    Stale,
     Good,
 }
 
-pub(crate) struct Clipmap {
-    pub shape: Shape,
-    /// They hold the same pages.
-    pub maps: Vec<(Content, wgpu::TextureView)>,
-    /// For each level and each place in its window.
-    slots: Vec<Slot>,
-    /// The next slot to review, and how many are yet to be.
-    cursor: usize,
-    pub unreviewed: usize,
+/// One layer of the texture arrays. Level `l` is in layer `l` modulo their number.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Window {
+    pub level: u32,
+    wanted: PageSet,
+    /// Those of them that are not [`State::Good`].
+    pub lacking: PageSet,
+    /// Those of them that this frame has asked for.
+    pub in_view: PageSet,
 }
 
-impl Clipmap {
-    pub fn new(device: &wgpu::Device, contents: &[Content], shape: Shape) -> Self {
-        let maps = contents.iter().map(|&content| (content, content.texture(device, shape))).collect();
-        let slots = vec![Slot::default(); (shape.levels * (shape.window / PAGE).pow(2)) as usize];
-        Self { shape, maps, slots, cursor: 0, unreviewed: 0 }
+pub(super) struct Levels {
+    pub shape: Shape,
+    pub windows: Vec<Window>,
+    /// For each window and each place in it.
+    slots: Vec<Slot>,
+    /// The coarsest level that has been painted.
+    coarsest: u32,
+    /// The arrivals and the revision of the heights that it was last told about.
+    arrivals: u64,
+    revision: u64,
+    /// The slots with pages from stand-in heights, and those that are yet to be compared with the latest heights.
+    stand_ins: Vec<usize>,
+    unreviewed: Vec<usize>,
+}
+
+impl Levels {
+    pub fn new(shape: Shape, layers: u32, pyramid: &Pyramid) -> Self {
+        Self {
+            shape,
+            windows: vec![Window::default(); layers as usize],
+            slots: vec![Slot::default(); (layers * (shape.window / PAGE).pow(2)) as usize],
+            coarsest: 0,
+            arrivals: pyramid.arrivals(),
+            revision: pyramid.revision(),
+            stand_ins: Vec::new(),
+            unreviewed: Vec::new(),
+        }
     }
 
-    pub fn fits(&self, contents: &[Content], shape: Shape) -> bool {
-        self.shape == shape && self.maps.iter().map(|(content, _)| content).eq(contents)
+    #[inline]
+    pub fn layer(&self, level: u32) -> usize {
+        (level % self.windows.len() as u32) as usize
     }
 
-    fn slot(&mut self, level: u32, page: IVec2) -> &mut Slot {
+    fn index(&self, id: PageId) -> usize {
         let across = (self.shape.window / PAGE) as i32;
-        let place = page.rem_euclid(IVec2::splat(across));
-        &mut self.slots[((level as i32 * across + place.y) * across + place.x) as usize]
+        let place = id.at.rem_euclid(IVec2::splat(across));
+        ((self.layer(id.level) as i32 * across + place.y) * across + place.x) as usize
     }
 
-    /// How a page stands, and whether it is free to be wished for: not asked about before at this `tick`, and with
-    /// nothing on its way to its place.
-    pub fn visit(&mut self, level: u32, page: IVec2, tick: u64) -> (State, bool) {
-        let slot = self.slot(level, page);
-        let state = match slot.held.filter(|held| held.at == page) {
+    pub fn square(&self, id: PageId) -> Square {
+        Square { level: self.shape.finest + id.level as i32, origin: id.at * PAGE as i32, side: PAGE as usize }
+    }
+
+    /// Replaces the pages that are wanted in the window of `level`.
+    pub fn want(&mut self, level: u32, wanted: PageSet) {
+        let layer = self.layer(level);
+        if (self.windows[layer].level, self.windows[layer].wanted) != (level, wanted) {
+            let lacking = wanted.filtered(|at| self.state(PageId { level, at }) != State::Good);
+            self.windows[layer] = Window { level, wanted, lacking, in_view: wanted.emptied() };
+        }
+    }
+
+    pub fn is_wanted(&self, id: PageId) -> bool {
+        let window = &self.windows[self.layer(id.level)];
+        window.level == id.level && window.wanted.contains(id.at)
+    }
+
+    pub fn state(&self, id: PageId) -> State {
+        match self.slots[self.index(id)].held.filter(|held| held.id == id) {
             None => State::Missing,
             Some(held) if held.dirty.is_some() => State::Edited,
             Some(held) if held.is_stale => State::Stale,
             Some(_) => State::Good,
-        };
-        (state, std::mem::replace(&mut slot.visited, tick) != tick && slot.coming.is_none())
+        }
     }
 
-    /// A whole page to paint. Unless that is `at_once`, its place keeps what it has until it [lands](Self::land).
-    pub fn order(&mut self, pyramid: &Pyramid, level: u32, page: IVec2, at_once: bool) -> Task {
-        let square = self.square(level, page);
-        let slot = self.slot(level, page);
-        let fresh = Page { at: page, shortfall: shortfall(pyramid, square), is_stale: false, dirty: None };
-        *if at_once { &mut slot.held } else { &mut slot.coming } = Some(fresh);
-        Task { page: square, edited: None, level, maps: self.maps.clone() }
+    /// The page that is on its way to the place of `id`, if any is.
+    pub fn coming(&self, id: PageId) -> Option<PageId> {
+        self.slots[self.index(id)].coming.map(|page| page.id)
     }
 
-    /// The edited part of a page, to paint at once.
-    pub fn order_edits(&mut self, level: u32, page: IVec2) -> Option<Task> {
-        let edited = Some(self.slot(level, page).held.as_mut()?.dirty.take()?);
-        Some(Task { page: self.square(level, page), edited, level, maps: self.maps.clone() })
+    /// Notes that a page is being painted. Returns the edited samples, if no more than those have changed.
+    pub fn start(&mut self, pyramid: &Pyramid, id: PageId) -> Option<Area> {
+        let (index, shortfall) = (self.index(id), shortfall(pyramid, self.square(id)));
+        self.coarsest = self.coarsest.max(id.level);
+        let slot = &mut self.slots[index];
+        let edited = slot.held.filter(|held| held.id == id && held.shortfall == shortfall && !held.is_stale);
+        slot.coming = Some(Page { id, shortfall, is_stale: false, dirty: None });
+        if shortfall > 0 && !self.stand_ins.contains(&index) {
+            self.stand_ins.push(index);
+        }
+        edited?.dirty
     }
 
-    pub fn land(&mut self, level: u32, page: IVec2) {
-        let slot = self.slot(level, page);
-        slot.held = slot.coming.take();
+    pub fn cancel(&mut self, id: PageId) {
+        let index = self.index(id);
+        self.slots[index].coming = None;
     }
 
-    fn square(&self, level: u32, page: IVec2) -> Square {
-        Square { level: self.shape.finest + level as i32, origin: page * PAGE as i32, side: PAGE as usize }
+    /// Notes that a page that was started, and is still wanted, has been uploaded.
+    pub fn land(&mut self, id: PageId) {
+        let index = self.index(id);
+        self.slots[index].held = self.slots[index].coming.take();
+        self.refresh(id);
     }
 
-    /// Notes that the samples in `area` have changed.
-    pub fn soil(&mut self, surface: &Surface, area: Area) {
-        let (across, last_mip) = ((self.shape.window / PAGE) as i32, self.maps[0].1.texture().mip_level_count() - 1);
-        for level in 0..self.shape.levels {
-            // The coarsest mip reaches farthest.
-            let texels = surface.texels_changed_by(area, self.shape.finest + (level + last_mip) as i32);
-            let [first, last] = texels.map(|texel| texel >> (PAGE.ilog2() - last_mip));
-            for place in each_page([first, last.min(first + across - 1)]) {
-                let Slot { held, coming, .. } = self.slot(level, place);
-                for page in held.iter_mut().chain(coming).filter(|page| page.at.clamp(first, last) == page.at) {
-                    let before = page.dirty.unwrap_or(area);
-                    page.dirty = Some(Area { first: before.first.min(area.first), last: before.last.max(area.last) });
-                }
+    fn refresh(&mut self, id: PageId) {
+        if self.is_wanted(id) {
+            let (layer, is_lacking) = (self.layer(id.level), self.state(id) != State::Good);
+            self.windows[layer].lacking.set(id.at, is_lacking);
+        }
+    }
+
+    /// Takes in the edits since the last call, and looks through up to `most` pages that better heights may have come for.
+    pub fn follow(&mut self, surface: &Surface, most: usize) {
+        let pyramid = &*surface.pyramid;
+        let revision = std::mem::replace(&mut self.revision, pyramid.revision());
+        pyramid.edited_since(revision).for_each(|area| self.soil(surface, area));
+        if self.arrivals != pyramid.arrivals() && (self.unreviewed.is_empty() || most == usize::MAX) {
+            let is_short = |slot: &Slot| slot.held.iter().chain(&slot.coming).any(|page| page.shortfall > 0);
+            self.stand_ins.retain(|&index| is_short(&self.slots[index]));
+            self.unreviewed.clone_from(&self.stand_ins);
+            self.arrivals = pyramid.arrivals();
+        }
+        for index in self.unreviewed.split_off(self.unreviewed.len().saturating_sub(most)) {
+            self.mark(index, |levels, page| {
+                page.is_stale = page.is_stale || shortfall(pyramid, levels.square(page.id)) < page.shortfall;
+            });
+        }
+    }
+
+    /// Whether some pages may turn out to be stale.
+    pub fn is_reviewing(&self, pyramid: &Pyramid) -> bool {
+        !self.unreviewed.is_empty() || self.arrivals != pyramid.arrivals()
+    }
+
+    /// Notes that the samples in `area` have changed. A window may still hold pages of a level that it had before.
+    fn soil(&mut self, surface: &Surface, area: Area) {
+        let across = (self.shape.window / PAGE) as i32;
+        for level in 0..=self.coarsest {
+            let texels = surface.texels_changed_by(area, self.shape.finest + level as i32);
+            let [first, last] = texels.map(|texel| texel >> PAGE.ilog2());
+            for at in PageSet::of([first, last.min(first + across - 1)], |_| true).iter() {
+                self.mark(self.index(PageId { level, at }), |_, page| {
+                    if page.id.level == level && page.id.at.clamp(first, last) == page.id.at {
+                        let before = page.dirty.unwrap_or(area);
+                        page.dirty =
+                            Some(Area { first: before.first.min(area.first), last: before.last.max(area.last) });
+                    }
+                });
             }
         }
     }
 
-    /// Notes that tiles may have come.
-    pub fn expect_better(&mut self) {
-        self.unreviewed = self.slots.len();
-    }
-
-    /// Looks through up to `most` places for pages that better heights have come for.
-    pub fn review(&mut self, pyramid: &Pyramid, most: usize) {
-        let (count, per_level) = (most.min(self.unreviewed), (self.shape.window / PAGE).pow(2) as usize);
-        for _ in 0..count {
-            self.cursor = (self.cursor + 1) % self.slots.len();
-            let blank = self.square((self.cursor / per_level) as u32, IVec2::ZERO);
-            let Slot { held, coming, .. } = &mut self.slots[self.cursor];
-            for page in held.iter_mut().chain(coming).filter(|page| page.shortfall > 0 && !page.is_stale) {
-                page.is_stale = shortfall(pyramid, Square { origin: page.at * PAGE as i32, ..blank }) < page.shortfall;
-            }
-        }
-        self.unreviewed -= count;
+    /// Has `change` see the pages that are in a slot or on their way to it.
+    fn mark(&mut self, index: usize, change: impl Fn(&Self, &mut Page)) {
+        let mut slot = self.slots[index];
+        slot.held.iter_mut().chain(&mut slot.coming).for_each(|page| change(self, page));
+        self.slots[index] = slot;
+        slot.held.iter().for_each(|page| self.refresh(page.id));
     }
 }
 

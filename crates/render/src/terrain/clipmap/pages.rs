@@ -1,181 +1,223 @@
-//! Decides when the pages of some clipmaps are painted: at once, or in the background in order of urgency.
+//! One clipmap's textures, and when its pages are painted: in the background in order of urgency, or at once.
 
-use std::collections::HashMap;
-
-use escarp_tiles::{Area, Pyramid};
+use escarp_quadtree::Selection;
+use escarp_tasks::{Job, Scheduler, Urgency};
+use escarp_tiles::Pyramid;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use crate::gpu::upload::{Jobs, Uploads};
+use crate::gpu::texture;
+use crate::gpu::upload::{Staged, StagingBuffers, Uploads};
 use crate::terrain::clipmap::content::{Content, Palette, Task};
-use crate::terrain::clipmap::levels::{Clipmap, State};
-use crate::terrain::clipmap::placement::Shape;
+pub(crate) use crate::terrain::clipmap::levels::PageId;
+use crate::terrain::clipmap::levels::{Levels, State};
+use crate::terrain::clipmap::page_set::PageSet;
+use crate::terrain::clipmap::shape::Shape;
 
-/// These bound what a frame that does not wait spends on pages.
-const JOBS_A_FRAME: usize = 8;
-const REVIEWS_A_FRAME: usize = 96;
+/// A live frame starts and uploads at most this many pages, or the second while much of its view is missing.
+const PAGES_A_FRAME: [usize; 2] = [3, 8];
+const MUCH_MISSING: u32 = 16;
 /// A staging buffer takes about three frames to come round.
-const JOBS_UNDER_WAY: usize = 3 * JOBS_A_FRAME;
+const STAGING_BUFFERS: usize = 3 * PAGES_A_FRAME[1];
+const REVIEWS_A_FRAME: usize = 32;
 /// Pages that are painted at once are held in memory only this many at a time.
-const TASKS_A_LOT: usize = 32;
+const TASKS_A_BATCH: usize = 32;
+/// Fewer pages than this are not worth waking other cores for.
+const FEWEST_TO_SHARE: usize = 8;
 
-/// How soon a page is needed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Urgency {
-    /// In this frame, and as good as it can be.
-    Now,
-    /// In this frame, though stand-in heights will do for a while.
-    AnyNow,
-    /// As soon as may be; the nearer, in its own texels, the sooner.
-    InView(f32),
-    /// When the view turns.
-    Around(f32),
-}
-
-/// A page of one of the clipmaps.
-#[derive(Clone, Copy)]
-pub(crate) struct PageId {
-    pub clipmap: usize,
-    pub level: u32,
-    pub page: IVec2,
-}
-
-/// Clipmaps whose levels lie alike, so that the same page of each is painted in one go.
-pub(crate) struct Pages<const N: usize> {
-    clipmaps: [Option<Clipmap>; N],
-    /// Each result says which clipmaps it is for, and which of their lives.
-    jobs: Jobs<Vec<(PageId, u64)>>,
-    lives: [u64; N],
-    /// The arrivals and the revision of the heights that the clipmaps were last told about.
-    seen: (u64, u64),
-    tick: u64,
-    at_once: HashMap<(u32, IVec2, Option<Area>), Task>,
-    /// The least go first.
-    wishes: Vec<(f32, PageId)>,
+pub(crate) struct Clipmap {
+    /// They hold the same pages.
+    pub maps: Vec<(Content, wgpu::TextureView)>,
+    levels: Levels,
+    staging: StagingBuffers,
+    jobs: Vec<(PageId, Job<Staged>)>,
+    at_once: Vec<Task>,
+    /// Whether this frame paints every page that it [needs](Self::need).
+    pub waits: bool,
+    is_new: bool,
+    pace: usize,
     /// Pages painted for this frame, and those that are still to come.
     pub painted: u32,
     pub pending: u32,
 }
 
-impl<const N: usize> Pages<N> {
-    pub fn new() -> Self {
+impl Clipmap {
+    pub fn new(device: &wgpu::Device, contents: &[Content], shape: Shape, pyramid: &Pyramid) -> Self {
+        let maps = Vec::from_iter(contents.iter().map(|&content| (content, content.texture(device, shape))));
         Self {
-            clipmaps: std::array::from_fn(|_| None),
-            jobs: Jobs::new(Task::MOST_BYTES, JOBS_UNDER_WAY),
-            lives: [0; N],
-            seen: (0, 0),
-            tick: 0,
-            at_once: HashMap::new(),
-            wishes: Vec::new(),
+            levels: Levels::new(shape, maps[0].1.texture().depth_or_array_layers(), pyramid),
+            maps,
+            staging: StagingBuffers::new(contents.iter().map(|content| content.page_bytes()).sum(), STAGING_BUFFERS),
+            jobs: Vec::new(),
+            at_once: Vec::new(),
+            waits: false,
+            is_new: true,
+            pace: PAGES_A_FRAME[0],
             painted: 0,
             pending: 0,
         }
     }
 
-    pub fn clipmap(&self, index: usize) -> Option<&Clipmap> {
-        self.clipmaps[index].as_ref()
+    pub fn fits(&self, contents: &[Content], shape: Shape) -> bool {
+        self.levels.shape == shape && self.maps.iter().map(|(content, _)| content).eq(contents)
     }
 
-    /// Drops a clipmap that is not as `wanted`.
-    pub fn keep_if(&mut self, index: usize, wanted: Option<(&[Content], Shape)>) {
-        let unfit = |clipmap: &mut Clipmap| wanted.is_none_or(|(contents, shape)| !clipmap.fits(contents, shape));
-        self.lives[index] += u64::from(self.clipmaps[index].take_if(unfit).is_some());
-    }
-
-    /// Makes a clipmap, if there is none.
-    pub fn provide(&mut self, device: &wgpu::Device, index: usize, wanted: Option<(&[Content], Shape)>) {
-        if let (None, Some((contents, shape))) = (&self.clipmaps[index], wanted) {
-            self.clipmaps[index] = Some(Clipmap::new(device, contents, shape));
-        }
-    }
-
-    /// Starts a frame: takes in what has been painted, and what has happened to the heights.
-    pub fn begin(&mut self, uploads: &mut Uploads, Palette { surface, .. }: &Palette, waits: bool) {
-        let pyramid = &surface.pyramid;
-        let (arrivals, revision) = std::mem::replace(&mut self.seen, (pyramid.arrivals(), pyramid.revision()));
-        for clipmap in self.clipmaps.iter_mut().flatten() {
-            pyramid.edited_since(revision).for_each(|area| clipmap.soil(surface, area));
-            if !pyramid.is_whole() && arrivals != pyramid.arrivals() {
-                clipmap.expect_better();
-            }
-            clipmap.review(pyramid, if waits { usize::MAX } else { REVIEWS_A_FRAME });
-        }
-        let landed = self.jobs.collect(uploads, if waits { 0 } else { JOBS_A_FRAME });
-        (self.tick, self.painted) = (self.tick + 1, landed.len() as u32);
-        for (id, _) in landed.into_iter().flatten().filter(|(id, life)| self.lives[id.clipmap] == *life) {
-            self.clipmaps[id.clipmap].iter_mut().for_each(|clipmap| clipmap.land(id.level, id.page));
-        }
-    }
-
-    /// Asks for a page, and says whether this frame can read it. Ask in order of urgency.
-    pub fn need(&mut self, pyramid: &Pyramid, id: PageId, urgency: Urgency) -> bool {
-        let Some(clipmap) = &mut self.clipmaps[id.clipmap] else { return false };
-        let (state, is_free) = clipmap.visit(id.level, id.page, self.tick);
-        // What is missing in view, then what is stale in view, and then the same out of view.
-        let (rank, texels) = match (state, urgency) {
-            (State::Good, _) => return true,
-            (State::Missing, Urgency::Now | Urgency::AnyNow) | (State::Stale, Urgency::Now) => {
-                let task = clipmap.order(pyramid, id.level, id.page, true);
-                self.paint_at_once(task);
-                return true;
-            }
-            (State::Edited, Urgency::Around(texels)) | (State::Missing, Urgency::Around(texels)) => (2.0, texels),
-            (State::Edited, _) => {
-                let task = clipmap.order_edits(id.level, id.page);
-                task.into_iter().for_each(|task| self.paint_at_once(task));
-                return self.need(pyramid, id, urgency);
-            }
-            (State::Missing, Urgency::InView(texels)) => (0.0, texels),
-            (State::Stale, Urgency::InView(texels)) => (0.3, texels),
-            (State::Stale, Urgency::AnyNow) => (1.0, 0.0),
-            (State::Stale, Urgency::Around(texels)) => (3.0, texels),
-        };
-        if is_free {
-            self.wishes.push((rank * 1000.0 + texels, id));
-        }
-        state == State::Stale
-    }
-
-    /// Tasks for one page of one map never overlap unless they paint alike, so their order does not matter.
-    fn paint_at_once(&mut self, task: Task) {
-        let key = (task.level, task.page.origin, task.edited);
-        match self.at_once.get_mut(&key) {
-            Some(same) => same.maps.extend(task.maps),
-            None => drop(self.at_once.insert(key, task)),
-        }
-    }
-
-    /// Ends a frame: paints what it cannot do without, on all cores, and starts on the most urgent of the rest.
-    pub fn finish(&mut self, uploads: &mut Uploads, palette: &Palette) {
-        profiling::scope!("paint pages");
-        let tasks: Vec<_> = std::mem::take(&mut self.at_once).into_values().collect();
-        for lot in tasks.chunks(TASKS_A_LOT) {
-            uploads.put(lot.par_iter().flat_map_iter(|task| task.paint(palette)).collect());
-        }
-        self.painted += tasks.len() as u32;
-
-        for _ in 0..JOBS_A_FRAME {
-            let most_urgent = self.wishes.iter().min_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| self.jobs.has_room());
-            let Some(&(_, first)) = most_urgent else { break };
-            let alike = self.wishes.extract_if(.., |(_, id)| (id.level, id.page) == (first.level, first.page));
-            let ids: Vec<_> = alike.map(|(_, id)| (id, self.lives[id.clipmap])).collect();
-            let order = |(id, _): &(PageId, _)| {
-                Some(self.clipmaps[id.clipmap].as_mut()?.order(&palette.surface.pyramid, id.level, id.page, false))
-            };
-            let task = ids.iter().filter_map(order).reduce(|a, b| Task { maps: [a.maps, b.maps].concat(), ..a });
-            let palette = palette.clone();
-            self.jobs.start(uploads.device, move || (ids, task.map_or(Vec::new(), |task| task.paint(&palette))));
-        }
-        let is_reviewing = self.clipmaps.iter().flatten().any(|clipmap| clipmap.unreviewed > 0);
-        self.pending = (self.wishes.drain(..).len() + self.jobs.under_way) as u32 + u32::from(is_reviewing);
+    pub fn shape(&self) -> Shape {
+        self.levels.shape
     }
 
     pub fn bytes(&self) -> u64 {
-        self.clipmaps
-            .iter()
-            .flatten()
-            .flat_map(|clipmap| &clipmap.maps)
-            .map(|(_, view)| crate::gpu::texture::bytes(view))
-            .sum()
+        self.maps.iter().map(|(_, view)| texture::bytes(view)).sum()
     }
+
+    /// Replaces the wanted pages of `level` with those from the first to the last that pass a `test`.
+    pub fn want(&mut self, level: u32, pages: [IVec2; 2], test: impl FnMut(IVec2) -> bool) {
+        self.levels.want(level, PageSet::of(pages, test));
+    }
+
+    /// Wants no page of the levels that fail a `test`.
+    pub fn want_only(&mut self, test: impl Fn(u32) -> bool) {
+        for window in self.levels.windows.iter_mut().filter(|window| !test(window.level)) {
+            *window = Default::default();
+        }
+    }
+
+    /// Starts a frame, once its pages are wanted: takes in what has been painted, and what has happened to the heights.
+    pub fn begin(&mut self, uploads: &mut Uploads, palette: &Palette, selection: &Selection) {
+        // With its heights at hand, a new view is complete from its first frame.
+        self.waits = selection.settled || (self.is_new && selection.pyramid.is_whole());
+        self.is_new = false;
+        self.levels.follow(&palette.surface, if self.waits { usize::MAX } else { REVIEWS_A_FRAME });
+        self.painted = 0;
+        self.jobs.retain(|&(id, ref job)| {
+            if !self.levels.is_wanted(id) {
+                self.levels.cancel(id);
+                return false;
+            }
+            let Some(staged) = (self.painted < self.pace as u32).then(|| job.poll()).flatten() else { return true };
+            uploads.land(staged);
+            self.levels.land(id);
+            self.painted += 1;
+            false
+        });
+    }
+
+    /// Whether every wanted page is there, and as good as it can be.
+    pub fn is_complete(&self) -> bool {
+        self.levels.windows.iter().all(|window| window.lacking.is_empty())
+    }
+
+    #[inline]
+    pub fn is_level_complete(&self, level: u32) -> bool {
+        self.levels.windows[self.levels.layer(level)].lacking.is_empty()
+    }
+
+    /// The wanted pages of `level`, from the first to the last, that are missing or could be better.
+    #[inline]
+    pub fn lacking(&self, level: u32, pages: [IVec2; 2]) -> impl Iterator<Item = PageId> + use<> {
+        self.levels.windows[self.levels.layer(level)].lacking.within(pages).map(move |at| PageId { level, at })
+    }
+
+    /// The wanted pages of `level` that cannot be shown.
+    pub fn missing(&self, level: u32) -> Vec<PageId> {
+        let lacking = self.levels.windows[self.levels.layer(level)].lacking.iter().map(|at| PageId { level, at });
+        lacking.filter(|&id| self.levels.state(id) == State::Missing).collect()
+    }
+
+    /// Asks for a page that is [lacking](Self::lacking) and in view, and says whether this frame can read it.
+    pub fn need(&mut self, pyramid: &Pyramid, id: PageId) -> bool {
+        if self.waits {
+            self.paint_at_once(pyramid, id);
+            return true;
+        }
+        let layer = self.levels.layer(id.level);
+        self.levels.windows[layer].in_view.set(id.at, true);
+        self.levels.state(id) != State::Missing
+    }
+
+    /// Has a wanted page painted by the end of this frame.
+    pub fn paint_at_once(&mut self, pyramid: &Pyramid, id: PageId) {
+        if let Some(coming) = self.levels.coming(id) {
+            self.jobs.retain(|(other, _)| *other != coming);
+        }
+        let task = self.start(pyramid, id);
+        self.at_once.push(task);
+        self.levels.land(id);
+    }
+
+    fn start(&mut self, pyramid: &Pyramid, id: PageId) -> Task {
+        let (page, layer) = (self.levels.square(id), self.levels.layer(id.level) as u32);
+        Task { page, edited: self.levels.start(pyramid, id), layer, maps: self.maps.clone() }
+    }
+
+    /// Paints what this frame cannot do without, on all cores if that is much.
+    pub fn finish(&mut self, uploads: &mut Uploads, palette: &Palette, scheduler: &Scheduler) {
+        profiling::scope!("paint pages");
+        let paint = |task: &Task| task.paint(palette);
+        let tasks = std::mem::take(&mut self.at_once);
+        for batch in tasks.chunks(TASKS_A_BATCH) {
+            uploads.put(match scheduler.has_threads() && batch.len() >= FEWEST_TO_SHARE {
+                true => batch.par_iter().flat_map_iter(paint).collect(),
+                false => batch.iter().flat_map(paint).collect(),
+            });
+        }
+        (self.painted, self.pending) = (self.painted + tasks.len() as u32, 0);
+    }
+
+    /// Ends a live frame, by starting on the most urgent pages. Among equals, the nearer by `texels_to` go first.
+    pub fn paint_ahead(
+        &mut self,
+        device: &wgpu::Device,
+        palette: &Palette,
+        scheduler: &Scheduler,
+        texels_to: impl Fn(PageId) -> f32,
+    ) {
+        let (pyramid, windows) = (&*palette.surface.pyramid, &self.levels.windows);
+        let lacking: u32 = windows.iter().map(|window| window.lacking.len()).sum();
+        self.pending = lacking + u32::from(self.levels.is_reviewing(pyramid));
+        if lacking == 0 {
+            return;
+        }
+        let in_view: u32 = windows.iter().map(|window| window.in_view.len()).sum();
+        self.pace = PAGES_A_FRAME[usize::from(in_view > MUCH_MISSING)];
+        for Candidate { id, urgency, .. } in self.most_urgent(texels_to) {
+            let Some(buffer) = self.staging.take(device) else { break };
+            let (task, palette) = (self.start(pyramid, id), palette.clone());
+            self.jobs.push((id, scheduler.spawn(urgency, move || buffer.filled(task.paint(&palette)))));
+        }
+        self.levels.windows.iter_mut().for_each(|window| window.in_view = window.in_view.emptied());
+    }
+
+    /// As many as one frame may start.
+    fn most_urgent(&self, texels_to: impl Fn(PageId) -> f32) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for window in self.levels.windows.iter().filter(|_| self.staging.has_room()) {
+            let ids = window.lacking.iter().map(|at| PageId { level: window.level, at });
+            candidates.extend(ids.filter(|&id| self.levels.coming(id).is_none()).map(|id| {
+                // Each is worth as much as being so many texels nearer.
+                let (urgency, handicap) = match (self.levels.state(id), window.in_view.contains(id.at)) {
+                    (State::Edited, true) => (Urgency::InView, -2000.0),
+                    (State::Stale, true) => (Urgency::InView, 300.0),
+                    (_, true) => (Urgency::InView, 0.0),
+                    (State::Stale, false) => (Urgency::Soon, 3000.0),
+                    (_, false) => (Urgency::Soon, 2000.0),
+                };
+                Candidate { id, urgency, rank: handicap + texels_to(id) }
+            }));
+        }
+        let by_rank = |a: &Candidate, b: &Candidate| a.rank.total_cmp(&b.rank);
+        if candidates.len() > self.pace {
+            candidates.select_nth_unstable_by(self.pace, by_rank);
+            candidates.truncate(self.pace);
+        }
+        candidates.sort_by(by_rank);
+        candidates
+    }
+}
+
+struct Candidate {
+    id: PageId,
+    urgency: Urgency,
+    /// The least go first.
+    rank: f32,
 }

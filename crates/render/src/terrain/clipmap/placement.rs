@@ -1,128 +1,96 @@
-//! Where a stack of wrapping windows lies around the eye, and which of its pages a box of ground reads.
-//! `shaders/surface_maps.wgsl` is the other half.
+//! Where a clipmap lies around the eye, which levels it holds, and which pages a box of ground reads.
+//! `shaders/terrain/clipmap.wesl` is the other half.
 
 use std::ops::RangeInclusive;
 
-use escarp_quadtree::{Aabb, View};
-use escarp_tiles::Layout;
-use glam::{DVec2, IVec2, Vec2, Vec3Swizzles};
+use escarp_quadtree::Aabb;
+use escarp_tiles::Pyramid;
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
-/// Texels along a page's side.
-pub(crate) const PAGE: u32 = 128;
-/// The last level serves every distance beyond its own through these. The others need only two, but Mesa gives
-/// each 2×2 block of pixels one mip, which at a silhouette can be any.
-pub(crate) const MIPS: u32 = 5;
-/// The sides that a window may have. Every adapter allows the first.
-pub(crate) const WINDOWS: [u32; 6] = [2048, 1536, 1024, 768, 512, 384];
-/// Texels that are a whole number of windows of any side.
-const LAP: u32 = 6144;
-/// Texels past a patch that filtering may read, at the coarsest mip.
-const MARGIN: i32 = 1 << (MIPS - 1);
-/// What a window needs besides the ground in reach, since pages at the rim are only partly used.
-const OVERHEAD: f32 = PAGE as f32 + 2.0 * MARGIN as f32;
-/// Allows for the GPU's distances differing a little from the CPU's.
-const SLACK: f32 = 1.01;
+use crate::terrain::clipmap::shape::{Acuity, LOOK_AHEAD, MARGIN, PAGE, SLACK, Shape};
 
-/// The geometry of a clipmap.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Shape {
-    /// The [`Square::level`](escarp_material::Square::level) of the first level.
-    pub finest: i32,
-    pub levels: u32,
-    /// Texels along a window's side.
-    pub window: u32,
-}
-
-impl Shape {
-    /// With as many levels as it takes for the last to hold the whole map. A small map gets a narrower window.
-    pub fn over(layout: &Layout, finest: i32, window: u32) -> Self {
-        let texels = f64::from(layout.size().max_element() - 1) / f64::from(finest).exp2();
-        let window = window.min(window_of_at_least(texels as f32 + 2.0 * PAGE as f32));
-        let levels = (texels / f64::from(window - 2 * PAGE)).log2().ceil().max(0.0) as u32 + 1;
-        Self { finest, levels, window }
-    }
-
-    pub fn last_level(self) -> u32 {
-        self.levels - 1
-    }
-
-    /// The size in metres of the first level's texels.
-    pub fn texel(self, layout: &Layout) -> DVec2 {
-        layout.cell() * f64::from(self.finest).exp2()
-    }
-}
-
-/// The narrowest window that reaches `texels` from the eye, or else the widest.
-pub(crate) fn window_reaching(texels: f32) -> u32 {
-    window_of_at_least(2.0 * SLACK * SLACK * texels + OVERHEAD)
-}
-
-fn window_of_at_least(texels: f32) -> u32 {
-    WINDOWS.into_iter().rfind(|&window| window as f32 >= texels).unwrap_or(WINDOWS[0])
-}
-
-/// How finely a view sees the ground.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Acuity {
-    /// How many of its own texels from the eye a level should start to serve, for a texel to a pixel.
-    pub texels: f32,
-    /// No pixel is narrower than this many metres.
-    pub pixel: f32,
-}
-
-impl Acuity {
-    pub fn of(view: &View) -> Self {
-        match view.is_orthographic() {
-            true => Self { texels: view.size.as_vec2().length() / 2.0, pixel: view.focal_length().recip() },
-            false => Self { texels: view.focal_length(), pixel: 0.0 },
-        }
-    }
-
-    /// How many times a `texel` can double before it is wider than the narrowest pixel.
-    pub fn least_level(self, texel: DVec2) -> u32 {
-        ((self.pixel / texel.max_element() as f32) as u32).max(1).ilog2()
-    }
-}
+/// From far off the finest levels are not read, and their room goes to up to this many coarser ones.
+const MOST_SKIPPED: u32 = 4;
+/// They are held again from this share of the distance at which they are read, which leaves time to paint them.
+const APPROACH: f32 = 0.7;
+/// A level starts to blend into the next at this share of its reach: the root of 1 less `LEVEL_BLEND` in the shader.
+const UNBLENDED: f32 = 0.935;
+/// The wanted pages are found again once the eye has moved this many of a level's texels.
+const DRIFT: f32 = 4.0;
 
 /// A [`Shape`] around one eye.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
     pub shape: Shape,
-    /// In texels of the first level.
+    /// In texels of level 0.
     pub eye: DVec2,
     pub texels_per_metre: DVec2,
-    /// The first level serves up to twice this many metres, the next up to four times, and so on.
+    /// As [`Shape::finest_range`].
     pub finest_range: f32,
-    /// No pixel reads a finer level. Past the last level, it counts that one's mips.
+    /// No pixel reads a finer level, or a coarser one.
     pub least_level: u32,
+    pub last_level: u32,
+    /// What the shader needs to find a level of the layers' weights: as [`Self::limits`], but with the last level.
+    pub weight_limits: Vec2,
+    /// Texels that are a whole number of windows, of the weights' too.
+    lap: u32,
+    /// Nothing is read from farther than this many metres.
+    reach: f32,
+    /// Metres down to the highest ground.
+    altitude: f32,
     map_texels: DVec2,
 }
 
 impl Placement {
-    /// Aims for a texel to a pixel, as far as the window allows.
-    pub fn new(layout: &Layout, shape: Shape, eye: DVec2, acuity: Acuity) -> Self {
-        let texel = shape.texel(layout);
-        // A level reaches twice its range to each side. One that holds the whole map has no such limit.
-        let window = if shape.levels == 1 { WINDOWS[0] } else { shape.window };
-        let texels_to_range = acuity.texels.min((window as f32 - OVERHEAD) / 4.0 / SLACK / SLACK);
+    /// Holding the finest levels that can be read from `eye`.
+    pub fn new(pyramid: &Pyramid, shape: Shape, eye: DVec3, acuity: Acuity) -> Self {
+        let (layout, texel) = (pyramid.layout(), shape.texel(pyramid.layout()));
+        let (finest_range, altitude) = (shape.finest_range(layout, acuity), eye.y as f32 - pyramid.bounds().max);
+        let aside = eye.xz().distance(eye.xz().clamp(DVec2::ZERO, layout.extent())) as f32;
+        let nearest = Vec2::new(aside, altitude.max(0.0)).length();
+        let finest_read = doublings(nearest * APPROACH / finest_range).max(acuity.least_level(texel));
+        let last_level = finest_read.min(MOST_SKIPPED) + shape.levels - 1;
         Self {
             shape,
-            eye: eye / texel,
+            eye: eye.xz() / texel,
             texels_per_metre: texel.recip(),
-            finest_range: texels_to_range * texel.min_element() as f32,
-            least_level: acuity.least_level(texel),
+            finest_range,
+            least_level: finest_read.min(last_level),
+            last_level,
+            weight_limits: Vec2::ZERO,
+            lap: shape.window,
+            reach: f32::INFINITY,
+            altitude: altitude.max(0.0),
             map_texels: layout.extent() / texel,
         }
     }
 
-    /// The level that serves ground `distance` metres away.
-    fn level_at(&self, distance: f32) -> u32 {
-        ((distance / self.finest_range) as u32).max(1).ilog2().max(self.least_level).min(self.shape.last_level())
+    /// The same with another last level, which is at most one off.
+    pub(super) fn ending_at(self, last_level: u32) -> Self {
+        let least_level = self.least_level.max(last_level + 1 - self.shape.levels).min(last_level);
+        Self { least_level, last_level, ..self }
     }
 
-    /// The coarsest level that may serve ground within `distance` metres.
+    /// Places the layers' weights, whose narrower window may change level sooner, and tells this one of them.
+    pub(super) fn place_weights(&mut self, shape: Shape, finest_range: f32, reach: f32) -> Self {
+        let finest_range = finest_range.min(self.finest_range);
+        let last_level = (self.least_level.min(MOST_SKIPPED) + shape.levels - 1).max(self.least_level);
+        let their_lap = shape.window << (self.finest_range / finest_range).log2().ceil() as u32;
+        self.lap = (1..).map(|laps| laps * their_lap).find(|lap| lap % self.shape.window == 0).unwrap_or(their_lap);
+        self.weight_limits = Vec2::new(finest_range.powi(-2), last_level as f32);
+        Self { shape, finest_range, last_level, reach, ..*self }
+    }
+
+    /// The level that serves ground `distance` metres away.
+    #[inline]
+    fn level_at(&self, distance: f32) -> u32 {
+        doublings(distance / self.finest_range).max(self.least_level).min(self.last_level)
+    }
+
+    /// The coarsest level that ground within `distance` metres may read, if only to blend into it.
+    #[inline]
     pub fn last_level_within(&self, distance: f32) -> u32 {
-        self.level_at(distance * SLACK)
+        self.level_at(distance * (SLACK / UNBLENDED))
     }
 
     /// The level that serves all ground from `nearest` to `farthest` metres away with no blending, if there is one.
@@ -130,48 +98,85 @@ impl Placement {
     #[inline]
     pub fn sole_level(&self, nearest: f32, farthest: f32, least: u32) -> Option<u32> {
         let level = self.level_at(nearest / SLACK).max(least);
-        // `LAYER_BLEND` in `shaders/locate_any.wgsl` starts the blend at 3.5 times the squared range.
-        let blend_starts = self.finest_range * (1_u64 << level.min(63)) as f32 * 3.5_f32.sqrt();
-        (farthest * SLACK < blend_starts && level < self.shape.levels).then_some(level)
+        (self.last_level_within(farthest) <= level).then_some(level)
     }
 
-    /// The levels that serve the part of `aabb` within `reach` metres.
-    pub fn levels(&self, aabb: &Aabb, reach: f32) -> RangeInclusive<u32> {
-        self.level_at(aabb.nearest() / SLACK)..=self.last_level_within(aabb.farthest().min(reach))
+    /// The levels that the ground in `aabb` may read, if it reads none finer than `least`.
+    #[inline]
+    pub(super) fn levels(&self, aabb: &Aabb, least: u32) -> RangeInclusive<u32> {
+        let least = least.min(self.last_level);
+        self.level_at(aabb.nearest() / SLACK).max(least)..=self.last_level_within(aabb.farthest()).max(least)
     }
 
-    /// The first and last pages of `level` that the pixels in `aabb` within `reach` metres may read.
-    pub fn pages(&self, aabb: &Aabb, level: u32, reach: f32) -> [IVec2; 2] {
-        let is_last = level == self.shape.last_level();
-        let reach = SLACK * if is_last { reach } else { reach.min(self.finest_range * (2 << level) as f32) };
-        [(aabb.min, -MARGIN), (aabb.max, MARGIN)].map(|(corner, margin)| {
-            let corner = corner.xz().max(Vec2::splat(-reach)).min(Vec2::splat(reach));
+    /// The first and last pages of `level` under the ground from `min` to `max` metres from the eye.
+    #[inline]
+    pub(super) fn pages(&self, [min, max]: [Vec2; 2], level: u32) -> [IVec2; 2] {
+        [(min, -MARGIN), (max, MARGIN)].map(|(corner, margin)| {
             let texel = (corner.as_dvec2() * self.texels_per_metre + self.eye).clamp(DVec2::ZERO, self.map_texels);
             ((texel.as_ivec2() >> level) + margin) >> PAGE.ilog2()
         })
     }
 
-    /// For patches that read no coarser level than `last`: the eye in windows of the first level, less the laps that
-    /// come to whole windows in all of theirs, and would only cost precision.
-    pub fn eye_in_windows(&self, last: u32) -> Vec2 {
-        (self.eye.rem_euclid(DVec2::splat(f64::from(LAP) * f64::from(1 << last))) / f64::from(self.shape.window))
-            .as_vec2()
+    /// How far over the ground, in metres, `level` is read.
+    pub(super) fn radius(&self, level: u32) -> f32 {
+        self.radius_within(self.reach_of(level))
     }
 
-    /// The rest of `map_coordinates` in `shaders/surface_maps.wgsl`, for patches that read no finer level than `least`.
+    /// How far its pages are wanted: a little farther, wherever the eye goes before it has [drifted](Self::has_drifted).
+    pub(super) fn wanted_radius(&self, level: u32) -> f32 {
+        self.radius_within(self.reach_of(level) + LOOK_AHEAD * self.texel_of(level))
+    }
+
+    /// Whether the eye has moved too far since `before` for the pages that were wanted then.
+    pub(super) fn has_drifted(&self, before: &Self, level: u32) -> bool {
+        let moved = ((self.eye - before.eye) / self.texels_per_metre).as_vec2().extend(self.altitude - before.altitude);
+        self.reach_of(level) != before.reach_of(level) || moved.length() > DRIFT * self.texel_of(level)
+    }
+
+    fn reach_of(&self, level: u32) -> f32 {
+        let own = if level >= self.last_level { f32::INFINITY } else { self.finest_range * (2 << level) as f32 };
+        SLACK * own.min(self.reach)
+    }
+
+    /// Below 0 if `reach` does not come down to the ground.
+    fn radius_within(&self, reach: f32) -> f32 {
+        if reach > self.altitude { ((reach - self.altitude) * (reach + self.altitude)).sqrt() } else { -1.0 }
+    }
+
+    /// The shorter side of a texel, in metres.
+    fn texel_of(&self, level: u32) -> f32 {
+        (1 << level) as f32 / self.texels_per_metre.max_element() as f32
+    }
+
+    /// Metres over the ground from the eye to the nearest point that reads a page.
+    pub(super) fn metres_to(&self, level: u32, page: IVec2) -> f32 {
+        let (scale, half) = (f64::from(1 << level), f64::from(PAGE / 2));
+        let texels = (page.as_dvec2() * f64::from(PAGE) + half - self.eye / scale).abs() - half - f64::from(MARGIN);
+        (texels.max(DVec2::ZERO) * scale / self.texels_per_metre).length() as f32
+    }
+
+    /// The same in the page's own texels.
+    pub(super) fn texels_to(&self, level: u32, page: IVec2) -> f32 {
+        self.metres_to(level, page) / self.texel_of(level)
+    }
+
+    /// For patches that read no coarser level than `last`: the eye in windows of level 0, less the laps that come to
+    /// whole windows in all of theirs, and would only cost precision.
+    pub fn eye_in_windows(&self, last: u32) -> Vec2 {
+        let lap = f64::from(self.lap) * f64::from(1 << last);
+        (self.eye.rem_euclid(DVec2::splat(lap)) / f64::from(self.shape.window)).as_vec2()
+    }
+
+    /// The rest of `map_coordinates` in the shader, for patches that read no finer level than `least`.
     #[inline]
     pub fn limits(&self, least: u8) -> Vec2 {
-        let with_last = 1.0 + (self.shape.last_level() as f32 + 0.5) / 64.0;
+        let with_last = 1.0 + (self.last_level as f32 + 0.5) / 64.0;
         Vec2::new(self.finest_range.powi(-2), (1_i64 << (2 * least.min(31))) as f32 * with_last)
-    }
-
-    /// How far a page's middle is from the eye, in the texels of its own level.
-    pub fn texels_to(&self, level: u32, page: IVec2) -> f32 {
-        ((page.as_dvec2() + 0.5) * f64::from(PAGE)).distance(self.eye / f64::from(1 << level)) as f32
     }
 }
 
-/// Every page from the first to the last.
-pub(crate) fn each_page([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
-    (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| IVec2::new(x, z)))
+/// How many times 1 can double without passing `ratio`.
+#[inline]
+fn doublings(ratio: f32) -> u32 {
+    (ratio as u32).max(1).ilog2()
 }

@@ -1,24 +1,39 @@
-//! The clipmaps that the terrain's shaders read, and which of their levels each patch can use.
+//! The clipmaps that the terrain's shaders read, and which of their levels each box of ground can use.
 
 use escarp_material::Tier;
 use escarp_quadtree::{Aabb, Selection};
 use escarp_tiles::{Cover, Pyramid};
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use crate::gpu::upload::Uploads;
-use crate::renderer::budget::Plan;
 use crate::terrain::clipmap::content::{Content, Palette};
-use crate::terrain::clipmap::pages::{PageId, Pages, Urgency};
-use crate::terrain::clipmap::placement::{Acuity, PAGE, Placement, each_page};
+use crate::terrain::clipmap::pages::Clipmap;
+use crate::terrain::clipmap::placement::Placement;
+use crate::terrain::clipmap::shape::{Acuity, Shape};
 
-/// Normals and any colours; the layers' weights; and holes.
-const LOOKS: usize = 0;
-const WEIGHTS: usize = 1;
-const HOLES: usize = 2;
-const EVERYWHERE: Aabb = Aabb { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY };
+/// The maps that a view gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct MapPlan {
+    /// Of the looks, and of the holes.
+    pub shape: Shape,
+    /// Normals and any colours. Shadow casters have none.
+    pub looks: &'static [Content],
+    pub weights: Option<Shape>,
+}
 
-/// What of the maps is there for a patch.
-#[derive(Clone, Copy, Default)]
+impl MapPlan {
+    /// The looks, the weights and the holes. Holes are planned for even where there are none, since edits can cut them.
+    pub fn clipmaps(&self) -> [Option<(&'static [Content], Shape)>; 3] {
+        [
+            Some((self.looks, self.shape)).filter(|_| !self.looks.is_empty()),
+            self.weights.map(|shape| (&[Content::Weights][..], shape)),
+            Some((&[Content::Holes], self.shape)),
+        ]
+    }
+}
+
+/// What of the maps is there for a box of ground.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Ready {
     /// It must read no finer level.
     pub least_level: u8,
@@ -34,128 +49,192 @@ pub(crate) struct Request<'a> {
     pub splat_range: f32,
 }
 
+/// A clipmap that wants the pages in reach of the eye, whichever way it looks.
+struct Map {
+    clipmap: Clipmap,
+    /// For each level, from where its wanted pages were found.
+    surveys: Vec<Option<Placement>>,
+}
+
+impl Map {
+    /// Wants the pages of every level that `placement` reads or `goal` would, and takes in those that are painted.
+    fn begin(&mut self, uploads: &mut Uploads, [placement, goal]: [&Placement; 2], request: &Request) {
+        let levels = placement.least_level..=placement.last_level.max(goal.last_level);
+        self.clipmap.want_only(|level| levels.contains(&level));
+        self.surveys.resize(*levels.end() as usize + 1, None);
+        self.surveys[..*levels.start() as usize].fill(None);
+        for level in levels {
+            // Either one's last level is wanted over the whole map.
+            let (from, survey) =
+                (if level >= goal.last_level { goal } else { placement }, &mut self.surveys[level as usize]);
+            if survey.is_none_or(|before| from.has_drifted(&before, level)) {
+                let radius = from.wanted_radius(level);
+                let pages = from.pages([Vec2::splat(-radius), Vec2::splat(radius)], level);
+                self.clipmap.want(level, pages, |page| from.metres_to(level, page) <= radius);
+                *survey = Some(*from);
+            }
+        }
+        self.clipmap.begin(uploads, request.palette, request.selection);
+    }
+
+    /// Asks for the pages of `level` that `aabb` reads, and says whether they are all there.
+    #[inline]
+    fn ask(&mut self, pyramid: &Pyramid, placement: &Placement, level: u32, aabb: &Aabb) -> bool {
+        if self.clipmap.is_level_complete(level) {
+            return true;
+        }
+        let lacking = self.clipmap.lacking(level, placement.pages([aabb.min.xz(), aabb.max.xz()], level));
+        let read = lacking.filter(|id| placement.metres_to(level, id.at) <= placement.radius(level));
+        read.fold(true, |all, id| all & self.clipmap.need(pyramid, id))
+    }
+}
+
+/// A view's maps. They take no memory until its first frame.
+#[derive(Default)]
 pub(crate) struct SurfaceMaps {
-    pub pages: Pages<3>,
+    /// As in [`MapPlan::clipmaps`].
+    maps: [Option<Map>; 3],
+    /// Every page of this level of the looks is there, for all others to fall back on.
+    last_level: Option<u32>,
 }
 
 impl SurfaceMaps {
-    /// Takes no memory until it is first updated.
-    pub fn new() -> Self {
-        Self { pages: Pages::new() }
+    /// Drops whatever is not in the `plan`.
+    pub fn keep_to(&mut self, plan: &MapPlan) {
+        for (map, planned) in self.maps.iter_mut().zip(plan.clipmaps()) {
+            map.take_if(|map| planned.is_none_or(|(contents, shape)| !map.clipmap.fits(contents, shape)));
+        }
+        self.last_level.take_if(|_| self.maps[0].is_none());
     }
 
-    /// Drops whatever is not in the `plan`.
-    pub fn keep_to(&mut self, plan: &Plan) {
-        (0..).zip(plan.clipmaps()).for_each(|(index, wanted)| self.pages.keep_if(index, wanted));
+    pub fn clipmaps(&self) -> impl Iterator<Item = &Clipmap> {
+        self.maps.iter().flatten().map(|map| &map.clipmap)
     }
 
     pub fn view(&self, content: Content) -> Option<&wgpu::TextureView> {
-        let mut maps = (0..3).filter_map(|index| self.pages.clipmap(index)).flat_map(|clipmap| &clipmap.maps);
-        maps.find(|(held, _)| *held == content).map(|(_, view)| view)
+        self.clipmaps().flat_map(|clipmap| &clipmap.maps).find(|(held, _)| *held == content).map(|(_, view)| view)
     }
 
     /// Starts a frame, by taking in the pages that have been painted.
-    pub fn begin<'a>(&'a mut self, uploads: &mut Uploads, plan: &Plan, request: Request<'a>) -> MapFrame<'a> {
-        let Request { selection, acuity, .. } = request;
+    pub fn begin<'a>(&'a mut self, uploads: &mut Uploads, plan: &MapPlan, request: Request<'a>) -> MapFrame<'a> {
+        let Request { selection, acuity, splat_range, .. } = request;
         let pyramid = &*selection.pyramid;
+        self.provide(uploads.device, plan, pyramid);
+        let goal = Placement::new(pyramid, plan.shape, selection.origin, acuity);
+        let mut placement = goal.ending_at(self.next_last_level(goal.last_level, selection));
+        let place_weights =
+            |shape: Shape| placement.place_weights(shape, shape.finest_range(pyramid.layout(), acuity), splat_range);
+        let of_weights = plan.weights.map(place_weights).unwrap_or(placement);
+
+        let [looks, weights, holes] = self.maps.each_mut().map(Option::as_mut);
+        let mut frame = MapFrame { placement, of_weights, looks, weights, holes, request, is_complete: false };
+        frame.begin(uploads, &goal);
+        frame
+    }
+
+    fn provide(&mut self, device: &wgpu::Device, plan: &MapPlan, pyramid: &Pyramid) {
         let has_holes = pyramid.bounds().cover >= Cover::Holed;
-        for (index, wanted) in (0..).zip(plan.clipmaps()).filter(|&(index, _)| index != HOLES || has_holes) {
-            self.pages.provide(uploads.device, index, wanted);
+        for (map, planned) in self.maps.iter_mut().zip(plan.clipmaps()).filter(|(map, _)| map.is_none()) {
+            if let Some((contents, shape)) = planned.filter(|(contents, _)| has_holes || *contents != [Content::Holes])
+            {
+                *map = Some(Map { clipmap: Clipmap::new(device, contents, shape, pyramid), surveys: Vec::new() });
+            }
         }
-        let waits = selection.settled || pyramid.is_whole();
-        self.pages.begin(uploads, request.palette, waits);
-        let placement = Placement::new(pyramid.layout(), plan.shape, selection.origin.xz(), acuity);
-        MapFrame { pages: &mut self.pages, pyramid, request, placement, waits }
+    }
+
+    /// The last level gives way to the `goal` once that has been painted in the background, or after a teleport.
+    fn next_last_level(&mut self, goal: u32, selection: &Selection) -> u32 {
+        let Some(looks) = &self.maps[0] else { return goal };
+        let is_wanted_whole =
+            || looks.surveys.get(goal as usize).copied().flatten().is_some_and(|it| it.last_level == goal);
+        let is_painted = || is_wanted_whole() && looks.clipmap.missing(goal).is_empty();
+        let kept = self.last_level.filter(|last| last.abs_diff(goal) == 1 && !selection.settled && !is_painted());
+        *self.last_level.insert(kept.unwrap_or(goal))
     }
 }
 
 /// The maps during one frame, which is asked about each box of ground that it draws.
 pub(crate) struct MapFrame<'a> {
     pub placement: Placement,
-    pages: &'a mut Pages<3>,
-    pyramid: &'a Pyramid,
+    of_weights: Placement,
+    looks: Option<&'a mut Map>,
+    weights: Option<&'a mut Map>,
+    holes: Option<&'a mut Map>,
     request: Request<'a>,
-    waits: bool,
+    /// Whether every page all round is there.
+    is_complete: bool,
 }
 
 impl MapFrame<'_> {
-    /// Paints what the frame cannot do without, and starts on the rest.
-    pub fn finish(mut self, uploads: &mut Uploads) -> Placement {
-        if !self.waits {
-            self.all_round();
+    fn begin(&mut self, uploads: &mut Uploads, goal: &Placement) {
+        let Self { placement, of_weights, request, .. } = &*self;
+        if let Some(looks) = &mut self.looks {
+            looks.begin(uploads, [placement, goal], request);
+            for id in looks.clipmap.missing(placement.last_level) {
+                looks.clipmap.paint_at_once(&request.selection.pyramid, id);
+            }
         }
-        self.pages.finish(uploads, self.request.palette);
-        self.placement
-    }
-
-    /// Asks for every page of a level that `aabb` reads, and says whether they are all there.
-    fn ask(&mut self, clipmap: usize, level: u32, aabb: &Aabb, urgency: impl Fn(IVec2) -> Urgency) -> bool {
-        let reach = if clipmap == WEIGHTS { self.request.splat_range } else { f32::INFINITY };
-        let pages = each_page(self.placement.pages(aabb, level, reach));
-        pages
-            .fold(true, |all, page| all & self.pages.need(self.pyramid, PageId { clipmap, level, page }, urgency(page)))
-    }
-
-    fn in_view(&mut self, clipmap: usize, level: u32, aabb: &Aabb) -> bool {
-        let Self { placement, waits, .. } = *self;
-        self.ask(clipmap, level, aabb, |page| match waits {
-            true => Urgency::Now,
-            // The last level is what every other falls back on.
-            false if clipmap == LOOKS && level == placement.shape.last_level() => Urgency::AnyNow,
-            false => Urgency::InView(placement.texels_to(level, page)),
-        })
+        if let Some(weights) = &mut self.weights {
+            weights.begin(uploads, [of_weights; 2], request);
+        }
+        if let Some(holes) = &mut self.holes {
+            holes.begin(uploads, [placement; 2], request);
+            // They are quick to paint, and the picture would be wrong without them.
+            holes.clipmap.waits = true;
+        }
+        self.is_complete = self.looks.iter().chain(&self.weights).all(|map| map.clipmap.is_complete());
     }
 
     /// What the ground in `aabb`, which is in view, can read.
+    #[inline]
     pub fn ready(&mut self, aabb: &Aabb) -> Ready {
-        if self.pages.clipmap(LOOKS).is_none() {
-            return Ready::default();
-        }
-        let (placement, splat_range) = (self.placement, self.request.splat_range);
-        let levels = placement.levels(aabb, f32::INFINITY);
-        let (mut least, mut is_late) = (placement.least_level, false);
-        for level in *levels.start()..placement.shape.levels {
-            if !self.in_view(LOOKS, level, aabb) {
-                (least, is_late) = (level + 1, true);
+        let is_near = self.weights.is_some() && Tier::at(aabb.nearest(), self.request.splat_range) == Tier::Splat;
+        let least_level = if self.is_complete { self.placement.least_level } else { self.ask_for_looks(aabb) };
+        let has_weights = is_near && (self.is_complete || self.ask_for_weights(aabb, least_level));
+        Ready { least_level: least_level as u8, has_weights }
+    }
+
+    /// Returns the finest level from which on nothing is missing.
+    fn ask_for_looks(&mut self, aabb: &Aabb) -> u32 {
+        let (placement, pyramid) = (&self.placement, &*self.request.selection.pyramid);
+        let (mut least, levels) = (placement.least_level, placement.levels(aabb, 0));
+        let Some(looks) = &mut self.looks else { return least };
+        for level in *levels.start()..=placement.last_level {
+            if !looks.ask(pyramid, placement, level, aabb) {
+                least = level + 1;
             } else if level >= *levels.end() {
                 break;
             }
         }
-        let is_near = Tier::at(aabb.nearest(), splat_range) == Tier::Splat;
-        let has_weights = is_near
-            && placement
-                .levels(aabb, splat_range)
-                .fold(!is_late, |all, level| all & self.in_view(WEIGHTS, level, aabb));
-        Ready { least_level: least as u8, has_weights }
+        least
+    }
+
+    fn ask_for_weights(&mut self, aabb: &Aabb, least: u32) -> bool {
+        let (placement, pyramid) = (&self.of_weights, &*self.request.selection.pyramid);
+        let Some(weights) = &mut self.weights else { return false };
+        placement.levels(aabb, least).fold(true, |all, level| all & weights.ask(pyramid, placement, level, aabb))
     }
 
     /// Sees to it that the holes in `aabb` are there for this frame.
     pub fn need_holes(&mut self, aabb: &Aabb) {
-        for level in self.placement.levels(aabb, f32::INFINITY) {
-            self.ask(HOLES, level, aabb, |_| Urgency::Now);
+        if let Some(holes) = &mut self.holes {
+            for level in self.placement.levels(aabb, 0) {
+                holes.ask(&self.request.selection.pyramid, &self.placement, level, aabb);
+            }
         }
     }
 
-    /// Wishes for what a turn would bring into view.
-    fn all_round(&mut self) {
-        let (placement, splat_range) = (self.placement, self.request.splat_range);
-        let altitude = self.request.selection.origin.y as f32 - self.pyramid.bounds().max;
-        let below = Aabb { max: EVERYWHERE.max.with_y(-altitude.max(0.0)), ..EVERYWHERE };
-        let corner_to_middle = PAGE as f32;
-        for (clipmap, reach) in [(LOOKS, f32::INFINITY), (WEIGHTS, splat_range)] {
-            let is_wanted = self.pages.clipmap(clipmap).is_some() && altitude < reach;
-            for level in placement.levels(&below, reach).filter(|_| is_wanted) {
-                let is_last = level == placement.shape.last_level();
-                let radius = 2.0 * placement.finest_range * placement.texels_per_metre.max_element() as f32;
-                for page in each_page(placement.pages(&EVERYWHERE, level, reach)) {
-                    let texels = placement.texels_to(level, page);
-                    if is_last || texels < radius + corner_to_middle {
-                        // A page of the last level that is missing when it comes into view would hold up a frame.
-                        let urgency = Urgency::Around(if is_last { 0.0 } else { texels });
-                        self.pages.need(self.pyramid, PageId { clipmap, level, page }, urgency);
-                    }
-                }
+    /// Paints what the frame cannot do without, and starts on the rest.
+    pub fn finish(self, uploads: &mut Uploads) -> Placement {
+        let Request { palette, selection: Selection { scheduler, settled, .. }, .. } = self.request;
+        for map in [self.looks, self.weights].into_iter().flatten() {
+            map.clipmap.finish(uploads, palette, scheduler);
+            if !settled {
+                map.clipmap
+                    .paint_ahead(uploads.device, palette, scheduler, |id| self.placement.texels_to(id.level, id.at));
             }
         }
+        self.holes.into_iter().for_each(|holes| holes.clipmap.finish(uploads, palette, scheduler));
+        self.placement
     }
 }
