@@ -97,11 +97,14 @@ impl Square {
         let cells = self.coarsened(curvature_level(pyramid, self.level));
         let padded = Self { origin: cells.origin - 1, side: cells.side + 2, ..cells };
         let (heights, scale) = (padded.heights(pyramid), 0.25 / cells.texel(pyramid.cell()).max_element() as f32);
-        let at = |index: usize| {
-            let (i, row) = ((index / cells.side + 1) * padded.side + index % cells.side + 1, padded.side);
-            (heights[i - 1] + heights[i + 1] + heights[i - row] + heights[i + row] - 4.0 * heights[i]) * scale
-        };
-        self.enlarge(cells, (0..cells.area()).map(at).collect())
+        let (mut curvatures, side) = (Vec::with_capacity(cells.area()), cells.side);
+        for z in 0..side {
+            let row = |x: usize, z: usize| &heights[z * padded.side + x..][..side];
+            let [north, west, own, east, south] =
+                [row(1, z), row(0, z + 1), row(1, z + 1), row(2, z + 1), row(1, z + 2)];
+            curvatures.extend((0..side).map(|x| (west[x] + east[x] + north[x] + south[x] - 4.0 * own[x]) * scale));
+        }
+        self.enlarge(cells, curvatures)
     }
 
     /// Whether each texel lies in a cell that has a hole at any corner.

@@ -75,29 +75,29 @@ impl Noise {
                 (whole as usize % SIDE + offset, (at - whole as f64) as f32)
             };
             let along = |first: i32| first..first + square.side as i32;
-            let columns: Vec<_> = along(square.origin.x).map(|x| locate(x, per_texel.x, seed * 97)).collect();
+            let columns = along(square.origin.x).map(|x| locate(x, per_texel.x, seed * 97));
+            let (entries, shares): (Vec<_>, Vec<_>) = columns.map(|(x, u)| ((x % SIDE) as u8, u)).unzip();
+            let (mut blended, mut pairs) = ([0.0; SIDE + 1], vec![[0.0; 2]; square.side]);
             for (z, row) in along(square.origin.y).zip(field.chunks_mut(square.side)) {
                 let (z, v) = locate(z, per_texel.y, seed * 59);
                 let [north, south] = [z, z + 1].map(|z| &self.values[z % SIDE * SIDE..][..SIDE]);
                 let blend = |x: usize| lerp(north[x % SIDE], south[x % SIDE], v);
+                let wanted = pairs.iter_mut().zip(entries.iter().map(|&x| usize::from(x)));
                 // Blending the whole row at once pays only if much of it is read.
-                if square.side < SIDE / 4 {
-                    add_along(row, &columns, blend);
+                if square.side < SIDE / 8 {
+                    wanted.for_each(|(pair, x)| *pair = [blend(x), blend(x + 1)]);
                 } else {
-                    let blended: [f32; SIDE] = std::array::from_fn(blend);
-                    add_along(row, &columns, |x| blended[x % SIDE]);
+                    (0..SIDE).for_each(|x| blended[x] = blend(x));
+                    blended[SIDE] = blended[0];
+                    wanted.for_each(|(pair, x)| pair.copy_from_slice(&blended[x..x + 2]));
+                }
+                // Apart from the look-ups, this vectorises.
+                for ((value, &[west, east]), &u) in row.iter_mut().zip(&pairs).zip(&shares) {
+                    *value += std::f32::consts::FRAC_1_SQRT_2 * lerp(west, east, u);
                 }
             }
         }
         field
-    }
-}
-
-/// Adds one of the two readings to a row, each of whose `columns` is an entry and the share of the way to the next.
-#[inline]
-fn add_along(row: &mut [f32], columns: &[(usize, f32)], entry: impl Fn(usize) -> f32) {
-    for (value, &(x, u)) in row.iter_mut().zip(columns) {
-        *value += std::f32::consts::FRAC_1_SQRT_2 * lerp(entry(x), entry(x + 1), u);
     }
 }
 

@@ -177,14 +177,21 @@ impl<'a> Painter<'a> {
         let mut strongest = vec![[0; 4]; side * side];
         let mut strengths = vec![[0; 4]; side * side];
         for (layer, weights) in &self.merged_weights() {
-            let steps: Vec<u32> = weights.iter().map(|weight| (weight * 63.0 + 0.5) as u32).collect();
-            for (z, x) in (0..side).flat_map(|z| (0..side).map(move |x| (z, x))) {
-                let corners = [0, 1, wide, wide + 1].map(|offset| steps[z * wide + x + offset]);
-                let (strength, strengths) = (corners.iter().sum::<u32>(), &mut strengths[z * side + x]);
-                if let Some(weakest) = replaceable(strengths, strength) {
-                    strengths[weakest] = strength;
-                    let packed = corners.iter().rev().fold(*layer as u32, |packed, step| packed << WEIGHT_BITS | step);
-                    strongest[z * side + x][weakest] = packed;
+            let steps: Vec<u32> = weights.iter().map(|weight| u32::from(to_byte(weight * (63.0 / 255.0)))).collect();
+            let rows = steps.chunks(wide).zip(steps.chunks(wide).skip(1));
+            for ((north, south), (strongest, strengths)) in
+                rows.zip(strongest.chunks_mut(side).zip(strengths.chunks_mut(side)))
+            {
+                for ((north, south), (strongest, strengths)) in
+                    north.windows(2).zip(south.windows(2)).zip(strongest.iter_mut().zip(strengths))
+                {
+                    let corners = [north[0], north[1], south[0], south[1]];
+                    let strength = corners.iter().sum::<u32>() as u8;
+                    if let Some(weakest) = replaceable(strengths, strength) {
+                        strengths[weakest] = strength;
+                        strongest[weakest] =
+                            corners.iter().rev().fold(*layer as u32, |packed, step| packed << WEIGHT_BITS | step);
+                    }
                 }
             }
         }
@@ -199,13 +206,16 @@ impl<'a> Painter<'a> {
         let (heights, curvatures, [east, south]) = (self.heights(), self.curvatures(), self.gradients());
         // What is finer than a texel averages away.
         let sharpness = (WIDEST_GRAIN / square.texel(cell).max_element() as f32).min(1.0);
-        let at = |i: usize| {
-            let stratum = noise.along(heights[i] / STRATUM_THICKNESS + stains[i] * 3.5);
-            let steepness = (east[i] * east[i] + south[i] * south[i] - 0.5).clamp(0.0, 1.0);
-            0.7 * stains[i] + (0.6 * grain[i] + 0.7 * stratum * steepness) * sharpness
-                - (curvatures[i] * 5.0).clamp(-1.0, 1.5)
-        };
-        (0..square.area()).map(at).collect()
+        let steepness = |(east, south): (&f32, &f32)| (east * east + south * south - 0.5).clamp(0.0, 1.0);
+        let mut mottle: Vec<_> = east.iter().zip(south).map(steepness).collect();
+        // Only steep ground has bands, and they are the one part that does not vectorise.
+        for ((band, height), stain) in mottle.iter_mut().zip(heights).zip(&stains).filter(|((it, _), _)| **it > 0.0) {
+            *band *= 0.7 * noise.along(height / STRATUM_THICKNESS + stain * 3.5);
+        }
+        for (((mottle, stain), grain), curvature) in mottle.iter_mut().zip(&stains).zip(&grain).zip(curvatures) {
+            *mottle = 0.7 * stain + (0.6 * grain + *mottle) * sharpness - (curvature * 5.0).clamp(-1.0, 1.5);
+        }
+        mottle
     }
 
     /// The weights of the textured layers. Those that differ only in colour count as one, and so share samples.

@@ -167,7 +167,7 @@ pub(crate) struct MapFrame<'a> {
 
 impl MapFrame<'_> {
     fn begin(&mut self, uploads: &mut Uploads, goal: &Placement) {
-        let Self { placement, of_weights, request, .. } = &*self;
+        let (placement, of_weights, request) = (&self.placement, &self.of_weights, &self.request);
         if let Some(looks) = &mut self.looks {
             looks.begin(uploads, [placement, goal], request);
             for id in looks.clipmap.missing(placement.last_level) {
