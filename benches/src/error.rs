@@ -19,7 +19,7 @@ pub enum Error {
     #[error(transparent)]
     Picture(#[from] image::ImageError),
     /// A [`Plan`](crate::Plan) measures too little.
-    #[error("a benchmark needs at least one frame, and two rounds")]
+    #[error("a benchmark needs at least one frame, two rounds, and some time to fly live")]
     Plan,
     /// A file is not a report that can be read.
     #[error("{}: {fault}", path.display())]

@@ -7,6 +7,7 @@ mod compare;
 mod error;
 mod identity;
 mod laps;
+mod live;
 mod page;
 mod pixel_error;
 mod plan;

@@ -42,6 +42,8 @@ pub struct Plan {
     pub frames: Option<u32>,
     /// How many times each path is flown after the warm-up. At least 2.
     pub rounds: u32,
+    /// How long each live flight lasts.
+    pub live_seconds: f64,
     /// How long to fly in real time over a terrain that streams.
     pub stream_seconds: f64,
     /// Whether to measure what each optimisation buys.
@@ -53,12 +55,20 @@ pub struct Plan {
 impl Plan {
     /// Enough to find a regression.
     pub fn quick() -> Self {
-        Self { rounds: 3, stream_seconds: 4.0, quick: true, ..Self::thorough() }
+        Self { rounds: 3, live_seconds: 1.5, stream_seconds: 4.0, quick: true, ..Self::thorough() }
     }
 
     /// Five times the frames, in more rounds.
     pub fn thorough() -> Self {
-        Self { path: None, frames: None, rounds: 5, stream_seconds: 35.0, ablate: false, quick: false }
+        Self {
+            path: None,
+            frames: None,
+            rounds: 5,
+            live_seconds: 10.0,
+            stream_seconds: 35.0,
+            ablate: false,
+            quick: false,
+        }
     }
 
     /// Checks that a run of this plan could be compared with `baseline`.

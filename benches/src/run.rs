@@ -5,8 +5,9 @@ use std::time::Instant;
 use escarp::Gpu;
 
 use crate::laps::Lap;
+use crate::live::Game;
 use crate::report::{Memory, Pace, Summary, milliseconds};
-use crate::routes::routes;
+use crate::routes::{live_routes, routes};
 use crate::stage::Stage;
 use crate::studies::{self, Stills};
 use crate::yardstick::Yardstick;
@@ -14,7 +15,7 @@ use crate::{Error, Plan, Report, Subject, identity};
 
 /// Measures `subject` on `gpu`. `announce` is told of each step as it begins.
 pub fn run(gpu: &Gpu, subject: &Subject, plan: &Plan, announce: &dyn Fn(&str)) -> Result<Report, Error> {
-    if plan.rounds < 2 || plan.frames == Some(0) {
+    if plan.rounds < 2 || plan.frames == Some(0) || !(plan.live_seconds > 0.0 && plan.live_seconds.is_finite()) {
         return Err(Error::Plan);
     }
     gpu.check_size(subject.size)?;
@@ -52,14 +53,21 @@ pub fn run(gpu: &Gpu, subject: &Subject, plan: &Plan, announce: &dyn Fn(&str)) -
     announce("Varying the resolution");
     let (terrain, population) = (stage.terrain.clone(), stage.population.clone());
     drop(stage);
-    let resolutions = studies::resolutions(&stills, subject, &terrain, population)?;
+    let resolutions = studies::resolutions(&stills, subject, &terrain, population.clone())?;
     announce("Varying the world's size");
     let world_sizes = studies::world_sizes(&stills, subject, &terrain)?;
+
+    // These come last, since what they leave in memory depends on timing.
+    announce("Flying live");
+    let mut game = Game::new(gpu, subject, &terrain, population)?;
+    let routes = live_routes(plan, subject.world, &terrain)?;
+    let live = routes.iter().map(|route| game.fly(route)).collect::<Result<_, _>>()?;
     let assumptions = terrain.assumptions().to_vec();
     Ok(Report {
         conditions,
         assumptions,
         load_ms,
+        live,
         summary,
         memory,
         streaming,

@@ -51,6 +51,13 @@ impl Estimate {
             freedom: frames.chunks(stretch).map(|stretch| stretch[0].len() - 1).sum(),
         }
     }
+
+    /// The geometric mean of at least two independent `samples`.
+    pub fn of_samples(samples: &[f64]) -> Self {
+        let (value, freedom) = (geometric_mean(samples.iter().copied()), samples.len() - 1);
+        let variance = mean(samples.iter().map(|sample| (sample / value).ln().powi(2))) / freedom as f64;
+        Self { value, error: variance.sqrt(), freedom }
+    }
 }
 
 /// The share by which a product or a ratio of `estimates` may be out, either way, with 99% confidence.

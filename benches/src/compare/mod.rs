@@ -1,11 +1,12 @@
 //! Tells change from noise between two runs.
 
+mod live;
 #[cfg(test)]
 mod tests;
 mod text;
 mod timing;
 
-use crate::report::{Accuracy, Counters, Pace, grouped, printable};
+use crate::report::{Accuracy, Counters, Pace, grouped, printable, significant};
 use crate::{Error, Report};
 
 /// A measured error has changed once it moves by this share of itself, and by this many pixels. One driver repeats it
@@ -19,6 +20,8 @@ pub struct Comparison {
     pub(crate) differences: Vec<[String; 3]>,
     /// The yardstick's newer times over its older. `None` on different machines, whose times are not corrected.
     pub(crate) drift: Option<Pace>,
+    /// Whether the runs had enough live flight in common to compare.
+    pub(crate) has_live: bool,
     pub(crate) findings: Vec<Finding>,
     /// Only those that differ.
     pub(crate) counters: Vec<Finding>,
@@ -32,6 +35,21 @@ pub(crate) struct Finding {
     pub new: String,
     pub change: String,
     pub verdict: Verdict,
+}
+
+impl Finding {
+    /// `change` and `noise` are logarithms of ratios. No change of less than the share `least` counts.
+    fn of_times(what: String, times: [f64; 2], change: f64, noise: f64, least: f64) -> Self {
+        let least = least.ln_1p();
+        let verdict = match change {
+            _ if change > noise.max(least) => Verdict::Worse,
+            _ if -change > noise.max(least) => Verdict::Better,
+            _ if change + noise > 2.0 * least => Verdict::Unsure,
+            _ => Verdict::Same,
+        };
+        let [old, new] = times.map(|ms| format!("{} ms", significant(ms)));
+        Self { what, old, new, change: format!("{:+.1}% ± {:.1}", change.exp_m1() * 100.0, noise * 100.0), verdict }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,9 +69,11 @@ impl Comparison {
         check_pairing(&old.itinerary(), &new.itinerary())?;
         let pairs = old.conditions.all().zip(new.conditions.all()).filter(|(was, is)| was != is);
         let (drift, mut findings) = timing::compare(old, new);
-        findings.extend(errors(old, new));
+        let live = live::compare(&old.live, &new.live, drift);
+        let has_live = !live.is_empty();
+        findings.extend(live.into_iter().chain(errors(old, new)));
         let differences = pairs.map(|((name, was), (_, is))| [name.into(), was, is]).collect();
-        Ok(Self { differences, drift, findings, counters: counters(old, new) })
+        Ok(Self { differences, drift, has_live, findings, counters: counters(old, new) })
     }
 
     /// What got slower, or less accurate.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::{Comparison, Verdict};
 use crate::Report;
-use crate::report::tests::stored;
+use crate::report::tests::{flight, stored};
 use crate::report::{Frame, Pace, PathReport, Sample};
 use crate::routes::STANDARD;
 
@@ -126,4 +126,49 @@ fn counters_are_compared_frame_by_frame() {
 fn runs_of_other_frames_are_not_compared() {
     let said = Comparison::new(&usual(1), &stored()).unwrap_err().to_string();
     assert!(said.contains("40 frames (on foot, low,") && said.contains("2 frames (own path)"), "{said}");
+}
+
+/// The live flights of a quick run. `times` changes each frame's times, which are the calling thread's and the GPU's.
+fn flown(seed: u64, times: impl Fn(usize, [f64; 2]) -> [f64; 2]) -> Report {
+    let mut rng = Rng::with_seed(seed);
+    let slowness = 0.95 + 0.1 * rng.f64();
+    let mut timed = |ms: f64| ms * slowness * (0.8 + 0.4 * rng.f64()) + if rng.u8(..200) == 0 { 6.0 } else { 0.0 };
+    let live = ["walk", "low", "high", "dusk"]
+        .map(|name| flight(name, 90, |index| times(index, [timed(0.4), timed(3.0 + (index / 30) as f64)])));
+    Report { live: live.into(), ..stored() }
+}
+
+fn live_regressions(times: impl Fn(usize, [f64; 2]) -> [f64; 2]) -> impl Iterator<Item = Vec<String>> {
+    let compare = move |seed| Comparison::new(&flown(seed, |_, same| same), &flown(seed + TRIALS, &times));
+    (0..30).map(move |seed| compare(seed).unwrap().regressions())
+}
+
+#[test]
+fn live_noise_raises_no_alarm_and_each_kind_of_slowdown_does() {
+    live_regressions(|_, same| same).for_each(|found| assert_eq!(found, [""; 0]));
+    live_regressions(|_, [cpu, gpu]| [cpu, gpu * 1.4]).for_each(|found| assert_eq!(found, ["live frame time"]));
+    let has = |found: &[String], what: &str| assert!(found.iter().any(|it| it == what), "{found:?} lacks {what}");
+    live_regressions(|_, [cpu, gpu]| [cpu * 1.5, gpu]).for_each(|found| has(&found, "live calling thread"));
+    live_regressions(|_, [cpu, gpu]| [cpu * 2.5, gpu]).for_each(|found| has(&found, "live CPU time, all threads"));
+    for found in live_regressions(|index, [cpu, gpu]| [if index % 9 == 4 { 8.0 } else { cpu }, gpu]) {
+        ["live hitches", "live calling thread, at worst"].into_iter().for_each(|what| has(&found, what));
+    }
+}
+
+#[test]
+fn a_longer_live_flight_is_compared_as_far_as_the_shorter_goes() {
+    let times = |index| [if index > 100 && index % 5 == 0 { 20.0 } else { 0.5 }, 2.0];
+    let [short, long] = [90, 600].map(|count| Report { live: vec![flight("walk", count, times)], ..stored() });
+    let comparison = Comparison::new(&short, &long).unwrap();
+    let live = comparison.findings.iter().filter(|it| it.what.starts_with("live"));
+    assert_eq!(live.map(|it| it.verdict).collect::<Vec<_>>(), [Verdict::Same; 5], "{comparison}");
+}
+
+#[test]
+fn version_1_is_a_baseline_for_all_but_the_live_flights() {
+    let mut new = flown(1, |_, same| same);
+    new.accuracy[0].worst_px += 0.3;
+    let comparison = Comparison::new(&stored(), &new).unwrap();
+    assert_eq!(comparison.regressions(), ["worst error"]);
+    assert!(comparison.to_string().contains("Live flights are not compared"));
 }

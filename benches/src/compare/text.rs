@@ -33,7 +33,8 @@ impl Comparison {
             None => "The machines or builds differ, so changes are not corrected for drift.".into(),
         };
         let counters = self.counters.is_empty().then(|| "Every counter is the same in every frame.".into());
-        self.differences.iter().map(differs).chain([drift]).chain(counters).collect()
+        let live = (!self.has_live).then(|| "Live flights are not compared: one run has none, or too little.".into());
+        self.differences.iter().map(differs).chain([drift]).chain(live).chain(counters).collect()
     }
 
     /// Of all the rows together.

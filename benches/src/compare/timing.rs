@@ -1,11 +1,11 @@
-//! Whether frames got slower, on a machine whose own speed drifts.
+//! Whether settled frames got slower, on a machine whose own speed drifts.
 //!
 //! Each time is corrected by the yardstick's around it. Each frame then counts with its median over the rounds, and
 //! the rounds' disagreement gives the noise.
 
-use super::{Finding, Verdict};
+use super::Finding;
 use crate::Report;
-use crate::report::{Frame, Pace, PathReport, Sample, significant};
+use crate::report::{Frame, Pace, PathReport, Sample};
 use crate::statistics::{Estimate, noise};
 
 /// Frames to either side whose yardsticks give the machine's pace at a frame.
@@ -42,13 +42,7 @@ pub fn compare(old: &Report, new: &Report) -> (Option<Pace>, Vec<Finding>) {
         let [raw_old, raw_new] = paths.map(|paths| estimate(paths, measure, None).value);
         let (change, correction) = ((new.value / old.value).ln(), (raw_new / new.value * old.value / raw_old).ln());
         let noise = noise(&[old, new]).hypot(doubt * correction);
-        Finding {
-            what,
-            old: format!("{} ms", significant(raw_old)),
-            new: format!("{} ms", significant(raw_new)),
-            change: format!("{:+.1}% ± {:.1}", change.exp_m1() * 100.0, noise * 100.0),
-            verdict: judge(change, noise, least.ln_1p()),
-        }
+        Finding::of_times(what, [raw_old, raw_new], change, noise, least)
     };
     let all = [&old.paths[..], &new.paths];
     let mut findings = vec![finding("frame time".into(), all, OVERALL)];
@@ -58,16 +52,6 @@ pub fn compare(old: &Report, new: &Report) -> (Option<Pace>, Vec<Finding>) {
     }
     findings.push(finding("CPU time".into(), all, CPU));
     (drift, findings)
-}
-
-/// All are logarithms of ratios.
-fn judge(change: f64, noise: f64, least: f64) -> Verdict {
-    match change {
-        _ if change > noise.max(least) => Verdict::Worse,
-        _ if -change > noise.max(least) => Verdict::Better,
-        _ if change + noise > 2.0 * least => Verdict::Unsure,
-        _ => Verdict::Same,
-    }
 }
 
 /// At the pace `wanted`, or as the times were.

@@ -6,7 +6,9 @@ use maud::{Markup, html};
 use super::chart::{Chart, Point};
 use super::{mebibytes, table};
 use crate::Report;
-use crate::report::{Column, Counters, Frame, PathReport, Sample, Summary, UNAVAILABLE, grouped, significant};
+use crate::report::{
+    Column, Counters, Frame, PathReport, Sample, SettledRow, Summary, UNAVAILABLE, grouped, significant,
+};
 use crate::statistics::{mean, quantile};
 
 const STAGES: [Column<Sample, f64>; 5] = [
@@ -19,13 +21,14 @@ const STAGES: [Column<Sample, f64>; 5] = [
 
 pub fn sections(report: &Report) -> Markup {
     let rounds = report.frames().next().map_or(0, |frame| frame.rounds.len());
-    let summaries = report.paths.iter().map(|path| summary(&path.name, path.frames.len(), &path.summary));
+    let summaries = report.settled_rows().into_iter().map(summary);
     html! {
         section {
-            h2 { "Frame time" }
+            h2 { "Settled frames" }
             p {
-                "Milliseconds from the start of selection until the GPU has finished. Each path was flown " (rounds)
-                " times after a warm-up. A figure is the median of those rounds, with their range beside it."
+                "Each waits for all its detail, so every run draws the same. Milliseconds from the start of selection "
+                "until the GPU has finished. Each path was flown " (rounds) " times after a warm-up, and a frame "
+                "counts with its median. The range beside a figure is from each frame's least time and its most."
             }
             (table(["Path", "Frames", "Median", "99th percentile", "Worst"], summaries))
         }
@@ -51,7 +54,15 @@ pub fn sections(report: &Report) -> Markup {
     }
 }
 
-fn summary(name: &str, frames: usize, summary: &Summary) -> Markup {
+/// The name, the figure and the small print of each card that leads a page with no live flights.
+pub fn headlines(report: &Report) -> [[String; 3]; 3] {
+    let Summary { median, p99, worst } = SettledRow::of("", &report.paths).summary;
+    [("Median frame", median), ("99th percentile", p99), ("Worst frame", worst)].map(|(name, figure)| {
+        [name.into(), format!("{} ms", significant(figure.ms)), format!("{} over the rounds", figure.range())]
+    })
+}
+
+fn summary(SettledRow { name, frames, summary, .. }: SettledRow) -> Markup {
     html! {
         th { (name) } td { (frames) }
         @for figure in summary.figures() { td { (significant(figure.ms)) small { (figure.range()) } } }

@@ -2,12 +2,13 @@
 
 mod chart;
 mod flights;
+mod live;
 mod studies;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::compare::Verdict;
-use crate::report::{Counters, UNAVAILABLE, grouped, significant};
+use crate::report::{Counters, UNAVAILABLE, grouped};
 use crate::statistics::mean;
 use crate::{Comparison, Report};
 
@@ -37,6 +38,7 @@ impl Report {
                     }
                     (headlines(self))
                     @if let Some(comparison) = comparison { (against_baseline(comparison)) }
+                    @if !self.live.is_empty() { (live::section(&self.live)) }
                     (flights::sections(self))
                     (studies::sections(self))
                     section {
@@ -59,11 +61,13 @@ fn headlines(report: &Report) -> Markup {
     let (triangles, draw_calls) = (per_frame(|it| it.triangles), per_frame(|it| it.draw_calls));
     let setting = report.conditions.pixel_error;
     let error = report.accuracy_at(setting).map(|error| format!("{:.2} px", error.worst_px));
+    let leading = match report.live.as_slice() {
+        [] => flights::headlines(report).to_vec(),
+        flights => live::headlines(flights).to_vec(),
+    };
     html! {
         div.cards {
-            @for (name, figure) in ["Median frame", "99th percentile", "Worst frame"].iter().zip(report.summary.figures()) {
-                (card(name, format!("{} ms", significant(figure.ms)), format!("{} over the rounds", figure.range())))
-            }
+            @for [name, value, aside] in leading { (card(&name, value, aside)) }
             (card("Worst measured error", error.unwrap_or(UNAVAILABLE.into()), format!("of {setting} px allowed")))
             (card("Terrain triangles", triangles, format!("and {draw_calls} draw calls a frame")))
         }

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Report, Sample, printable};
+use super::{LiveFlight, LiveFrame, Report, Sample, printable};
 use crate::Error;
 
 const FORMAT: &str = "escarp-bench";
-const VERSION: u64 = 1;
+/// Version 2 adds the live flights.
+const VERSION: u64 = 2;
 /// No run writes more, so a larger file was given by mistake.
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -43,7 +44,8 @@ impl Report {
 
     /// The whole report but its pictures.
     pub fn to_json(&self) -> String {
-        let stored = Stored { format: FORMAT, version: VERSION, report: self };
+        let version = if self.live.is_empty() { 1 } else { VERSION };
+        let stored = Stored { format: FORMAT, version, report: self };
         serde_json::to_string_pretty(&stored).expect("a report has only text and numbers") + "\n"
     }
 
@@ -61,9 +63,9 @@ impl Report {
             Err(cause) if claims_to_be_one => return Err(damaged(&cause)),
             _ => return Err("it is not a report.json from `escarp bench`".into()),
         };
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             let advice = if version > VERSION { ": update Escarp" } else { "" };
-            return Err(format!("the report is of version {version}, and this Escarp reads version {VERSION}{advice}"));
+            return Err(format!("the report is of version {version}, and this Escarp reads up to {VERSION}{advice}"));
         }
         let report: Self = serde_json::from_str(&text).map_err(|cause| damaged(&cause))?;
         report.fault().map(|cause| damaged(&cause)).map_or(Ok(report), Err)
@@ -76,11 +78,20 @@ impl Report {
             let times = [it.frame_ms, it.cpu_ms(), it.yardstick.cpu_ms, it.yardstick.gpu_ms];
             times.iter().all(|ms| (1e-9..1e9).contains(ms)) && it.cpu_ms() <= it.frame_ms
         };
-        if self.paths.is_empty() || self.paths.iter().any(|path| path.worst_frame >= path.frames.len()) {
+        let is_live_time = |it: &LiveFrame| {
+            it.ms() > 0.0
+                && [it.seconds, it.cpu_ms, it.gpu_ms, it.all_threads_ms].iter().all(|it| (0.0..1e9).contains(it))
+        };
+        let is_flight =
+            |it: &LiveFlight| it.frames.iter().all(is_live_time) && it.frames.is_sorted_by_key(|it| it.seconds);
+        if self.paths.is_empty()
+            || self.live.iter().any(|flight| flight.frames.is_empty())
+            || self.paths.iter().any(|path| path.worst_frame >= path.frames.len())
+        {
             Some("frames are missing")
         } else if rounds < 2 || self.frames().any(|frame| frame.rounds.len() != rounds) {
             Some("every frame must have the same rounds, and at least two")
-        } else if !self.frames().flat_map(|frame| &frame.rounds).all(is_time) {
+        } else if !self.frames().flat_map(|frame| &frame.rounds).all(is_time) || !self.live.iter().all(is_flight) {
             Some("a frame has times that cannot be")
         } else {
             None

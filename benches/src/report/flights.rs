@@ -150,7 +150,7 @@ pub struct Summary {
     pub worst: Figure,
 }
 
-/// Each round gives a figure of its own. These are their median and their range.
+/// From each frame's median over the rounds, from its least time and from its most.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Figure {
     pub ms: f64,
@@ -161,9 +161,10 @@ pub struct Figure {
 impl Summary {
     pub fn of(frames: &[&Frame]) -> Self {
         let figure = |share| {
-            let of_round = |round: usize| quantile(frames.iter().map(|frame| frame.rounds[round].frame_ms), share);
-            let [least_ms, ms, most_ms] =
-                [0.0, 0.5, 1.0].map(|it| quantile((0..frames[0].rounds.len()).map(of_round), it));
+            let [least_ms, ms, most_ms] = [0.0, 0.5, 1.0].map(|round_share| {
+                let time = |frame: &&Frame| quantile(frame.rounds.iter().map(|it| it.frame_ms), round_share);
+                quantile(frames.iter().map(time), share)
+            });
             Figure { ms, least_ms, most_ms }
         };
         Self { median: figure(0.5), p99: figure(0.99), worst: figure(1.0) }
@@ -171,6 +172,24 @@ impl Summary {
 
     pub fn figures(&self) -> [Figure; 3] {
         [self.median, self.p99, self.worst]
+    }
+}
+
+/// One row of the table of settled frames.
+pub struct SettledRow<'a> {
+    pub name: &'a str,
+    pub frames: usize,
+    pub summary: Summary,
+    /// Of the average frame. `None` without timestamps.
+    pub gpu_ms: Option<f64>,
+}
+
+impl<'a> SettledRow<'a> {
+    pub fn of(name: &'a str, paths: &[PathReport]) -> Self {
+        let frames: Vec<_> = paths.iter().flat_map(|path| &path.frames).collect();
+        let gpu_ms = |path: &PathReport| Some(path.passes.as_ref()?.iter().map(|pass| pass.ms).sum::<f64>());
+        let gpu_ms = paths.iter().map(gpu_ms).sum::<Option<f64>>().map(|sum| sum / paths.len() as f64);
+        Self { name, frames: frames.len(), summary: Summary::of(&frames), gpu_ms }
     }
 }
 

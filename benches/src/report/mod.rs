@@ -3,6 +3,7 @@
 mod conditions;
 mod file;
 mod flights;
+mod live;
 mod studies;
 #[cfg(test)]
 pub mod tests;
@@ -11,7 +12,8 @@ mod text;
 use std::time::Duration;
 
 pub use conditions::Conditions;
-pub use flights::{Column, Counters, Figure, Frame, Memory, Pace, Pass, PathReport, Sample, Summary};
+pub use flights::{Column, Counters, Figure, Frame, Memory, Pace, Pass, PathReport, Sample, SettledRow, Summary};
+pub use live::{LiveFlight, LiveFrame, LiveSummary};
 use serde::{Deserialize, Serialize};
 pub use studies::{Ablation, Accuracy, Cost, Gain, Quantiles, Resolution, Streaming, WorldSize};
 pub use text::{UNAVAILABLE, grouped, printable, significant};
@@ -22,6 +24,9 @@ pub struct Report {
     pub(crate) conditions: Conditions,
     pub(crate) assumptions: Vec<String>,
     pub(crate) load_ms: f64,
+    /// A report of version 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) live: Vec<LiveFlight>,
     /// Of all paths together.
     pub(crate) summary: Summary,
     pub(crate) memory: Memory,
@@ -44,10 +49,20 @@ impl Report {
         self.paths.iter().flat_map(|path| &path.frames)
     }
 
+    /// The table of settled frames: a row for each path, and then one for all, if there are several. It is worked out
+    /// afresh, since version 1 stored summaries by another rule.
+    pub(crate) fn settled_rows(&self) -> Vec<SettledRow<'_>> {
+        let each = self.paths.chunks(1).map(|path| SettledRow::of(&path[0].name, path));
+        each.chain((self.paths.len() > 1).then(|| SettledRow::of("all", &self.paths))).collect()
+    }
+
     /// What the reader must know to trust the figures.
     pub(crate) fn caveats(&self) -> impl Iterator<Item = &str> {
         let caveats = [
-            (self.conditions.software, "This is a software rasteriser. Its times say little about a GPU's."),
+            (
+                self.conditions.software,
+                "This is a software rasteriser. Its times say little about a GPU's, and it is among \"all threads\".",
+            ),
             (self.conditions.build == "debug", "This is a debug build, so its CPU times are too long."),
             (self.memory.over_budget, "The memory budget lowered the detail of some frames."),
         ];

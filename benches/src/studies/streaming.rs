@@ -3,18 +3,18 @@
 //! Frames are selected and prepared 60 times a second of real time, but not drawn, so that a slow rasteriser neither
 //! takes the loaders' cores nor gives them longer.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use escarp::glam::{DVec2, DVec3};
 use escarp::{CameraPath, Flight, Gpu, PatchList, Pose, Post, Renderer, Targets, Terrain};
 
+use crate::live::TICK;
 use crate::report::{Quantiles, Streaming, milliseconds};
 use crate::routes::landing;
 use crate::stage::resident_bytes;
 use crate::statistics::median;
 use crate::{Error, Plan, Subject};
 
-const FRAME: Duration = Duration::from_micros(16_667);
 const METRES_A_SECOND: f64 = 300.0;
 const METRES_UP: f64 = 150.0;
 const SECONDS_BETWEEN_TELEPORTS: f64 = 30.0;
@@ -58,7 +58,7 @@ pub fn streaming(gpu: &Gpu, subject: &Subject, plan: &Plan, terrain: Terrain) ->
     while frames.is_empty() || start.elapsed().as_secs_f64() < plan.stream_seconds {
         let begun = Instant::now();
         frames.push(frame_at(start.elapsed().as_secs_f64())?);
-        std::thread::sleep(FRAME.saturating_sub(begun.elapsed()));
+        std::thread::sleep(TICK.saturating_sub(begun.elapsed()));
     }
     match terrain.take_errors().into_iter().next() {
         Some(error) => Err(error.into()),

@@ -35,6 +35,9 @@ pub struct BenchArgs {
     /// How many times each path is flown after the warm-up [default: 5, or 3 with --quick]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=100))]
     rounds: Option<u32>,
+    /// How long each live flight lasts [default: 10, or 1.5 with --quick]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = within(0.05, 3600.0))]
+    live_for: Option<f32>,
     /// How long to fly in real time over a terrain that streams [default: 35, or 4 with --quick]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = within(0.1, 86_400.0))]
     stream_for: Option<f32>,
@@ -119,6 +122,7 @@ impl BenchArgs {
             path: self.camera_path.as_ref().map(CameraPath::open).transpose()?,
             frames: self.frames,
             rounds: self.rounds.unwrap_or(usual.rounds),
+            live_seconds: self.live_for.map_or(usual.live_seconds, f64::from),
             stream_seconds: self.stream_for.map_or(usual.stream_seconds, f64::from),
             ablate: self.ablate,
             ..usual

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::bad_input::assert_refused;
 use crate::{Folder, WORLD};
 
-const BRIEFLY: &str = "--quick --rounds 2 --size 64x36 --shading plain";
+const VERSION_1: &str = include_str!("../../../../benches/src/report/version-1.json");
+const BRIEFLY: &str = "--quick --rounds 2 --live-for 0.05 --size 64x36 --shading plain";
 
 fn report(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&folder.read(&format!("{name}/report.json"))).unwrap()
@@ -33,6 +34,11 @@ fn a_populated_world_is_measured_ablated_and_compared() {
     let names: Vec<_> = items(&first["paths"]).map(|path| &path["name"]).collect();
     assert_eq!(names, ["on foot", "low", "high", "fast sweep", "teleports"]);
     assert!(counters(&first).iter().any(|frame| frame["objects"] == 1));
+    let names: Vec<_> = items(&first["live"]).map(|flight| &flight["name"]).collect();
+    assert_eq!(names, ["walk", "low", "high", "dusk"]);
+    for frame in items(&first["live"]).map(|flight| &flight["frames"][0]) {
+        assert!(["cpu_ms", "gpu_ms"].iter().all(|key| frame[key].as_f64() > Some(0.0)), "{frame}");
+    }
     // Were the house measured as ground, it would be many pixels out.
     let errors: Vec<_> =
         items(&first["accuracy"]).map(|it| ["setting", "worst_px"].map(|key| it[key].as_f64().unwrap())).collect();
@@ -44,7 +50,8 @@ fn a_populated_world_is_measured_ablated_and_compared() {
     assert!(row("object-culling")["gain"].is_object());
     assert_eq!(row("light-bounds")["note"], "Does not apply: the world has no lights");
 
-    assert!(folder.run("bench compare first/report.json first/report.json").contains("Every counter is the same"));
+    let said = folder.run("bench compare first/report.json first/report.json");
+    assert!(said.contains("Every counter is the same") && said.contains("live hitches"), "{said}");
     let mut exact = first.clone();
     exact["accuracy"][0]["worst_px"] = json!(0);
     folder.write("exact.json", exact.to_string());
@@ -87,13 +94,21 @@ fn a_pack_streams_and_still_counts_the_same_each_time() {
     assert_eq!(counters(&once).len(), 2);
     let worst = once["accuracy"][0]["worst_px"].as_f64().unwrap();
     assert!(0.0 < worst && worst <= 2.0, "{worst}");
+
+    // A report of version 1 flew as many frames. Whether they were faster is no matter.
+    folder.write("old.json", VERSION_1);
+    let line = format!("bench hills.escarp {BRIEFLY} --frames 2 --camera-path path.json --stream-for 0.1");
+    let output = folder.command(&format!("{line} --baseline old.json")).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 3)) && said.contains("worst error"), "{said}");
+    assert!(said.contains("frames a second") && said.contains("Live flights are not compared"), "{said}");
 }
 
 #[test]
 fn bad_input_is_refused_before_anything_is_measured_or_written() {
-    let (folder, stored) = (Folder::new(), include_str!("../../../../benches/src/report/version-1.json"));
-    folder.write("old.json", stored);
-    folder.write("cut.json", &stored[..500]);
+    let folder = Folder::new();
+    folder.write("old.json", VERSION_1);
+    folder.write("cut.json", &VERSION_1[..500]);
     for (line, status, cause) in [
         ("--baseline missing.json", 1, "missing.json"),
         ("--baseline cut.json", 1, "cut.json: the report is cut off"),
@@ -102,6 +117,7 @@ fn bad_input_is_refused_before_anything_is_measured_or_written() {
         ("--out cone.png", 1, "cannot make the folder cone.png"),
         ("missing.tif --out escarp-bench/deeper", 1, "missing.tif"),
         ("--rounds 1", 2, "--rounds"),
+        ("--live-for 0", 2, "--live-for"),
         ("compare old.json .", 1, "give the report.json in it"),
         ("compare old.json", 2, "<NEW>"),
     ] {

@@ -1,5 +1,7 @@
-//! Tests that draw. `WGPU_BACKEND` picks the back end.
+//! Tests that draw. `WGPU_BACKEND` picks the back end, and they fail unless the adapter's name holds any
+//! `ESCARP_EXPECT_ADAPTER`.
 
+mod anisotropy;
 mod culling;
 mod embedding;
 mod game;
@@ -28,6 +30,8 @@ use picture::Picture;
 fn gpu() -> MutexGuard<'static, Gpu> {
     static GPU: LazyLock<Mutex<Gpu>> = LazyLock::new(|| {
         let adapter = Gpu::headless().unwrap_or_else(|error| panic!("{error}")).adapter;
+        let (name, expected) = (adapter.get_info().name, std::env::var("ESCARP_EXPECT_ADAPTER").unwrap_or_default());
+        assert!(name.contains(&expected), "the adapter is {name}, and not {expected}");
         Mutex::new(Gpu::with(adapter, wgpu::Features::empty(), escarp::required_limits()).unwrap())
     });
     GPU.lock().unwrap_or_else(PoisonError::into_inner)

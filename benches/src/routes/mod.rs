@@ -1,9 +1,13 @@
-//! The pose of each frame. They depend on the terrain alone, and never on time or on what happens to be loaded.
+//! The pose of each settled frame. They depend on the terrain alone, and never on time or on what happens to be loaded.
+
+mod live;
 
 use std::f64::consts::TAU;
 
 use escarp::glam::{DVec2, DVec3, Vec3Swizzles};
 use escarp::{CameraPath, Flight, Pose, Terrain, World};
+
+pub use live::{LiveRoute, Moment, live_routes};
 
 use crate::{Error, Plan};
 
@@ -38,10 +42,14 @@ fn own(path: &CameraPath, terrain: &Terrain, frames: usize) -> Result<CameraPath
     Ok(CameraPath { fov_y_deg: path.fov_y_deg, poses: (0..frames).map(pose).collect() })
 }
 
-/// They start from the tour's lowest stop, since that is where a world has something to see.
-fn standard(tour: &CameraPath, terrain: &Terrain, frames: usize) -> Vec<Route> {
+/// The standard routes start from it, since that is where a world has something to see.
+fn lowest_stop(tour: &CameraPath, terrain: &Terrain) -> Pose {
     let clearance = |pose: &&Pose| pose.eye.y - floor(terrain, pose.eye.xz());
-    let start = tour.poses.iter().min_by(|a, b| clearance(a).total_cmp(&clearance(b))).expect("a tour has poses");
+    *tour.poses.iter().min_by(|a, b| clearance(a).total_cmp(&clearance(b))).expect("a tour has poses")
+}
+
+fn standard(tour: &CameraPath, terrain: &Terrain, frames: usize) -> Vec<Route> {
+    let start = lowest_stop(tour, terrain);
     let (from, centre, extent) = (start.eye.xz(), start.target.xz(), terrain.extent());
     let (ahead, size) = ((centre - from).normalize_or(DVec2::X), extent.element_product().sqrt().min(WIDEST));
     let turned = |turns: f64| ahead.rotate(DVec2::from_angle(turns * TAU));
