@@ -9,7 +9,7 @@ use image::ImageEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    escarp::heightmap::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
+    escarp_files::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn make_folder(folder: &Path) -> Result<()> {

@@ -37,9 +37,11 @@ pub enum Error {
     #[error(transparent)]
     Landscape(#[from] escarp_heightmap::LandscapeError),
     /// A model could not be read.
+    #[cfg(feature = "objects")]
     #[error(transparent)]
     Model(#[from] escarp_models::Error),
     /// Something cannot join a population.
+    #[cfg(feature = "objects")]
     #[error(transparent)]
     Population(#[from] escarp_population::Error),
     /// The heights cannot be a terrain.
@@ -65,6 +67,14 @@ pub enum Error {
         /// How that terrain differs.
         how: String,
     },
+}
+
+#[cfg(not(feature = "import"))]
+impl Error {
+    pub(crate) fn needs_import(files: &[PathBuf]) -> Self {
+        let mistake = "this program reads only packs, since Escarp was built without its `import` feature".into();
+        Self::File { path: files.first().cloned().unwrap_or_default(), line: None, mistake }
+    }
 }
 
 impl From<escarp_stream::Error> for Error {
@@ -96,6 +106,6 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 
 /// Replaces any file at `path` only once the new one is whole.
 pub(crate) fn write_text(path: &Path, text: &str) -> Result<(), Error> {
-    let written = escarp_heightmap::replace(path, |file| std::io::Write::write_all(file, text.as_bytes()));
+    let written = escarp_files::replace(path, |file| std::io::Write::write_all(file, text.as_bytes()));
     written.map_err(|cause| Error::Io { path: path.into(), cause })
 }

@@ -1,24 +1,30 @@
 #![doc = include_str!("guide.md")]
 
+#[cfg(feature = "import")]
 mod baking;
 mod camera_path;
 mod edit;
 mod error;
 mod flight;
+mod metadata;
 #[cfg(feature = "rapier")]
 mod physics;
+#[cfg(feature = "objects")]
 mod populate;
 mod queries;
 mod terrain;
 mod tour;
 mod world;
 
+#[cfg(feature = "import")]
 pub use baking::WorldRows;
 pub use camera_path::{CameraPath, Pose};
 pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
 pub use escarp_heightmap as heightmap;
+#[cfg(feature = "objects")]
 pub use escarp_models::{self as models, BuiltIn, Model};
+#[cfg(feature = "objects")]
 pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
 pub use escarp_quadtree::{
     Counters, Optimisation, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility,
@@ -33,6 +39,7 @@ pub use escarp_render::{
     Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water, optional_features,
     required_limits,
 };
+#[cfg(feature = "objects")]
 pub use escarp_scene::{self as scene, Visible};
 pub use escarp_stream::{Counters as StreamCounters, Pack, Readiness};
 pub use escarp_tasks::Scheduler;

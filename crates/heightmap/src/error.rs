@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::MAX_SIDE;
+use crate::limits::MAX_SIDE;
 
 /// A failure to read or write. It displays as one line that names the file and the cause.
 #[derive(Debug, thiserror::Error)]

@@ -11,37 +11,25 @@
 //! # Ok::<(), escarp_heightmap::Error>(())
 //! ```
 
-mod archive;
+// Only the readers and writers of files use all of `geo` and `error`.
+#![cfg_attr(not(feature = "import"), allow(dead_code, unused_imports))]
+
 mod assumption;
-mod bands;
 mod error;
-mod export;
-mod formats;
+#[cfg(feature = "import")]
+mod files;
 mod geo;
 mod grid;
-mod import;
 mod landscape;
-mod mosaic;
+mod limits;
 mod options;
-mod picture;
-mod raster;
-mod repair;
-mod sample;
-mod scale;
-mod source;
-mod survey;
 
 pub use assumption::Assumption;
-pub use bands::{Band, Bands, open_bands, open_bands_holding};
 pub use error::{Error, Problem};
-pub use export::{Export, ExportFormat, replace, save, write_geotiff};
-pub use formats::Format;
+#[cfg(feature = "import")]
+pub use files::*;
 pub use geo::Georeference;
 pub use grid::Heightmap;
-pub use import::{Found, Import, open, open_bytes, open_if};
 pub use landscape::{Landscape, LandscapeError, Roughness};
+pub use limits::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
 pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
-pub use picture::{Picture, open_picture, open_picture_bytes};
-pub use raster::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
-pub use sample::SampleType;
-pub use source::files_read;

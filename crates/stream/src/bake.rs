@@ -90,8 +90,7 @@ pub fn bake(
     remove_abandoned(path);
     let bands = Bands { layout: bake.layout, read_rows, next_row: 0, overlap: Rows::default() };
     // On one of the pool's own threads, the many short parallel steps cost no sleeping and waking.
-    let written =
-        escarp_heightmap::replace(path, |out| rayon::scope(|_| write(Writer::new(out, bake)?, bands, progress)));
+    let written = escarp_files::replace(path, |out| rayon::scope(|_| write(Writer::new(out, bake)?, bands, progress)));
     written.map_err(|failure| match failure {
         Failure::Write(cause) => BakeError::Write { path: path.into(), cause },
         Failure::Other(error) => error,

@@ -6,7 +6,7 @@ use escarp_heightmap::files_read;
 use escarp_stream::Pack;
 use twox_hash::XxHash64;
 
-use super::Metadata;
+use crate::metadata::Metadata;
 use crate::{Error, World};
 
 /// The pack of a world's heights and pictures. Each world has one place in `folder`, so a change replaces it.

@@ -1,7 +1,6 @@
 //! Bakes a world into a pack.
 
 mod cache;
-mod metadata;
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +9,8 @@ use escarp_heightmap::{Band, Bands, Export};
 use escarp_material::Overlay;
 use escarp_stream::{Bake, Rows};
 use escarp_tiles::{Layout, Mark};
-pub(crate) use metadata::Metadata;
 
+use crate::metadata::Metadata;
 use crate::terrain::{HoleMask, Pictures, landscape};
 use crate::{Edits, Error, World};
 
@@ -104,10 +103,18 @@ impl World {
         metadata.georeference = rows.bands.georeference.clone();
         metadata.assumptions = rows.bands.assumptions.iter().map(ToString::to_string).collect();
 
-        let (bytes, cut) = (metadata.to_bytes(), |id| Overlay::cut(&overlays, &layout, id));
+        let bytes = serde_json::to_vec(&metadata).expect("every key is a string");
+        let cut = |id| Overlay::cut(&overlays, &layout, id);
         let bake = Bake { layout, metadata: &bytes, pictures: Some(&cut) };
         escarp_stream::bake(path, bake, |count| Ok(rows.next(count)?), progress)?;
         Ok(metadata.assumptions)
+    }
+
+    /// The text of a world file beside the pack at `path`, for all that is not baked into its tiles.
+    fn settings_for(&self, path: &Path) -> Result<String, Error> {
+        let (heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits) = Default::default();
+        let settings = Self { heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits, ..self.clone() };
+        Ok(settings.to_document(path)?.to_string())
     }
 }
 

@@ -109,7 +109,7 @@ impl Edits {
             stream.write_all(&bytes.ok_or(io::ErrorKind::FileTooLarge)?)?;
             stream.finish().map(drop)
         };
-        escarp_heightmap::replace(path.as_ref(), write).map_err(|cause| Error::Io { path: path.as_ref().into(), cause })
+        escarp_files::replace(path.as_ref(), write).map_err(|cause| Error::Io { path: path.as_ref().into(), cause })
     }
 
     /// How many samples differ.

@@ -1,9 +1,9 @@
 //! From a world to a terrain.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use escarp_heightmap::{Georeference, Heightmap, Import};
+use escarp_heightmap::{Georeference, Heightmap};
 use escarp_material::Surface;
 use escarp_stream::{Pack, Store};
 use escarp_tasks::Scheduler;
@@ -12,7 +12,7 @@ use glam::UVec2;
 
 use super::supplies::{Exaggerated, Generated, landscape};
 use super::{HoleMask, Pictures, Shared, survey};
-use crate::baking::{self, Metadata};
+use crate::metadata::Metadata;
 use crate::{Edits, Error, Paths, Terrain, World};
 
 /// What a sample takes once it is in a pyramid, with its share of the coarser levels and the nodes.
@@ -83,6 +83,11 @@ impl Terrain {
                 false => Self::from_source(Generated::new(landscape(world)?), world, options),
             };
         };
+        Self::from_files(files, world, options)
+    }
+
+    #[cfg(feature = "import")]
+    fn from_files(files: &[PathBuf], world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let Some(folder) = options.cache_folder else {
             return Self::from_import(escarp_heightmap::open(files, &world.import)?, world, options);
         };
@@ -90,16 +95,19 @@ impl Terrain {
             return Self::from_import(import, world, options);
         }
         let rest = World { colour_map: None, splat_maps: Vec::new(), hole_mask: None, ..world.clone() };
-        Self::stream_pack(baking::cached(world, folder, options.progress)?, &rest, options)
+        Self::stream_pack(crate::baking::cached(world, folder, options.progress)?, &rest, options)
     }
 
-    fn from_import(
-        Import { map, georeference, assumptions, .. }: Import,
-        world: &World,
-        options: &LoadOptions,
-    ) -> Result<Self, Error> {
+    #[cfg(feature = "import")]
+    fn from_import(import: escarp_heightmap::Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+        let escarp_heightmap::Import { map, georeference, assumptions, .. } = import;
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
         Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world, options)
+    }
+
+    #[cfg(not(feature = "import"))]
+    fn from_files(files: &[PathBuf], _: &World, _: &LoadOptions) -> Result<Self, Error> {
+        Err(Error::needs_import(files))
     }
 
     /// From heights in memory, with everything else from `world`.

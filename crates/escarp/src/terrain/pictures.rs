@@ -1,6 +1,6 @@
 //! Reads the pictures that a world lays over its map.
 
-use escarp_heightmap::{Georeference, Picture};
+use escarp_heightmap::Georeference;
 use escarp_material::Overlay;
 use escarp_tiles::Layout;
 use glam::{DVec2, UVec2};
@@ -16,9 +16,8 @@ pub(crate) struct Pictures {
 impl Pictures {
     pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Self, Error> {
         let overlay = |files: &Paths| {
-            let (picture, corners) = place(files, world, layout, map)?;
-            Overlay::new(UVec2::new(picture.width, picture.height), picture.pixels, corners)
-                .ok_or_else(|| astray(files))
+            let Placed { size, pixels, corners } = place(files, world, layout, map)?;
+            Overlay::new(size, pixels, corners).ok_or_else(|| astray(files))
         };
         let splat_maps = world.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
         Ok(Self { splat_maps, colour_map: world.colour_map.as_ref().map(overlay).transpose()? })
@@ -33,20 +32,19 @@ impl Pictures {
 
 /// A picture that cuts holes wherever it is dark or transparent.
 pub(crate) struct HoleMask {
-    picture: Picture,
-    corners: [DVec2; 2],
+    picture: Placed,
     layout: Layout,
 }
 
 impl HoleMask {
     pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Option<Self>, Error> {
         let placed = world.hole_mask.as_ref().map(|files| place(files, world, layout, map)).transpose()?;
-        Ok(placed.map(|(picture, corners)| Self { picture, corners, layout: *layout }))
+        Ok(placed.map(|picture| Self { picture, layout: *layout }))
     }
 
     /// For each sample from the start of the row `top` on, whether it is a hole.
     pub fn holes_from(&self, top: u32) -> impl Iterator<Item = bool> {
-        let ([north_west, south_east], size) = (self.corners, UVec2::new(self.picture.width, self.picture.height));
+        let Placed { size, corners: [north_west, south_east], .. } = self.picture;
         let rows = (top..self.layout.size().y).flat_map(|z| (0..self.layout.size().x).map(move |x| UVec2::new(x, z)));
         rows.map(move |sample| {
             let share = (sample.as_dvec2() * self.layout.cell() - north_west) / (south_east - north_west);
@@ -57,21 +55,29 @@ impl HoleMask {
     }
 }
 
+/// A picture on the map.
+struct Placed {
+    size: UVec2,
+    pixels: Vec<[u8; 4]>,
+    corners: [DVec2; 2],
+}
+
+#[cfg(not(feature = "import"))]
+fn place(files: &Paths, _: &World, _: &Layout, _: Option<&Georeference>) -> Result<Placed, Error> {
+    Err(Error::needs_import(&files.0))
+}
+
 /// Reads a picture, and places it by its own coordinates or else over the whole map.
-fn place(
-    files: &Paths,
-    world: &World,
-    layout: &Layout,
-    map: Option<&Georeference>,
-) -> Result<(Picture, [DVec2; 2]), Error> {
+#[cfg(feature = "import")]
+fn place(files: &Paths, world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Placed, Error> {
     let picture = escarp_heightmap::open_picture(&files.0, &world.import)?;
     let placed = map.map(|map| picture.corners_in(map)).transpose()?.flatten().map(|corners| corners.map(DVec2::from));
+    let size = UVec2::new(picture.width, picture.height);
     // With a pixel for each sample, their centres line up; otherwise their edges do.
-    let overhang =
-        if layout.size() == [picture.width, picture.height].into() { layout.cell() / 2.0 } else { DVec2::ZERO };
+    let overhang = if layout.size() == size { layout.cell() / 2.0 } else { DVec2::ZERO };
     let corners = placed.unwrap_or([-overhang, layout.extent() + overhang]);
     let is_on_map = corners[1].cmpgt(DVec2::ZERO).all() && corners[0].cmplt(layout.extent()).all();
-    if is_on_map { Ok((picture, corners)) } else { Err(astray(files)) }
+    if is_on_map { Ok(Placed { size, pixels: picture.pixels, corners }) } else { Err(astray(files)) }
 }
 
 fn astray(files: &Paths) -> Error {

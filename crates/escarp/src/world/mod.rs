@@ -2,6 +2,8 @@
 
 mod check;
 mod file;
+#[cfg(feature = "objects")]
+mod objects;
 pub(crate) mod population;
 pub(crate) mod values;
 
@@ -12,7 +14,9 @@ use escarp_material::Layer;
 #[cfg(feature = "render")]
 use escarp_render::{Look, Sun};
 use escarp_stream::{Pack, is_pack, is_url};
-pub(crate) use population::{built_in, is_model_file};
+#[cfg(feature = "objects")]
+pub(crate) use objects::built_in;
+pub(crate) use population::is_model_file;
 use serde::{Deserialize, Serialize};
 pub use values::{Paths, Preset, WaterLevel};
 

@@ -1,19 +1,14 @@
 //! The sections of a world file that populate it. `docs/objects.md` is their reference.
+//!
+//! They are there without the `objects` feature too, so that any world or pack opens.
 
 use std::path::{Path, PathBuf};
 
 use escarp_material::{Band, Patches, Strip};
-use escarp_models::BuiltIn;
-use escarp_population::Scatter;
-use escarp_scene::{AntiPortal, CubeSettings};
 use glam::{DVec2, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Paths, World};
-
-/// The most objects that rows may add up to, and the most lights.
-const MOST_OBJECTS: f64 = 1e6;
-const MOST_LIGHTS: f64 = 1e5;
+use super::Paths;
 
 /// A model with a name of its own, and what comes with each object that uses it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +88,7 @@ impl From<Scale> for Vec3 {
     }
 }
 
-/// A model to scatter. Each other key is the field of [`Scatter`] with its name.
+/// A model to scatter. Each other key is the field of [`Scatter`](crate::Scatter) with its name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[expect(missing_docs, reason = "`Scatter` has them")]
@@ -116,33 +111,6 @@ pub struct ScatterSection {
     pub layer: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub clearings: Vec<Strip>,
-}
-
-impl ScatterSection {
-    pub(crate) fn rule(&self, index: usize, exaggeration: f32) -> Scatter {
-        let Self { density, area, draw_distance, relief, slope, curvature, noise, layer, .. } = *self;
-        let heights = escarp_material::Layer { height: self.height, shore: self.shore, ..Default::default() };
-        let (escarp_material::Layer { height, shore, .. }, usual) =
-            (heights.exaggerated(exaggeration), Scatter::default());
-        let (seed, clearings) = (self.seed.unwrap_or(index as u64), self.clearings.clone());
-        let (scale, lean) = (self.scale.unwrap_or(usual.scale), self.lean.unwrap_or(usual.lean));
-        Scatter {
-            density,
-            seed,
-            scale,
-            lean,
-            area,
-            draw_distance,
-            height,
-            relief,
-            shore,
-            slope,
-            curvature,
-            noise,
-            layer,
-            clearings,
-        }
-    }
 }
 
 /// A point or spot light.
@@ -180,15 +148,6 @@ pub struct AntiPortalSection {
     pub points: Vec<DVec3>,
 }
 
-impl AntiPortalSection {
-    pub(crate) fn shape(&self) -> Result<AntiPortal, escarp_scene::Error> {
-        match self.points[..] {
-            [first, second] => AntiPortal::new(escarp_scene::Box3 { min: first, max: second }.corners()),
-            _ => AntiPortal::new(self.points.iter().copied()),
-        }
-    }
-}
-
 /// A box that hides lights while the camera is inside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -206,45 +165,18 @@ pub struct TriggerSection {
 pub struct VisibilitySection {
     /// Whether to bake the cubes.
     pub cubes: Option<bool>,
-    /// [`CubeSettings::side`].
+    /// [`CubeSettings::side`](crate::scene::CubeSettings::side).
     pub side: Option<f64>,
-    /// [`CubeSettings::range`].
+    /// [`CubeSettings::range`](crate::scene::CubeSettings::range).
     pub range: Option<u32>,
-    /// [`CubeSettings::mesh_error`].
+    /// [`CubeSettings::mesh_error`](crate::scene::CubeSettings::mesh_error).
     pub mesh_error: Option<f32>,
-    /// [`CubeSettings::stature`].
+    /// [`CubeSettings::stature`](crate::scene::CubeSettings::stature).
     pub stature: Option<f32>,
     /// [`Population::shadow_distance`](crate::Population::shadow_distance).
     pub shadow_distance: Option<f32>,
 }
 
-impl VisibilitySection {
-    pub(crate) fn cube_settings(&self) -> Option<CubeSettings> {
-        let usual = CubeSettings::default();
-        self.cubes.unwrap_or(false).then_some(CubeSettings {
-            side: self.side,
-            range: self.range.unwrap_or(usual.range),
-            mesh_error: self.mesh_error.unwrap_or(usual.mesh_error),
-            stature: self.stature.unwrap_or(usual.stature),
-        })
-    }
-}
-
 pub(crate) fn is_model_file(name: &Path) -> bool {
     name.extension().is_some_and(|extension| ["gltf", "glb"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-pub(crate) fn built_in(name: &Path) -> Option<BuiltIn> {
-    BuiltIn::named(name.to_str()?)
-}
-
-impl World {
-    pub(crate) fn named_model(&self, name: &Path) -> Option<&ModelSection> {
-        self.models.iter().find(|model| name == Path::new(&model.name))
-    }
-
-    /// Whether it has so few objects and lights that more may be added.
-    pub(crate) fn has_room(objects: f64, lights: f64) -> bool {
-        objects <= MOST_OBJECTS && lights <= MOST_LIGHTS
-    }
 }

@@ -2,7 +2,6 @@
 
 mod crs;
 mod placement;
-pub(crate) mod prj;
 mod stored;
 
 pub(crate) use crs::{Crs, Definition, GeoKeys, Units, unit_by_name};

@@ -1,7 +1,6 @@
 //! The link from a grid's columns and rows to map coordinates.
 
-use super::{Crs, Units};
-use crate::formats::text::number;
+use super::crs::{Crs, Units};
 use crate::{Assumption, Problem};
 
 /// A grid whose rows run east and west.
@@ -33,15 +32,6 @@ impl Placement {
             return Err(Problem::Rotated);
         }
         Self::new(origin, [along[0], down[1]], Crs::default())
-    }
-
-    /// Reads the six numbers of a `.pgw`, `.jgw`, `.tfw` or `.wld` file.
-    pub fn from_world_file(text: &str) -> Result<Self, Problem> {
-        let numbers: Option<Vec<f64>> = text.split_whitespace().map(|word| number(word.as_bytes())).collect();
-        match numbers.as_deref() {
-            Some(&[a, d, b, e, x, y]) => Self::from_axes([x, y], [a, d], [b, e]),
-            _ => Err(Problem::Broken("its world file should hold six numbers, one a line".into())),
-        }
     }
 
     /// The coordinates at a column and row.

@@ -55,7 +55,7 @@ impl<'a> Entry<'a> {
 
     pub fn save(&self, records: &[u8]) -> io::Result<()> {
         fs::create_dir_all(self.folder)?;
-        escarp_heightmap::replace(&self.path(), |file| {
+        escarp_files::replace(&self.path(), |file| {
             file.write_all(self.header(records).as_flattened())?;
             file.write_all(records)
         })

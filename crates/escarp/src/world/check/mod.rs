@@ -1,5 +1,6 @@
 //! Finds the values of a world that make no sense.
 
+#[cfg(feature = "objects")]
 mod population;
 
 use escarp_material::TextureSet;
@@ -84,6 +85,7 @@ impl World {
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
+        #[cfg(feature = "objects")]
         self.find_population_mistake()?;
         // A pack that is only named has yet to say what splat maps it has.
         self.find_layer_mistake(if is_packed { usize::MAX } else { packed_channels.max(4 * self.splat_maps.len()) })

@@ -1,0 +1,74 @@
+//! What a pack holds besides its tiles. `docs/packs.md` lists the fields.
+
+use std::path::Path;
+
+use escarp_heightmap::Georeference;
+use escarp_material::{Overlay, OverlayDescription};
+use escarp_stream::Pack;
+use serde::{Deserialize, Serialize};
+
+use crate::terrain::Pictures;
+use crate::world::is_on_web;
+use crate::{Error, Paths, World};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Metadata {
+    /// The text of a world file.
+    pub world: Option<String>,
+    pub georeference: Option<Georeference>,
+    pub assumptions: Vec<String>,
+    pub splat_maps: Vec<OverlayDescription>,
+    pub colour_map: Option<OverlayDescription>,
+    /// In a cache, what the files were like when they were baked.
+    pub stamp: Option<String>,
+}
+
+impl Metadata {
+    pub fn of(pack: &Pack) -> Result<Self, Error> {
+        let bytes = Some(pack.metadata()).filter(|bytes| !bytes.is_empty());
+        serde_json::from_slice(bytes.unwrap_or(b"{}")).map_err(|cause| fault(pack, &cause.to_string()))
+    }
+
+    /// The most that its splat maps can have.
+    pub fn channels(&self) -> usize {
+        4 * self.splat_maps.len()
+    }
+
+    pub fn pictures(&self, pack: &Pack) -> Result<Pictures, Error> {
+        let overlay = |it: &OverlayDescription| Overlay::streamed(*it).ok_or_else(|| fault(pack, "a bad picture"));
+        let splat_maps = self.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
+        Ok(Pictures { splat_maps, colour_map: self.colour_map.as_ref().map(overlay).transpose()? })
+    }
+}
+
+fn fault(pack: &Pack, cause: &str) -> Error {
+    Error::File { path: pack.name().into(), line: None, mistake: format!("its settings make no sense: {cause}") }
+}
+
+impl World {
+    /// The settings that a pack was baked with: its layers, sun, sky, water and exaggeration. Any files that they
+    /// name are looked for from `folder`. With no folder, as for a pack from a stranger, naming one is an error.
+    pub fn of_pack(pack: &Pack, folder: Option<&Path>) -> Result<Self, Error> {
+        let metadata = Metadata::of(pack)?;
+        let Some(text) = &metadata.world else { return Ok(Self::default()) };
+        let path = folder.unwrap_or(Path::new("")).join(Path::new(pack.name()).file_name().unwrap_or_default());
+        let world = Self { heightmap: None, ..Self::parse_with(text, &path, metadata.channels())? };
+        match world.clone().paths_mut().next().filter(|_| folder.is_none()) {
+            None => Ok(world),
+            Some(file) => Err(Error::Value(format!(
+                "{} needs the file {}: open it from a world file that says where its textures and models are",
+                pack.name(),
+                file.display().to_string().escape_debug()
+            ))),
+        }
+    }
+
+    /// Opens the pack at a path or URL, and gives a world of it with the settings that it was baked with.
+    pub(crate) fn open_pack(location: &Path) -> Result<(Self, Pack), Error> {
+        let (pack, folder) = (Pack::open(location)?, location.parent().filter(|_| !is_on_web(location)));
+        let world = Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&pack, folder)? };
+        world.check()?;
+        Ok((world, pack))
+    }
+}

@@ -1,0 +1,212 @@
+//! Heights in bands of whole rows, for maps that need not fit in memory.
+
+mod windows;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use windows::Windows;
+
+use crate::files::formats::Unpacked;
+use crate::files::import::{self, read_heights};
+use crate::files::mosaic::{self, Mosaic};
+use crate::files::survey::Survey;
+use crate::files::{find, repair};
+use crate::{Assumption, Error, Found, Georeference, Heightmap, Import, ImportOptions, Landscape, MAX_SAMPLES};
+
+/// A map up to this size is read whole, which decodes it once and not twice.
+const HELD_SAMPLES: u64 = 8193 * 8193;
+
+/// A map that is read once, from north to south. Files, a [`Heightmap`] and a [`Landscape`] all make one.
+///
+/// ```
+/// # use escarp_heightmap::{Bands, Landscape};
+/// let mut bands = Bands::from(Landscape::new(7, [257, 257], 8.0)?); // or open_bands(&["dtm.tif"], &options)?
+/// while bands.rows_left() > 0 {
+///     let band = bands.next_rows(100)?;
+///     assert!(band.heights.len() <= 100 * 257);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Bands {
+    /// Samples from west to east, and from north to south.
+    pub size: [u32; 2],
+    /// Metres on the ground between columns, and between rows.
+    pub cell: [f64; 2],
+    /// Where it lies, if the files say.
+    pub georeference: Option<Georeference>,
+    /// What the files left unsaid. Show these to the user.
+    pub assumptions: Vec<Assumption>,
+    /// What the files held, if it comes from files.
+    pub found: Option<Found>,
+    /// Kept apart from `size`, which anyone may change.
+    width: usize,
+    unread: Range<u32>,
+    rows: Rows,
+}
+
+enum Rows {
+    /// Its holes are filled when it is first read.
+    Map(Heightmap),
+    Whole(Band),
+    Landscape(Box<Landscape>),
+    Files(Box<Windows>, [f32; 2]),
+    Failed,
+}
+
+/// Whole rows of a map, north row first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Band {
+    /// Metres, all finite. Under a hole they carry the ground smoothly on.
+    pub heights: Vec<f32>,
+    /// Which samples are holes, unless none of these are.
+    pub holes: Option<Vec<bool>>,
+}
+
+/// Like [`open`](crate::open), for reading in bands, in memory that follows the map's width and not its area.
+/// A large map is read through once here, to learn its range and its voids.
+///
+/// # Errors
+///
+/// As for [`open`](crate::open), but the limit is [`MAX_BANDED_SAMPLES`](crate::MAX_BANDED_SAMPLES).
+pub fn open_bands(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Bands, Error> {
+    open_bands_holding(paths, options, HELD_SAMPLES)
+}
+
+/// Like [`open_bands`], which reads a map whole if it has at most 8193² samples. This does so up to `samples`.
+///
+/// # Errors
+///
+/// As for [`open_bands`].
+pub fn open_bands_holding(paths: &[impl AsRef<Path>], options: &ImportOptions, samples: u64) -> Result<Bands, Error> {
+    let mut assumptions = Vec::new();
+    let inputs = import::read_headers(find::from_disk(paths)?, options, Unpacked::Few, &mut assumptions)?;
+    let [width, height] = mosaic::measure(&inputs, options)?;
+    let held = width as u64 * height as u64 <= samples.min(MAX_SAMPLES);
+    let mosaic = Mosaic::new(inputs, options, &mut assumptions, read_heights, held)?;
+    if held {
+        return import::read_whole(mosaic, options, assumptions).map(Bands::from);
+    }
+    let size = mosaic.size.map(|side| side as u32);
+    let (windows, settled) = Windows::open(mosaic, options, &mut assumptions)?;
+    let bands = Bands::new(size, settled.cell, Rows::Files(Box::new(windows), settled.range));
+    Ok(Bands { georeference: settled.georeference, assumptions, found: Some(settled.found), ..bands })
+}
+
+impl Bands {
+    fn new(size: [u32; 2], cell: [f64; 2], rows: Rows) -> Self {
+        let (width, unread) = (size[0] as usize, 0..size[1]);
+        Self { size, cell, georeference: None, assumptions: Vec::new(), found: None, width, unread, rows }
+    }
+
+    /// How many rows have not been read yet.
+    pub fn rows_left(&self) -> u32 {
+        self.unread.end - self.unread.start
+    }
+
+    /// The lowest and highest height, or `None` if there is none. It has room to spare for a landscape, and for a
+    /// large map whose terraces are smoothed.
+    pub fn range(&self) -> Option<[f32; 2]> {
+        match &self.rows {
+            Rows::Map(map) => map.range(),
+            Rows::Whole(band) => Survey::of(&band.heights).range(),
+            Rows::Landscape(landscape) => Some(landscape.height_range()),
+            Rows::Files(_, range) => Some(*range),
+            Rows::Failed => None,
+        }
+    }
+
+    /// The next `count` rows, or as many as are left, made on all cores. How the map is cut into bands changes
+    /// no height.
+    ///
+    /// # Errors
+    ///
+    /// If a file can no longer be read, or a [`Heightmap`] has not as many heights as its size says. No rows
+    /// can be read after an error.
+    pub fn next_rows(&mut self, count: u32) -> Result<Band, Error> {
+        let rows = self.unread.start..self.unread.start + count.min(self.rows_left());
+        let band = if rows.is_empty() { Ok(Band::default()) } else { self.read(rows.clone()) };
+        match band {
+            Ok(_) => self.unread.start = rows.end,
+            Err(_) => self.rows = Rows::Failed,
+        }
+        band
+    }
+
+    fn read(&mut self, rows: Range<u32>) -> Result<Band, Error> {
+        match &mut self.rows {
+            Rows::Map(map) => {
+                self.rows = Rows::Whole(Band::take_from(map)?);
+                self.read(rows)
+            }
+            Rows::Whole(all) => {
+                let mut band = Band::default();
+                band.append(all, rows.start as usize * self.width..rows.end as usize * self.width);
+                Ok(band)
+            }
+            Rows::Landscape(landscape) => Ok(Band { heights: landscape.rows(rows), holes: None }),
+            Rows::Files(windows, _) => windows.next_rows(rows.len()),
+            Rows::Failed => Err(Error::Arguments("the map cannot be read on after an error")),
+        }
+    }
+}
+
+impl Band {
+    /// The heights with NaN for holes, as a [`Heightmap`] has them.
+    pub(crate) fn into_holed(mut self) -> Vec<f32> {
+        for (height, &hole) in self.heights.iter_mut().zip(self.holes.iter().flatten()) {
+            *height = if hole { f32::NAN } else { *height };
+        }
+        self.heights
+    }
+
+    fn take_from(map: &mut Heightmap) -> Result<Self, Error> {
+        if map.width == 0 || map.heights.len() as u64 != u64::from(map.width) * u64::from(map.height) {
+            return Err(Error::Arguments("the heightmap has not as many heights as its size says"));
+        }
+        let mut holes = None;
+        if !Survey::of(&map.heights).is_finite() {
+            holes = Some(map.heights.iter().map(|height| !height.is_finite()).collect());
+            map.heights.iter_mut().for_each(|height| *height = if height.is_finite() { *height } else { f32::NAN });
+            repair::fill_all_voids(map);
+            // A map of nothing but holes has no ground to carry on.
+            map.heights.iter_mut().for_each(|height| *height = if height.is_finite() { *height } else { 0.0 });
+        }
+        Ok(Self { heights: std::mem::take(&mut map.heights), holes })
+    }
+
+    fn append(&mut self, other: &Self, samples: Range<usize>) {
+        let more = other.holes.as_ref().map(|holes| &holes[samples.clone()]).filter(|holes| holes.contains(&true));
+        if let Some(more) = more {
+            self.holes.get_or_insert_with(|| vec![false; self.heights.len()]).extend_from_slice(more);
+        }
+        self.heights.extend_from_slice(&other.heights[samples]);
+        self.holes.iter_mut().for_each(|holes| holes.resize(self.heights.len(), false));
+    }
+}
+
+/// Any height that is not finite is a hole.
+impl From<Heightmap> for Bands {
+    fn from(map: Heightmap) -> Self {
+        Self::new([map.width, map.height], map.cell, Rows::Map(map))
+    }
+}
+
+impl From<Import> for Bands {
+    fn from(Import { map, georeference, assumptions, found }: Import) -> Self {
+        Self { georeference, assumptions, found: Some(found), ..map.into() }
+    }
+}
+
+impl From<Landscape> for Bands {
+    fn from(landscape: Landscape) -> Self {
+        Self::new(landscape.size(), [landscape.cell(); 2], Rows::Landscape(Box::new(landscape)))
+    }
+}
+
+impl fmt::Debug for Bands {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bands").field("size", &self.size).field("unread", &self.unread).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds the rasters behind the user's input: on disk, in memory or in a zip archive.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::files::archive::unzip;
+use crate::files::format::{SIDECARS, extension, has_raster_extension, is_hidden, is_sidecar, no_raster_among};
+use crate::files::source::{Bytes, Contents, MemoryFiles, Source, in_memory};
+use crate::{Error, Problem};
+
+/// The rasters among `paths` and in the folders among them.
+pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static>>, Error> {
+    let mut files = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if path.is_dir() {
+            files.extend(rasters_in_folder(path).map_err(|problem| problem.in_file(path))?);
+        } else {
+            files.push(path.to_owned());
+        }
+    }
+    rasters(files.into_iter().map(Source::on_disk).collect::<Result<_, _>>()?)
+}
+
+/// The files whose contents decide what opening a file or folder gives: its rasters, and those that describe them.
+pub fn files_read(path: &Path) -> Vec<PathBuf> {
+    let mut rasters = if path.is_dir() { rasters_in_folder(path).unwrap_or_default() } else { vec![path.into()] };
+    rasters.sort();
+    let extensions = SIDECARS.into_iter().flat_map(|extension| [extension.into(), extension.to_uppercase()]);
+    let beside = |raster: &PathBuf| {
+        let names =
+            extensions.clone().flat_map(|it: String| [raster.with_extension(&it), raster.with_added_extension(&it)]);
+        names.filter(|sidecar| sidecar.exists()).chain([raster.clone()]).collect::<Vec<_>>()
+    };
+    rasters.iter().flat_map(beside).collect()
+}
+
+/// The rasters among named `files`.
+pub(crate) fn from_memory<'a>(files: &'a [(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<Vec<Source<'a>>, Error> {
+    let named: MemoryFiles = files
+        .iter()
+        .map(|(name, bytes)| (name.as_ref().into(), Contents::Ready(Bytes::Borrowed(bytes.as_ref()))))
+        .collect();
+    if named.len() < files.len() {
+        return Err(Error::Arguments("two of the files have the same name"));
+    }
+    rasters(in_memory(named))
+}
+
+/// Opens archives, and drops the sidecars that a shell's `*` brings along. Sorted, so order never matters.
+fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
+    let first = sources.first().ok_or(Error::Arguments("no input file was given"))?.path.clone();
+    sources.retain(|source| !is_sidecar(&source.path));
+    if sources.is_empty() {
+        return Err(Problem::Unsupported("this only describes a raster; open the one beside it".into()).in_file(&first));
+    }
+    let (archives, mut sources): (Vec<_>, Vec<_>) = sources.into_iter().partition(|it| extension(&it.path) == "zip");
+    let unzipped = archives
+        .into_par_iter()
+        .map(Arc::new)
+        .map(|archive| unzip(&archive).map_err(|problem| problem.in_file(&archive.path)));
+    for files in unzipped.collect::<Vec<_>>() {
+        sources.extend(files?);
+    }
+    sources.sort_by(|a, b| a.path.cmp(&b.path));
+    sources.dedup_by(|a, b| a.path == b.path);
+    Ok(sources)
+}
+
+fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
+    let paths: Vec<_> = entries.map(|entry| Ok(entry?.into_path())).collect::<io::Result<_>>()?;
+    let is_input = |path: &PathBuf| (has_raster_extension(path) || extension(path) == "zip") && !path.is_dir();
+    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_input);
+    if files.is_empty() { Err(no_raster_among(&others)) } else { Ok(files) }
+}

@@ -1,0 +1,8 @@
+//! How large a map may be.
+
+/// The most samples along one side of a file, or of a set of files.
+pub const MAX_SIDE: u64 = (1 << 20) + 1;
+/// The most samples that are held at once: 8 GiB of heights.
+pub const MAX_SAMPLES: u64 = 1 << 31;
+/// The most samples in a file, or in a set of files, that is read in bands: 262,145 a side.
+pub const MAX_BANDED_SAMPLES: u64 = ((1_u64 << 18) + 1).pow(2);
