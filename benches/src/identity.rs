@@ -5,9 +5,9 @@ use std::hash::Hasher;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use escarp::heightmap::files_read;
 use escarp::stream::is_url;
 use escarp::{Gpu, Optimisation, Pack, Terrain, World};
+use escarp_heightmap::files_read;
 use serde_json::Value;
 use twox_hash::XxHash64;
 

@@ -5,8 +5,8 @@
 //! cracks and ground that was wrongly culled.
 
 use escarp::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use escarp::tiles::Cover;
 use escarp::{Miss, Queries, Terrain, View};
+use escarp_tiles::Cover;
 
 use crate::Error;
 

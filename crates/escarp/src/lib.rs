@@ -21,7 +21,6 @@ pub use baking::WorldRows;
 pub use camera_path::{CameraPath, Pose};
 pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
-pub use escarp_heightmap as heightmap;
 #[cfg(feature = "objects")]
 pub use escarp_models::{self as models, BuiltIn, Model};
 #[cfg(feature = "objects")]
@@ -56,16 +55,30 @@ pub use terrain::{Hold, LoadOptions, Terrain};
 pub use wgpu;
 pub use world::{Paths, Preset, WaterLevel, World};
 
+/// Reads, writes and generates height grids, in metres. The manual's `formats.md` has examples.
+pub mod heightmap {
+    pub use escarp_heightmap::{
+        Assumption, CellSize, Encoding, Error, Georeference, HeightUnit, Heightmap, ImportOptions, Landscape,
+        LandscapeError, Problem, Voids,
+    };
+    #[cfg(feature = "import")]
+    pub use escarp_heightmap::{
+        Band, Bands, Export, ExportFormat, Import, Picture, open, open_bands, open_bytes, open_if, open_picture,
+        open_picture_bytes, save, write_geotiff,
+    };
+}
+
 /// The layers of a [`World`], the rules that place them, and why their textures can fail to load.
 pub mod material {
     pub use escarp_material::{
-        Band, Generated, Layer, LayerError, NormalConvention, Patches, Stretch, Strip, Surface, TextureError,
-        TextureFiles, TextureSource,
+        Band, Generated, Layer, LayerError, NormalConvention, Patches, Strip, Surface, TextureError, TextureFiles,
+        TextureSource,
     };
 }
 
 /// The sections of a [`World`], which are the tables of a world file.
 pub mod sections {
+    // A world file has these. A program says the same to a `Population`.
     pub use crate::world::population::{
         AntiPortalSection, LightSection, ModelSection, ObjectSection, Position, Scale, ScatterSection, TriggerSection,
         VisibilitySection,
@@ -82,8 +95,5 @@ pub mod stream {
 
 /// The samples behind a [`Terrain::snapshot`], an [`Edit`] and a [`CollisionPatch`].
 pub mod tiles {
-    pub use escarp_tiles::{
-        Area, Block, Bounds, COLLISION_CELLS, Coat, Cover, Error, Grid, Layout, MAX_HEIGHT, MAX_SIDE, Mark, NodeId,
-        Pyramid, TileId,
-    };
+    pub use escarp_tiles::{Area, Block, Coat, Error, Grid, Layout, Mark, Pyramid};
 }

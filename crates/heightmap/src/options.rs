@@ -45,6 +45,7 @@ pub struct ImportOptions {
     pub keep_terraces: bool,
 }
 
+#[doc(hidden)]
 impl ImportOptions {
     /// Checks the values, without reading a file.
     ///
@@ -83,6 +84,7 @@ pub enum CellSize {
     Oblong([f64; 2]),
 }
 
+#[doc(hidden)]
 impl CellSize {
     /// Metres between columns, and between rows.
     pub fn metres(self) -> [f64; 2] {
@@ -96,6 +98,7 @@ impl CellSize {
 /// A unit of height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum HeightUnit {
     /// The metre.
     #[serde(alias = "m", alias = "meters")]
@@ -108,6 +111,7 @@ pub enum HeightUnit {
     UsFeet,
 }
 
+#[doc(hidden)]
 impl HeightUnit {
     /// The unit's length in metres.
     pub const fn metres(self) -> f64 {
@@ -122,6 +126,7 @@ impl HeightUnit {
 /// A way to pack heights into the red, green and blue of an 8-bit image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Encoding {
     /// Mapbox's: steps of 0.1 m from −10,000 m.
     TerrainRgb,

@@ -64,6 +64,7 @@ impl Default for Material {
 
 impl Material {
     /// Its colour, normal and emissive maps.
+    #[doc(hidden)]
     pub fn maps(&self) -> [Option<&Arc<Picture>>; 3] {
         [&self.colour_map, &self.normal_map, &self.emissive_map].map(Option::as_ref)
     }
@@ -130,6 +131,7 @@ impl Model {
     }
 
     /// Every vertex's position, at every level: what its bounding sphere must hold.
+    #[doc(hidden)]
     pub fn positions(&self) -> impl Iterator<Item = Vec3> + Clone {
         let parts = self.levels.iter().flat_map(|level| &level.parts);
         parts.flat_map(|part| &part.vertices).map(|vertex| vertex.position)

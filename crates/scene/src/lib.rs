@@ -4,10 +4,6 @@
 //! for a view, and fills a [`Visible`] with what else that view must draw. Every test is conservative: it may keep
 //! something hidden, and never drops something seen. Positions are in the game's space.
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/scene.md")]
-struct Manual;
-
 mod anti_portal;
 mod cluster;
 mod error;

@@ -11,6 +11,7 @@ pub struct Area {
     pub last: UVec2,
 }
 
+#[doc(hidden)]
 impl Area {
     /// From the origin, with `size` along its sides.
     pub fn of_size(size: UVec2) -> Self {

@@ -23,6 +23,7 @@ impl Region {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// The lowest and the highest point of the surface between the corners `min` and `max`, in metres, leaving out
     /// holes and what is off the map. It needs only the tiles that could hold one of the two.

@@ -139,6 +139,7 @@ impl Builder {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// Builds every tile, on all cores, from heights in metres, north row first. NaN marks a hole.
     pub fn new(size: UVec2, cell: DVec2, mut heights: Vec<f32>) -> Result<Self, Error> {

@@ -52,6 +52,7 @@ impl CollisionPatch {
     }
 }
 
+#[doc(hidden)]
 impl Layout {
     /// The columns and rows of the collision patches that hold any of `area`.
     pub fn collision_patches(&self, area: Area) -> Area {
@@ -65,6 +66,7 @@ impl Layout {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// A copy of a square of the surface. One that is all hole is not a miss, but has no triangles.
     pub fn collision_patch(&self, id: CollisionId) -> Result<CollisionPatch, Miss> {

@@ -15,6 +15,7 @@ pub struct Grid<T> {
     pub values: Arc<[T]>,
 }
 
+#[doc(hidden)]
 impl<T: Copy> Grid<T> {
     /// Asks for each value, north row first.
     #[inline]

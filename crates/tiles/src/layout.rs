@@ -71,6 +71,7 @@ pub struct Layout {
 
 impl Layout {
     /// For `size` samples that are `cell` metres apart.
+    #[doc(hidden)]
     pub fn new(size: UVec2, cell: DVec2) -> Result<Self, Error> {
         if size.min_element() < 2 || size.max_element() > MAX_SIDE {
             return Err(Error::Size(size));
@@ -99,7 +100,11 @@ impl Layout {
     pub fn extent(&self) -> DVec2 {
         self.extent
     }
+}
 
+/// For Escarp's own crates.
+#[doc(hidden)]
+impl Layout {
     /// The node that covers the whole map.
     #[inline]
     pub fn root(&self) -> NodeId {

@@ -22,7 +22,7 @@ struct Resident {
 
 /// The tiles of a terrain that are in memory at one moment. Clones are cheap, and do not see each other's changes.
 ///
-/// Every tile's [`Layout::supports`] are there too.
+/// The coarser tiles that support each one are there too.
 #[derive(Clone)]
 pub struct Pyramid {
     layout: Layout,
@@ -38,6 +38,7 @@ pub struct Pyramid {
 
 impl Pyramid {
     /// With only its coarsest tile, for the others to be [inserted](Self::insert).
+    #[doc(hidden)]
     pub fn from_top(layout: Layout, top: Arc<Tile>) -> Self {
         let mut pyramid = Self::empty(layout);
         pyramid.insert(layout.top(), top, f64::NEG_INFINITY);
@@ -65,22 +66,29 @@ impl Pyramid {
 
     /// As [`Layout::size`].
     #[inline]
+    #[doc(hidden)]
     pub fn size(&self) -> UVec2 {
         self.layout.size()
     }
 
     /// As [`Layout::cell`].
     #[inline]
+    #[doc(hidden)]
     pub fn cell(&self) -> DVec2 {
         self.layout.cell()
     }
 
     /// As [`Layout::extent`].
     #[inline]
+    #[doc(hidden)]
     pub fn extent(&self) -> DVec2 {
         self.layout.extent()
     }
+}
 
+/// For Escarp's own crates.
+#[doc(hidden)]
+impl Pyramid {
     /// As [`Layout::root`].
     #[inline]
     pub fn root(&self) -> NodeId {

@@ -79,6 +79,7 @@ impl Span {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// The first place where `ray` hits the surface. It passes through holes, and the map has no sides.
     ///

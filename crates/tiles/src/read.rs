@@ -29,6 +29,7 @@ impl Found<'_> {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// One of the heights that [`Self::read_heights`] gives.
     #[inline]

@@ -74,6 +74,7 @@ impl Tile {
     }
 }
 
+#[doc(hidden)]
 impl Layout {
     /// The area whose finest tiles must be resident for an edit of `area`.
     pub fn needed_to_edit(&self, area: Area) -> Area {
@@ -92,6 +93,7 @@ impl Layout {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// The samples in `area`, which is on the map.
     pub fn block(&self, area: Area) -> Block {

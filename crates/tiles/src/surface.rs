@@ -104,6 +104,7 @@ impl Tile {
     }
 }
 
+#[doc(hidden)]
 impl Pyramid {
     /// The height of the surface.
     #[inline(always)]

@@ -15,6 +15,7 @@ use crate::terrain::{HoleMask, Pictures, landscape};
 use crate::{Edits, Error, World};
 
 /// A world's heights from north to south, with its holes and its edits, and before any exaggeration.
+#[doc(hidden)]
 pub struct WorldRows {
     /// Their size, where they lie, and what had to be assumed.
     pub bands: Bands,
@@ -61,6 +62,7 @@ impl WorldRows {
 
 impl World {
     /// Starts to read its heights, in memory that grows only with the map's width.
+    #[doc(hidden)]
     pub fn rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
         if self.pack().is_some() {

@@ -66,24 +66,31 @@ pub struct World {
     pub layers: Vec<Layer>,
     /// Models with names of their own.
     #[serde(rename = "model", skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub models: Vec<ModelSection>,
     /// What is placed by hand.
     #[serde(rename = "object", skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub objects: Vec<ObjectSection>,
     /// What is placed by rule.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub scatter: Vec<ScatterSection>,
     /// Point and spot lights.
     #[serde(rename = "light", skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub lights: Vec<LightSection>,
     /// Shapes that hide what is behind them.
     #[serde(rename = "anti-portal", skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub anti_portals: Vec<AntiPortalSection>,
     /// Boxes that hide lights.
     #[serde(rename = "trigger", skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub triggers: Vec<TriggerSection>,
     /// Precomputed visibility, and how far shadows reach.
     #[serde(skip_serializing_if = "is_default")]
+    #[doc(hidden)]
     pub visibility: VisibilitySection,
 }
 
@@ -102,6 +109,7 @@ pub(crate) fn is_on_web(path: &Path) -> bool {
 
 impl World {
     /// Whether `path` is named as a world file is.
+    #[doc(hidden)]
     pub fn is_world_file(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
     }
@@ -113,6 +121,7 @@ impl World {
 
     /// As [`Self::from_inputs`], with the pack if that had to be opened for its settings. Giving it to
     /// [`Terrain::from_pack`](crate::Terrain::from_pack) saves a server a second request.
+    #[doc(hidden)]
     pub fn with_open_pack(inputs: &[impl AsRef<Path>]) -> Result<(Self, Option<Pack>), Error> {
         let paths: Vec<PathBuf> = inputs.iter().map(|input| input.as_ref().into()).collect();
         match paths.iter().find(|path| Self::is_world_file(path) || names_pack(path)) {
@@ -153,6 +162,7 @@ impl World {
     }
 
     /// Whether the two differ at most in their sun and sky, so that one terrain serves both.
+    #[doc(hidden)]
     pub fn has_same_terrain(&self, other: &Self) -> bool {
         *self == Self { sun: self.sun, sky: self.sky, ..other.clone() }
     }

@@ -13,6 +13,7 @@ use super::Paths;
 /// A model with a name of its own, and what comes with each object that uses it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[doc(hidden)]
 pub struct ModelSection {
     /// What objects and scatter call it.
     pub name: String,
@@ -31,6 +32,7 @@ pub struct ModelSection {
 /// One object, or a row of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[doc(hidden)]
 pub struct ObjectSection {
     /// A [`ModelSection`]'s name, a built-in model, or a glTF file.
     pub model: PathBuf,
@@ -53,6 +55,7 @@ pub struct ObjectSection {
 /// `[x, z]` on the ground, or `[x, height, z]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected [x, z] or [x, height, z]")]
+#[doc(hidden)]
 pub enum Position {
     /// With a height of 0.
     Ground(DVec2),
@@ -72,6 +75,7 @@ impl From<Position> for DVec3 {
 /// One factor, or one for each axis.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a number or [x, y, z]")]
+#[doc(hidden)]
 pub enum Scale {
     /// The same along every axis.
     Even(f32),
@@ -91,7 +95,7 @@ impl From<Scale> for Vec3 {
 /// A model to scatter. Each other key is the field of [`Scatter`](crate::Scatter) with its name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-#[expect(missing_docs, reason = "`Scatter` has them")]
+#[doc(hidden)]
 pub struct ScatterSection {
     /// As for [`ObjectSection::model`].
     pub model: PathBuf,
@@ -116,6 +120,7 @@ pub struct ScatterSection {
 /// A point or spot light.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[doc(hidden)]
 pub struct LightSection {
     /// Where it is.
     pub at: DVec3,
@@ -143,6 +148,7 @@ pub struct LightSection {
 /// A convex shape that hides what is behind it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(hidden)]
 pub struct AntiPortalSection {
     /// Its corners; or just two, for the box between them.
     pub points: Vec<DVec3>,
@@ -151,6 +157,7 @@ pub struct AntiPortalSection {
 /// A box that hides lights while the camera is inside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(hidden)]
 pub struct TriggerSection {
     /// Its corners.
     #[serde(rename = "box")]
@@ -162,6 +169,7 @@ pub struct TriggerSection {
 /// Precomputed visibility, and how far shadows reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[doc(hidden)]
 pub struct VisibilitySection {
     /// Whether to bake the cubes.
     pub cubes: Option<bool>,

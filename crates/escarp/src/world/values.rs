@@ -38,6 +38,7 @@ impl From<Paths> for OneOrMany {
 /// A ready-made set of layers, with its sun, sky and water.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Preset {
     /// Meadow, forest, rock and snow.
     #[default]

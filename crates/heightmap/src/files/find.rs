@@ -26,6 +26,7 @@ pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static
 }
 
 /// The files whose contents decide what opening a file or folder gives: its rasters, and those that describe them.
+#[doc(hidden)]
 pub fn files_read(path: &Path) -> Vec<PathBuf> {
     let mut rasters = if path.is_dir() { rasters_in_folder(path).unwrap_or_default() } else { vec![path.into()] };
     rasters.sort();

@@ -18,6 +18,7 @@ const ABSURD: f32 = 1e30;
 
 /// A heightmap, and what was learnt on the way to it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Import {
     /// The terrain, ready to draw.
     pub map: Heightmap,
@@ -26,11 +27,13 @@ pub struct Import {
     /// What the files left unsaid. Show these to the user.
     pub assumptions: Vec<Assumption>,
     /// What the files held.
+    #[doc(hidden)]
     pub found: Found,
 }
 
 /// What the files behind an [`Import`] held.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Found {
     /// The rasters that were read.
     pub files: Vec<PathBuf>,

@@ -12,6 +12,7 @@ use crate::{Assumption, Error, Georeference, ImportOptions, Problem};
 
 /// An 8-bit RGBA picture, north row first. Grey fills red, green and blue; gaps between files are zero.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Picture {
     /// Pixels from west to east.
     pub width: u32,

@@ -29,6 +29,7 @@ pub struct Roughness {
     pub steepest: f32,
 }
 
+#[doc(hidden)]
 impl Landscape {
     /// Heights that no sample is below, or above.
     pub fn height_range(&self) -> [f32; 2] {

@@ -36,6 +36,7 @@ const RANGE_SPAN: f64 = 16_384.0;
 
 /// Why a [`Landscape`] cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LandscapeError {
     /// The width or height is out of range.
     #[error("a landscape of {}x{} samples: each side must be from {} to {}", .0[0], .0[1], SIDES.start(), SIDES.end())]

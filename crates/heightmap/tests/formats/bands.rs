@@ -42,7 +42,7 @@ pub fn read_all(bands: &mut Bands, seed: u64) -> (Surface, Vec<bool>) {
 #[track_caller]
 fn assert_agrees(files: &Files, options: &ImportOptions) {
     let folder = on_disk(files);
-    let Import { map, georeference, assumptions, found } = open(&[folder.path()], options).unwrap();
+    let Import { map, georeference, assumptions, found, .. } = open(&[folder.path()], options).unwrap();
     for held in [0, u64::MAX] {
         let mut bands = open_bands_holding(&[folder.path()], options, held).unwrap();
         assert_eq!((bands.size, bands.cell, bands.range()), ([map.width, map.height], map.cell, map.range()));

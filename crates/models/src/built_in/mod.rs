@@ -15,6 +15,7 @@ use shaper::Shaper;
 /// A model that needs no file. Buildings face +Z, and walls and fences run along X. Each reaches a little under its
 /// origin, so that it can stand on a slope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BuiltIn {
     /// A spruce, 16 m tall.
     Conifer,

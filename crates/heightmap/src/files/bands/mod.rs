@@ -39,6 +39,7 @@ pub struct Bands {
     /// What the files left unsaid. Show these to the user.
     pub assumptions: Vec<Assumption>,
     /// What the files held, if it comes from files.
+    #[doc(hidden)]
     pub found: Option<Found>,
     /// Kept apart from `size`, which anyone may change.
     width: usize,
@@ -79,6 +80,7 @@ pub fn open_bands(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result
 /// # Errors
 ///
 /// As for [`open_bands`].
+#[doc(hidden)]
 pub fn open_bands_holding(paths: &[impl AsRef<Path>], options: &ImportOptions, samples: u64) -> Result<Bands, Error> {
     let mut assumptions = Vec::new();
     let inputs = import::read_headers(find::from_disk(paths)?, options, Unpacked::Few, &mut assumptions)?;

@@ -15,6 +15,7 @@ use crate::{Error, Georeference, Heightmap, Problem};
 
 /// A file format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ExportFormat {
     /// Float metres with NaN for holes, the cell size and the georeference.
     GeoTiff,
@@ -28,6 +29,7 @@ pub enum ExportFormat {
 
 /// What was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Export {
     /// The format.
     pub format: ExportFormat,
@@ -57,6 +59,7 @@ impl ExportFormat {
     }
 
     /// Whether heights are stored as 16-bit levels, rather than as metres.
+    #[doc(hidden)]
     pub fn has_levels(self) -> bool {
         matches!(self, Self::Png | Self::R16)
     }

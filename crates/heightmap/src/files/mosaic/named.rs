@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::plan::{Plan, Slot};
+use super::plan::{Named, Plan, Slot};
 use super::seams::{Rim, Seams};
 use crate::files::formats::Input;
 use crate::files::pixels::Pixel;
@@ -59,9 +59,6 @@ pub(super) fn by_seams<'a, P: Pixel>(
     });
     arrange(&named, flip_y, overlap)
 }
-
-/// The tiles by their x and y, not yet placed.
-pub(super) type Named<'a> = BTreeMap<[i64; 2], Slot<'a>>;
 
 fn by_indices<'a>(inputs: &'a [Input]) -> Result<Named<'a>, Error> {
     let (mut named, mut first_set) = (Named::new(), None);

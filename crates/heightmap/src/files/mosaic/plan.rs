@@ -1,5 +1,7 @@
 //! Where each file of a set lies in the whole.
 
+use std::collections::BTreeMap;
+
 use crate::Error;
 use crate::files::formats::Input;
 use crate::files::pixels::{checked_banded_size, checked_size};
@@ -68,3 +70,6 @@ impl<'a> Plan<'a> {
         })
     }
 }
+
+/// The tiles by their x and y, not yet placed.
+pub(super) type Named<'a> = BTreeMap<[i64; 2], Slot<'a>>;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::named::Named;
+use super::plan::Named;
 use crate::files::formats::{Cursor, Input};
 use crate::files::pixels::{Pixel, checked_size, zeroed};
 use crate::{Error, ImportOptions, Problem};
