@@ -176,11 +176,13 @@ fn casters_are_what_the_light_sees_holes_included_and_take_little_memory() {
     terrain.select_casters(&light, &player, &mut studio.patches);
     let counters = studio.offscreen.draw(&studio.patches, &light).unwrap();
     assert!(counters.map_bytes < 4 << 20, "{counters:?}");
+    // A 16th of a pixel is 2.5 m here.
+    let slack = if super::snaps_coarsely(&gpu) { 3.5 } else { 1.0 };
     let disagrees = |(at, depth): &(DVec2, f64)| {
         let aside = (*at - SIZE.as_dvec2() / 2.0) * 40.0;
         let start = light.eye + light.basis.as_dmat3() * DVec3::new(aside.x, -aside.y, 0.0);
         let hit = map.cast(start, light.forward().as_dvec3());
-        hit != *depth && (hit - depth).abs() > 1.0
+        hit != *depth && (hit - depth).abs() > slack
     };
     let wrong = pixel_centres(SIZE).zip(studio.depths()).filter(disagrees).count();
     assert!(wrong < 30, "{wrong} pixels");

@@ -3,15 +3,12 @@
 use escarp::{Shading, View};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::{Studio, from_above, gpu, pixel_centres, ray, shaded, tour};
+use super::{Studio, from_above, gpu, nudges, pixel_centres, ray, shaded, tour};
 use crate::cameras::{cameras, pixels_to_height, without};
 use crate::map::Map;
 use crate::{MOUNTAINS, bare};
 
 const SIZE: UVec2 = UVec2::new(120, 80);
-/// A rasteriser moves vertices by a small part of a pixel, so any of these rays may be the one that it drew.
-const NUDGES: [DVec2; 5] =
-    [DVec2::ZERO, DVec2::new(0.02, 0.0), DVec2::new(-0.02, 0.0), DVec2::new(0.0, 0.02), DVec2::new(0.0, -0.02)];
 
 /// Tries the cameras that are over the map and clear of the ground, on ten maps.
 fn for_each_view(pixel_error: f32, check: impl Fn(&Map, &View, DVec2, f64) -> Result<(), String>) {
@@ -30,9 +27,10 @@ fn for_each_view(pixel_error: f32, check: impl Fn(&Map, &View, DVec2, f64) -> Re
 
 #[test]
 fn full_detail_is_the_surface_that_a_ray_hits() {
+    let nudges = nudges(&gpu());
     for_each_view(0.0, |map, view, pixel, depth| {
         let (mut nearest, mut farthest) = (f64::INFINITY, 0.0_f64);
-        let brackets = NUDGES.iter().any(|nudge| {
+        let brackets = nudges.iter().any(|nudge| {
             let hit = map.cast(view.eye, ray(view, pixel + nudge));
             (nearest, farthest) = (nearest.min(hit), farthest.max(hit));
             (nearest * 0.999..=farthest * 1.001).contains(&depth)
@@ -45,6 +43,7 @@ fn full_detail_is_the_surface_that_a_ray_hits() {
 /// point that it shows is near the surface.
 #[test]
 fn coarser_detail_keeps_the_pixel_error_and_has_no_cracks() {
+    let nudges = nudges(&gpu());
     for pixel_error in [2.0, 10.0] {
         for_each_view(pixel_error, |map, view, pixel, depth| {
             let stray = |nudge: &DVec2| {
@@ -55,7 +54,7 @@ fn coarser_detail_keeps_the_pixel_error_and_has_no_cracks() {
                 let points = buried.chain(depth.is_finite().then(|| view.eye + direction * depth));
                 points.filter_map(|point| pixels_to_height(view, point, map.height(point.xz()))).fold(0.0, f64::max)
             };
-            let is_kept = NUDGES.iter().map(stray).any(|pixels| pixels <= f64::from(pixel_error));
+            let is_kept = nudges.iter().map(stray).any(|pixels| pixels <= f64::from(pixel_error));
             if is_kept { Ok(()) } else { Err(format!("{} px from the surface", stray(&DVec2::ZERO))) }
         });
     }

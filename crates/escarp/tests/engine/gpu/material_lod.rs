@@ -48,10 +48,13 @@ fn assert_no_line(roughness: f64) {
         studio.set_look(Look { splat_range: Some(range as f32), ..shaded(Shading::Splat) });
         studio.draw_with(&view, without(&[VertexSkipping], 2.0))
     });
+    let depths = studio.depths();
     let contrast_between = |near: f64, far: f64| {
-        let pixels = super::pixel_centres(SIZE).zip(mixed.pixels.iter().zip(&average.pixels));
-        let distance = |pixel| plain.cast(view.eye, super::ray(&view, pixel).normalize());
-        let within = pixels.filter(|(pixel, _)| (near..far).contains(&(distance(*pixel) / range)));
+        // As drawn, since at a ripple's outline a ray can pass what the rasteriser shows.
+        let distances =
+            super::pixel_centres(SIZE).zip(&depths).map(|(at, depth)| depth * super::ray(&view, at).length());
+        let pixels = distances.zip(mixed.pixels.iter().zip(&average.pixels));
+        let within = pixels.filter(|(distance, _)| (near..far).contains(&(distance / range)));
         within.map(|(_, (mixed, average))| mixed[1].abs_diff(average[1])).max().unwrap()
     };
     assert!(contrast_between(0.0, 0.5) > 15, "near ground has no detail");
@@ -84,7 +87,7 @@ fn colours_do_not_change_with_the_size_of_the_patches() {
     let view = View::look_at(DVec3::new(30.0, 150.0, 30.0), DVec3::new(250.0, 0.0, 250.0), 1.0, size).unwrap();
     let mut studio = Studio::new(&gpu, terrain, size, shaded(Shading::Splat));
     let [large, small] = [&[][..], &[VertexSkipping]].map(|off| studio.draw_with(&view, without(off, 2.0)));
-    // Mesa gives each block of four pixels one mip.
-    let differing = large.differences(&small, 12);
+    // Mesa gives each block of four pixels one mip. Snapping shifts the pattern, whose dark edges are steep in sRGB.
+    let differing = large.differences(&small, if super::snaps_coarsely(&gpu) { 40 } else { 12 });
     assert!(differing < 100, "{differing} pixels differ");
 }

@@ -44,6 +44,19 @@ fn with_optional_features(_turn: &Gpu) -> Gpu {
     GPU.clone()
 }
 
+/// Whether vertices snap to a 16th of a pixel, which is all that Vulkan asks. Mesa and GPUs snap to a 256th.
+fn snaps_coarsely(gpu: &Gpu) -> bool {
+    gpu.adapter.get_info().name.contains("SwiftShader")
+}
+
+/// Snapping moves a surface by a small part of a pixel, so the ray through a pixel's middle plus any of these may be
+/// the one that was drawn.
+fn nudges(gpu: &Gpu) -> Vec<DVec2> {
+    let sides = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|side| side * 0.02);
+    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|corner| DVec2::from(corner) / 16.0);
+    [&[DVec2::ZERO][..], &sides, if snaps_coarsely(gpu) { &corners } else { &[] }].concat()
+}
+
 fn has_multi_draw(gpu: &Gpu) -> bool {
     gpu.device.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT)
 }

@@ -2,26 +2,31 @@
 
 use std::path::Path;
 
-use escarp::{DebugView, Look, Shading, Sun, View, wgpu};
+use escarp::{DebugView, Gpu, Look, Shading, Sun, View, wgpu};
 use glam::{DVec2, DVec3, UVec2};
 
 use super::{Picture, Studio, gpu, post, shaded};
 use crate::{MOUNTAINS, bare, world};
 
 const SIZE: UVec2 = UVec2::new(192, 108);
-/// Room for one driver to differ from another.
+/// Room for one driver to differ from another. SwiftShader's coarse snapping shifts near textures.
 const LIMIT: f32 = 0.015;
+const LIMIT_SNAPPED: f32 = 0.02;
 /// Back ends disagree on which pixels a line covers.
 const LIMIT_WITH_LINES: f32 = 0.08;
 
 #[track_caller]
-fn assert_matches_reference(picture: &Picture, name: &str) {
+fn assert_matches_reference(gpu: &Gpu, picture: &Picture, name: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/references/{name}.png"));
     if std::env::var_os("ESCARP_BLESS").is_some_and(|value| value == "1") {
         picture.save(&path);
     }
     let missing = |error| panic!("{}: {error}. ESCARP_BLESS=1 writes it", path.display());
-    let limit = if name == "debug-bounds" { LIMIT_WITH_LINES } else { LIMIT };
+    let limit = match name {
+        "debug-bounds" => LIMIT_WITH_LINES,
+        _ if super::snaps_coarsely(gpu) => LIMIT_SNAPPED,
+        _ => LIMIT,
+    };
     picture.assert_looks_like(&Picture::open(&path).unwrap_or_else(missing), limit, name);
 }
 
@@ -33,7 +38,7 @@ fn view(height: f64, rise: f64) -> View {
 
 fn check(name: &str, world: &escarp::World, look: Look, view: View) {
     let gpu = gpu();
-    assert_matches_reference(&Studio::new(&gpu, MOUNTAINS.terrain(world), SIZE, look).draw(&view), name);
+    assert_matches_reference(&gpu, &Studio::new(&gpu, MOUNTAINS.terrain(world), SIZE, look).draw(&view), name);
 }
 
 #[test]
@@ -65,7 +70,12 @@ fn water() {
 
 #[test]
 fn post() {
-    assert_matches_reference(&post::processed(&gpu(), wgpu::TextureFormat::Rgba8UnormSrgb, post::test_card), "post");
+    let gpu = gpu();
+    assert_matches_reference(
+        &gpu,
+        &post::processed(&gpu, wgpu::TextureFormat::Rgba8UnormSrgb, post::test_card),
+        "post",
+    );
 }
 
 #[test]
@@ -76,6 +86,6 @@ fn debug_views() {
     for debug_view in DebugView::ALL.into_iter().take_while(|&view| view != DebugView::Spheres) {
         studio.set_look(Look { debug_view: Some(debug_view), splat_range: Some(900.0), ..shaded(Shading::Splat) });
         let picture = studio.draw_with(&view(600.0, -0.4), crate::cameras::without(&[], 6.0));
-        assert_matches_reference(&picture, &format!("debug-{}", debug_view.name()));
+        assert_matches_reference(&gpu, &picture, &format!("debug-{}", debug_view.name()));
     }
 }

@@ -4,14 +4,12 @@ use escarp::{Brush, Edit, Shading, View};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::{Studio, gpu, pixel_centres, ray, shaded};
+use super::{Studio, gpu, nudges, pixel_centres, ray, shaded, snaps_coarsely};
 use crate::bare;
 use crate::cameras::without;
 use crate::map::{Map, between};
 
 const SIZE: UVec2 = UVec2::new(160, 120);
-/// A rasteriser moves vertices by a small part of a pixel, which at an outline or a grazing angle is a long way.
-const NUDGES: [[f64; 2]; 5] = [[0.0, 0.0], [0.02, 0.0], [-0.02, 0.0], [0.0, 0.02], [0.0, -0.02]];
 
 #[test]
 fn drawn_depths_are_within_a_centimetre_of_ray_casts_after_edits_too() {
@@ -20,6 +18,7 @@ fn drawn_depths_are_within_a_centimetre_of_ray_casts_after_edits_too() {
     let terrain = Map::from_fn(UVec2::splat(257), DVec2::new(1.0, 0.8), rough).terrain(&bare());
     terrain.set_position(position).unwrap();
     let mut studio = Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Plain));
+    let (nudges, least_exact_percent) = (nudges(&gpu), if snaps_coarsely(&gpu) { 90 } else { 99 });
     // Where four tiles meet.
     let target = position + DVec3::new(128.0, 2000.0, 102.4);
     for round in 0..8 {
@@ -29,16 +28,20 @@ fn drawn_depths_are_within_a_centimetre_of_ray_casts_after_edits_too() {
         studio.draw_with(&view, without(&[], 0.0));
         let (queries, mut exact) = (terrain.queries(), 0);
         for (pixel, depth) in pixel_centres(SIZE).zip(studio.depths()) {
-            let hits = NUDGES.map(|nudge| {
-                let direction = ray(&view, pixel + DVec2::from(nudge));
+            let hit = |nudge: &DVec2| {
+                let direction = ray(&view, pixel + nudge);
                 let hit = queries.cast_ray(view.eye, direction, f64::INFINITY).unwrap();
                 hit.map_or(f64::INFINITY, |hit| hit.distance / direction.length())
-            });
+            };
+            let hits: Vec<_> = nudges.iter().map(hit).collect();
             let is_between = hits.iter().any(|hit| hit - 0.01 <= depth) && hits.iter().any(|hit| depth <= hit + 0.01);
             assert!(is_between, "round {round}, pixel {pixel}: drawn at {depth} m, and hit at {hits:?}");
             exact += u32::from(depth == hits[0] || (depth - hits[0]).abs() < 0.01);
         }
-        assert!(exact * 100 > SIZE.element_product() * 99, "round {round}: {exact} pixels need no nudge");
+        assert!(
+            exact * 100 > SIZE.element_product() * least_exact_percent,
+            "round {round}: {exact} pixels need no nudge"
+        );
 
         let brush = Brush::soft(target.xz() + DVec2::new(rng.f64(), rng.f64()) * 16.0 - 8.0, between(rng, 3.0, 12.0));
         let edits = [Edit::Raise(brush, 4.0), Edit::Smooth(brush), Edit::Lower(brush, 3.0), Edit::Hole(brush, true)];
