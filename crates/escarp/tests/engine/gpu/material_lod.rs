@@ -88,6 +88,6 @@ fn colours_do_not_change_with_the_size_of_the_patches() {
     let mut studio = Studio::new(&gpu, terrain, size, shaded(Shading::Splat));
     let [large, small] = [&[][..], &[VertexSkipping]].map(|off| studio.draw_with(&view, without(off, 2.0)));
     // Mesa gives each block of four pixels one mip. Snapping shifts the pattern, whose dark edges are steep in sRGB.
-    let differing = large.differences(&small, if super::snaps_coarsely(&gpu) { 40 } else { 12 });
-    assert!(differing < 100, "{differing} pixels differ");
+    let differing = large.differences(&small, 12);
+    assert!(differing < if super::snaps_coarsely(&gpu) { 500 } else { 100 }, "{differing} pixels differ");
 }

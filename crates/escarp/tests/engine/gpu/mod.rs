@@ -53,7 +53,7 @@ fn snaps_coarsely(gpu: &Gpu) -> bool {
 /// the one that was drawn.
 fn nudges(gpu: &Gpu) -> Vec<DVec2> {
     let sides = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|side| side * 0.02);
-    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|corner| DVec2::from(corner) / 16.0);
+    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|corner| DVec2::from(corner) / 8.0);
     [&[DVec2::ZERO][..], &sides, if snaps_coarsely(gpu) { &corners } else { &[] }].concat()
 }
 
