@@ -73,6 +73,7 @@ pub struct LayerError {
     pub needs: &'static str,
 }
 
+#[doc(hidden)]
 impl Layer {
     /// Metres of ground to one repeat of the textures: as given, else their natural size, else 4.
     pub fn repeat(&self) -> f32 {

@@ -21,6 +21,7 @@ pub struct Stretch {
     radius: f64,
 }
 
+#[doc(hidden)]
 impl Strip {
     /// What [`Self::is_valid`] asks.
     pub const NEEDS: &'static str = "each need from 1 to 10000 points, and a width from 0.1 to 1e8 metres";

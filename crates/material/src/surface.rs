@@ -17,19 +17,25 @@ const MOST_OVERSAMPLING: f64 = 6.0;
 #[derive(Clone, Debug)]
 pub struct Surface {
     /// The heights.
+    #[doc(hidden)]
     pub pyramid: Arc<Pyramid>,
     /// The lowest and the highest ground when it was loaded. Rules go by these, which edits leave alone.
+    #[doc(hidden)]
     pub relief: [f32; 2],
     /// From the bottom up. The first shows wherever no other does. Each must pass [`Layer::check`].
+    #[doc(hidden)]
     pub layers: Vec<Layer>,
     /// The height of the water, if there is any.
+    #[doc(hidden)]
     pub water_level: Option<f32>,
     /// A picture that replaces the layers' colours, but keeps their detail, as far as it is opaque.
+    #[doc(hidden)]
     pub colour_map: Option<Arc<Overlay>>,
     /// Each channel of the splat maps, as a picture and an index into its pixels.
     pub(crate) channels: Vec<(Arc<Overlay>, usize)>,
 }
 
+#[doc(hidden)]
 impl Surface {
     /// A terrain with no layers yet. The channels of `splat_maps` are numbered from 0 on through all of them: a
     /// grey mask has one, an opaque picture three, and any other four.

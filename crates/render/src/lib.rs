@@ -3,12 +3,16 @@
 //! [`Renderer`], [`Sky`], [`Water`] and [`Post`] draw into passes and targets that the caller owns.
 //! [`Compositor`] joins them into a whole frame, and [`Offscreen`] reads that frame back.
 
+// Parts of `gpu` and of the renderer serve objects alone.
+#![cfg_attr(not(feature = "objects"), allow(dead_code))]
+
 mod environment;
 mod error;
 mod frame;
 mod gpu;
 mod lighting;
 mod look;
+#[cfg_attr(not(feature = "objects"), path = "objects/absent.rs")]
 mod objects;
 mod renderer;
 mod terrain;

@@ -47,6 +47,7 @@ pub enum NormalConvention {
     DirectX,
 }
 
+#[doc(hidden)]
 impl TextureSource {
     /// Every path in it, to move them to another folder.
     pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {

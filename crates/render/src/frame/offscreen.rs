@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use bytemuck::Pod;
 use escarp_material::Surface;
-use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
@@ -13,6 +12,7 @@ use crate::gpu::pipeline;
 use crate::gpu::recorder::Holds;
 use crate::gpu::recorder::{Attachments, Recorder};
 use crate::gpu::texture;
+use crate::objects::Seen;
 use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets};
 
 /// Pictures come back in bands of at most this many bytes, well under any adapter's largest buffer.
@@ -53,6 +53,7 @@ impl Offscreen {
     }
 
     /// The same, with what was `seen` of a population.
+    #[cfg(feature = "objects")]
     pub fn draw_populated(&mut self, patches: &PatchList, seen: Seen, view: &View) -> Result<DrawCounters, Error> {
         self.compose((patches, Some(seen)), view)
     }

@@ -14,7 +14,7 @@ mod sun_shadows;
 
 use std::ops::Range;
 
-use escarp_population::Seen;
+pub(crate) use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, Selection, View};
 use escarp_shaders::PropShader;
 use glam::UVec2;

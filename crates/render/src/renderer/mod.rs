@@ -10,7 +10,6 @@ pub(crate) mod view_state;
 use std::sync::Arc;
 
 use escarp_material::{Surface, Tier};
-use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Reach;
 
@@ -19,6 +18,7 @@ use crate::gpu::texture;
 use crate::gpu::upload::Flush;
 use crate::lighting::water_depth;
 use crate::objects::Props;
+use crate::objects::Seen;
 use crate::renderer::budget::Split;
 use crate::renderer::draw::{Boxes, Facing, Part};
 use crate::renderer::shared::Shared;
@@ -147,6 +147,7 @@ impl Renderer {
 
     /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
     /// are out of date are drawn into `encoder`. Lamps and shadows need [`Shading::Full`].
+    #[cfg(feature = "objects")]
     pub fn prepare_populated(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

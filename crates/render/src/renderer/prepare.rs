@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use escarp_material::{Tier, natural_splat_range};
-use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, PatchList, Run, Selection, View};
 use escarp_shaders::Program;
 use escarp_tiles::Cover;
@@ -12,6 +11,7 @@ use glam::Vec3Swizzles;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 use crate::lighting::cascades::CascadesUniform;
+use crate::objects::Seen;
 use crate::objects::{PropDraw, PropFrame, Props};
 use crate::renderer::budget::{Split, Wants};
 use crate::renderer::draw::{Boxes, Facing};

@@ -9,6 +9,7 @@ use super::header::VERSION;
 /// A failure to read a pack. It displays as one line that names the pack and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{pack}: {fault}")]
+#[non_exhaustive]
 pub struct PackError {
     /// Its path, its URL without credentials or query, or the name that came with its reader.
     pub pack: String,

@@ -45,12 +45,14 @@ pub struct Pack {
 }
 
 /// Whether `location` is an http(s) URL rather than a path.
+#[doc(hidden)]
 pub fn is_url(location: &str) -> bool {
     let schemes = ["http", "https"];
     location.split_once("://").is_some_and(|(scheme, _)| schemes.iter().any(|it| scheme.eq_ignore_ascii_case(it)))
 }
 
 /// A URL without its credentials and query, which may be secret.
+#[doc(hidden)]
 pub fn without_secrets(url: &str) -> String {
     let (scheme, rest) = url.split_at(url.find("://").map_or(0, |end| end + 3));
     let rest = rest.split(['?', '#']).next().unwrap_or_default();
@@ -116,11 +118,13 @@ impl Pack {
     }
 
     /// What was given as [`Bake::metadata`](crate::Bake::metadata).
+    #[doc(hidden)]
     pub fn metadata(&self) -> &[u8] {
         &self.metadata
     }
 
     /// A hash of every tile, which tells this pack from any other.
+    #[doc(hidden)]
     pub fn identity(&self) -> u64 {
         self.header.identity
     }

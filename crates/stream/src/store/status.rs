@@ -6,6 +6,7 @@ use crate::Error;
 
 /// How streaming stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counters {
     /// Tiles in memory.
     pub tiles: usize,
@@ -29,6 +30,7 @@ pub struct Counters {
 
 /// How far the tiles that something needs have come.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Readiness {
     /// Those that are here.
     pub loaded: usize,

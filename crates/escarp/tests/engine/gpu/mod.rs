@@ -52,9 +52,10 @@ fn snaps_coarsely(gpu: &Gpu) -> bool {
 /// Snapping moves a surface by a small part of a pixel, so the ray through a pixel's middle plus any of these may be
 /// the one that was drawn.
 fn nudges(gpu: &Gpu) -> Vec<DVec2> {
-    let sides = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|side| side * 0.02);
-    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|corner| DVec2::from(corner) / 8.0);
-    [&[DVec2::ZERO][..], &sides, if snaps_coarsely(gpu) { &corners } else { &[] }].concat()
+    let sides = [DVec2::ZERO, DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|side| side * 0.02);
+    let sixteenths = crate::map::lattice(UVec2::splat(5)).map(|step| (step - 2).as_dvec2() / 16.0);
+    let is_coarse = snaps_coarsely(gpu);
+    sides.into_iter().chain(sixteenths.filter(|_| is_coarse)).collect()
 }
 
 fn has_multi_draw(gpu: &Gpu) -> bool {

@@ -16,6 +16,7 @@ pub(super) const SIDE: usize = 1024;
 /// A built-in texture that tiles, 1024 texels a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Generated {
     /// Tufts of meadow grass.
     Grass,
@@ -39,6 +40,7 @@ impl Generated {
         [Self::Grass, Self::Dirt, Self::Rock, Self::Snow, Self::Sand, Self::Sandstone, Self::Forest];
 
     /// The metres of ground that one repeat covers at its natural size.
+    #[doc(hidden)]
     pub fn repeat(self) -> f32 {
         match self {
             Self::Grass | Self::Dirt | Self::Snow | Self::Sand => 4.0,

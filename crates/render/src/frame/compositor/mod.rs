@@ -5,7 +5,6 @@ mod passes;
 use std::time::Duration;
 
 use escarp_material::Surface;
-use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use passes::Extras;
 use wgpu::TextureFormat;
@@ -14,6 +13,7 @@ use crate::frame::preview::Preview;
 use crate::gpu::inspection::Inspection;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::timer::Timer;
+use crate::objects::Seen;
 use crate::{Draw, Error, Gpu, Look, PassInfo, PassTime, Renderer, Step, Targets};
 
 /// Draws whole frames, for programs that have no passes of their own.
@@ -108,6 +108,7 @@ impl Compositor {
     }
 
     /// The same, with what was `seen` of a population, as by [`Renderer::prepare_populated`].
+    #[cfg(feature = "objects")]
     pub fn draw_populated(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

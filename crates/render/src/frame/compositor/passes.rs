@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use escarp_population::Seen;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Encoding;
 use wgpu::{Color, TextureUsages};
@@ -11,6 +10,7 @@ use crate::frame::preview::Preview;
 use crate::gpu::recorder::Holds;
 use crate::gpu::recorder::{Attachments, Pass, Recorder};
 use crate::gpu::texture;
+use crate::objects::Seen;
 use crate::renderer::draw::Part;
 use crate::{Compositor, Draw, Error, Post, Sky, Targets, Water};
 

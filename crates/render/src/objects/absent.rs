@@ -1,0 +1,83 @@
+//! Stands in for this folder without the `objects` feature, so that the renderer needs no conditions.
+//!
+//! A [`Seen`] can have no value, so no frame reaches anything here.
+
+use std::marker::PhantomData;
+
+use escarp_quadtree::{Selection, View};
+
+use crate::gpu::recorder::{Pass, Recorder};
+use crate::renderer::shared::Shared;
+use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
+
+pub(crate) const MULTI_DRAW: wgpu::Features = wgpu::Features::empty();
+
+#[derive(Clone, Copy)]
+pub(crate) enum Population {}
+
+impl Population {
+    pub fn is_empty(self) -> bool {
+        match self {}
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Seen<'a> {
+    pub population: Population,
+    borrowed: PhantomData<&'a ()>,
+}
+
+pub(crate) struct Props;
+
+#[derive(Default)]
+pub(crate) struct PropView {
+    pub patch_lamps: Vec<u32>,
+}
+
+pub(crate) struct PropFrame<'a> {
+    pub seen: Seen<'a>,
+    pub selection: &'a Selection,
+    pub view: &'a View,
+    pub look: &'a Look,
+    pub targets: Targets,
+    pub patches: (usize, bool),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PropDraw {
+    pub counters: DrawCounters,
+    pub nearby: wgpu::BindGroup,
+}
+
+impl Props {
+    pub fn new(_: &Shared) -> Result<Self, Error> {
+        Ok(Self)
+    }
+
+    pub fn prepare(
+        &mut self,
+        _: (&Shared, &mut Recorder),
+        _: &mut PropView,
+        frame: &PropFrame,
+    ) -> Result<PropDraw, Error> {
+        match frame.seen.population {}
+    }
+
+    pub fn record_depth(&self, _: (&Shared, &mut Pass), _: &PropDraw, _: Option<DepthTarget>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl PropDraw {
+    pub fn has_near(&self) -> bool {
+        false
+    }
+
+    pub fn has_distant(&self) -> bool {
+        false
+    }
+
+    pub fn record_near(&self, _: &mut Pass, _: &wgpu::BindGroup) {}
+
+    pub fn record_distant(&self, _: &mut Pass, _: &wgpu::BindGroup) {}
+}
