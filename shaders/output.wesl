@@ -23,7 +23,8 @@ fn from_radiance(radiance: vec3f) -> vec4f {
     @else return vec4f(srgb_from_linear(filmic(radiance)), 1.0);
 }
 
-// `root` is the square root of linear light. The polynomial keeps within 4% of the sRGB curve.
+// `root` is the square root of linear light. The polynomial keeps within 4% of the sRGB curve. It lets `Offscreen` do
+// without an sRGB target, which makes plain shading a fifth slower on a software rasteriser, and no faster on a GPU.
 fn from_root(root: vec3f) -> vec4f {
     @if(unorm_target) return vec4f(root * (1.12 - 0.12 * root), 1.0);
     @else return vec4f(root * root, 1.0);

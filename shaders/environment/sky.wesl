@@ -19,8 +19,6 @@ struct Dome {
     @location(0) direction: vec3f,
     @location(1) clear: vec3f,
     @location(2) cloud: vec3f,
-    @location(3) @interpolate(flat) to_sun_and_drift: vec4f,
-    @location(4) @interpolate(flat) sunlight_and_clouds: vec4f,
 }
 
 @vertex
@@ -38,8 +36,6 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
         direction,
         sky(direction),
         mix(frame.sunlight, frame.high_sunlight, 0.15) * lit + frame.skylight * 0.7,
-        vec4f(frame.to_sun, frame.seconds / 2048.0),
-        vec4f(frame.sunlight, frame.clouds),
     );
 }
 
@@ -48,17 +44,16 @@ fn fragment(dome: Dome) -> Written {
     let direction = normalize(dome.direction);
     // The layer curves down toward the horizon, which keeps it from shrinking to noise there.
     let overhead = direction.xz * (1.0 / (max(direction.y, 0.0) + 0.14));
-    let uv = overhead * vec2f(0.065, 0.1) + vec2f(dome.to_sun_and_drift.w, 0.0);
+    let uv = overhead * vec2f(0.065, 0.1) + vec2f(frame.seconds / 2048.0, 0.0);
     let broad = textureSampleLevel(noise, noise_sampler, uv, 0.0).b;
     let wisps = textureSampleLevel(noise, noise_sampler, uv.yx * 7.0, 0.0).b;
-    let clouds = dome.sunlight_and_clouds.w;
-    let thickness = 4.0 * broad + 1.3 * wisps + 2.4 * clouds - 3.75;
-    let cover = smoothstep(0.0, 1.0, thickness) * saturate(direction.y * 5.0 - 0.05) * min(clouds * 20.0, 0.92);
+    let thickness = 4.0 * broad + 1.3 * wisps + 2.4 * frame.clouds - 3.75;
+    let cover = smoothstep(0.0, 1.0, thickness) * saturate(direction.y * 5.0 - 0.05) * min(frame.clouds * 20.0, 0.92);
     let cloud = dome.cloud * (1.0 - 0.4 * saturate(thickness - 0.6));
 
-    let from_sun = direction - dome.to_sun_and_drift.xyz;
+    let from_sun = direction - frame.to_sun;
     let within_disc = saturate((SUN_EDGE.y - dot(from_sun, from_sun)) * (1.0 / (SUN_EDGE.y - SUN_EDGE.x)));
     let disc = within_disc * saturate(direction.y * 400.0);
-    let radiance = mix(dome.clear + dome.sunlight_and_clouds.rgb * (disc * 60.0), cloud, cover);
+    let radiance = mix(dome.clear + frame.sunlight * (disc * 60.0), cloud, cover);
     return written(from_radiance(radiance), vec4f(direction, 0.0));
 }

@@ -1,4 +1,4 @@
-// Finds the brightest light and blurs it, at an eighth of the screen's size.
+// Bloom: finds the brightest light and blurs it, at an eighth of the screen's size.
 
 import package::frame::source::{sample_source, source_texel};
 import package::gpu::screen::{Screen, screen_corner};
@@ -39,9 +39,8 @@ fn blur_down(screen: Screen) -> @location(0) vec4f {
     let blurred = blur(screen.uv, vec2f(0.0, source_texel().y));
     // Brought under 1 first, so that the square cannot run away.
     let b = blurred / (1.0 + blurred);
-    // The square alone flickers as the camera pans, and the plain blur alone lacks heat. The root is stored,
-    // to make the most of eight bits.
-    return vec4f(sqrt((b + b * b) / 2.0), 1.0);
+    // The square alone flickers as the camera pans, and the plain blur alone lacks heat.
+    return vec4f((b + b * b) / 2.0, 1.0);
 }
 
 @vertex

@@ -6,6 +6,8 @@ import package::view::{TEXTURE_PERIOD, frame};
 
 @group(1) @binding(4) var weight_map: texture_2d_array<u32>;
 @group(1) @binding(5) var layer_sampler: sampler;
+// Its sRGB bytes are taken for square roots of light. An sRGB format would make splatting 5 to 15% slower on a software
+// rasteriser, and no faster on a GPU.
 @group(1) @binding(6) var albedo_textures: texture_2d_array<f32>;
 @group(1) @binding(7) var surface_textures: texture_2d_array<f32>;
 // Packed into bytes, because each word that a pixel looks up by its own index is a load of its own.
@@ -82,11 +84,17 @@ fn cover_in(cell: Cell) -> Cover {
     let weights = vec4f(texel & vec4i(0x3f)) * scales.x + vec4f(texel & vec4i(0xfc0)) * scales.y
         + vec4f(texel & vec4i(0x3f000)) * scales.z + vec4f(texel & vec4i(0xfc0000)) * scales.w;
 
-    // Positive floats sort as their bits do, so each can carry its index in the lowest five.
-    let keys = (bitcast<vec4i>(weights + 1.0) & vec4i(~31)) | (texel >> vec4u(24));
-    let high = max(keys.xy, keys.zw);
-    let low = min(keys.xy, keys.zw);
-    let middle = vec2i(min(high.x, high.y), max(low.x, low.y));
-    let sorted = vec4i(max(high.x, high.y), max(middle.x, middle.y), min(middle.x, middle.y), min(low.x, low.y));
-    return Cover(vec4u(sorted & vec4i(31)), max(bitcast<vec4f>(sorted) - (1.0 + FAINTEST), vec4f(0.0)));
+    return strongest_first(vec4u(texel >> vec4u(24)) & vec4u(31), max(weights - FAINTEST, vec4f(0.0)));
+}
+
+// A sorting network: across the halves, within them, and then the middle pair.
+fn strongest_first(unsorted_indices: vec4u, unsorted_weights: vec4f) -> Cover {
+    var swap = (unsorted_weights.xy < unsorted_weights.zw).xyxy;
+    var weights = select(unsorted_weights, unsorted_weights.zwxy, swap);
+    var indices = select(unsorted_indices, unsorted_indices.zwxy, swap);
+    swap = (weights.xz < weights.yw).xxyy;
+    weights = select(weights, weights.yxwz, swap);
+    indices = select(indices, indices.yxwz, swap);
+    let is_crossed = weights.y < weights.z;
+    return Cover(select(indices, indices.xzyw, is_crossed), select(weights, weights.xzyw, is_crossed));
 }

@@ -9,6 +9,7 @@ import package::terrain::light::{PatchPoint, in_daylight, in_sun, lit_by_game, p
 import package::terrain::patches::{PatchVertex, position_of};
 import package::terrain::splat::{splat_constants, splatted_surface};
 import package::terrain::surface::{Surface, average_surface, plain_surface};
+import package::view::frame;
 
 @if(game_light) alias Shaded = TerrainOutput;
 @else alias Shaded = Written;
@@ -88,9 +89,9 @@ fn site_of(located: Located) -> Site {
 
 // With no layer textures.
 @if(sun_light && !splat) @fragment
-fn lean(located: Located, @location(2) @interpolate(flat) to_sun: vec3f) -> Shaded {
+fn lean(located: Located) -> Shaded {
     let surface = material(site_of(located), vec4f());
-    return written(in_sun(surface.albedo, dot(surface.normal, to_sun)), vec4f());
+    return written(in_sun(surface.albedo, dot(surface.normal, frame.to_sun)), vec4f());
 }
 
 // The same with one sample, where the colour map's alpha holds how much the ground faces the sun.

@@ -36,12 +36,13 @@ fn unflatten(on_texture: vec2f, axis: i32) -> vec3f {
 
 // The two strongest. Each gives up the third's weight, so that none appears or vanishes abruptly.
 fn strongest_projections(position: vec3f, shape: Shape) -> Projections {
-    // Positive floats sort as their bits do, so each can carry its axis in the lowest two.
-    let keys = (bitcast<vec3i>(abs(shape.normal)) & vec3i(~3)) | vec3i(0, 1, 2);
-    let high = max(keys.x, keys.y);
-    let low = min(keys.x, keys.y);
-    let sorted = vec3i(max(high, keys.z), max(low, min(high, keys.z)), min(low, keys.z));
-    let facing = bitcast<vec3f>(sorted);
+    let size = abs(shape.normal);
+    let high = max(size.x, size.y);
+    let low = min(size.x, size.y);
+    // How much the ground faces each axis, from the most to the least.
+    let facing = vec3f(max(high, size.z), max(low, min(high, size.z)), min(low, size.z));
+    let first_axis = select(i32(size.y >= size.x), 2, size.z >= high);
+    let last_axis = select(i32(size.y < size.x), 2, size.z < low);
     let others = max((facing.yz - facing.x) * (1.0 / AXIS_BLEND) + 1.0, vec2f(0.0));
     let by_axis = others.x - others.y;
 
@@ -50,7 +51,7 @@ fn strongest_projections(position: vec3f, shape: Shape) -> Projections {
     let by_variant = max((abs(from_middle) - 0.5) * (2.0 / VARIANT_BLEND) + 1.0, 0.0);
 
     let turns = by_axis > by_variant;
-    let axes = vec2i(sorted.x, select(sorted.x, sorted.y, turns)) & vec2i(3);
+    let axes = vec2i(first_axis, select(first_axis, 3 - first_axis - last_axis, turns));
     let neighbour = variant + select(select(-1.0, 1.0, from_middle > 0.0), 0.0, turns);
     let third = min(by_axis, by_variant);
     return Projections(

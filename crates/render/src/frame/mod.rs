@@ -2,5 +2,6 @@
 
 pub(crate) mod compositor;
 pub(crate) mod offscreen;
+mod passes;
 pub(crate) mod post;
-pub(crate) mod preview;
+mod preview;

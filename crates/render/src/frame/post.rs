@@ -1,53 +1,69 @@
-//! Bloom, tone mapping and anti-aliasing.
+//! Post-processing: bloom, filmic tone mapping and FXAA.
 
 use escarp_shaders::Program;
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::TextureFormat;
 
+use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::pipeline::{self, Recipe, Slot, Targets};
-use crate::gpu::recorder::Holds;
-use crate::gpu::recorder::{Attachments, Recorder};
+use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 
 /// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
 const BLOOM_SHRINK: u32 = 8;
+const BLOOM_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+/// FXAA finds and blends edges in encoded values, so this format must not decode them.
+const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
 /// Turns a picture in high dynamic range into one for the display.
 pub struct Post {
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    /// Extract, blur across, blur down, tone map and anti-alias.
-    steps: [(&'static str, wgpu::RenderPipeline); 5],
-    /// What each step but the last draws into.
-    scratch: Option<[wgpu::TextureView; 4]>,
+    steps: [Step; 5],
+    scratch: Option<Scratch>,
+    inputs: Option<Inputs>,
+}
+
+struct Step {
+    label: &'static str,
+    pipeline: wgpu::RenderPipeline,
+}
+
+/// What each step but the last draws into.
+struct Scratch {
+    brightest: wgpu::TextureView,
+    streaked: wgpu::TextureView,
+    bloom: wgpu::TextureView,
+    mapped: wgpu::TextureView,
+}
+
+/// What each step reads, for as long as the picture that goes in is `hdr`.
+struct Inputs {
+    hdr: wgpu::TextureView,
+    groups: [wgpu::BindGroup; 5],
 }
 
 impl Post {
     /// A format for the picture that goes in.
     pub const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-    const SCRATCH: [TextureFormat; 4] =
-        [Self::HDR_FORMAT, Self::HDR_FORMAT, TextureFormat::Rgba8Unorm, TextureFormat::Rgba8Unorm];
 
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
         let layout = pipeline::layout(device, "escarp post", &[Slot::Sampler, Slot::Texture, Slot::Texture]);
-        let step = |label, program, format| {
-            (label, Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device))
+        let step = |label, program, format| Step {
+            label,
+            pipeline: Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device),
         };
         let steps = [
-            step("bloom extract", Program::BloomExtract, Self::SCRATCH[0]),
-            step("bloom across", Program::BloomAcross, Self::SCRATCH[1]),
-            step("bloom down", Program::BloomDown, Self::SCRATCH[2]),
-            step("tone mapping", Program::ToneMap, Self::SCRATCH[3]),
+            step("bloom extract", Program::BloomExtract, Self::HDR_FORMAT),
+            step("bloom across", Program::BloomAcross, Self::HDR_FORMAT),
+            step("bloom down", Program::BloomDown, BLOOM_FORMAT),
+            step("tone mapping", Program::ToneMap, MAPPED_FORMAT),
             step("anti-aliasing", Program::AntiAlias, output),
         ];
-        Self {
-            layout,
-            sampler: texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge),
-            steps,
-            scratch: None,
-        }
+        let sampler = texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge);
+        Self { layout, sampler, steps, scratch: None, inputs: None }
     }
 
     /// Records the passes that take `hdr` to an `output` of the same size, and returns how many draws they make.
@@ -69,26 +85,28 @@ impl Post {
         output: &wgpu::TextureView,
     ) -> u32 {
         let size = texture::size(hdr);
-        self.scratch.take_if(|scratch| texture::size(&scratch[3]) != size);
-        let [bright, streaked, bloom, mapped] = &*self.scratch.get_or_insert_with(|| scratch(device, size));
-        let flows = [
-            (hdr, hdr, bright),
-            (bright, hdr, streaked),
-            (streaked, hdr, bloom),
-            (hdr, bloom, mapped),
-            (mapped, hdr, output),
-        ];
-        for ((label, pipeline), (source, second, target)) in self.steps.iter().zip(flows) {
-            let group = pipeline::bind(
-                device,
-                label,
-                &self.layout,
-                [Sampler(&self.sampler), TextureView(source), TextureView(second)],
-            );
-            let holds = if target.texture().format() == Self::HDR_FORMAT { Holds::Light } else { Holds::Encoded };
-            recorder.pass(label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, &group, &[]);
+        self.scratch.take_if(|scratch| texture::size(&scratch.mapped) != size);
+        self.inputs.take_if(|inputs| inputs.hdr != *hdr);
+        let Scratch { brightest, streaked, bloom, mapped } =
+            &*self.scratch.get_or_insert_with(|| Scratch::new(device, size));
+        let inputs = self.inputs.get_or_insert_with(|| {
+            let bind = |source, second| {
+                let bound = [Sampler(&self.sampler), TextureView(source), TextureView(second)];
+                pipeline::bind(device, "escarp post", &self.layout, bound)
+            };
+            // Only tone mapping reads a second texture.
+            let groups =
+                [bind(hdr, hdr), bind(brightest, hdr), bind(streaked, hdr), bind(hdr, bloom), bind(mapped, hdr)];
+            Inputs { hdr: hdr.clone(), groups }
+        });
+
+        let targets = [brightest, streaked, bloom, mapped, output];
+        for ((step, group), target) in self.steps.iter().zip(&inputs.groups).zip(targets) {
+            let is_light = target.texture().format() == Self::HDR_FORMAT || target == bloom;
+            let holds = if is_light { Holds::Light } else { Holds::Encoded };
+            recorder.pass(step.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
+                pass.set_pipeline(&step.pipeline);
+                pass.set_bind_group(0, group, &[]);
                 pass.cover(0);
             });
         }
@@ -96,11 +114,15 @@ impl Post {
     }
 }
 
-fn scratch(device: &wgpu::Device, size: UVec2) -> [wgpu::TextureView; 4] {
-    let small = size.map(|side| side.div_ceil(BLOOM_SHRINK));
-    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-    let labels = ["escarp brightest", "escarp bloom across", "escarp bloom", "escarp tone mapped"];
-    std::array::from_fn(|step| {
-        texture::flat(device, labels[step], [small, small, small, size][step], Post::SCRATCH[step], usage)
-    })
+impl Scratch {
+    fn new(device: &wgpu::Device, size: UVec2) -> Self {
+        let small = size.map(|side| side.div_ceil(BLOOM_SHRINK));
+        let target = |label, size, format| texture::flat(device, label, size, format, texture::DRAWN);
+        Self {
+            brightest: target("escarp brightest", small, Post::HDR_FORMAT),
+            streaked: target("escarp bloom across", small, Post::HDR_FORMAT),
+            bloom: target("escarp bloom", small, BLOOM_FORMAT),
+            mapped: target("escarp tone mapped", size, MAPPED_FORMAT),
+        }
+    }
 }

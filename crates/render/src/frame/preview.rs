@@ -6,8 +6,9 @@ use escarp_shaders::{Previewed, Program};
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::pipeline::{self, PipelineCache, Recipe, Slot};
-use crate::gpu::recorder::{Attachments, Holds, Recorder};
+use crate::gpu::recorder::Recorder;
 use crate::gpu::texture::{self, Region};
 use crate::{DebugView, Gpu, Targets};
 
@@ -57,9 +58,11 @@ impl Preview {
 
     /// Records a pass that draws all of `source` in the middle of `target`, as large as fits.
     pub fn record(
-        &mut self,
-        (recorder, label): (&mut Recorder, &'static str),
-        (source, holds): (&wgpu::TextureView, Holds),
+        &self,
+        recorder: &mut Recorder,
+        label: &'static str,
+        source: &wgpu::TextureView,
+        holds: Holds,
         target: &wgpu::TextureView,
     ) {
         let (previewed, layer) = holds.shader();

@@ -2,8 +2,7 @@
 
 use glam::UVec2;
 
-use crate::gpu::recorder::Attachments;
-use crate::gpu::recorder::Holds;
+use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::texture;
 
 /// A place in a frame, for [`Compositor::inspect`](crate::Compositor::inspect) to stop at.

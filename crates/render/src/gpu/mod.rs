@@ -1,9 +1,11 @@
 //! Pipelines, textures, uploads and timing. It knows nothing of terrain.
 
+pub(crate) mod attachments;
 pub(crate) mod bind_group;
 pub(crate) mod device;
 pub(crate) mod inspection;
 pub(crate) mod pipeline;
+mod readback;
 pub(crate) mod recorder;
 pub(crate) mod texture;
 pub(crate) mod timer;

@@ -7,6 +7,9 @@ use wgpu::{TextureFormat, TextureUsages};
 /// A texture that the CPU fills and shaders read.
 pub(crate) const SAMPLED: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::COPY_DST);
 
+/// A texture that one pass draws into and another reads.
+pub(crate) const DRAWN: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::RENDER_ATTACHMENT);
+
 /// Of Escarp's own depth buffers and shadow maps.
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
@@ -54,8 +57,7 @@ pub(crate) fn array(
 
 /// An array of at least `layers`, to draw into and then compare with.
 pub(crate) fn depth_array(device: &wgpu::Device, label: &'static str, size: UVec2, layers: u32) -> wgpu::TextureView {
-    let mut descriptor =
-        describe(label, size, DEPTH, TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
+    let mut descriptor = describe(label, size, DEPTH, DRAWN);
     descriptor.size.depth_or_array_layers = padded(device, layers);
     all_layers(&device.create_texture(&descriptor))
 }

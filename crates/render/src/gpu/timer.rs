@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use wgpu::BufferUsages;
 
-use crate::Gpu;
+use crate::gpu::device::Gpu;
 use crate::gpu::pipeline;
 
 /// Twice what a frame has with every shadow map redrawn.

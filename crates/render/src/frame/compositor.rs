@@ -1,75 +1,47 @@
 //! Joins the passes into a whole frame.
 
-mod passes;
-
-use std::time::Duration;
-
 use escarp_material::Surface;
 use escarp_quadtree::{PatchList, View};
-use passes::Extras;
 use wgpu::TextureFormat;
 
-use crate::frame::preview::Preview;
+use crate::frame::passes::{FramePasses, Scene};
 use crate::gpu::inspection::Inspection;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::timer::Timer;
 use crate::objects::Seen;
-use crate::{Draw, Error, Gpu, Look, PassInfo, PassTime, Renderer, Step, Targets};
+use crate::{Draw, Error, Gpu, Look, PassInfo, PassTime, Step};
 
 /// Draws whole frames, for programs that have no passes of their own.
 pub struct Compositor {
-    pub(crate) gpu: Gpu,
-    pub(crate) renderer: Renderer,
-    output: TextureFormat,
-    look: Look,
-    /// These are made when they are first needed.
-    extras: Option<Extras>,
-    preview: Option<Preview>,
-    depth: Option<wgpu::TextureView>,
-    hdr: Option<wgpu::TextureView>,
+    pub(super) frame: FramePasses,
     timer: Option<Timer>,
     inspection: Option<Inspection>,
-    /// How long the last frame took to prepare.
-    pub(crate) prepare_time: Duration,
 }
 
 impl Compositor {
     /// For targets of the format `output`.
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, output: TextureFormat, look: Look) -> Result<Self, Error> {
-        let renderer = Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?;
-        Ok(Self {
-            gpu: gpu.clone(),
-            renderer,
-            output,
-            look,
-            extras: None,
-            preview: None,
-            depth: None,
-            hdr: None,
-            timer: None,
-            inspection: None,
-            prepare_time: Duration::ZERO,
-        })
+        Ok(Self { frame: FramePasses::new(gpu, terrain, output, look)?, timer: None, inspection: None })
     }
 
-    /// As [`Renderer::set_look`].
+    /// As [`Renderer::set_look`](crate::Renderer::set_look).
     pub fn set_look(&mut self, look: Look) -> Result<(), Error> {
-        if look != self.look {
-            self.renderer.set_look(look)?;
-            self.look = look;
+        if look != self.frame.look {
+            self.frame.renderer.set_look(look)?;
+            self.frame.look = look;
         }
         Ok(())
     }
 
-    /// As [`Renderer::set_time`].
+    /// As [`Renderer::set_time`](crate::Renderer::set_time).
     pub fn set_time(&mut self, seconds: f64) {
-        self.renderer.set_time(seconds);
+        self.frame.renderer.set_time(seconds);
     }
 
     /// Starts or stops timing each pass on the GPU, which needs `TIMESTAMP_QUERY`. Meanwhile objects, terrain, sky and
     /// water each have a pass of their own, which makes the frame slower but no different.
     pub fn set_timing(&mut self, is_on: bool) {
-        self.timer = is_on.then(|| self.timer.take().or_else(|| Timer::new(&self.gpu.device))).flatten();
+        self.timer = is_on.then(|| self.timer.take().or_else(|| Timer::new(&self.frame.gpu.device))).flatten();
     }
 
     /// The passes of the latest [timed](Self::set_timing) frame that the GPU is known to have finished, if there is
@@ -85,7 +57,7 @@ impl Compositor {
     pub fn inspect(&mut self, step: Option<Step>) {
         if step.is_some() != self.inspection.is_some() {
             // Only an inspected frame's can be read.
-            self.depth = None;
+            self.frame.depth = None;
         }
         self.inspection = step.map(Inspection::new);
     }
@@ -96,7 +68,8 @@ impl Compositor {
         self.inspection.as_ref().map_or(&[], |inspection| &inspection.passes)
     }
 
-    /// Records a frame of `patches`, seen from `view` as by [`Renderer::prepare_from`], into `target`.
+    /// Records a frame of `patches` into `target`, seen from `view` as by
+    /// [`Renderer::prepare_from`](crate::Renderer::prepare_from).
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -104,10 +77,11 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        self.compose(encoder, (patches, None), view, target)
+        self.compose(encoder, Scene { patches, seen: None, view }, target)
     }
 
-    /// The same, with what was `seen` of a population, as by [`Renderer::prepare_populated`].
+    /// The same, with what was `seen` of a population, as by
+    /// [`Renderer::prepare_populated`](crate::Renderer::prepare_populated).
     #[cfg(feature = "objects")]
     pub fn draw_populated(
         &mut self,
@@ -117,29 +91,24 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        self.compose(encoder, (patches, Some(seen)), view, target)
+        self.compose(encoder, Scene { patches, seen: Some(seen), view }, target)
     }
 
-    pub(crate) fn compose(
+    pub(super) fn compose(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        contents: (&PatchList, Option<Seen>),
-        view: &View,
+        scene: Scene,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        let mut timer = self.timer.take();
-        timer.iter_mut().for_each(Timer::start_frame);
-        let mut inspection = self.inspection.take().map(|last| Inspection::new(last.step));
-        let recorder = &mut Recorder { encoder, timer: timer.as_mut(), inspection: inspection.as_mut() };
-        let drawn = self.record(recorder, contents, view, target);
-        (self.timer, self.inspection) = (timer, inspection);
-        let draw = drawn?;
+        self.timer.iter_mut().for_each(Timer::start_frame);
+        self.inspection = self.inspection.take().map(|last| Inspection::new(last.step));
+        let recorder = &mut Recorder { encoder, timer: self.timer.as_mut(), inspection: self.inspection.as_mut() };
+        let draw = self.frame.record(recorder, scene, target)?;
+        self.timer.iter_mut().for_each(|timer| timer.finish_frame(&self.frame.gpu, encoder));
 
-        self.timer.iter_mut().for_each(|timer| timer.finish_frame(&self.gpu, encoder));
         let shown = self.inspection.as_mut().and_then(|inspection| inspection.shown.take());
         if let Some((source, holds)) = shown.filter(|(source, _)| source != target) {
-            let preview = self.preview.get_or_insert_with(|| Preview::new(&self.gpu));
-            preview.record((&mut Recorder::new(encoder), "preview"), (&source, holds), target);
+            self.frame.preview().record(&mut Recorder::new(encoder), "preview", &source, holds, target);
         }
         Ok(draw)
     }

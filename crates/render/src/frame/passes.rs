@@ -1,0 +1,170 @@
+//! The passes of a frame, in order.
+
+use std::time::{Duration, Instant};
+
+use escarp_material::Surface;
+use escarp_quadtree::{PatchList, View};
+use escarp_shaders::Encoding;
+use glam::UVec2;
+use wgpu::{Color, TextureFormat, TextureUsages, TextureView};
+
+use crate::frame::preview::Preview;
+use crate::gpu::attachments::{Attachments, Holds};
+use crate::gpu::recorder::{Pass, Recorder};
+use crate::gpu::texture;
+use crate::objects::Seen;
+use crate::renderer::draw::Part;
+use crate::{Draw, Error, Gpu, Look, Post, Renderer, Sky, Targets, Water};
+
+/// What shows behind the terrain when there is no sky.
+const BACKGROUND: Color = Color { r: 0.33, g: 0.48, b: 0.70, a: 1.0 };
+const ENCODED_BACKGROUND: Color = Color { r: 0.610, g: 0.722, b: 0.854, a: 1.0 };
+
+/// What a frame shows.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub patches: &'a PatchList,
+    pub seen: Option<Seen<'a>>,
+    pub view: &'a View,
+}
+
+/// What only full shading needs.
+struct FullShading {
+    sky: Sky,
+    water: Water,
+    post: Post,
+}
+
+/// What records a frame's passes, and the targets between them. Each option is filled when it is first needed.
+pub(super) struct FramePasses {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    pub look: Look,
+    /// How long the last frame took to prepare.
+    pub prepare_time: Duration,
+    pub depth: Option<TextureView>,
+    hdr: Option<TextureView>,
+    output: TextureFormat,
+    full: Option<FullShading>,
+    preview: Option<Preview>,
+}
+
+impl FramePasses {
+    pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, output: TextureFormat, look: Look) -> Result<Self, Error> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            renderer: Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?,
+            look,
+            prepare_time: Duration::ZERO,
+            depth: None,
+            hdr: None,
+            output,
+            full: None,
+            preview: None,
+        })
+    }
+
+    pub fn record(&mut self, recorder: &mut Recorder, scene: Scene, target: &TextureView) -> Result<Draw, Error> {
+        let started = Instant::now();
+        let is_direct = !self.look.is_hdr() && !self.look.counts_shading();
+        self.renderer.set_targets(Targets::new(if is_direct { self.output } else { Post::HDR_FORMAT }));
+        let mut draw = self.renderer.prepare_seen_from(recorder, (scene.patches, scene.seen), scene.view)?;
+        self.prepare_time = started.elapsed();
+
+        profiling::scope!("record passes");
+        let depth = self.depth(texture::size(target), recorder.inspection.is_some());
+        if is_direct {
+            let is_encoded = Targets::new(self.output).output().encoding == Encoding::Unorm;
+            let into =
+                Attachments::cleared(target, Holds::Encoded, if is_encoded { ENCODED_BACKGROUND } else { BACKGROUND });
+            self.record_solids(recorder, &draw, into.with_depth(&depth, draw.facing.is_reversed));
+            return Ok(draw);
+        }
+
+        let hdr = self.hdr(texture::size(target));
+        let into = |holds| Attachments::cleared(&hdr, holds, Color::BLACK).with_depth(&depth, draw.facing.is_reversed);
+        draw.counters.draw_calls += if self.look.counts_shading() {
+            self.record_solids(recorder, &draw, into(Holds::Counts));
+            self.preview().record(recorder, "overdraw colours", &hdr, Holds::Counts, target);
+            1
+        } else {
+            let full = FullShading::kept(&mut self.full, &self.gpu.device, self.output)?;
+            let backdrop_draws = full.record_scene(recorder, &self.renderer, &draw, into(Holds::Light));
+            backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target)
+        };
+        Ok(draw)
+    }
+
+    pub fn preview(&mut self) -> &Preview {
+        self.preview.get_or_insert_with(|| Preview::new(&self.gpu))
+    }
+
+    fn record_solids(&self, recorder: &mut Recorder, draw: &Draw, into: Attachments) {
+        record_parts(recorder, into, draw.parts(), |pass, part| self.renderer.render_part(pass, draw, part));
+    }
+
+    fn depth(&mut self, size: UVec2, is_inspected: bool) -> TextureView {
+        let (device, label) = (&self.gpu.device, "escarp depth");
+        kept(&mut self.depth, size, || match is_inspected {
+            true => texture::one_layer(&texture::depth_array(device, label, size, 1), 0),
+            false => texture::flat(device, label, size, texture::DEPTH, TextureUsages::RENDER_ATTACHMENT),
+        })
+    }
+
+    fn hdr(&mut self, size: UVec2) -> TextureView {
+        kept(&mut self.hdr, size, || {
+            texture::flat(&self.gpu.device, "escarp hdr", size, Post::HDR_FORMAT, texture::DRAWN)
+        })
+    }
+}
+
+impl FullShading {
+    fn kept<'a>(
+        slot: &'a mut Option<Self>,
+        device: &wgpu::Device,
+        output: TextureFormat,
+    ) -> Result<&'a mut Self, Error> {
+        let targets = Targets::new(Post::HDR_FORMAT);
+        Ok(match slot {
+            Some(full) => full,
+            None => slot.insert(Self {
+                sky: Sky::new(device, targets)?,
+                water: Water::new(device, targets)?,
+                post: Post::new(device, output),
+            }),
+        })
+    }
+
+    /// Records what is solid, then the sky and any water, and returns how many draws those two make.
+    fn record_scene(&self, recorder: &mut Recorder, renderer: &Renderer, draw: &Draw, into: Attachments) -> u32 {
+        let parts = draw.parts().chain([Part::Sky]).chain(draw.has_water.then_some(Part::Water));
+        record_parts(recorder, into, parts, |pass, part| match part {
+            Part::Sky => self.sky.record(pass, draw),
+            Part::Water => self.water.record(pass, draw),
+            _ => renderer.render_part(pass, draw, part),
+        });
+        1 + u32::from(draw.has_water)
+    }
+}
+
+/// The target in `slot`, which is made again if it is not of this `size`.
+fn kept(slot: &mut Option<TextureView>, size: UVec2, make: impl FnOnce() -> TextureView) -> TextureView {
+    slot.take_if(|view| texture::size(view) != size);
+    slot.get_or_insert_with(make).clone()
+}
+
+/// Only whole passes can be timed on every GPU, so in a frame that is watched each part has its own.
+fn record_parts(
+    recorder: &mut Recorder,
+    into: Attachments,
+    parts: impl Iterator<Item = Part>,
+    record: impl Fn(&mut Pass, Part),
+) {
+    if !recorder.is_watched() {
+        return recorder.pass("scene", into, |pass| parts.for_each(|part| record(pass, part)));
+    }
+    let parts: Vec<_> = parts.collect();
+    for (index, &part) in parts.iter().enumerate() {
+        recorder.pass(part.label(), into.split(index == 0, index + 1 == parts.len()), |pass| record(pass, part));
+    }
+}
