@@ -6,6 +6,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureFormat;
 
 use crate::gpu::attachments::{Attachments, Holds};
+use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::pipeline::{self, Recipe, Slot, Targets};
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
@@ -22,12 +23,12 @@ pub struct Post {
     sampler: wgpu::Sampler,
     steps: [Step; 5],
     scratch: Option<Scratch>,
-    inputs: Option<Inputs>,
 }
 
 struct Step {
     label: &'static str,
     pipeline: wgpu::RenderPipeline,
+    group: KeptGroup,
 }
 
 /// What each step but the last draws into.
@@ -36,12 +37,6 @@ struct Scratch {
     streaked: wgpu::TextureView,
     bloom: wgpu::TextureView,
     mapped: wgpu::TextureView,
-}
-
-/// What each step reads, for as long as the picture that goes in is `hdr`.
-struct Inputs {
-    hdr: wgpu::TextureView,
-    groups: [wgpu::BindGroup; 5],
 }
 
 impl Post {
@@ -54,6 +49,7 @@ impl Post {
         let step = |label, program, format| Step {
             label,
             pipeline: Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device),
+            group: KeptGroup::default(),
         };
         let steps = [
             step("bloom extract", Program::BloomExtract, Self::HDR_FORMAT),
@@ -63,7 +59,7 @@ impl Post {
             step("anti-aliasing", Program::AntiAlias, output),
         ];
         let sampler = texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge);
-        Self { layout, sampler, steps, scratch: None, inputs: None }
+        Self { layout, sampler, steps, scratch: None }
     }
 
     /// Records the passes that take `hdr` to an `output` of the same size, and returns how many draws they make.
@@ -86,27 +82,24 @@ impl Post {
     ) -> u32 {
         let size = texture::size(hdr);
         self.scratch.take_if(|scratch| texture::size(&scratch.mapped) != size);
-        self.inputs.take_if(|inputs| inputs.hdr != *hdr);
         let Scratch { brightest, streaked, bloom, mapped } =
             &*self.scratch.get_or_insert_with(|| Scratch::new(device, size));
-        let inputs = self.inputs.get_or_insert_with(|| {
-            let bind = |source, second| {
-                let bound = [Sampler(&self.sampler), TextureView(source), TextureView(second)];
-                pipeline::bind(device, "escarp post", &self.layout, bound)
-            };
-            // Only tone mapping reads a second texture.
-            let groups =
-                [bind(hdr, hdr), bind(brightest, hdr), bind(streaked, hdr), bind(hdr, bloom), bind(mapped, hdr)];
-            Inputs { hdr: hdr.clone(), groups }
-        });
-
-        let targets = [brightest, streaked, bloom, mapped, output];
-        for ((step, group), target) in self.steps.iter().zip(&inputs.groups).zip(targets) {
+        // What each step reads, then the second texture that only tone mapping does, and what it draws into.
+        let flows = [
+            [hdr, hdr, brightest],
+            [brightest, hdr, streaked],
+            [streaked, hdr, bloom],
+            [hdr, bloom, mapped],
+            [mapped, hdr, output],
+        ];
+        for (step, [source, second, target]) in self.steps.iter_mut().zip(flows) {
+            let bound = [Sampler(&self.sampler), TextureView(source), TextureView(second)];
+            let group = step.group.bind(device, step.label, &self.layout, bound);
             let is_light = target.texture().format() == Self::HDR_FORMAT || target == bloom;
             let holds = if is_light { Holds::Light } else { Holds::Encoded };
             recorder.pass(step.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
                 pass.set_pipeline(&step.pipeline);
-                pass.set_bind_group(0, group, &[]);
+                pass.set_bind_group(0, &group, &[]);
                 pass.cover(0);
             });
         }
