@@ -39,8 +39,9 @@ fn blur_down(screen: Screen) -> @location(0) vec4f {
     let blurred = blur(screen.uv, vec2f(0.0, source_texel().y));
     // Brought under 1 first, so that the square cannot run away.
     let b = blurred / (1.0 + blurred);
-    // The square alone flickers as the camera pans, and the plain blur alone lacks heat.
-    return vec4f((b + b * b) / 2.0, 1.0);
+    // The square alone flickers as the camera pans, and the plain blur alone lacks heat. The root is stored,
+    // which makes the most of eight bits, and gives a tighter halo when it is enlarged than an sRGB format would.
+    return vec4f(sqrt((b + b * b) / 2.0), 1.0);
 }
 
 @vertex

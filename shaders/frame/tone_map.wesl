@@ -14,7 +14,7 @@ fn fragment(screen: Screen) -> @location(0) vec4f {
     let light = clamp(textureLoad(source, vec2i(screen.position.xy), 0).rgb, vec3f(0.0), vec3f(1e3));
     // Less than a step of noise breaks up the bands in the sky.
     let dither = (fract(dot(screen.position.xy, vec2f(0.7549, 0.5698))) - 0.5) / 255.0;
-    let colour = srgb_from_linear(filmic(light + glow * BLOOM_STRENGTH)) + dither;
+    let colour = srgb_from_linear(filmic(light + glow * glow * BLOOM_STRENGTH)) + dither;
     return vec4f(colour, dot(colour, vec3f(0.3, 0.59, 0.11)));
 }
 

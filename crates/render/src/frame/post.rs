@@ -13,7 +13,7 @@ use crate::gpu::texture;
 
 /// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
 const BLOOM_SHRINK: u32 = 8;
-const BLOOM_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const BLOOM_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// FXAA finds and blends edges in encoded values, so this format must not decode them.
 const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
@@ -95,7 +95,7 @@ impl Post {
         for (step, [source, second, target]) in self.steps.iter_mut().zip(flows) {
             let bound = [Sampler(&self.sampler), TextureView(source), TextureView(second)];
             let group = step.group.bind(device, step.label, &self.layout, bound);
-            let is_light = target.texture().format() == Self::HDR_FORMAT || target == bloom;
+            let is_light = target.texture().format() == Self::HDR_FORMAT;
             let holds = if is_light { Holds::Light } else { Holds::Encoded };
             recorder.pass(step.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
                 pass.set_pipeline(&step.pipeline);

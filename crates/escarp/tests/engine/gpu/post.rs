@@ -78,8 +78,9 @@ fn glow_from(gpu: &Gpu, blurred: Vec3) -> Vec3 {
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
     });
+    // It is stored as its root.
     let stored = gpu.read::<[u16; 4]>(output.texture()).unwrap()[0].map(|bits| f16::from_bits(bits).to_f32());
-    Vec3::from_slice(&stored)
+    Vec3::from_slice(&stored).powf(2.0)
 }
 
 #[test]
