@@ -1,101 +1,93 @@
-//! The sky and water passes. Each is a mesh of rings around the eye that its vertex shader makes up.
+//! The sky and the water. Each is a mesh of rings around the eye that its vertex shader makes up.
 
-use std::sync::OnceLock;
+use std::convert::Infallible;
 
 use escarp_shaders::Program;
 
-use crate::gpu::pipeline::{DepthTest, Recipe};
+use crate::Error;
+use crate::gpu::inspection::DrawInfo;
+use crate::gpu::pipeline::{self, DepthTest, PipelineCache, Recipe, Slot, Targets};
 use crate::gpu::recorder::Pass;
-use crate::renderer::draw::Part;
-use crate::renderer::shared::environment_layout;
-use crate::{Draw, DrawInfo, Error, Targets};
+
+/// As in `shaders/environment/sky.wesl`.
+const DOME: Shape = Shape { program: Program::Sky, spokes: 64, rings: 32, blend: None };
+/// As in `shaders/environment/water.wesl`, and with enough rings to reach 4,000 km.
+const SHEET: Shape = Shape {
+    program: Program::Water,
+    spokes: 48,
+    rings: 22,
+    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+};
 
 /// Draws the sky, its clouds and the sun. The terrain's haze agrees with it.
-pub struct Sky(Rings);
+pub struct Sky {
+    pub(crate) dome: Rings,
+}
 
 impl Sky {
-    /// As in `shaders/environment/sky.wesl`.
-    const SPOKES_AND_RINGS: (u32, u32) = (64, 32);
-
     /// For a pass with these targets.
     pub fn new(device: &wgpu::Device, targets: Targets) -> Result<Self, Error> {
-        Rings::new(device, targets, Program::Sky, None).map(Self)
-    }
-
-    /// Fills every pixel that is still at the far plane, so draw it after everything opaque.
-    pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
-        self.record(&mut Pass::new(pass), draw);
-    }
-
-    pub(crate) fn record(&self, pass: &mut Pass, draw: &Draw) {
-        self.0.record(pass, draw, Part::Sky, Self::SPOKES_AND_RINGS);
+        Ok(Self { dome: Rings::new(device, targets, DOME)? })
     }
 }
 
 /// Draws a level sheet of water over the ground.
-pub struct Water(Rings);
+pub struct Water {
+    pub(crate) sheet: Rings,
+}
 
 impl Water {
-    /// As in `shaders/environment/water.wesl`, and enough rings to reach 4,000 km.
-    const SPOKES_AND_RINGS: (u32, u32) = (48, 22);
-
     /// For a pass with these targets, whose colour format must allow blending.
     pub fn new(device: &wgpu::Device, targets: Targets) -> Result<Self, Error> {
-        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        Rings::new(device, targets, Program::Water, blend).map(Self)
-    }
-
-    /// Blends over what is there, so draw it after the terrain and the sky. It draws nothing unless the terrain has a
-    /// water level and the shading is [full](crate::Shading::Full).
-    pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
-        self.record(&mut Pass::new(pass), draw);
-    }
-
-    pub(crate) fn record(&self, pass: &mut Pass, draw: &Draw) {
-        if draw.has_water {
-            self.0.record(pass, draw, Part::Water, Self::SPOKES_AND_RINGS);
-        }
+        Ok(Self { sheet: Rings::new(device, targets, SHEET)? })
     }
 }
 
-struct Rings {
+/// The frame's uniform, the light, some noise and the water's depths.
+pub(crate) fn environment_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    use Slot::{Array, Sampler, Texture, Uniform};
+    pipeline::layout(device, "escarp environment", &[Uniform, Sampler, Array, Sampler, Texture, Array])
+}
+
+struct Shape {
+    program: Program,
+    spokes: u32,
+    rings: u32,
+    blend: Option<wgpu::BlendState>,
+}
+
+pub(crate) struct Rings {
     device: wgpu::Device,
     targets: Targets,
-    program: Program,
-    blend: Option<wgpu::BlendState>,
-    /// For standard depth, and for reversed.
-    pipelines: [OnceLock<wgpu::RenderPipeline>; 2],
+    shape: Shape,
+    /// By whether depth is reversed.
+    pipelines: PipelineCache<bool>,
 }
 
 impl Rings {
-    fn new(
-        device: &wgpu::Device,
-        targets: Targets,
-        program: Program,
-        blend: Option<wgpu::BlendState>,
-    ) -> Result<Self, Error> {
-        let mut rings = Self { device: device.clone(), targets, program, blend, pipelines: Default::default() };
-        rings.pipelines[1] = rings.with_recipe(true, |recipe| recipe.try_build(device))?.into();
+    /// Builds one pipeline at once, to refuse targets that cannot be drawn to.
+    fn new(device: &wgpu::Device, targets: Targets, shape: Shape) -> Result<Self, Error> {
+        let rings = Self { device: device.clone(), targets, shape, pipelines: PipelineCache::default() };
+        rings.pipelines.get(true, || rings.recipe(&[&environment_layout(device)], true).try_build(device))?;
         Ok(rings)
     }
 
-    fn with_recipe<T>(&self, is_reversed: bool, build: impl FnOnce(Recipe) -> T) -> T {
-        let groups = [&environment_layout(&self.device)];
-        let mut recipe = Recipe::new(self.program, &groups, Some(self.targets)).blended(self.blend);
+    fn recipe<'a>(&self, groups: &'a [&'a wgpu::BindGroupLayout], is_reversed: bool) -> Recipe<'a> {
+        let mut recipe = Recipe::new(self.shape.program, groups, Some(self.targets)).blended(self.shape.blend);
         recipe.depth = Some(DepthTest { target: self.targets.depth_alone(), is_reversed, writes: false });
         recipe.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
-        build(recipe)
+        recipe
     }
 
-    fn record(&self, pass: &mut Pass, draw: &Draw, part: Part, (spokes, rings): (u32, u32)) {
-        let is_reversed = draw.facing.is_reversed;
-        let build = || self.with_recipe(is_reversed, |recipe| recipe.build(&self.device));
+    pub fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, is_reversed: bool) {
+        let Shape { spokes, rings, .. } = self.shape;
+        let Ok(pipeline) = self.pipelines.get(is_reversed, || {
+            Ok::<_, Infallible>(self.recipe(&[&environment_layout(&self.device)], is_reversed).build(&self.device))
+        });
         if pass.admits(|| DrawInfo::new("rings", rings, 2 * spokes)) {
-            pass.group(part.label(), |pass| {
-                pass.set_pipeline(self.pipelines[usize::from(is_reversed)].get_or_init(build));
-                pass.set_bind_group(0, &draw.environment, &[]);
-                pass.draw(0..2 * (spokes + 1), 0..rings);
-            });
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, environment, &[]);
+            pass.draw(0..2 * (spokes + 1), 0..rings);
         }
     }
 }

@@ -4,6 +4,8 @@ pub(crate) mod attachments;
 pub(crate) mod bind_group;
 pub(crate) mod device;
 pub(crate) mod inspection;
+#[cfg(test)]
+pub(crate) mod layout_check;
 pub(crate) mod pipeline;
 mod readback;
 pub(crate) mod recorder;

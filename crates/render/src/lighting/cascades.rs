@@ -64,7 +64,7 @@ impl LightShape {
 
 /// `Cascades` in `shaders/cascades.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct CascadesUniform([[f32; 2]; 6]);
 
 impl CascadesUniform {

@@ -24,7 +24,7 @@ const ORTHOGRAPHIC_FOCAL_LENGTH: f32 = 1000.0;
 const STANDARD_FAR: f32 = 1.0 - 2.0 * f32::EPSILON;
 
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct FrameUniform {
     clip_from_relative: Mat4,
     clip_from_direction: Mat4,
@@ -155,4 +155,10 @@ impl Frame<'_> {
 fn widened(view: &View) -> View {
     let aspect = view.size.x as f32 / view.size.y as f32;
     View { projection: directx::perspective_infinite_reverse(1.0, aspect, 1.0), ..*view }
+}
+
+#[test]
+fn the_uniform_is_laid_out_as_in_the_shader() {
+    let wgsl = escarp_shaders::Program::Sky.shader(Default::default()).wgsl;
+    assert_eq!(crate::gpu::layout_check::layout_difference::<FrameUniform>(&wgsl, "frame"), None);
 }

@@ -1,5 +1,6 @@
 //! Draws patch lists into the caller's pass.
 
+mod backdrop;
 pub(crate) mod budget;
 pub(crate) mod draw;
 pub(crate) mod frame_uniform;

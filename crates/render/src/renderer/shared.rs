@@ -4,6 +4,7 @@ use escarp_material::Noise;
 use glam::{UVec2, Vec3};
 use wgpu::TextureFormat;
 
+use crate::environment::environment_layout;
 use crate::gpu::pipeline::{self, Slot};
 use crate::gpu::texture::{self, Region};
 use crate::gpu::upload::{Flush, Uploads};
@@ -71,12 +72,6 @@ impl Shared {
     pub fn uploads<'a>(&'a self, encoder: &'a mut wgpu::CommandEncoder) -> Uploads<'a> {
         Uploads::new(&self.device, &self.queue, encoder).flushed_by(self.flush.as_ref())
     }
-}
-
-/// The frame's uniform, the light, some noise and the water's depths.
-pub(crate) fn environment_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    use Slot::{Array, Sampler, Texture, Uniform};
-    pipeline::layout(device, "escarp environment", &[Uniform, Sampler, Array, Sampler, Texture, Array])
 }
 
 /// The noise's slopes in red and green and its value in blue, with mips.

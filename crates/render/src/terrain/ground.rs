@@ -34,7 +34,7 @@ pub(crate) fn shape(surface: &Surface, fewer: u32) -> Shape {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 struct GroundUniform {
     cascades: CascadesUniform,
     centre: [Vec2; 2],
@@ -142,4 +142,10 @@ fn update_windows(
 fn texels_to(page: IVec2, eye: DVec2) -> f64 {
     let first = (page * PAGE as i32).as_dvec2() - eye;
     first.max(-first - f64::from(PAGE)).max_element().max(0.0)
+}
+
+#[test]
+fn the_uniform_is_laid_out_as_in_the_shader() {
+    let wgsl = escarp_shaders::ground(0);
+    assert_eq!(crate::gpu::layout_check::layout_difference::<GroundUniform>(&wgsl, "ground"), None);
 }

@@ -111,3 +111,12 @@ fn gpu_format(array: &TextureArray) -> wgpu::TextureFormat {
         TextureFormat::Bc7 => wgpu::TextureFormat::Bc7RgbaUnorm,
     }
 }
+
+#[test]
+fn the_uniform_is_laid_out_as_in_the_shader() {
+    use escarp_shaders::{Cut, Light, Material, Program, Reach};
+    let wgsl = Program::Terrain(Material::Splat, Light::Sun, Reach::Any, Cut::Nothing).shader(Default::default()).wgsl;
+    // The shader unpacks each layer from plain words, so only the size can be compared.
+    let size = crate::gpu::layout_check::uniform_size(&wgsl, "packed_layers");
+    assert_eq!(size, size_of::<[LayerUniform; TextureSet::MAX_LAYERS]>());
+}
