@@ -21,6 +21,8 @@ pub enum Program {
     Prop(PropShader),
     /// Props in a shadow map.
     Caster(CasterShader),
+    /// A step in casting the terrain's shadows.
+    ShadowHeights(ShadowPass),
     /// Coloured lines.
     Lines,
     /// The sky.
@@ -134,6 +136,17 @@ pub enum CasterShader {
     LampCutOut,
 }
 
+/// The passes that cast the terrain's shadows, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum ShadowPass {
+    /// Finds the shadow of each block of rows alone.
+    Reduce,
+    /// Carries those from block to block.
+    Scan,
+    /// Fills the light map.
+    Resolve,
+}
+
 /// What a previewed target holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum Previewed {
@@ -143,6 +156,10 @@ pub enum Previewed {
     Light,
     /// How often each pixel was shaded.
     Counts,
+    /// The terrain's shadows, as their first passes leave them.
+    ShadowBlocks,
+    /// A cascade of the terrain's light.
+    LightMap,
     /// Depth that is 1 at the near plane.
     ReversedDepth,
     /// Depth that is 0 at the near plane.
@@ -197,6 +214,11 @@ impl Program {
                     CasterShader::LampCutOut => casters.vertex("lamp").fragment("cut_out"),
                 }
             }
+            Self::ShadowHeights(pass) => Variant::of("lighting::shadow_heights").fragment(match pass {
+                ShadowPass::Reduce => "reduce",
+                ShadowPass::Scan => "scan",
+                ShadowPass::Resolve => "resolve",
+            }),
             Self::Lines => written("objects::lines"),
             Self::Sky => written("environment::sky"),
             Self::Water => written("environment::water"),
@@ -209,6 +231,8 @@ impl Program {
                 Previewed::Encoded => "encoded",
                 Previewed::Light => "light",
                 Previewed::Counts => "counts",
+                Previewed::ShadowBlocks => "shadow_blocks",
+                Previewed::LightMap => "light_map",
                 Previewed::ReversedDepth => "reversed_depth",
                 Previewed::StandardDepth => "standard_depth",
                 Previewed::SunDepth => "sun_depth",

@@ -6,7 +6,7 @@ use criterion::{BatchSize, Criterion};
 use escarp::glam::{IVec2, UVec2};
 use escarp::heightmap::Landscape;
 use escarp::sections::LandscapeSection;
-use escarp::{CameraPath, LightMap, Optimisation, PatchList, Sun, Terrain, World};
+use escarp::{CameraPath, Optimisation, PatchList, Terrain, World};
 use escarp_material::{Painter, Square, Surface, Swatch};
 
 fn main() {
@@ -41,6 +41,4 @@ fn painting(criterion: &mut Criterion, surface: &Surface) {
         (painter.normals(true), painter.colours(&swatches), painter.texture_weights())
     };
     criterion.bench_function("paint a page", |bencher| bencher.iter(paint));
-    let cast = || LightMap::around(surface, Sun::at_hour(17.0), surface.pyramid.extent() / 2.0);
-    criterion.bench_function("cast a cascade", |bencher| bencher.iter(cast));
 }

@@ -8,6 +8,8 @@ import package::gpu::screen::screen_corner;
 @group(0) @binding(1) var count_colours: texture_2d<f32>;
 @group(0) @binding(2) var depth_sampler: sampler_comparison;
 @group(0) @binding(3) var depths: texture_depth_2d_array;
+@group(0) @binding(4) var blocks: texture_2d<u32>;
+@group(0) @binding(5) var layers: texture_2d_array<f32>;
 
 // Where nothing has been drawn.
 const FAR_PLANE = vec3f(0.05, 0.09, 0.2);
@@ -49,6 +51,20 @@ fn light(at: Previewed) -> @location(0) vec4f {
 fn counts(at: Previewed) -> @location(0) vec4f {
     let count = min(u32(round(colour_at(at).r / ONE_SHADING)), textureDimensions(count_colours).x - 1u);
     return shown(textureLoad(count_colours, vec2u(count, 0u), 0).rgb);
+}
+
+// By how many rows back each shadow's caster is, up to 1,024.
+@fragment
+fn shadow_blocks(at: Previewed) -> @location(0) vec4f {
+    let size = textureDimensions(blocks);
+    let rows = bitcast<f32>(textureLoad(blocks, min(vec2u(at.uv * vec2f(size)), size - 1u), 0).g);
+    return shown(vec3f(saturate(log2(1.0 + rows) / 10.0)));
+}
+
+@fragment
+fn light_map(at: Previewed) -> @location(0) vec4f {
+    let size = textureDimensions(layers);
+    return shown(textureLoad(layers, min(vec2u(at.uv * vec2f(size)), size - 1u), i32(at.layer), 0).rgb);
 }
 
 // OpenGL can only compare with a depth texture, so its value is found a bit at a time.

@@ -2,8 +2,8 @@
 
 import package::gpu::overdraw::ONE_SHADING;
 import package::lighting::atmosphere::{air_toward, transmitted};
-import package::lighting::cascades::cascade_offset;
-import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, toward_edges};
+import package::lighting::cascades::{cascade_offset, sun_aloft, sun_and_clearance};
+import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, toward_edges};
 import package::lighting::lamps::{entries_of, unshadowed};
 import package::lighting::receiver::{Receiver, facing_of};
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
@@ -44,6 +44,7 @@ struct Shaded {
     @location(9) @interpolate(flat) to_sun_and_share: vec4f,
     @location(10) @interpolate(flat) maps_and_cutoff: vec4f,
     @location(11) @interpolate(flat) lamps: u32,
+    @location(12) terrain_sun: vec2f,
 }
 
 fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
@@ -68,12 +69,13 @@ fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
         vertex.colour_and_roughness * vec4f(own * clear, 1.0),
         vertex.emissive_and_variety.rgb * clear,
         air.colour * (1.0 - clear),
-        frame.sunlight * exposed.sun,
+        frame.sunlight,
         frame.skylight * exposed.sky + bounced,
         frame.to_sun - sight / (distance + 1e-6),
         vec4f(frame.to_sun, instance.lift_share_and_luck.y),
         vec4f(vertex.maps_and_cutoff) * vec4f(1.0, 1.0, 1.0, 1.0 / 255.0),
         instance.lamps_or_face,
+        sun_and_clearance(light_map, frame.cascades, relative, exposed.sun),
     );
 }
 
@@ -100,7 +102,8 @@ fn daylight_on(shaded: Shaded, receiver: Receiver, sun: f32) -> vec3f {
 
 fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Written {
     let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
-    let sun = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz, shaded.to_sun_and_share.xyz);
+    let past_props = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz, shaded.to_sun_and_share.xyz);
+    let sun = sun_aloft(shaded.terrain_sun) * past_props;
     let light = daylight_on(shaded, receiver, sun) + lamplight(shaded.lamps, receiver);
     let reflected = light * linear(texel) * shaded.colour_and_roughness.rgb + shaded.sunlight * (sun * shine);
     return written(from_radiance(reflected + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
@@ -165,7 +168,7 @@ fn distant_vertex(vertex: ModelVertex, instance: Instance) -> Distant {
     let shaded = shaded_at(vertex, instance);
     let receiver = Receiver(shaded.relative, shaded.normal_and_translucency.xyz, shaded.normal_and_translucency.w);
     let lamps = entries_of(shaded.lamps);
-    let light = daylight_on(shaded, receiver, 1.0) + unshadowed(lamps.x, lamps.z, receiver);
+    let light = daylight_on(shaded, receiver, sun_aloft(shaded.terrain_sun)) + unshadowed(lamps.x, lamps.z, receiver);
     let radiance = light * shaded.colour_and_roughness.rgb + shaded.emissive + shaded.veil;
     return Distant(shaded.clip, radiance, shaded.relative, shaded.to_sun_and_share.w);
 }

@@ -2,6 +2,7 @@
 
 import package::gpu::level::power_of_two;
 import package::lighting::cascades::{Cascades, Exposed, cascade_offset, exposure_of, sample_cascades};
+import package::lighting::cascades::{sun_aloft, sun_and_clearance};
 
 // As in `ground.rs`.
 const GROUND_LAYERS = 9;
@@ -136,6 +137,13 @@ fn exposure_at(xz: vec2f) -> Exposed {
 // 1 where the ground is in the sun, and 0 where it is in the terrain's shadow.
 fn terrain_sun(xz: vec2f) -> f32 {
     return exposure_at(xz).sun;
+}
+
+// The same for a point on or above the ground, in the game's space.
+fn terrain_sun_at(position: vec3f) -> f32 {
+    let on_map = clamp(from_centre(position.xz), ground.corners.xy, ground.corners.zw);
+    let relative = vec3f(on_map.x, position.y, on_map.y);
+    return sun_aloft(sun_and_clearance(light_map, ground.cascades, relative, terrain_sun(position.xz)));
 }
 
 // The share of the sky that the ground sees.

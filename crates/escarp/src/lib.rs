@@ -28,10 +28,6 @@ pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Po
 pub use escarp_quadtree::{
     Counters, Optimisation, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility,
 };
-// Only the tests and the micro-benchmarks cast light by hand.
-#[cfg(feature = "render")]
-#[doc(hidden)]
-pub use escarp_render::LightMap;
 #[cfg(feature = "render")]
 pub use escarp_render::{
     Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, Lighting,

@@ -27,7 +27,6 @@ pub use gpu::inspection::{DrawInfo, PassInfo, Step};
 pub use gpu::pipeline::{DepthTarget, Targets};
 pub use gpu::timer::{FrameTimes, PassTime};
 pub use lighting::daylight::Sun;
-pub use lighting::light_map::LightMap;
 pub use look::{DebugView, Look, Shading};
 pub use renderer::Renderer;
 pub use renderer::draw::{Draw, DrawCounters};

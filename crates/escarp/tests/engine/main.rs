@@ -13,7 +13,6 @@ mod mesh;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
 mod population;
-mod shadows;
 mod streaming;
 mod world_files;
 

@@ -13,12 +13,14 @@ use crate::gpu::texture::{self, Region};
 use crate::{DebugView, Gpu, Targets};
 
 impl Holds {
-    /// Its shader, and its layer if it is depth.
+    /// Its shader, and its layer if it is in an array.
     fn shader(self) -> (Previewed, Option<u32>) {
         match self {
             Self::Encoded => (Previewed::Encoded, None),
             Self::Light => (Previewed::Light, None),
             Self::Counts => (Previewed::Counts, None),
+            Self::ShadowBlocks => (Previewed::ShadowBlocks, None),
+            Self::LightMap { layer } => (Previewed::LightMap, Some(layer)),
             Self::Depth { is_reversed: true } => (Previewed::ReversedDepth, Some(0)),
             Self::Depth { is_reversed: false } => (Previewed::StandardDepth, Some(0)),
             Self::SunShadows { layer } => (Previewed::SunDepth, Some(layer)),
@@ -32,7 +34,10 @@ pub(crate) struct Preview {
     layout: wgpu::BindGroupLayout,
     count_colours: wgpu::TextureView,
     depth_sampler: wgpu::Sampler,
+    /// These stand in for the kinds of texture that are not shown.
     no_depths: wgpu::TextureView,
+    no_blocks: wgpu::TextureView,
+    no_layers: wgpu::TextureView,
     /// The output's format never changes.
     pipelines: PipelineCache<Previewed>,
 }
@@ -45,13 +50,22 @@ impl Preview {
         texture::write(queue, &count_colours, Region::whole(size), &colours);
         let (label, compare) = ("escarp preview", Some(wgpu::CompareFunction::LessEqual));
         let depth_sampler = wgpu::SamplerDescriptor { label: Some(label), compare, ..Default::default() };
-        let slots = [Slot::UnfilteredTexture, Slot::UnfilteredTexture, Slot::Comparison, Slot::DepthArray];
+        let slots = [
+            Slot::UnfilteredTexture,
+            Slot::UnfilteredTexture,
+            Slot::Comparison,
+            Slot::DepthArray,
+            Slot::IntegerTexture,
+            Slot::Array,
+        ];
         Self {
             device: device.clone(),
             layout: pipeline::layout(device, label, &slots),
             count_colours,
             depth_sampler: device.create_sampler(&depth_sampler),
             no_depths: texture::depth_array(device, "escarp no depths", UVec2::ONE, 1),
+            no_blocks: texture::flat(device, label, UVec2::ONE, wgpu::TextureFormat::Rg32Uint, texture::SAMPLED),
+            no_layers: texture::array(device, label, format, 1, [1, 1]),
             pipelines: PipelineCache::default(),
         }
     }
@@ -72,12 +86,23 @@ impl Preview {
                 Recipe::new(Program::Preview(previewed), &[&self.layout], Some(targets)).build(&self.device),
             )
         });
-        let (colours, depths) = match layer {
-            Some(_) => (&self.count_colours, &texture::all_layers(source.texture())),
-            None => (source, &self.no_depths),
-        };
-        let bound =
-            [TextureView(colours), TextureView(&self.count_colours), Sampler(&self.depth_sampler), TextureView(depths)];
+        let source = &if layer.is_some() { texture::all_layers(source.texture()) } else { source.clone() };
+        let [mut colours, mut depths, mut blocks, mut layers] =
+            [&self.count_colours, &self.no_depths, &self.no_blocks, &self.no_layers];
+        match holds {
+            Holds::Encoded | Holds::Light | Holds::Counts => colours = source,
+            Holds::Depth { .. } | Holds::SunShadows { .. } | Holds::LampShadows { .. } => depths = source,
+            Holds::ShadowBlocks => blocks = source,
+            Holds::LightMap { .. } => layers = source,
+        }
+        let bound = [
+            TextureView(colours),
+            TextureView(&self.count_colours),
+            Sampler(&self.depth_sampler),
+            TextureView(depths),
+            TextureView(blocks),
+            TextureView(layers),
+        ];
         let group = pipeline::bind(&self.device, "escarp preview", &self.layout, bound);
         let [from, room] = [source, target].map(|view| texture::size(view).as_vec2());
         let size = (from * (room / from).min_element()).round().clamp(glam::Vec2::ONE, room);

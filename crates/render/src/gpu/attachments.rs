@@ -11,6 +11,12 @@ pub(crate) enum Holds {
     Light,
     /// How many times each pixel was shaded.
     Counts,
+    /// The bits of a terrain shadow's height and length.
+    ShadowBlocks,
+    /// A layer of the light map.
+    LightMap {
+        layer: u32,
+    },
     /// This and the shadow maps are each a layer of a depth array.
     Depth {
         is_reversed: bool,

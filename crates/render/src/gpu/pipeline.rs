@@ -198,6 +198,7 @@ pub(crate) enum Slot {
     UnfilteredTexture,
     Array,
     IntegerTexture,
+    UnfilteredArray,
     IntegerArray,
     DepthArray,
     Comparison,
@@ -224,6 +225,7 @@ pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu
             Slot::UnfilteredTexture => texture(Sample::Float { filterable: false }, Dimension::D2),
             Slot::Array => texture(Sample::Float { filterable: true }, Dimension::D2Array),
             Slot::IntegerTexture => texture(Sample::Uint, Dimension::D2),
+            Slot::UnfilteredArray => texture(Sample::Float { filterable: false }, Dimension::D2Array),
             Slot::IntegerArray => texture(Sample::Uint, Dimension::D2Array),
         },
     };

@@ -57,7 +57,18 @@ pub(crate) fn array(
 
 /// An array of at least `layers`, to draw into and then compare with.
 pub(crate) fn depth_array(device: &wgpu::Device, label: &'static str, size: UVec2, layers: u32) -> wgpu::TextureView {
-    let mut descriptor = describe(label, size, DEPTH, DRAWN);
+    drawn_array(device, label, DEPTH, size, layers)
+}
+
+/// An array of at least `layers`, to draw into and then read.
+pub(crate) fn drawn_array(
+    device: &wgpu::Device,
+    label: &'static str,
+    format: TextureFormat,
+    size: UVec2,
+    layers: u32,
+) -> wgpu::TextureView {
+    let mut descriptor = describe(label, size, format, DRAWN);
     descriptor.size.depth_or_array_layers = padded(device, layers);
     all_layers(&device.create_texture(&descriptor))
 }

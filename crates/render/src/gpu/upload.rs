@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::UVec2;
 
 use crate::gpu::texture::{self, Region};
 

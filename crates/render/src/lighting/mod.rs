@@ -1,9 +1,17 @@
-//! The sun, sky light, shadows and ambient occlusion.
+//! The sun, sky light, the terrain's shadows and ambient occlusion.
+//!
+//! [`cascades`] is the way in. Background jobs paint [`pages`] of what does not depend on the sun, and the GPU casts
+//! [`shadow_heights`] from them.
 
+mod ambient_occlusion;
+mod cascade;
 pub(crate) mod cascades;
 pub(crate) mod daylight;
-pub(crate) mod light_map;
-pub(crate) mod surroundings;
-pub(crate) mod sweep;
+mod grid;
+mod page_table;
+mod pages;
+pub(crate) mod shadow_heights;
+pub(crate) mod shape;
+mod sweep;
 pub(crate) mod water_depth;
-pub(crate) mod window;
+mod window;

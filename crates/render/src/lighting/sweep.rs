@@ -1,153 +1,152 @@
-//! Shadows over a window from one direction, in one pass over it.
-//!
-//! Parallel lines run across it away from the light, as in Timonen and Westerholm, "Scalable Height Field
-//! Self-Shadowing" (2010). Each carries the height of the shadow, which sinks along the light's slope and is
-//! lifted by any ground that it meets. So a shadow is as long as it needs to be, and knows nothing of cameras.
-//! The lines are fixed to the map, so a window that moves casts the same shadows.
+//! How sunlight crosses a cascade's window, as `shaders/lighting/shadow_heights.wesl` takes it.
 
-use std::sync::OnceLock;
+use bytemuck::{Pod, Zeroable};
+use escarp_material::Surface;
+use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
-use glam::{DVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use crate::lighting::shape::LightShape;
+use crate::lighting::window::{PAGE, Window};
 
-use crate::lighting::surroundings::{Shadow, Surroundings};
-use crate::lighting::window::Field;
+/// Rows in a block. As in the shader.
+const BLOCK: u32 = 8;
+/// The sun fades in over this many radians above the horizon.
+const RISING: f32 = 0.02;
 
-/// Light from one direction.
-#[derive(Clone, Copy)]
-pub(crate) struct Beam {
-    pub to_light: Vec3,
-    /// A shadow's edge is spread over this many radians, and a little further close to the caster.
-    pub softness: f32,
-    /// A crest with its far side in shadow gets this share of the light; at a half, the shadow starts there.
-    pub crest: f32,
-    /// As for [`Surroundings::shadow`].
-    pub stride: f32,
+/// Columns and blocks of a window of `side` texels, whose row 0 may lie up to two blocks before it.
+pub(crate) fn most_blocks(side: u32) -> UVec2 {
+    UVec2::new(side, side / BLOCK + 2)
 }
 
-/// A window's heights, kept both ways round so that every sweep reads whole rows.
-pub(crate) struct Relief {
-    rows: Field,
-    columns: OnceLock<Vec<f32>>,
-    lowest: f32,
+/// From 0 when the sun is on the horizon to 1 when it is well clear of it.
+pub(crate) fn risen(to_sun: Vec3) -> f32 {
+    (to_sun.y / RISING).clamp(0.0, 1.0)
 }
 
-impl Relief {
-    pub fn new(rows: Field) -> Self {
-        let lowest = rows.values.iter().step_by(7).fold(f32::MAX, |least, &height| least.min(height));
-        Self { rows, columns: OnceLock::new(), lowest }
-    }
+/// The heights that 16 bits can give to a shadow. They hold the terrain's, and few edits change them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HeightRange {
+    pub lowest: f32,
+    /// Metres from each to the next.
+    pub step: f32,
+}
 
-    /// For each sample, north row first: 0 in shadow, 255 in light, and halfway on the shadow's edge.
-    pub fn sweep(&self, Beam { to_light, softness, crest, stride }: Beam, surroundings: &Surroundings) -> Vec<u8> {
-        let (window, over_ground) = (self.rows.window, to_light.xz().try_normalize().unwrap_or(Vec2::X));
-        let (samples_per_metre, rise) =
-            (-over_ground / window.cell.as_vec2(), to_light.y / to_light.xz().length().max(1e-4));
-        let by_rows = samples_per_metre.y.abs() >= samples_per_metre.x.abs();
-        let turn = |pair: DVec2| if by_rows { pair } else { pair.yx() };
-        let [heading, origin, size] =
-            [samples_per_metre.as_dvec2(), window.origin.as_dvec2(), window.size.as_dvec2()].map(turn);
+impl HeightRange {
+    /// Half of the least range, in metres.
+    const LEAST_HALF: f32 = 1024.0;
 
-        let (step, backward) = (heading.y.abs().recip() as f32, heading.y < 0.0);
-        let shear = (heading.x / heading.y.abs()) as f32;
-        let rows_before = if backward { 1.0 - origin.y - size.y } else { origin.y };
-        let phase = (f64::from(shear) * rows_before).rem_euclid(1.0).fract();
-        let sweep = Sweep { shear, phase, backward, step, drop: rise * step, softness, crest };
-        let beyond = |at: DVec2| {
-            let ground = window.corner() + turn(at) * window.cell + (over_ground * step).as_dvec2();
-            surroundings.shadow(ground, over_ground, rise, stride, self.lowest)
-        };
-        if by_rows {
-            return sweep.run(&self.rows.values, size.x as usize, beyond);
-        }
-        let columns = self.columns.get_or_init(|| transposed(&self.rows.values, window.size.x as usize));
-        transposed(&sweep.run(columns, size.x as usize, beyond), size.x as usize)
+    pub fn holding(surface: &Surface) -> Self {
+        let lowest = surface.pyramid.bounds().min.max(surface.water_level.unwrap_or(f32::MIN));
+        // The extra quarter is room for rounding the lowest down.
+        let half = ((highest(surface) - lowest) * 0.625).max(Self::LEAST_HALF).log2().ceil().exp2();
+        let grain = half / 4.0;
+        Self { lowest: ((lowest / grain - 0.5).floor() + 0.5) * grain, step: half / 32_768.0 }
     }
 }
 
-/// What happens to a line from one row to the next.
-struct Sweep {
-    /// It moves this many samples along the row, from −1 to 1.
+/// Of the ground and the water.
+fn highest(surface: &Surface) -> f32 {
+    surface.pyramid.bounds().max.max(surface.water_level.unwrap_or(f32::MIN))
+}
+
+/// `Sweep` in the shader, where each field is explained.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SweepUniform {
+    last: IVec2,
+    first_slot: IVec2,
+    coarser_origin: IVec2,
+    coarser_last: IVec2,
+    first_row: i32,
+    heading: i32,
+    is_turned: i32,
+    layer: i32,
+    side: i32,
     shear: f32,
-    /// How far along the first row the lines are from its samples, from 0 to 1.
-    phase: f64,
-    /// Whether it starts from the last row.
-    backward: bool,
-    /// It travels this many metres.
     step: f32,
-    /// Its shadow sinks this many metres.
-    drop: f32,
-    softness: f32,
-    crest: f32,
+    rise: f32,
+    highest: f32,
+    lowest: f32,
+    steps_a_metre: f32,
+    risen: f32,
+    last_sky: IVec2,
+    sky_centre: f32,
+    padding: u32,
+}
+
+/// One window under one sun.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep {
+    pub window: Window,
+    to_sun: Vec3,
+    /// Columns and rows of the map for each metre toward the sun.
+    per_metre: Vec2,
+    highest: f32,
+    range: HeightRange,
 }
 
 impl Sweep {
-    /// `beyond` gives the shadow one step before a line comes in at a column and row.
-    fn run(&self, heights: &[f32], width: usize, beyond: impl Fn(DVec2) -> Shadow) -> Vec<u8> {
-        let rows = heights.len() / width;
-        let mut lit = vec![0; heights.len()];
-        // For each line, the height of its shadow and the metres back to what casts it.
-        let (mut shadows, mut distances) = (vec![0.0; width + rows + 1], vec![0.0; width + rows + 1]);
-        let (mut padded, mut lights) = (vec![0.0; width + 2], [(); 2].map(|()| vec![0.0; width + rows + 1]));
-        let mut write = |(start, first, past): (usize, usize, f32), light: &[f32]| {
-            for (lit, pair) in lit[start..][..width].iter_mut().zip(light[first..].windows(2)) {
-                let share = pair[1] + (pair[0] - pair[1]) * past;
-                // Adding 2^23 leaves the rounded value in the low bits. Unlike a saturating cast, it vectorises.
-                *lit = ((share + 0.5).clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() as u8;
-            }
+    pub fn new(surface: &Surface, window: Window, to_sun: Vec3) -> Self {
+        let cell = (surface.pyramid.cell() * f64::from(window.level).exp2()).as_vec2();
+        let per_metre = to_sun.xz().try_normalize().unwrap_or(Vec2::X) / cell;
+        Self { window, to_sun, per_metre, highest: highest(surface), range: HeightRange::holding(surface) }
+    }
+
+    /// How many columns and blocks it has.
+    pub fn blocks(self) -> UVec2 {
+        let (origin, size) = (self.turned(self.window.origin), self.turned(self.window.size));
+        let last_row = if self.heading() > 0 { size.y - 1 } else { self.first_row() - origin.y };
+        UVec2::new(size.x as u32, last_row as u32 / BLOCK + 1)
+    }
+
+    pub fn uniform(self, shape: LightShape, coarser: Option<Self>) -> SweepUniform {
+        let (origin, size) = (self.turned(self.window.origin), self.turned(self.window.size));
+        let per_metre = if self.is_turned() { self.per_metre.yx() } else { self.per_metre };
+        let (step, sky_spacing) = (per_metre.y.abs().recip(), 1 << shape.sky_levels());
+        let within = |coarser: Self| {
+            let blocks = (self.first_row() / 2 - coarser.first_row()) * self.heading() / BLOCK as i32;
+            IVec2::new(origin.x / 2 - coarser.turned(coarser.window.origin).x, blocks)
         };
-        // Only the next row shows which samples are crests, so each is written a row late.
-        let (mut unwritten, mut lines) = (None, 0..0);
-        for travelled in 0..rows {
-            let z = if self.backward { rows - 1 - travelled } else { travelled };
-            let start = width * z;
-            let row = &heights[start..][..width];
-            padded[1..=width].copy_from_slice(row);
-            (padded[0], padded[width + 1]) = (row[0], row[width - 1]);
-
-            // Line `first + i` crosses this row `past` of the way from sample `i - 1` to sample `i`.
-            let shift = f64::from(self.shear) * travelled as f64 + self.phase;
-            let past = (shift - shift.floor()) as f32;
-            let first = (if self.shear > 0.0 { rows as f64 } else { 0.0 } - shift.floor()) as usize;
-            let crossing = first..first + width + 1;
-            for line in (crossing.start..lines.start.min(crossing.end)).chain(lines.end.max(first)..crossing.end) {
-                let shadow = beyond(DVec2::new((line - first) as f64 - 1.0 + f64::from(past), z as f64));
-                (shadows[line], distances[line]) = (shadow.height, shadow.distance);
-            }
-            lines = crossing;
-            lights.swap(0, 1);
-            let [before, light] = lights.each_mut().map(|light| &mut light[first..=first + width]);
-            self.advance(&padded, past, &mut shadows[first..], &mut distances[first..], light);
-            before.iter_mut().zip(light).for_each(|(before, next)| *before = before.min(next.max(self.crest - 0.5)));
-            unwritten.replace((start, first, past)).into_iter().for_each(|row| write(row, &lights[0]));
-        }
-        unwritten.into_iter().for_each(|row| write(row, &lights[1]));
-        lit
-    }
-
-    // Out of line, the slices are known not to overlap, and the loop vectorises.
-    #[inline(never)]
-    fn advance(&self, row: &[f32], past: f32, shadows: &mut [f32], distances: &mut [f32], light: &mut [f32]) {
-        let n = light.len();
-        let (row, shadows, distances) = (&row[..=n], &mut shadows[..n], &mut distances[..n]);
-        for i in 0..n {
-            let ground = row[i] + (row[i + 1] - row[i]) * past;
-            let (shadow, distance) = (shadows[i] - self.drop, distances[i] + self.step);
-            light[i] = ((ground - shadow) / (distance * self.softness + 0.6 * self.step)).clamp(-4.0, 4.0);
-            (shadows[i], distances[i]) = if ground > shadow { (ground, 0.0) } else { (shadow, distance) };
+        SweepUniform {
+            last: size - 1,
+            first_slot: origin % shape.side as i32,
+            coarser_origin: coarser.map_or(IVec2::ZERO, within),
+            coarser_last: coarser.map_or(IVec2::NEG_ONE, |coarser| coarser.blocks().as_ivec2() - 1),
+            first_row: self.first_row() - origin.y,
+            heading: self.heading(),
+            is_turned: self.is_turned().into(),
+            layer: (self.window.level - shape.first) as i32,
+            side: shape.side as i32,
+            shear: per_metre.x * step,
+            step,
+            rise: step * self.to_sun.y.max(0.0) / self.to_sun.xz().length().max(1e-4),
+            highest: self.highest,
+            lowest: self.range.lowest,
+            steps_a_metre: self.range.step.recip(),
+            risen: risen(self.to_sun),
+            last_sky: self.turned(self.window.size.map(|size| size.next_multiple_of(PAGE))) - sky_spacing,
+            sky_centre: sky_spacing as f32 / 2.0,
+            padding: 0,
         }
     }
-}
 
-fn transposed<T: Copy + Default>(values: &[T], width: usize) -> Vec<T> {
-    const BAND: usize = 16;
-    let height = values.len() / width;
-    let mut turned = vec![T::default(); values.len()];
-    turned.chunks_mut(height * BAND).enumerate().for_each(|(band, columns)| {
-        for (z, row) in values.chunks(width).enumerate() {
-            for (x, &value) in row[band * BAND..].iter().take(BAND).enumerate() {
-                columns[x * height + z] = value;
-            }
-        }
-    });
-    turned
+    /// Whether sunlight crosses more of the map's columns than of its rows.
+    fn is_turned(self) -> bool {
+        self.per_metre.x.abs() > self.per_metre.y.abs()
+    }
+
+    fn turned(self, pair: UVec2) -> IVec2 {
+        if self.is_turned() { pair.yx() } else { pair }.as_ivec2()
+    }
+
+    /// 1 if the sunlight travels toward the level's later rows, and otherwise −1.
+    fn heading(self) -> i32 {
+        let toward_sun = if self.is_turned() { self.per_metre.x } else { self.per_metre.y };
+        if toward_sun > 0.0 { -1 } else { 1 }
+    }
+
+    /// The level's row that is row 0: the nearest to the sunward edge where a block of the coarser cascade starts.
+    fn first_row(self) -> i32 {
+        let (origin, size) = (self.turned(self.window.origin).y, self.turned(self.window.size).y);
+        if self.heading() > 0 { origin } else { ((origin + size - 1) as u32).next_multiple_of(2 * BLOCK) as i32 }
+    }
 }

@@ -1,83 +1,109 @@
-//! How deep the water is.
+//! How deep the water is: as measured, but no shallower than a chamfer distance transform of the shore calls for.
 
 use escarp_material::Surface;
-use escarp_tiles::Cover;
-use glam::{DVec2, UVec2};
+use escarp_tiles::Layout;
+use glam::{IVec2, Vec2};
 
-use crate::lighting::window::{Field, Window, samples};
+use crate::lighting::grid::{Grid, has_holes, samples};
 
 /// Elevation models give the sea a flat floor at its surface, so water is taken to deepen at least this fast.
 const LEAST_SHELF_SLOPE: f32 = 0.035;
 /// Deeper water looks no different, and a small range keeps the precision of 16 bits.
 const DEEPEST: f32 = 200.0;
+/// Metres from the shore to where that is reached.
+const WIDEST_SHELF: f32 = DEEPEST / LEAST_SHELF_SLOPE;
 /// Metres above the water.
 const WELL_INLAND: f32 = 20.0;
-/// A shore beyond a window is looked for in one that is this many levels coarser, and has this many samples a side.
-const WIDER: (u32, u32) = (4, 256);
+/// The shore is looked for this many samples away. From half as many, the next coarser ring takes over.
+const APRON: i32 = 16;
 
 /// Whether nearly all the map's edge is under water, which should then go on to the horizon.
 pub(crate) fn is_ocean(surface: &Surface) -> bool {
     let (Some(water), layout) = (surface.water_level, surface.pyramid.layout()) else { return false };
     let level = (0..).find(|&level| samples(layout, level).max_element() <= 129).unwrap_or_default();
-    let Field { window, values } = Window::around(layout, level, 129, DVec2::ZERO).heights(&surface.pyramid, f32::MIN);
-    let rows = || values.chunks(window.size.x as usize);
+    let grid = Grid { level, origin: IVec2::ZERO, size: samples(layout, level).as_ivec2() };
+    let heights = grid.heights(&surface.pyramid, f32::MIN);
+    let rows = || heights.chunks(grid.width());
     let flanks = rows().flat_map(|row| [&row[0], &row[row.len() - 1]]);
     let edge: Vec<_> = rows().take(1).chain(rows().next_back()).flatten().chain(flanks).collect();
     edge.iter().filter(|&&&height| height < water).count() * 10 >= edge.len() * 9
 }
 
+/// The samples that [`depths`] may read.
+pub(crate) fn reads(layout: &Layout, grid: Grid) -> impl Iterator<Item = Grid> {
+    std::iter::successors(Some(grid), |&ring| wider(layout, ring)).map(|ring| ring.grown(APRON))
+}
+
+/// The next ring, unless `ring` finds every shore that matters.
+fn wider(layout: &Layout, ring: Grid) -> Option<Grid> {
+    let spans_the_map = samples(layout, ring.level).max_element() <= APRON as u32 / 4;
+    (!spans_the_map && reach(layout, ring) / 2.0 < WIDEST_SHELF).then(|| ring.coarser())
+}
+
+/// Within this many metres, the nearest shore is always in the apron.
+fn reach(layout: &Layout, ring: Grid) -> f32 {
+    APRON as f32 * ring.cell(layout).min_element()
+}
+
 /// Metres of water at each sample; negative on land.
-pub(crate) fn depths(surface: &Surface, water: f32, window: Window) -> Vec<f32> {
-    let mut depths = measured(surface, water, window);
-    if depths.iter().any(|&depth| depth > 0.0) {
-        let (shelf, diagonal) =
-            (shelf(surface, water, window, &depths), window.cell.length() as f32 * LEAST_SHELF_SLOPE);
-        let deepen = |(depth, shelf): (&mut f32, f32)| *depth = depth.max(shelf - diagonal);
-        depths.iter_mut().zip(shelf.values).filter(|(depth, _)| **depth > 0.0).for_each(deepen);
+pub(crate) fn depths(surface: &Surface, water: f32, grid: Grid) -> Vec<f32> {
+    let mut depths = grid.heights(&surface.pyramid, water - DEEPEST);
+    depths.iter_mut().for_each(|depth| *depth = (water - *depth).clamp(-DEEPEST, DEEPEST));
+    if depths.iter().any(|&depth| 0.0 < depth && depth < DEEPEST) {
+        let diagonal = grid.cell(surface.pyramid.layout()).length();
+        for (depth, distance) in depths.iter_mut().zip(shore_distances(surface, water, grid)) {
+            let shelf = ((distance - diagonal) * LEAST_SHELF_SLOPE).min(DEEPEST);
+            *depth = if *depth > 0.0 { depth.max(shelf) } else { *depth };
+        }
     }
     // Where land ends at a hole, one can see under it, and the water should go on there.
-    if surface.pyramid.bounds().cover >= Cover::Holed {
+    if has_holes(&surface.pyramid) {
         depths.iter_mut().filter(|depth| **depth < -WELL_INLAND).for_each(|depth| *depth = WELL_INLAND);
     }
     depths
 }
 
-fn measured(surface: &Surface, water: f32, window: Window) -> Vec<f32> {
-    let mut depths = window.heights(&surface.pyramid, water - DEEPEST).values;
-    depths.iter_mut().for_each(|depth| *depth = (water - *depth).clamp(-DEEPEST, DEEPEST));
-    depths
+/// Metres from each sample to land. They depend only on where it is, so pages meet without a seam.
+fn shore_distances(surface: &Surface, water: f32, ring: Grid) -> Vec<f32> {
+    let (layout, padded) = (surface.pyramid.layout(), ring.grown(APRON));
+    let reach = reach(layout, ring);
+    let mut field = padded.heights(&surface.pyramid, f32::MIN);
+    field.iter_mut().for_each(|height| *height = if *height < water { reach } else { 0.0 });
+    if field.contains(&0.0) {
+        chamfer(&mut field, padded.width(), ring.cell(layout));
+    }
+    let rows = field.chunks(padded.width()).skip(APRON as usize).take(ring.size.y as usize);
+    let mut near = Vec::with_capacity(ring.len());
+    rows.for_each(|row| near.extend_from_slice(&row[APRON as usize..][..ring.width()]));
+    if near.iter().any(|&distance| distance > reach / 2.0) {
+        let far = match wider(layout, ring) {
+            Some(coarser) => ring.enlarge(&shore_distances(surface, water, coarser)),
+            None => vec![2.0 * WIDEST_SHELF; near.len()],
+        };
+        for (near, far) in near.iter_mut().zip(far) {
+            *near += (far - *near).max(0.0) * (2.0 * *near / reach - 1.0).max(0.0);
+        }
+    }
+    near
 }
 
-/// The least depth that the distance from the shore calls for.
-fn shelf(surface: &Surface, water: f32, window: Window, depths: &[f32]) -> Field {
-    let (layout, width) = (surface.pyramid.layout(), window.size.x as usize);
-    let mut values: Vec<_> = depths.iter().map(|&depth| if depth > 0.0 { DEEPEST } else { 0.0 }).collect();
-    let step = window.cell.as_vec2() * LEAST_SHELF_SLOPE;
-    if !window.holds_the_map(layout) && step.min_element() * 64.0 < DEEPEST {
-        let wider = Window::around(layout, window.level + WIDER.0, WIDER.1, window.middle());
-        let beyond = shelf(surface, water, wider, &measured(surface, water, wider));
-        let last = window.size - 1;
-        let rows = (0..=last.x).flat_map(|x| [UVec2::new(x, 0), UVec2::new(x, last.y)]);
-        for at in rows.chain((0..=last.y).flat_map(|z| [UVec2::new(0, z), UVec2::new(last.x, z)])) {
-            let found = beyond.between(beyond.locate(window.corner() + at.as_dvec2() * window.cell));
-            let value = &mut values[at.y as usize * width + at.x as usize];
-            *value = value.min(found.unwrap_or(DEEPEST));
-        }
-    }
-    // A chamfer distance from the shore: once from the north-west, and once back.
-    let diagonal = step.length();
+/// Lowers each value to a neighbour's plus the distance to it: once from the north-west, and once back.
+fn chamfer(field: &mut [f32], width: usize, cell: Vec2) {
+    let diagonal = cell.length();
+    // Unlike `f32::min`, this is one instruction.
+    let least = |a: f32, b: f32| if a < b { a } else { b };
     for _ in 0..2 {
-        for start in (width..values.len()).step_by(width) {
-            let (above, row) = values[start - width..start + width].split_at_mut(width);
-            for x in 1..width - 1 {
-                if row[x] > 0.0 {
-                    let corners = above[x - 1].min(above[x + 1]) + diagonal;
-                    row[x] = row[x].min(above[x] + step.y).min(corners).min(row[x - 1] + step.x);
-                }
+        for start in (width..field.len()).step_by(width) {
+            let (above, row) = field[start - width..start + width].split_at_mut(width);
+            for (value, above) in row[1..].iter_mut().zip(above.windows(3)) {
+                *value = least(*value, least(above[1] + cell.y, least(above[0], above[2]) + diagonal));
             }
-            (row[0], row[width - 1]) = (row[0].min(row[1]), row[width - 1].min(row[width - 2]));
+            let mut west = f32::MAX;
+            for value in row {
+                *value = least(*value, west);
+                west = *value + cell.x;
+            }
         }
-        values.reverse();
+        field.reverse();
     }
-    Field { window, values }
 }

@@ -2,7 +2,7 @@
 
 use escarp_material::Surface;
 
-use crate::lighting::cascades::LightShape;
+use crate::lighting::shape::LightShape;
 use crate::terrain::clipmap::content::Content;
 use crate::terrain::clipmap::shape::{Acuity, Shape, window_reaching};
 use crate::terrain::clipmap::surface_maps::MapPlan;

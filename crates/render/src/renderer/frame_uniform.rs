@@ -7,8 +7,8 @@ use glam::camera::rh::proj::directx;
 use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use crate::Look;
-use crate::lighting::cascades::CascadesUniform;
 use crate::lighting::daylight::Daylight;
+use crate::lighting::shape::CascadesUniform;
 use crate::terrain::clipmap::placement::Placement;
 
 pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;

@@ -237,6 +237,7 @@ impl Renderer {
     /// | `terrain_normal(xz) -> vec3f` | The normal, smooth from cell to cell |
     /// | `terrain_layer_weight(xz, layer: u32) -> f32` | How much of the ground a layer covers |
     /// | `terrain_sun(xz) -> f32` | 1 in the sun, and 0 in the terrain's shadow |
+    /// | `terrain_sun_at(position: vec3f) -> f32` | The same for a point above the ground |
     /// | `terrain_sky(xz) -> f32` | The share of the sky that the ground sees |
     ///
     /// Its other names start with `escarp_`.
@@ -259,8 +260,9 @@ impl Renderer {
         let selection = patches.selection().ok_or(Error::NotSelected)?;
         let (index, _) = self.admit(patches, selection, true)?;
         let Self { shared, palette, look, views, .. } = self;
-        let (state, uploads) = (&mut views[index], &mut shared.uploads(encoder));
-        state.update_light(uploads, palette, selection, look.sun);
+        let state = &mut views[index];
+        state.update_light(&mut Recorder::new(encoder), shared, &palette.surface, selection, look.sun);
+        let uploads = &mut shared.uploads(encoder);
         let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
         let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());
         Ok(group.expect("a view that wants the ground has it in its plan"))

@@ -10,7 +10,7 @@ use glam::Vec3Swizzles;
 
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
-use crate::lighting::cascades::CascadesUniform;
+use crate::lighting::shape::CascadesUniform;
 use crate::objects::Seen;
 use crate::objects::{PropDraw, PropFrame, Props};
 use crate::renderer::budget::{Split, Wants};
@@ -124,11 +124,11 @@ impl Renderer {
         }
         let Self { shared, palette, atlas, props, .. } = self;
         let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
+        state.update_light(recorder, shared, &palette.surface, selection, look.sun);
         let uploads = &mut shared.uploads(recorder.encoder);
         state.blocks.update(uploads, atlas, list, selection);
         let is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget();
         state.adviser.advise(list, advice::grain_for(&shared.adapter), state.blocks.pressure, atlas.capacity());
-        state.update_light(uploads, palette, selection, look.sun);
 
         let (runs, splat_range) = (list.runs(), state.wants.splat_range);
         let request = Request { palette, selection, acuity: state.wants.acuity, splat_range };
@@ -143,10 +143,7 @@ impl Renderer {
             view,
             previous: state.previous.replace(Camera::of(view)).unwrap_or(Camera::of(view)),
             placement,
-            cascades: state
-                .light
-                .as_ref()
-                .map_or(CascadesUniform::NONE, |it| it.uniform(pyramid.layout(), origin.xz())),
+            cascades: state.light.as_ref().map_or(CascadesUniform::NONE, |it| it.uniform(pyramid.layout(), origin)),
             splat_range,
             seconds: self.seconds,
             is_ocean: self.is_ocean,
@@ -196,7 +193,10 @@ impl Renderer {
             |pipeline| Boxes { pipeline, corners: batch::boxes(&self.shared.device, runs), count: runs.len() as u32 };
         Ok(Draw {
             counters: DrawCounters {
-                draw_calls: of_props.draw_calls + batches.len() as u32 + u32::from(has_bounds),
+                draw_calls: of_props.draw_calls
+                    + state.light.as_ref().map_or(0, |light| light.draw_calls)
+                    + batches.len() as u32
+                    + u32::from(has_bounds),
                 splat_patches: splat.map(|batch| batch.patches).sum(),
                 patches_uploaded: state.blocks.patches_uploaded,
                 pages_painted: state.maps.clipmaps().map(|clipmap| clipmap.painted).sum(),

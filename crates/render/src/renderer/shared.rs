@@ -1,5 +1,7 @@
 //! What every view of a renderer shares, and never changes.
 
+use std::sync::OnceLock;
+
 use escarp_material::Noise;
 use glam::{UVec2, Vec3};
 use wgpu::TextureFormat;
@@ -8,6 +10,7 @@ use crate::environment::environment_layout;
 use crate::gpu::pipeline::{self, Slot};
 use crate::gpu::texture::{self, Region};
 use crate::gpu::upload::{Flush, Uploads};
+use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::terrain::batch::PatchMesh;
 use crate::terrain::clipmap::content::Content;
 
@@ -24,6 +27,8 @@ pub(crate) struct Shared {
     pub mesh: PatchMesh,
     pub map_sampler: wgpu::Sampler,
     pub light_sampler: wgpu::Sampler,
+    /// Made for the first view that has shadows.
+    pub shadow_pipelines: OnceLock<ShadowPipelines>,
     pub noise: wgpu::TextureView,
     /// These stand in for maps that a view does without.
     pub white: wgpu::TextureView,
@@ -63,6 +68,7 @@ impl Shared {
             mesh: PatchMesh::new(device),
             map_sampler: texture::tiling_sampler(device, 1),
             light_sampler: texture::bilinear_sampler(device, wgpu::AddressMode::Repeat),
+            shadow_pipelines: OnceLock::new(),
             noise: noise_texture(device, queue),
             white,
             zero: Content::Holes.placeholder(device),

@@ -1,23 +1,24 @@
 //! What the renderer keeps on the GPU for one view.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
+use escarp_material::Surface;
 use escarp_quadtree::Selection;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::Sun;
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::pipeline;
-use crate::gpu::texture;
-use crate::gpu::upload::Uploads;
-use crate::lighting::cascades::Cascades;
+use crate::gpu::recorder::Recorder;
+use crate::lighting::cascades::{Cascades, LightRequest};
+use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::objects::PropView;
 use crate::renderer::budget::{Plan, Wants};
 use crate::renderer::frame_uniform::{Camera, FrameUniform};
 use crate::renderer::shared::Shared;
 use crate::terrain::advice::Adviser;
 use crate::terrain::batch::Batches;
-use crate::terrain::clipmap::content::{Content, Palette};
+use crate::terrain::clipmap::content::Content;
 use crate::terrain::clipmap::pages::Clipmap;
 use crate::terrain::clipmap::surface_maps::SurfaceMaps;
 use crate::terrain::ground::Ground;
@@ -74,10 +75,19 @@ impl ViewState {
         self.ground.iter_mut().for_each(|ground| ground.keep_to(plan.ground));
     }
 
-    pub fn update_light(&mut self, uploads: &mut Uploads, palette: &Palette, selection: &Selection, sun: Sun) {
+    pub fn update_light(
+        &mut self,
+        recorder: &mut Recorder,
+        shared: &Shared,
+        surface: &Arc<Surface>,
+        selection: &Selection,
+        sun: Sun,
+    ) {
         if let Some(shape) = self.plan.light {
-            let light = self.light.get_or_insert_with(|| Cascades::new(uploads.device, shape));
-            light.update(uploads, &palette.surface, selection, sun);
+            let pipelines = shared.shadow_pipelines.get_or_init(|| ShadowPipelines::new(&shared.device));
+            let light = self.light.get_or_insert_with(|| Cascades::new(pipelines, &shared.queue, surface, shape));
+            let finest = self.wants.acuity.least_level(shape.texel(surface.pyramid.layout()));
+            light.update(recorder, &LightRequest { surface, selection, sun, finest });
         }
     }
 
@@ -86,7 +96,7 @@ impl ViewState {
     }
 
     pub fn bytes(&self) -> u64 {
-        let light: u64 = self.light.iter().flat_map(|light| &light.maps).map(texture::bytes).sum();
+        let light = self.light.as_ref().map_or(0, Cascades::bytes);
         self.clipmaps().map(Clipmap::bytes).sum::<u64>() + light
     }
 
@@ -96,17 +106,17 @@ impl ViewState {
     }
 
     pub fn water_depths(&self) -> Option<&wgpu::TextureView> {
-        self.light.as_ref()?.maps.get(1)
+        self.light.as_ref()?.water_depths()
     }
 
     pub fn bind_environment(&mut self, shared: &Shared) -> wgpu::BindGroup {
         let bound = [
             self.uniform.as_entire_binding(),
             Sampler(&shared.light_sampler),
-            TextureView(self.light.as_ref().map_or(&shared.white, |light| &light.maps[0])),
+            TextureView(self.light.as_ref().map_or(&shared.white, Cascades::light_map)),
             Sampler(&shared.map_sampler),
             TextureView(&shared.noise),
-            TextureView(self.light.as_ref().and_then(|light| light.maps.get(1)).unwrap_or(&shared.white)),
+            TextureView(self.light.as_ref().and_then(Cascades::water_depths).unwrap_or(&shared.white)),
         ];
         self.environment_group.bind(&shared.device, "escarp environment", &shared.layouts[0], bound)
     }

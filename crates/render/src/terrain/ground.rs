@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::Selection;
-use glam::{DVec2, IVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::gpu::pipeline;
 use crate::gpu::upload::Uploads;
-use crate::lighting::cascades::{Cascades, CascadesUniform};
+use crate::lighting::cascades::Cascades;
+use crate::lighting::shape::CascadesUniform;
 use crate::renderer::budget::Plan;
 use crate::renderer::shared::Shared;
 use crate::terrain::clipmap::content::{Content, Palette};
@@ -79,8 +80,10 @@ impl Ground {
         let windows = update_windows(clipmap, uploads, palette, selection, centre / texel);
 
         let in_game = centre + selection.offset.xz();
+        // Heights are the game's own.
+        let origin = DVec3::new(centre.x, -selection.offset.y, centre.y);
         let uniform = GroundUniform {
-            cascades: light.map_or(CascadesUniform::NONE, |light| light.uniform(pyramid.layout(), centre)),
+            cascades: light.map_or(CascadesUniform::NONE, |light| light.uniform(pyramid.layout(), origin)),
             centre: [in_game, in_game - in_game.as_vec2().as_dvec2()].map(|part| part.as_vec2()),
             corners: [-centre, pyramid.extent() - centre].map(|corner| corner.as_vec2()),
             texels_per_metre: texel.recip().as_vec2(),
@@ -95,7 +98,7 @@ impl Ground {
             self.uniform.as_entire_binding(),
             TextureView(&clipmap.maps[0].1),
             Sampler(&shared.light_sampler),
-            TextureView(light.map_or(&shared.white, |light| &light.maps[0])),
+            TextureView(light.map_or(&shared.white, Cascades::light_map)),
         ];
         Some(pipeline::bind(&shared.device, "escarp ground", &shared.ground_layout, bound))
     }

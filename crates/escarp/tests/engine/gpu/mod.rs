@@ -7,6 +7,7 @@ mod embedding;
 mod game;
 mod geometry;
 mod layers;
+mod light_meter;
 mod material_lod;
 mod own_shaders;
 mod pages;
@@ -15,6 +16,7 @@ mod picture;
 mod post;
 mod props;
 mod queries;
+mod shadows;
 mod streaming;
 mod sunlight;
 

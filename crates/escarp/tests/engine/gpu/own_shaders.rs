@@ -5,10 +5,12 @@ use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::util::DeviceExt;
 
 use super::game::{Canvas, Deferred, EXACT, prepared, renderer, settled, submit, writing};
+use super::light_meter::LightMeter;
+use super::shadows::assert_shadows_agree;
 use super::streaming::{Swells, until};
 use super::{from_above, gpu, pixel_centres};
 use crate::cameras::without;
-use crate::shadows::assert_shadows_agree;
+
 use crate::{MOUNTAINS, bare, world};
 
 const SIZE: UVec2 = UVec2::new(128, 96);
@@ -34,11 +36,13 @@ fn the_games_lighting_receives_the_surface() {
         tilt_error += texel.tilt.as_dvec2().distance(MOUNTAINS.normal(at.xz()).xz()) / texels.len() as f64;
     }
     assert!(tilt_error < 0.1, "{tilt_error}");
-    let light = escarp::LightMap::around(terrain.as_ref(), LOW_SUN, view.eye.xz());
-    for texel in &texels {
-        let [sun, sky] = light.at(point(texel.relative).xz());
-        let expected = (sun * 2.5 - 0.75).clamp(0.0, 1.0);
-        assert!((texel.sun - expected).abs() < 0.04 && (texel.occlusion - sky).abs() < 0.01, "{texel:?}: {sun}, {sky}");
+    let points: Vec<_> = texels.iter().map(|texel| point(texel.relative)).collect();
+    let readings = LightMeter::new(&gpu, &terrain).set_sun(LOW_SUN).settled(view.eye.xz(), &points);
+    for (texel, read) in texels.iter().zip(readings) {
+        assert!(
+            (texel.sun - read.sun).abs() < 0.04 && (texel.occlusion - read.sky).abs() < 0.01,
+            "{texel:?}: {read:?}"
+        );
     }
 }
 

@@ -5,10 +5,10 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use half::f16;
 
 use super::game::{Deferred, orthographic, settled};
+use super::shadows::{RANGE, assert_shadows_agree, sees_the_sun};
 use super::{from_above, gpu, pixel_centres, ray};
 use crate::bare;
 use crate::map::Map;
-use crate::shadows::{RANGE, assert_shadows_agree};
 
 /// The green light in each pixel, before tone mapping.
 fn radiances(gpu: &Gpu, terrain: &Terrain, view: &View, look: Look) -> Vec<f32> {
@@ -59,7 +59,7 @@ fn shadows_agree_with_a_ray_cast_near_the_eye_and_nearly_do_in_every_cascade() {
         assert_shadows_agree(&RANGE, sun, lit_from(view));
     }
     let far: Vec<_> = lit_from(from_above(DVec3::new(12e3, 2500.0, 2e3), 100.0, size)).collect();
-    let agreeing = far.iter().filter(|&&(at, lit)| lit == crate::shadows::sees_the_sun(&RANGE, at, sun)).count();
+    let agreeing = far.iter().filter(|&&(at, lit)| lit == sees_the_sun(&RANGE, at, sun)).count();
     println!("{agreeing} of {} agree in all", far.len());
     assert!(agreeing * 100 > far.len() * 96, "{agreeing} of {}", far.len());
 }

@@ -45,7 +45,7 @@ fn the_steps_build_up_the_whole_frame_and_leave_nothing_behind() {
 
         let last = Step { pass: passes.len() - 1, draw: 0, shows_depth: false };
         assert_eq!(stage.draw_to(&view, last).differences(&whole, 0), 0);
-        // This leaves all shadow maps but one empty.
+        // This leaves the light and the shadow maps empty.
         assert_ne!(stage.draw_to(&view, Step::default()).differences(&whole, 0), 0);
         assert_eq!(stage.listed(), passes);
         stage.studio.offscreen.compositor.inspect(None);
@@ -97,7 +97,9 @@ fn a_shadow_map_shows_its_casters_at_their_size() {
     let basis = Mat3::from_diagonal(Vec3::splat(8.0));
     stage.population.add_prop(Prop { basis, ..Prop::standing(wall, DVec2::splat(128.0)) }).unwrap();
     // The cascades are 50 m and 300 m across, and are shown as squares of the picture's height.
-    for (pass, across) in [(0, 50.0), (1, 300.0)] {
+    stage.draw_to(&view, Step::END);
+    let first = stage.end_of("sun shadows").pass;
+    for (pass, across) in [(first, 50.0), (first + 1, 300.0)] {
         let shown = stage.draw_to(&view, Step { pass, ..Step::END });
         let square = (32..128).flat_map(|x| (0..96).map(move |y| (x, y)));
         let area = square.filter(|&(x, y)| is_grey(shown.at(x, y))).count() as f64;

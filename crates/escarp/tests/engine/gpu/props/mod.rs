@@ -6,6 +6,7 @@ mod lamps;
 mod models;
 mod moving;
 mod overdraw;
+mod sunlight;
 mod timing;
 
 use std::sync::Arc;

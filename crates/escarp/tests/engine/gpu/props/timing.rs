@@ -20,9 +20,13 @@ fn timing_covers_every_pass_and_changes_no_pixel() {
     let has_timestamps = gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     let always = "near objects, terrain, distant objects, sky, water, \
         bloom extract, bloom across, bloom down, tone mapping, anti-aliasing";
-    assert_eq!(labels(&stage), has_timestamps.then(|| format!("sun shadows, sun shadows, lamp shadows, {always}")));
+    let light = "shadow blocks, shadow scan, shadow heights";
+    assert_eq!(
+        labels(&stage),
+        has_timestamps.then(|| format!("{light}, sun shadows, sun shadows, lamp shadows, {always}"))
+    );
     stage.draw(&view);
-    assert_eq!(labels(&stage).as_deref(), has_timestamps.then_some(always), "the shadow maps are kept");
+    assert_eq!(labels(&stage).as_deref(), has_timestamps.then_some(always), "the shadows are kept");
 
     stage.studio.offscreen.compositor.set_timing(false);
     assert_eq!(stage.draw(&view).differences(&timed, 0), 0);
