@@ -134,6 +134,8 @@ pub enum CasterShader {
     Lamp,
     /// A lamp's, alpha tested.
     LampCutOut,
+    /// No props, but a triangle that clears a map.
+    Erase,
 }
 
 /// The passes that cast the terrain's shadows, in order.
@@ -205,11 +207,12 @@ impl Program {
                 }
             }
             Self::Caster(shader) => {
-                let casters = Variant::of("objects::caster");
+                let casters = Variant::of("objects::caster").when("casters", true);
                 match shader {
                     // The sun's map has no faces to keep within.
                     CasterShader::Sun => casters.vertex("sun").without_fragment(),
                     CasterShader::SunCutOut => casters.vertex("sun").fragment("cut_out"),
+                    CasterShader::Erase => casters.vertex("erase").without_fragment(),
                     CasterShader::Lamp => casters.vertex("lamp").fragment("whole"),
                     CasterShader::LampCutOut => casters.vertex("lamp").fragment("cut_out"),
                 }

@@ -92,7 +92,7 @@ fn in_perspective(nearness: f32, doublings: f32) -> vec4f {
 @fragment
 fn sun_depth(at: Previewed) -> @location(0) vec4f {
     let depth = depth_at(at);
-    return grey(depth, 2.0 * depth - 0.5);
+    return grey(depth, 32.0 * depth - 15.5);
 }
 
 @fragment

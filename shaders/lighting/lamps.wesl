@@ -1,20 +1,32 @@
 // The light of point and spot lamps, before shadows.
 //
-// Each patch and prop has a list of the lamps that reach it. Lists are in a texture, which is portable, and which a
-// software rasteriser reads faster than a uniform. `lamp_table.rs` has the layout.
+// It is tiled forward shading: each cell of a grid on the ground lists the lamps that reach it. All is in a texture,
+// which is portable, and which a software rasteriser reads faster than a uniform. `light_grid.rs` has the layout.
 
 import package::lighting::receiver::{Receiver, facing_of};
 
-@group(2) @binding(0) var lamp_table: texture_2d<f32>;
+@group(2) @binding(0) var lamp_table: texture_2d<u32>;
 
-fn table_texel(entry: u32, part: u32) -> vec4f {
-    return textureLoad(lamp_table, vec2u((entry & 255u) * 4u + part, entry >> 8u), 0);
+// As in `light_grid.rs`.
+const ROW = 512u;
+const EVEN_WITHIN = 16.0;
+const GRID_TEXEL = 4u;
+
+fn table_texel(address: u32) -> vec4u {
+    return textureLoad(lamp_table, vec2u(address % ROW, address / ROW), 0);
 }
 
-// The first entry, the first that has no shadows, and the end.
-fn entries_of(list: u32) -> vec3u {
-    let first = list >> 16u;
-    return vec3u(first, first + ((list >> 10u) & 63u), first + ((list >> 10u) & 63u) + (list & 1023u));
+fn table_floats(address: u32) -> vec4f {
+    return bitcast<vec4f>(table_texel(address));
+}
+
+// The list of the lamps that may reach a point: its first entry, the first that has no shadows, and its end.
+fn lamps_at(relative: vec3f) -> vec3u {
+    let grid = table_texel(GRID_TEXEL);
+    let offset_and_scale = bitcast<vec3f>(grid.xyz);
+    let squeezed = relative.xz / (sqrt(abs(relative.xz) + EVEN_WITHIN) + sqrt(EVEN_WITHIN));
+    let cell = vec2u(clamp(squeezed * offset_and_scale.z + offset_and_scale.xy, vec2f(0.0), vec2f(f32(grid.w) - 0.5)));
+    return table_texel(GRID_TEXEL + 1u + cell.y * grid.w + cell.x).xyz;
 }
 
 struct Beam {
@@ -22,21 +34,22 @@ struct Beam {
     to_lamp: vec3f,
     // A spot's, of any length.
     axis: vec3f,
-    shadow_layer: f32,
+    // The address of how to read its shadows.
+    lookup: u32,
 }
 
 fn beam_of(entry: u32, receiver: Receiver) -> Beam {
-    let place = table_texel(entry, 0u);
-    let colour = table_texel(entry, 1u);
-    let cone = table_texel(entry, 2u);
-    let to_lamp = place.xyz - receiver.relative;
+    let listed = table_texel(entry);
+    let colour = table_floats(listed.w);
+    let cone = table_floats(listed.w + 1u);
+    let to_lamp = bitcast<vec3f>(listed.xyz) - receiver.relative;
     let squared = dot(to_lamp, to_lamp) + 1e-6;
     let toward = to_lamp * inverseSqrt(squared);
     // The inverse square, eased to nothing at the range as by Karis (2013), and kept finite at the lamp.
-    let share = squared * place.w;
-    let within = saturate(1.0 - share * share) * saturate(colour.w - dot(toward, cone.xyz));
+    let share = squared * colour.w;
+    let within = saturate(1.0 - share * share) * saturate(cone.w - dot(toward, cone.xyz));
     let strength = within * within * facing_of(receiver, toward) / (squared + 0.25);
-    return Beam(colour.rgb * strength, to_lamp, cone.xyz, cone.w);
+    return Beam(colour.rgb * strength, to_lamp, cone.xyz, listed.w + 2u);
 }
 
 // The test is at the end because a software rasteriser runs a loop's body once more otherwise.

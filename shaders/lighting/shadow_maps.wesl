@@ -1,13 +1,13 @@
 // Props' shadows from the sun, and lamps' light with its shadows. Depth in every map is reversed.
 
-import package::lighting::lamps::{Beam, beam_of, entries_of, table_texel, unshadowed};
+import package::lighting::lamps::{Beam, beam_of, lamps_at, table_floats, table_texel, unshadowed};
 import package::lighting::receiver::Receiver;
 
 @group(2) @binding(1) var shadow_sampler: sampler_comparison;
 @group(2) @binding(2) var lamp_shadows: texture_depth_2d_array;
 @group(2) @binding(3) var sun_shadows: texture_depth_2d_array;
 
-// As in `sun_shadows.rs`.
+// As in `lattice.rs`.
 const SUN_TEXELS = 2048.0;
 const SUN_MARGIN = 1.25;
 // In texels: the first of four taps, and how far a surface is lifted to keep from shadowing itself. Each tap is the last
@@ -15,45 +15,67 @@ const SUN_MARGIN = 1.25;
 const FIRST_TAP = vec2f(0.9, 0.3);
 const LIFT = 1.5;
 
-// How far `point` is to the right of, above and along a map that looks along `forward`. As in `casters.rs`.
+// How far `point` is to the right of, above and along a map that looks along `forward`. As in `shadows/mod.rs`.
 fn seen_along(point: vec3f, forward: vec3f) -> vec3f {
     let level = dot(forward.xz, forward.xz);
     let right = select(vec3f(1.0, 0.0, 0.0), vec3f(-forward.z, 0.0, forward.x) * inverseSqrt(level + 1e-30), level > 1e-10);
     return vec3f(dot(point, right), dot(point, cross(right, forward)), dot(point, forward));
 }
 
-// `normal` is zero for the ground, which is not in the maps.
-fn sun_past_props(relative: vec3f, normal: vec3f, to_sun: vec3f) -> f32 {
-    let near = table_texel(0u, 0u);
-    let far = table_texel(0u, 1u);
+// Of a point that is `along` the sun's rays from a cascade's middle, in half widths.
+fn sun_depth(along: f32) -> f32 {
+    return 0.5 - along / 64.0;
+}
+
+// `normal` is zero for the ground, which is not in the maps. The maps are toroidal, so the sampler wraps.
+fn sun_past_props(relative: vec3f, normal: vec3f) -> f32 {
+    // Each cascade's offset and scale, and its direction, which lags the sun's.
+    let near = table_floats(0u);
+    let far = table_floats(2u);
     let reach = (length(relative) + 1.0) * SUN_MARGIN * vec2f(near.w, far.w);
     if reach.y >= 1.0 {
         return 1.0;
     }
+    let forward_and_layers = table_texel(1u);
     let texel = 2.0 / SUN_TEXELS / select(near.w, far.w, reach.x > 0.86);
-    let seen = seen_along(relative + normal * (texel * LIFT), -to_sun);
-    let in_near = seen * near.w + near.xyz;
-    let in_far = seen * far.w + far.xyz;
+    let lifted = relative + normal * (texel * LIFT);
+    let in_near = seen_along(lifted, bitcast<vec3f>(forward_and_layers.xyz)) * near.w + near.xyz;
+    let in_far = seen_along(lifted, table_floats(3u).xyz) * far.w + far.xyz;
+    // Still props shade it, and then any that move.
+    var lit = 1.0;
+    var layer = 0u;
+    loop {
+        lit *= past_layer(layer, in_near, in_far, reach.x);
+        continuing {
+            layer += 2u;
+            break if layer >= forward_and_layers.w;
+        }
+    }
+    return mix(lit, 1.0, saturate(reach.y * 4.0 - 3.0));
+}
+
+// Percentage-closer filtering. The taps pass from the near cascade to the far in turn, which blends them.
+fn past_layer(near_layer: u32, in_near: vec3f, in_far: vec3f, near_reach: f32) -> f32 {
     var lit = 0.0;
     var tap = FIRST_TAP;
     loop {
-        // The taps pass from one cascade to the next in turn, which blends them.
-        let is_far = reach.x > 0.92 + 0.06 * tap.x;
+        let is_far = near_reach > 0.92 + 0.06 * tap.x;
         let at = select(in_near, in_far, is_far);
         let uv = at.xy * vec2f(0.5, -0.5) + (0.5 + tap / SUN_TEXELS);
-        lit += textureSampleCompareLevel(sun_shadows, shadow_sampler, uv, i32(is_far), 0.5 - 0.25 * at.z);
+        lit += textureSampleCompareLevel(sun_shadows, shadow_sampler, uv, near_layer + u32(is_far), sun_depth(at.z));
         continuing {
             tap = vec2f(-tap.y, tap.x);
             break if tap.x == FIRST_TAP.x;
         }
     }
-    return mix(lit * 0.25, 1.0, saturate(reach.y * 4.0 - 3.0));
+    return lit * 0.25;
 }
 
 // A layer holds a lamp's faces in two rows of three.
-fn past_casters(entry: u32, beam: Beam, normal: vec3f) -> f32 {
+fn past_casters(beam: Beam, normal: vec3f) -> f32 {
     // One over the half width of a face a metre off, the near plane, and a texel's share of a face.
-    let lens = table_texel(entry, 3u);
+    let lens_and_layer = table_texel(beam.lookup);
+    let lens = bitcast<vec3f>(lens_and_layer.xyz);
     let point = normal * (length(beam.to_lamp) * LIFT * 2.0 * lens.z / lens.x) - beam.to_lamp;
     let size = abs(point);
     let axis = select(select(2.0, 1.0, size.y > size.z), 0.0, size.x > max(size.y, size.z));
@@ -68,7 +90,7 @@ fn past_casters(entry: u32, beam: Beam, normal: vec3f) -> f32 {
     var tap = FIRST_TAP;
     loop {
         let at = (uv + tap * lens.z) * vec2f(1.0 / 3.0, 0.5);
-        lit += textureSampleCompareLevel(lamp_shadows, shadow_sampler, at, i32(beam.shadow_layer), lens.y * nearness);
+        lit += textureSampleCompareLevel(lamp_shadows, shadow_sampler, at, lens_and_layer.w, lens.y * nearness);
         continuing {
             tap = vec2f(-tap.y, tap.x);
             break if tap.x == FIRST_TAP.x;
@@ -77,15 +99,15 @@ fn past_casters(entry: u32, beam: Beam, normal: vec3f) -> f32 {
     return lit * 0.25;
 }
 
-fn lamplight(list: u32, receiver: Receiver) -> vec3f {
-    let entries = entries_of(list);
+fn lamplight(receiver: Receiver) -> vec3f {
+    let entries = lamps_at(receiver.relative);
     var sum = unshadowed(entries.y, entries.z, receiver);
     var entry = entries.x;
     if entry < entries.y {
         loop {
             let beam = beam_of(entry, receiver);
             if any(beam.light > vec3f(0.0)) {
-                sum += beam.light * past_casters(entry, beam, receiver.normal);
+                sum += beam.light * past_casters(beam, receiver.normal);
             }
             continuing {
                 entry++;

@@ -1,9 +1,8 @@
-// Draws props into shadow maps. Their transforms lead straight to the map's own space.
+// Draws props into shadow maps.
 
-import package::objects::model::{Instance, ModelVertex, placed};
-
-@group(0) @binding(0) var model_sampler: sampler;
-@group(0) @binding(1) var model_maps: texture_2d_array<f32>;
+import package::gpu::screen::screen_corner;
+import package::lighting::shadow_maps::sun_depth;
+import package::objects::model::{ModelVertex, SLOT_BITS, instance_of, model_maps, model_sampler, viewpoint};
 
 struct Cast {
     @builtin(position) clip: vec4f,
@@ -12,23 +11,34 @@ struct Cast {
     @location(2) on_face: vec3f,
 }
 
+fn placed(vertex: ModelVertex) -> vec3f {
+    let instance = instance_of(vertex);
+    return instance.centre + vertex.position * instance.rows;
+}
+
 fn cast_at(clip: vec4f, vertex: ModelVertex, on_face: vec3f) -> Cast {
     return Cast(clip, vertex.uv, vec2f(vertex.maps_and_cutoff.xw) * vec2f(1.0, 1.0 / 255.0), on_face);
 }
 
 // Whatever is nearer the sun than the map's range is flattened on to it.
 @vertex
-fn sun(vertex: ModelVertex, instance: Instance) -> Cast {
-    let at = placed(vertex, instance);
-    return cast_at(vec4f(at.xy, min(0.5 - 0.25 * at.z, 1.0), 1.0), vertex, vec3f(0.0, 0.0, 1.0));
+fn sun(vertex: ModelVertex) -> Cast {
+    let at = viewpoint.lenses[0] * placed(vertex);
+    return cast_at(vec4f(at.xy, min(sun_depth(at.z), 1.0), 1.0), vertex, vec3f(0.0, 0.0, 1.0));
 }
 
 // The near plane is at 1. All of a lamp's faces take one draw, each squeezed into its own sixth of the target.
 @vertex
-fn lamp(vertex: ModelVertex, instance: Instance) -> Cast {
-    let at = placed(vertex, instance);
-    let tile = vec2f(f32(instance.lamps_or_face >> 1u) * 2.0 - 2.0, 1.0 - f32(instance.lamps_or_face & 1u) * 2.0);
+fn lamp(vertex: ModelVertex) -> Cast {
+    let face = vertex.entry >> SLOT_BITS;
+    let at = viewpoint.lenses[face] * placed(vertex);
+    let tile = vec2f(f32(face >> 1u) * 2.0 - 2.0, 1.0 - f32(face & 1u) * 2.0);
     return cast_at(vec4f((at.xy + tile * at.z) * vec2f(1.0 / 3.0, 0.5), 1.0, at.z), vertex, at);
+}
+
+@vertex
+fn erase(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return screen_corner(index).position;
 }
 
 // Clip distances are an optional feature.

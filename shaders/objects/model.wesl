@@ -1,6 +1,36 @@
-// A model's vertices, and its instances.
+// A model's vertices, and its instances, which are pulled from a texture where they stay from frame to frame.
 
-// As in `meshes.rs`.
+@if(casters) const GROUP = 0;
+@if(!casters) const GROUP = 1;
+
+@group(GROUP) @binding(0) var model_sampler: sampler;
+@group(GROUP) @binding(1) var model_maps: texture_2d_array<f32>;
+@group(GROUP) @binding(2) var<uniform> viewpoint: Viewpoint;
+@group(GROUP) @binding(3) var instances: texture_2d<u32>;
+
+// As in `instances.rs`.
+const SLOT_BITS = 21u;
+const ROW_SLOTS = 512u;
+const BLOCK = 1024.0;
+// As in `lod.rs`.
+const CHANGE_FROM = 1.14;
+// The last share of its draw distance, over which a prop shrinks away.
+const SHRINKING = 0.3;
+// As in `prop.rs`: the share of its radius by which a prop may rise or sink.
+const PLAY = 0.25;
+
+struct Viewpoint {
+    // What positions are measured from: whole blocks, and metres within one.
+    block: vec3i,
+    focal_length: f32,
+    within: vec3f,
+    // 0 if the view is orthographic, and otherwise 1.
+    perspective: f32,
+    // To the space of each face of a shadow map.
+    lenses: array<mat3x3f, 6>,
+}
+
+// As in `meshes.rs`. Positions are from the centre of the model's sphere.
 struct ModelVertex {
     @location(0) position: vec3f,
     @location(1) normal_and_translucency: vec4f,
@@ -9,21 +39,65 @@ struct ModelVertex {
     @location(4) emissive_and_variety: vec4f,
     // The layers of its colour, normal and emissive maps, and the alpha under which it is cut away, out of 255.
     @location(5) maps_and_cutoff: vec4u,
+    // The point that the model shrinks toward, and the radius of its sphere.
+    @location(6) root_and_radius: vec4f,
+    // The pixels of radius at which the finer level has given way, and at which this one has.
+    @location(7) least_pixels: vec2f,
+    // The instance's slot, and bits that depend on the pass.
+    @location(8) entry: u32,
 }
 
-// As in `calls.rs`.
 struct Instance {
-    // The rows of its transform.
-    @location(6) x: vec4f,
-    @location(7) y: vec4f,
-    @location(8) z: vec4f,
-    // How far it rises to meet the drawn ground, its share of the pixels while it gives way to another level, and a
-    // number from −1 to 1 that is its own.
-    @location(9) lift_share_and_luck: vec3f,
-    // Its list of lamps or, in a lamp's shadow map, its face.
-    @location(10) lamps_or_face: u32,
+    // Of its basis.
+    rows: mat3x3f,
+    centre: vec3f,
+    draw_distance: f32,
+    // A number from −1 to 1 that is its own.
+    luck: f32,
 }
 
-fn placed(vertex: ModelVertex, instance: Instance) -> vec3f {
-    return vec4f(vertex.position, 1.0) * mat3x4f(instance.x, instance.y, instance.z);
+fn instance_of(vertex: ModelVertex) -> Instance {
+    let slot = vertex.entry & ((1u << SLOT_BITS) - 1u);
+    let first = vec2u(slot % ROW_SLOTS * 4u, slot / ROW_SLOTS);
+    let x = bitcast<vec4f>(textureLoad(instances, first, 0));
+    let y = bitcast<vec4f>(textureLoad(instances, first + vec2u(1u, 0u), 0));
+    let z = bitcast<vec4f>(textureLoad(instances, first + vec2u(2u, 0u), 0));
+    let last = textureLoad(instances, first + vec2u(3u, 0u), 0);
+    return Instance(
+        mat3x3f(x.xyz, y.xyz, z.xyz),
+        vec3f(bitcast<vec3i>(last.xyz) - viewpoint.block) * BLOCK + (vec3f(x.w, y.w, z.w) - viewpoint.within),
+        max(bitcast<f32>(last.w & ~255u), 1e-6),
+        (f32(bitcast<i32>(last.w << 24u) >> 24u) + 0.5) / 128.0,
+    );
+}
+
+// A vertex of a prop in the picture.
+struct Posed {
+    relative: vec3f,
+    // How far it rises to meet the drawn ground.
+    lift: f32,
+    // The range of the dither whose pixels this level of detail takes.
+    kept: vec2f,
+}
+
+fn posed(vertex: ModelVertex, instance: Instance) -> Posed {
+    let radius = vertex.root_and_radius.w * stretch_of(instance.rows);
+    let distance = length(instance.centre);
+    let pixels = radius * viewpoint.focal_length / max(mix(1.0, distance, viewpoint.perspective), 1e-6);
+    let shares = saturate((pixels / max(vertex.least_pixels, vec2f(1e-6)) - 1.0) / (CHANGE_FROM - 1.0));
+    let has_neighbours = (vec2u(vertex.entry >> SLOT_BITS) & vec2u(1u, 2u)) != vec2u(0u);
+    let kept = select(vec2f(0.0, 1.0), shares, has_neighbours);
+
+    // A level that keeps no pixel shrinks to a point, as does a prop that is past its draw distance.
+    let size = select(0.0, saturate((1.0 - (distance - radius) / instance.draw_distance) / SHRINKING), kept.x < kept.y);
+    let shrunk = vertex.position * size + vertex.root_and_radius.xyz * (1.0 - size);
+    let root_of_lift = f32(bitcast<i32>(vertex.entry) >> (SLOT_BITS + 2u)) / 255.0;
+    return Posed(instance.centre + shrunk * instance.rows, root_of_lift * abs(root_of_lift) * radius * PLAY, kept);
+}
+
+// Gershgorin's bound, as in `Sphere::transformed`.
+fn stretch_of(rows: mat3x3f) -> f32 {
+    let squared = rows * transpose(rows);
+    let sums = abs(squared[0]) + abs(squared[1]) + abs(squared[2]);
+    return sqrt(max(sums.x, max(sums.y, sums.z)));
 }

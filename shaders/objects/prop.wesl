@@ -4,29 +4,26 @@ import package::gpu::overdraw::ONE_SHADING;
 import package::lighting::atmosphere::{air_toward, transmitted};
 import package::lighting::cascades::{cascade_offset, sun_aloft, sun_and_clearance};
 import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, toward_edges};
-import package::lighting::lamps::{entries_of, unshadowed};
+import package::lighting::lamps::{lamps_at, unshadowed};
 import package::lighting::receiver::{Receiver, facing_of};
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
-import package::objects::model::{Instance, ModelVertex, placed};
+import package::objects::model::{ModelVertex, Posed, instance_of, model_maps, model_sampler, posed};
 import package::output::{Written, from_radiance, written};
 import package::view::{distance_bits, frame, sight_to};
-
-@group(1) @binding(0) var model_sampler: sampler;
-@group(1) @binding(1) var model_maps: texture_2d_array<f32>;
 
 // How much each channel differs from one prop to the next, with a variety of 1.
 const VARIETY = vec3f(0.42, 0.24, 0.08);
 
 // Shadows and lamps meet a prop where it truly stands, and only its picture moves to meet the drawn ground.
-fn clip_of(relative: vec3f, instance: Instance) -> vec4f {
-    return frame.clip_from_relative * vec4f(relative + vec3f(0.0, instance.lift_share_and_luck.x, 0.0), 1.0);
+fn clip_of(pose: Posed) -> vec4f {
+    return frame.clip_from_relative * vec4f(pose.relative + vec3f(0.0, pose.lift, 0.0), 1.0);
 }
 
-// While a prop changes level, each takes the pixels that the other leaves. The coarser has the negative share.
-fn is_left_out(pixel: vec2f, share: f32) -> bool {
+// While a prop changes level, each takes the pixels that the other leaves.
+fn is_left_out(pixel: vec2f, kept: vec2f) -> bool {
     // Jimenez's interleaved gradient noise (2014).
     let noise = fract(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
-    return (noise < abs(share)) == (share < 0.0);
+    return noise < kept.x || noise >= kept.y;
 }
 
 struct Shaded {
@@ -41,15 +38,17 @@ struct Shaded {
     @location(6) sunlight: vec3f,
     @location(7) skylight: vec3f,
     @location(8) halfway: vec3f,
-    @location(9) @interpolate(flat) to_sun_and_share: vec4f,
+    @location(9) @interpolate(flat) to_sun: vec3f,
     @location(10) @interpolate(flat) maps_and_cutoff: vec4f,
-    @location(11) @interpolate(flat) lamps: u32,
+    @location(11) @interpolate(flat) kept: vec2f,
     @location(12) terrain_sun: vec2f,
 }
 
-fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
-    let relative = placed(vertex, instance);
-    let rows = mat3x3f(instance.x.xyz, instance.y.xyz, instance.z.xyz);
+fn shaded_at(vertex: ModelVertex) -> Shaded {
+    let instance = instance_of(vertex);
+    let pose = posed(vertex, instance);
+    let relative = pose.relative;
+    let rows = instance.rows;
     // Cofactors keep normals square to a surface that is stretched.
     let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     let normal = normalize(vertex.normal_and_translucency.xyz * cofactors * sign(dot(rows[0], cofactors[0])));
@@ -59,10 +58,10 @@ fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
     let distance = length(sight);
     let air = air_toward(relative);
     let clear = transmitted(air.density * distance) * (1.0 - edge_mist(toward_edges(relative), frame.mist, distance));
-    let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.lift_share_and_luck.z);
+    let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.luck);
     let bounced = frame.sunlight * BOUNCE * max(frame.to_sun.y, 0.0) * (0.5 - 0.5 * normal.y);
     return Shaded(
-        clip_of(relative, instance),
+        clip_of(pose),
         relative,
         vec4f(normal, vertex.normal_and_translucency.w),
         vertex.uv,
@@ -72,16 +71,16 @@ fn shaded_at(vertex: ModelVertex, instance: Instance) -> Shaded {
         frame.sunlight,
         frame.skylight * exposed.sky + bounced,
         frame.to_sun - sight / (distance + 1e-6),
-        vec4f(frame.to_sun, instance.lift_share_and_luck.y),
+        frame.to_sun,
         vec4f(vertex.maps_and_cutoff) * vec4f(1.0, 1.0, 1.0, 1.0 / 255.0),
-        instance.lamps_or_face,
+        pose.kept,
         sun_and_clearance(light_map, frame.cascades, relative, exposed.sun),
     );
 }
 
 @vertex
-fn near_vertex(vertex: ModelVertex, instance: Instance) -> Shaded {
-    return shaded_at(vertex, instance);
+fn near_vertex(vertex: ModelVertex) -> Shaded {
+    return shaded_at(vertex);
 }
 
 // Close to the sRGB curve.
@@ -95,16 +94,16 @@ fn map_at(uv: vec2f, layer: f32) -> vec4f {
 
 // The sky is brightest overhead, and toward the sun.
 fn daylight_on(shaded: Shaded, receiver: Receiver, sun: f32) -> vec3f {
-    let to_sun = shaded.to_sun_and_share.xyz;
+    let to_sun = shaded.to_sun;
     let sky = 0.6 + 0.36 * receiver.normal.y + 0.14 * dot(receiver.normal.xz, to_sun.xz);
     return shaded.sunlight * (facing_of(receiver, to_sun) * sun) + shaded.skylight * sky;
 }
 
 fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Written {
     let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
-    let past_props = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz, shaded.to_sun_and_share.xyz);
+    let past_props = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz);
     let sun = sun_aloft(shaded.terrain_sun) * past_props;
-    let light = daylight_on(shaded, receiver, sun) + lamplight(shaded.lamps, receiver);
+    let light = daylight_on(shaded, receiver, sun) + lamplight(receiver);
     let reflected = light * linear(texel) * shaded.colour_and_roughness.rgb + shaded.sunlight * (sun * shine);
     return written(from_radiance(reflected + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
 }
@@ -125,7 +124,7 @@ fn bumped(shaded: Shaded) -> vec3f {
 fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
     let normal = bumped(shaded);
     let roughness = shaded.colour_and_roughness.w;
-    let facing = max(dot(normal, shaded.to_sun_and_share.xyz), 0.0);
+    let facing = max(dot(normal, shaded.to_sun), 0.0);
     let shine = facing * glint(normal, shaded.halfway, roughness) * 0.04 * (1.0 - roughness);
     return lit(shaded, normal, texel, linear(map_at(shaded.uv, shaded.maps_and_cutoff.z).rgb), shine);
 }
@@ -139,7 +138,7 @@ fn solid(shaded: Shaded) -> Written {
 fn cut(shaded: Shaded) -> Written {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
     let result = with_all_maps(shaded, texel.rgb);
-    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.to_sun_and_share.w) {
+    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.kept) {
         discard;
     }
     return result;
@@ -149,7 +148,7 @@ fn cut(shaded: Shaded) -> Written {
 @fragment
 fn simple(shaded: Shaded) -> Written {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
-    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.to_sun_and_share.w) {
+    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.kept) {
         discard;
     }
     return lit(shaded, normalize(shaded.normal_and_translucency.xyz), texel.rgb, vec3f(1.0), 0.0);
@@ -160,22 +159,22 @@ struct Distant {
     @builtin(position) @invariant clip: vec4f,
     @location(0) radiance: vec3f,
     @location(1) relative: vec3f,
-    @location(2) @interpolate(flat) share: f32,
+    @location(2) @interpolate(flat) kept: vec2f,
 }
 
 @vertex
-fn distant_vertex(vertex: ModelVertex, instance: Instance) -> Distant {
-    let shaded = shaded_at(vertex, instance);
+fn distant_vertex(vertex: ModelVertex) -> Distant {
+    let shaded = shaded_at(vertex);
     let receiver = Receiver(shaded.relative, shaded.normal_and_translucency.xyz, shaded.normal_and_translucency.w);
-    let lamps = entries_of(shaded.lamps);
+    let lamps = lamps_at(shaded.relative);
     let light = daylight_on(shaded, receiver, sun_aloft(shaded.terrain_sun)) + unshadowed(lamps.x, lamps.z, receiver);
     let radiance = light * shaded.colour_and_roughness.rgb + shaded.emissive + shaded.veil;
-    return Distant(shaded.clip, radiance, shaded.relative, shaded.to_sun_and_share.w);
+    return Distant(shaded.clip, radiance, shaded.relative, shaded.kept);
 }
 
 @fragment
 fn distant(far: Distant) -> Written {
-    if is_left_out(far.clip.xy, far.share) {
+    if is_left_out(far.clip.xy, far.kept) {
         discard;
     }
     return written(from_radiance(far.radiance), vec4f(far.relative, 1.0));
@@ -184,20 +183,20 @@ fn distant(far: Distant) -> Written {
 struct Outlined {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) map_cutoff_and_share: vec3f,
+    @location(1) @interpolate(flat) map_cutoff_and_kept: vec4f,
     @location(2) relative: vec3f,
 }
 
 @vertex
-fn depth_vertex(vertex: ModelVertex, instance: Instance) -> Outlined {
-    let relative = placed(vertex, instance);
+fn depth_vertex(vertex: ModelVertex) -> Outlined {
+    let pose = posed(vertex, instance_of(vertex));
     let map_and_cutoff = vec2f(vertex.maps_and_cutoff.xw) * vec2f(1.0, 1.0 / 255.0);
-    return Outlined(clip_of(relative, instance), vertex.uv, vec3f(map_and_cutoff, instance.lift_share_and_luck.y), relative);
+    return Outlined(clip_of(pose), vertex.uv, vec4f(map_and_cutoff, pose.kept), pose.relative);
 }
 
 fn is_cut_away(outlined: Outlined) -> bool {
-    let alpha = map_at(outlined.uv, outlined.map_cutoff_and_share.x).a;
-    return alpha < outlined.map_cutoff_and_share.y || is_left_out(outlined.clip.xy, outlined.map_cutoff_and_share.z);
+    let alpha = map_at(outlined.uv, outlined.map_cutoff_and_kept.x).a;
+    return alpha < outlined.map_cutoff_and_kept.y || is_left_out(outlined.clip.xy, outlined.map_cutoff_and_kept.zw);
 }
 
 @fragment

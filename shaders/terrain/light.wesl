@@ -31,7 +31,6 @@ struct PatchPoint {
     @if(full_light) @location(7) @interpolate(flat) cascade_centre: vec4f,
     @if(full_light) @location(8) @interpolate(flat) cascade_limits: vec4f,
     @if(full_light) @location(9) sight: vec3f,
-    @if(populated) @location(10) @interpolate(flat) lamps: u32,
 }
 
 fn point_at(relative: vec3f, maps: vec4f) -> PatchPoint {
@@ -73,11 +72,11 @@ fn in_daylight(point: PatchPoint, site: Site, surface: Surface) -> vec4f {
 
     let albedo = surface.albedo * surface.albedo * dry;
     var direct = max(dot(surface.normal, to_sun), 0.0) * exposed.sun;
-    @if(populated) direct *= sun_past_props(site.relative, vec3f(0.0), to_sun);
+    @if(populated) direct *= sun_past_props(site.relative, vec3f(0.0));
     let open = exposed.sky * (0.7 + 0.3 * surface.normal.y) * surface.occlusion;
     let bounced = max(to_sun.y, 0.0) * (surface.occlusion - open);
     var light = sunlight * (direct + BOUNCE * bounced) + point.skylight_and_mist.rgb * open;
-    @if(populated) light += lamplight(point.lamps, Receiver(site.relative, surface.normal, 0.0));
+    @if(populated) light += lamplight(Receiver(site.relative, surface.normal, 0.0));
     // Rough ground shadows most of its own highlights.
     let halfway = to_sun - point.sight * (1.0 / distance);
     let specular = direct * glint(normalize(surface.normal), halfway, surface.roughness) * 0.04 * (1.0 - surface.roughness);

@@ -15,10 +15,9 @@ import package::view::frame;
 @else alias Shaded = Written;
 
 @vertex
-fn vertex(corner: PatchVertex, @if(populated) @location(6) lamps: u32) -> PatchPoint {
+fn vertex(corner: PatchVertex) -> PatchPoint {
     let relative = position_of(corner);
     var point = point_at(relative, site_coordinates(relative, corner));
-    @if(populated) point.lamps = lamps;
     return point;
 }
 

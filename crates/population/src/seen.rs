@@ -23,9 +23,9 @@ pub struct Seen<'a> {
 }
 
 impl Population {
-    /// As [`Scene::cull`]. Keep one `visible` with each patch list.
+    /// As [`Scene::cull_coarsely`], which suits Escarp's renderer. Keep one `visible` with each patch list.
     pub fn cull<'a>(&'a self, patches: &mut PatchList, visible: &'a mut Visible) -> Seen<'a> {
-        self.cull_by(Scene::cull, patches, visible)
+        self.cull_by(Scene::cull_coarsely, patches, visible)
     }
 
     /// As [`Scene::cull`], for a game that draws the props itself and wants the lights that fall on each.

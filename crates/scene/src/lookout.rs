@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use escarp_quadtree::{Optimisation, PatchList, Run, Selection, Sight, View, Visibility};
+use escarp_quadtree::{Optimisation, PatchGrain, PatchList, Run, Selection, Sight, View, Visibility};
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::anti_portal::Outline;
@@ -12,18 +12,29 @@ use crate::shape::{ROUNDING, check_position};
 use crate::walk::Filter;
 use crate::{AntiPortalId, Box3, ClusterId, CubeSight, Object, ObjectList, Placed, Scene};
 
-/// Only this many anti-portals hide anything from one view: those that look largest.
-const MAX_ANTI_PORTALS: usize = u64::BITS as usize;
 /// Where a node spans more than these shares of the picture, its objects are tested one by one as well as together:
 /// against the frustum planes that it crosses, and against the horizon and the cubes.
 const FRUSTUM_SHARE: f64 = 1.0 / 8.0;
 const GROUND_SHARE: f64 = 1.0 / 2.0;
-/// Coarse culling takes a subtree whole if it spans less than this share of the picture, and has no more objects.
-const CLUSTER_SHARE: f64 = 1.0 / 2.0;
+/// The most objects that are taken as one subtree.
 const CLUSTER_OBJECTS: u32 = 1024;
-/// It asks whether an object is hidden only if it spans this share of the picture, and uses fewer anti-portals.
-const LARGE_SHARE: f64 = 1.0 / 8.0;
-const COARSE_ANTI_PORTALS: usize = 8;
+
+/// What a cull leaves untested.
+#[derive(Clone, Copy)]
+struct Shortcuts {
+    /// A subtree that spans less than this share of the picture is taken whole.
+    cluster_share: f64,
+    /// An object that spans less than this share is not asked whether it is hidden.
+    object_share: f64,
+    /// Only this many anti-portals hide anything: those that look largest.
+    anti_portals: usize,
+}
+
+impl Shortcuts {
+    const NONE: Self = Self { cluster_share: 0.0, object_share: 0.0, anti_portals: u64::BITS as usize };
+    /// A GPU draws what these let through sooner than a CPU could cull it. A software rasteriser does not.
+    const FOR_A_GPU: Self = Self { cluster_share: 1.0 / 2.0, object_share: 1.0 / 8.0, anti_portals: 8 };
+}
 
 /// How finely objects are culled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +71,8 @@ impl Workspace {
     /// cannot be drawn from.
     pub fn look<'a>(&'a mut self, scene: &'a Scene, patches: &'a mut PatchList, grain: Grain) -> Option<Lookout<'a>> {
         let frustum = Some(self.sight.look(patches)).filter(|&all| all != Visibility::Outside)?;
+        let is_for_a_gpu = grain == Grain::Clusters && patches.advice().grain == PatchGrain::Runs;
+        let shortcuts = if is_for_a_gpu { Shortcuts::FOR_A_GPU } else { Shortcuts::NONE };
         let has_horizon = patches.is_occluding();
         let (selection, runs) = patches.runs_mut()?;
         let (offset, on) = (check_position(selection.offset).ok()?, selection.settings.optimisations);
@@ -67,7 +80,7 @@ impl Workspace {
         self.umbras.clear();
         // What an anti-portal stands for might cast no shadow.
         if on.has(Optimisation::AntiPortals) && !selection.is_casters() {
-            self.cast_umbras(scene, &View { eye, ..selection.view }, origin, frustum, grain);
+            self.cast_umbras(scene, &View { eye, ..selection.view }, origin, frustum, shortcuts.anti_portals);
         }
         let anti_portals = !u64::MAX.unbounded_shl(self.umbras.len() as u32);
         let cubes = scene.cubes().filter(|_| !selection.is_casters()).map(|cubes| cubes.sight(selection));
@@ -84,6 +97,7 @@ impl Workspace {
             origin,
             workspace: self,
             grain,
+            shortcuts,
             cubes,
             farthest,
             is_occluding,
@@ -99,7 +113,7 @@ impl Workspace {
         Some(Lookout { patches: runs, ..lookout })
     }
 
-    fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility, grain: Grain) {
+    fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility, most: usize) {
         self.planes.clear();
         self.candidates.clear();
         for (id, anti_portal) in &scene.anti_portals {
@@ -110,7 +124,6 @@ impl Workspace {
             }
         }
         self.candidates.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let most = if grain == Grain::Clusters { COARSE_ANTI_PORTALS } else { MAX_ANTI_PORTALS };
         for anti_portal in self.candidates.iter().map(|&(_, id)| &scene.anti_portals[id]) {
             let first = self.planes.len();
             if self.umbras.len() < most
@@ -134,6 +147,7 @@ pub(crate) struct Lookout<'a> {
     origin: DVec3,
     workspace: &'a Workspace,
     grain: Grain,
+    shortcuts: Shortcuts,
     cubes: Option<CubeSight<'a>>,
     /// By the cubes.
     pub farthest: Option<f64>,
@@ -235,8 +249,9 @@ impl Lookout<'_> {
         width_squared / (distance_squared * self.picture.powi(2))
     }
 
-    fn looks_large(&self, &Object { sphere, .. }: &Object) -> bool {
-        self.share_squared(4.0 * sphere.radius.powi(2), sphere.centre.distance_squared(self.eye)) > LARGE_SHARE.powi(2)
+    fn looks_small(&self, &Object { sphere, .. }: &Object) -> bool {
+        self.share_squared(4.0 * sphere.radius.powi(2), sphere.centre.distance_squared(self.eye))
+            < self.shortcuts.object_share.powi(2)
     }
 
     fn is_unoccluded(&self, &Object { sphere, .. }: &Object, tests_ground: bool, anti_portals: u64) -> bool {
@@ -270,7 +285,7 @@ impl Filter for Lookout<'_> {
 
     #[inline]
     fn takes_whole(&self, doubt: Doubt, count: u32) -> bool {
-        self.grain == Grain::Clusters && doubt.share_squared < CLUSTER_SHARE.powi(2) && count <= CLUSTER_OBJECTS
+        doubt.share_squared < self.shortcuts.cluster_share.powi(2) && count <= CLUSTER_OBJECTS
     }
 
     #[inline]
@@ -298,8 +313,7 @@ impl Filter for Lookout<'_> {
         let tests_ground = self.is_occluding && doubt.share_squared > GROUND_SHARE.powi(2);
         if tests_ground || doubt.anti_portals != 0 {
             chosen = passing(objects, chosen, |object| {
-                self.grain == Grain::Clusters && !self.looks_large(object)
-                    || self.is_unoccluded(object, tests_ground, doubt.anti_portals)
+                self.looks_small(object) || self.is_unoccluded(object, tests_ground, doubt.anti_portals)
             });
         }
         chosen

@@ -2,48 +2,146 @@
 
 use std::ops::Range;
 
-use super::calls::{Calls, Run};
+use escarp_quadtree::Optimisation;
+use escarp_shaders::PropShader;
+
+use super::calls::{Calls, Step};
+use super::draw_list::{DrawList, Group};
+use super::meshes::Finish::{Cut, Simple, Solid};
+use super::meshes::Meshes;
+use super::pipelines::Purpose;
+use super::{PropFrame, outlines};
 use crate::gpu::recorder::Pass;
 use crate::renderer::draw::Facing;
-use crate::{DrawCounters, DrawInfo};
+use crate::{DepthTarget, DrawCounters, DrawInfo, Error};
+
+/// The picture's draws, by their shader and in this order.
+#[derive(Clone, Debug)]
+pub(super) struct Lists {
+    solid: Range<usize>,
+    cut: Range<usize>,
+    simple: Range<usize>,
+    distant: Range<usize>,
+    prepass: Range<usize>,
+}
+
+impl Lists {
+    /// Of the list's last batch.
+    pub fn new(list: &mut DrawList, meshes: &Meshes, frame: &PropFrame) -> Self {
+        use Group::{Distant, Large, LargeChanging, Small, SmallChanging};
+        let (is_mirrored, has_prepass) = (frame.view.is_mirrored(), frame.has(Optimisation::DepthPrepass));
+        Self {
+            solid: list.list(meshes, is_mirrored, |group| matches!(group, Large | Small).then_some([Solid, Solid])),
+            cut: list.list(meshes, is_mirrored, |group| match group {
+                Large | Small => Some([Cut, Cut]),
+                LargeChanging | SmallChanging => Some([Solid, Cut]),
+                Distant => None,
+            }),
+            simple: list.list(meshes, is_mirrored, |group| (group != Distant).then_some([Simple, Simple])),
+            distant: list.list(meshes, is_mirrored, |group| (group == Distant).then_some([Solid, Simple])),
+            // Near leaves lie many deep, and are all that a prepass has measured faster for.
+            prepass: list.list(meshes, is_mirrored, |group| {
+                (has_prepass && matches!(group, Large | LargeChanging)).then_some([Simple, Simple])
+            }),
+        }
+    }
+}
+
+/// The lines of a debug view.
+#[derive(Clone, Debug)]
+struct Outlines {
+    pipeline: wgpu::RenderPipeline,
+    ends: wgpu::Buffer,
+    count: u32,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct PropDraw {
     pub counters: DrawCounters,
     /// The lamps and the shadow maps.
     pub nearby: wgpu::BindGroup,
-    pub(super) maps: wgpu::BindGroup,
-    pub(super) calls: Calls,
-    pub(super) facing: Facing,
-    /// The draws that never discard a pixel, and all the others.
-    pub(super) lists: [Range<usize>; 2],
+    models: wgpu::BindGroup,
+    calls: Calls,
+    lists: Lists,
+    facing: Facing,
     /// What goes before the terrain, and what after it.
-    pub(super) steps: [Vec<Run>; 2],
-    pub(super) outlines: Option<(wgpu::RenderPipeline, wgpu::Buffer, u32)>,
+    near: Vec<Step>,
+    distant: Vec<Step>,
+    outlines: Option<Outlines>,
 }
 
 impl PropDraw {
-    pub(super) fn bind(&self, pass: &mut Pass) {
-        pass.set_bind_group(1, &self.maps, &[]);
-        pass.set_bind_group(2, &self.nearby, &[]);
+    /// One that can draw only depth.
+    pub(super) fn new(
+        counters: DrawCounters,
+        nearby: wgpu::BindGroup,
+        models: wgpu::BindGroup,
+        calls: Calls,
+        lists: Lists,
+        facing: Facing,
+    ) -> Self {
+        Self { counters, nearby, models, calls, lists, facing, near: Vec::new(), distant: Vec::new(), outlines: None }
+    }
+
+    pub(super) fn add_steps(
+        &mut self,
+        pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
+        &PropFrame { selection, look, targets, .. }: &PropFrame,
+    ) -> Result<(), Error> {
+        if selection.is_casters() {
+            return Ok(());
+        }
+        let (lists, facing) = (self.lists.clone(), self.facing);
+        let colour = |shader| {
+            Purpose::Colour(targets, facing, if look.counts_shading() { PropShader::Overdraw } else { shader })
+        };
+        let mut add = |steps: &mut Vec<Step>, label, purpose, list: Range<usize>| {
+            // A pipeline that was first needed in flight would hold up that frame.
+            if !list.is_empty() || !selection.settled {
+                let step = Step { label, pipeline: pipeline(purpose)?, list };
+                self.calls.count(&step, &mut self.counters);
+                steps.extend((!step.list.is_empty()).then_some(step));
+            }
+            Ok::<_, Error>(())
+        };
+        add(&mut self.near, "depth prepass", Purpose::Prepass(targets, facing, PropShader::DepthCut), lists.prepass)?;
+        add(&mut self.near, "solid", colour(PropShader::Solid), lists.solid)?;
+        add(&mut self.near, "cut out", colour(PropShader::Cut), lists.cut)?;
+        add(&mut self.near, "foliage, matt", colour(PropShader::Simple), lists.simple)?;
+        add(&mut self.distant, "lit at vertices", colour(PropShader::Distant), lists.distant)
+    }
+
+    pub(super) fn add_outlines(
+        &mut self,
+        device: &wgpu::Device,
+        pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
+        &PropFrame { seen, selection, look, targets, .. }: &PropFrame,
+    ) -> Result<(), Error> {
+        if let Some((ends, count)) = look.debug_view.and_then(|kind| outlines::outlines(device, kind, seen, selection))
+        {
+            self.outlines =
+                Some(Outlines { pipeline: pipeline(Purpose::Outlines(targets, self.facing))?, ends, count });
+            self.counters.draw_calls += 1;
+        }
+        Ok(())
     }
 
     pub fn has_near(&self) -> bool {
-        !self.steps[0].is_empty()
+        !self.near.is_empty()
     }
 
     pub fn has_distant(&self) -> bool {
-        !self.steps[1].is_empty() || self.outlines.is_some()
+        !self.distant.is_empty() || self.outlines.is_some()
     }
 
     pub fn record_near(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
-        self.record(pass, environment, &self.steps[0]);
+        self.record(pass, environment, &self.near);
     }
 
     /// Any outlines go over them.
     pub fn record_distant(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
-        self.record(pass, environment, &self.steps[1]);
-        if let Some((pipeline, ends, count)) = &self.outlines
+        self.record(pass, environment, &self.distant);
+        if let Some(Outlines { pipeline, ends, count }) = &self.outlines
             && pass.admits(|| DrawInfo::new("outlines", 1, 0))
         {
             pass.set_pipeline(pipeline);
@@ -52,9 +150,29 @@ impl PropDraw {
         }
     }
 
-    fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, runs: &[Run]) {
+    pub(super) fn record_depth(
+        &self,
+        pass: &mut Pass,
+        pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
+        target: Option<DepthTarget>,
+    ) -> Result<(), Error> {
+        self.bind(pass);
+        let (solid, discarding) = (self.lists.solid.clone(), self.lists.cut.start..self.lists.distant.end);
+        for (shader, list) in [(PropShader::DepthSolid, solid), (PropShader::DepthCut, discarding)] {
+            let purpose = target.map_or(Purpose::Distance(self.facing), |it| Purpose::Depth(it, self.facing, shader));
+            self.calls.record(pass, &Step { label: "depth", pipeline: pipeline(purpose)?, list });
+        }
+        Ok(())
+    }
+
+    fn bind(&self, pass: &mut Pass) {
+        pass.set_bind_group(1, &self.models, &[]);
+        pass.set_bind_group(2, &self.nearby, &[]);
+    }
+
+    fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, steps: &[Step]) {
         pass.set_bind_group(0, environment, &[]);
         self.bind(pass);
-        runs.iter().for_each(|run| self.calls.record(pass, run));
+        steps.iter().for_each(|step| self.calls.record(pass, step));
     }
 }

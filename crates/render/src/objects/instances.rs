@@ -1,90 +1,176 @@
-//! Chooses how each prop in view is drawn. All of it follows smoothly from the eye's position, so nothing pops.
+//! Props' transforms, which stay in a texture from frame to frame. `shaders/objects/model.wesl` pulls them from there.
+//!
+//! The texture is handed out in small pages, so that it needs no compacting as props come and go.
 
-use escarp_population::{Prop, Seen};
-use escarp_quadtree::{DrawnGround, Optimisation, Selection, View};
-use glam::{Affine3A, DVec3, Vec3Swizzles};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::calls::{Bucket, Instance, Sorter};
-use super::lamp_table::LampTable;
-use super::meshes::{Meshes, Shape};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3, Mat3, UVec2, Vec3, Vec4};
+use wgpu::util::DeviceExt;
+use wgpu::{TextureFormat, TextureUsages};
 
-/// The bits of the groups that props are sorted into: changing level, too small to be worth a prepass, and lit at
-/// their vertices.
-pub(super) const CHANGING: u32 = 1;
-pub(super) const SMALL: u32 = 2;
-pub(super) const DISTANT: u32 = 4;
+use crate::gpu::texture::{self, Region};
 
-/// A level starts to give way at this many times its least pixels.
-const CHANGE_FROM: f32 = 1.14;
-/// The last share of its draw distance, over which a prop shrinks away.
-const SHRINKING: f32 = 0.3;
-/// Under this many pixels of radius, a prepass costs more in triangles than it saves in shading.
-const PREPASS_PIXELS: f32 = 36.0;
-/// A prop whose radius spans more pixels than this is never lit at its vertices.
-const DISTANT_PIXELS: f32 = 14.0;
+/// As in the shader: the bits of an [`Entry`] that hold its slot, the slots in a row, and the side of a block in metres.
+const SLOT_BITS: u32 = 21;
+const ROW_SLOTS: u32 = 512;
+const BLOCK: f64 = 1024.0;
+const TEXELS_A_SLOT: u32 = 4;
+const PAGE_SLOTS: usize = 16;
+const ROW_PAGES: u32 = ROW_SLOTS / PAGE_SLOTS as u32;
 
-impl Shape {
-    /// The level for a radius that spans so many `pixels`, and the share of it that has not yet given way to the next.
-    pub fn level_at(&self, pixels: f32) -> (usize, f32) {
-        let levels = self.model.levels();
-        let found = levels[..levels.len() - 1].iter().position(|level| pixels > level.least_pixels);
-        let share = |level: usize| ((pixels / levels[level].least_pixels - 1.0) / (CHANGE_FROM - 1.0)).min(1.0);
-        found.map_or((levels.len() - 1, 1.0), |level| (level, share(level)))
+/// A position that keeps its precision anywhere: whole blocks, and metres within one.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    pub block: IVec3,
+    pub within: Vec3,
+}
+
+impl From<DVec3> for Position {
+    fn from(point: DVec3) -> Self {
+        let block = (point / BLOCK).round();
+        Self { block: block.as_ivec3(), within: (point - block * BLOCK).as_vec3() }
     }
 }
 
-/// From the model's own space to one that is measured from `origin`.
-pub(super) fn transform(prop: &Prop, datum: f64, origin: DVec3) -> Affine3A {
-    Affine3A::from_mat3_translation(prop.basis, (prop.position + DVec3::Y * datum - origin).as_vec3())
+/// What the texture holds of one prop.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Instance {
+    /// Of its basis, each with that coordinate of its centre within its block.
+    rows: [Vec4; 3],
+    block: IVec3,
+    /// A float, whose lowest byte gives way to the luck.
+    draw_distance_and_luck: u32,
 }
 
-/// `view` is what they are drawn from.
-pub(super) fn gather(
-    sorter: &mut Sorter,
-    (meshes, lamps): (&Meshes, &mut LampTable),
-    Seen { population, visible, .. }: Seen,
-    (selection, view): (&Selection, &View),
-) {
-    let (mut ground, focal_length) = (DrawnGround::new(selection), selection.detail.focal_length());
-    let is_sorted = selection.settings.optimisations.has(Optimisation::FrontToBack);
-    let (is_flat, is_view_mirrored) = (selection.detail.is_orthographic(), view.is_mirrored());
-    for placed in visible.objects().iter(population.scene()) {
-        let Some((prop, datum)) = population.prop(placed.id) else { continue };
-        let (shape, sphere) = (&meshes.shapes[prop.model.index()], placed.object.sphere);
-        let (distance, play) = (sphere.centre.distance(selection.origin) as f32, prop.play(sphere.radius) as f32);
-        let radius = sphere.radius as f32 - play;
-        let size = ((1.0 - (distance - radius) / prop.draw_distance) / SHRINKING).min(1.0);
-        if size <= 0.0 {
-            continue;
-        }
-        let mut transform = transform(prop, datum, selection.origin);
-        transform.translation += transform.matrix3 * (glam::Vec3A::from(shape.root) * (1.0 - size));
-        transform.matrix3 *= size;
-        // Unlike its handle, this is the same whenever and wherever it is scattered.
-        let own = (prop.position.x.to_bits() ^ prop.position.z.to_bits().rotate_left(29)).wrapping_mul(GOLDEN) >> 32;
-        let mut instance = Instance::new(transform, lamps.list(visible.lights_on_object(placed.id)));
-        instance.luck = own as i32 as f32 / i32::MAX as f32;
-        if play > 0.0 {
-            instance.lift = (ground.height_at(prop.position.xz()) - datum as f32).clamp(-play, play);
-        }
+impl Instance {
+    /// `luck` is a number that is its own.
+    pub fn new(basis: Mat3, centre: DVec3, draw_distance: f32, luck: u8) -> Self {
+        let Position { block, within } = centre.into();
+        let rows = [0, 1, 2].map(|axis| basis.row(axis).extend(within[axis]));
+        Self { rows, block, draw_distance_and_luck: draw_distance.min(f32::MAX).to_bits() & !0xff | u32::from(luck) }
+    }
+}
 
-        let pixels = radius * focal_length / if is_flat { 1.0 } else { distance };
-        let is_distant = pixels < DISTANT_PIXELS && distance - radius > population.shadow_distance;
-        let is_mirrored = (prop.basis.determinant() < 0.0) != is_view_mirrored;
-        let rank = if is_sorted { u64::from(distance.to_bits()) << 32 | own } else { own };
-        let mut add = |level: usize, share: f32| {
-            let mesh = shape.meshes[level];
-            let near = if share == 1.0 { 0 } else { CHANGING } | if pixels < PREPASS_PIXELS { SMALL } else { 0 };
-            let group = if is_distant && !meshes.meshes[mesh as usize].has_maps { DISTANT } else { near };
-            sorter.add(Bucket { group, mesh, is_mirrored }, rank, Instance { share, ..instance });
+/// All that a frame sends for one instance of a draw: its slot, and eleven bits that depend on the pass.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+pub(super) struct Entry(u32);
+
+impl Entry {
+    /// The steps of a lift, either way.
+    const LIFT_STEPS: f32 = 255.0;
+
+    /// One level of a prop in the picture, which says whether the levels beside it are drawn too. It rises by the share
+    /// `lift` of its play, which is kept as a square root, so that it is finest near 0.
+    pub fn seen(slot: u32, has_finer: bool, has_coarser: bool, lift: f32) -> Self {
+        let steps = (lift.abs().sqrt() * Self::LIFT_STEPS + 0.5).copysign(lift) as i32;
+        let flags = u32::from(has_finer) | u32::from(has_coarser) << 1;
+        Self(slot | flags << SLOT_BITS | (steps as u32) << (SLOT_BITS + 2))
+    }
+
+    /// A prop in one face of a shadow map.
+    pub fn caster(slot: u32, face: usize) -> Self {
+        Self(slot | (face as u32) << SLOT_BITS)
+    }
+}
+
+type FreePages = Arc<Mutex<BinaryHeap<Reverse<u32>>>>;
+
+fn lock(free: &FreePages) -> MutexGuard<'_, BinaryHeap<Reverse<u32>>> {
+    free.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Slots in the texture, which are free again once this is dropped.
+pub(super) struct Slots {
+    pages: Vec<u32>,
+    free: FreePages,
+}
+
+impl Slots {
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.pages.iter().flat_map(|page| (0..PAGE_SLOTS as u32).map(move |slot| page * PAGE_SLOTS as u32 + slot))
+    }
+}
+
+impl Drop for Slots {
+    fn drop(&mut self) {
+        lock(&self.free).extend(self.pages.drain(..).map(Reverse));
+    }
+}
+
+pub(super) struct InstanceTexture {
+    pub view: wgpu::TextureView,
+    most_rows: u32,
+    /// How many pages have ever been used.
+    pages: u32,
+    free: FreePages,
+    /// The pages to upload, and their contents.
+    new_pages: Vec<u32>,
+    new_instances: Vec<Instance>,
+}
+
+impl InstanceTexture {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let most_rows = device.limits().max_texture_dimension_2d.min((1 << SLOT_BITS) / ROW_SLOTS);
+        let (free, new_pages, new_instances) = Default::default();
+        Self { view: with_rows(device, 16), most_rows, pages: 0, free, new_pages, new_instances }
+    }
+
+    /// `None` if there is no room.
+    pub fn add(&mut self, instances: impl ExactSizeIterator<Item = Instance>) -> Option<Slots> {
+        let (count, mut free) = (instances.len().div_ceil(PAGE_SLOTS), lock(&self.free));
+        if count > free.len() + (self.most_rows * ROW_PAGES - self.pages) as usize {
+            return None;
+        }
+        let mut fresh = || {
+            self.pages += 1;
+            self.pages - 1
         };
-        let (level, share) = shape.level_at(pixels);
-        add(level, share.max(f32::MIN_POSITIVE));
-        if share < 1.0 {
-            add(level + 1, -share.max(f32::MIN_POSITIVE));
+        let pages: Vec<_> = (0..count).map(|_| free.pop().map_or_else(&mut fresh, |page| page.0)).collect();
+        self.new_pages.extend(&pages);
+        self.new_instances.extend(instances);
+        self.new_instances.resize(self.new_pages.len() * PAGE_SLOTS, Instance::zeroed());
+        Some(Slots { pages, free: self.free.clone() })
+    }
+
+    /// Records the copies of what has been added. The texture may be replaced by a larger one.
+    pub fn upload(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
+        if self.new_pages.is_empty() {
+            return;
+        }
+        self.make_room(device, encoder);
+        let (contents, usage) = (bytemuck::cast_slice(&self.new_instances), wgpu::BufferUsages::COPY_SRC);
+        let label = Some("escarp new instances");
+        let buffer = &device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
+        let (page_texels, mut offset) = (PAGE_SLOTS as u32 * TEXELS_A_SLOT, 0);
+        for run in self.new_pages.chunk_by(|page, next| *next == page + 1 && !next.is_multiple_of(ROW_PAGES)) {
+            let origin = UVec2::new(run[0] % ROW_PAGES * page_texels, run[0] / ROW_PAGES);
+            let region = Region { origin, ..Region::whole(UVec2::new(run.len() as u32 * page_texels, 1)) };
+            let layout = wgpu::TexelCopyBufferLayout { offset, ..Default::default() };
+            let source = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_buffer_to_texture(source, region.in_texture(&self.view), texture::extent(region.size));
+            offset += (run.len() * PAGE_SLOTS * size_of::<Instance>()) as u64;
+        }
+        self.new_pages.clear();
+        self.new_instances = Vec::new();
+    }
+
+    fn make_room(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
+        let rows = self.pages.div_ceil(ROW_PAGES);
+        if rows > texture::size(&self.view).y {
+            let larger = with_rows(device, rows.next_power_of_two().min(self.most_rows));
+            let (old, new) = (self.view.texture(), larger.texture());
+            encoder.copy_texture_to_texture(old.as_image_copy(), new.as_image_copy(), old.size());
+            self.view = larger;
         }
     }
 }
 
-/// Mixes bits, by Fibonacci hashing.
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+fn with_rows(device: &wgpu::Device, rows: u32) -> wgpu::TextureView {
+    let (size, usage) = (UVec2::new(ROW_SLOTS * TEXELS_A_SLOT, rows), texture::SAMPLED | TextureUsages::COPY_SRC);
+    texture::flat(device, "escarp instances", size, TextureFormat::Rgba32Uint, usage)
+}

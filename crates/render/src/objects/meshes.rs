@@ -5,17 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use escarp_models::{Material, Model, Part};
+use escarp_models::{Level, Material, Model, Part};
 use escarp_scene::Sphere;
 use glam::{Vec2, Vec3, Vec4};
 use half::f16;
-use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::maps::Maps;
 use crate::Error;
-use crate::gpu::pipeline;
 use crate::gpu::texture;
 use crate::renderer::shared::Shared;
 
@@ -29,13 +27,17 @@ struct Vertex {
     colour_and_roughness: [f16; 4],
     emissive_and_variety: [f16; 4],
     maps_and_cutoff: [u8; 4],
+    root: Vec3,
+    radius: f32,
+    least_pixels: Vec2,
 }
 
 pub(super) const VERTICES: VertexBufferLayout = VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: VertexStepMode::Vertex,
     attributes: &vertex_attr_array![
-        0 => Float32x3, 1 => Float16x4, 2 => Float32x2, 3 => Float16x4, 4 => Float16x4, 5 => Uint8x4
+        0 => Float32x3, 1 => Float16x4, 2 => Float32x2, 3 => Float16x4, 4 => Float16x4, 5 => Uint8x4,
+        6 => Float32x4, 7 => Float32x2
     ],
 };
 
@@ -67,98 +69,131 @@ impl Finish {
     }
 }
 
-/// One level of a model.
-pub(super) struct Mesh {
-    /// Where the indices of each finish start, and where the last end.
-    starts: [u32; 6],
+/// Where a mesh's indices of each finish start, and where the last end.
+type Starts = [u32; 6];
+
+/// One level of detail of a model.
+pub(super) struct ShapeLevel {
+    pub mesh: u32,
     pub has_maps: bool,
+    least_pixels: f32,
 }
 
-/// A model's meshes.
+/// A model's meshes, finest first.
 pub(super) struct Shape {
-    pub model: Arc<Model>,
-    /// The point of the sphere that is nearest the origin, which it shrinks toward.
-    pub root: Vec3,
-    /// For each level.
-    pub meshes: Vec<u32>,
+    model: Arc<Model>,
+    pub levels: Vec<ShapeLevel>,
+}
+
+impl Shape {
+    /// The finest level that is drawn of a prop whose radius spans so many `pixels`.
+    #[inline]
+    pub fn level_at(&self, pixels: f32) -> usize {
+        let last = self.levels.len() - 1;
+        self.levels[..last].iter().position(|level| pixels > level.least_pixels).unwrap_or(last)
+    }
+}
+
+/// The buffers' contents so far.
+struct Packer {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    meshes: Vec<Starts>,
+    maps: Maps,
+}
+
+impl Packer {
+    /// With only the [`TRIANGLE`].
+    fn new() -> Self {
+        let vertices = [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() }).to_vec();
+        Self { vertices, indices: vec![0, 1, 2], meshes: vec![[0, 0, 0, 0, 3, 3]], maps: Maps::new() }
+    }
+
+    /// Adds the `level` that follows `finer`, of a model within `sphere`.
+    fn add(&mut self, level: &Level, finer: Option<&ShapeLevel>, sphere: Sphere) -> Result<ShapeLevel, Error> {
+        let common = Vertex {
+            // The point of the sphere that is nearest the model's origin.
+            root: -sphere.centre.clamp_length_max(sphere.radius).as_vec3(),
+            radius: sphere.radius as f32,
+            least_pixels: Vec2::new(finer.map_or(0.0, |finer| finer.least_pixels), level.least_pixels),
+            ..Vertex::zeroed()
+        };
+        let (mut starts, mut casters) = ([self.indices.len() as u32; 6], [Vec::new(), Vec::new()]);
+        for finish in Finish::SEEN {
+            for part in level.parts.iter().filter(|part| Finish::of(&part.material) == finish) {
+                let shifted = |triangle: &[u32; 3]| triangle.map(|index| index + self.vertices.len() as u32);
+                self.indices.extend(part.triangles.iter().flat_map(shifted));
+                casters[usize::from(part.material.cutoff.is_some())].extend(one_sided(part).flat_map(shifted));
+                let common = Vertex { maps_and_cutoff: self.maps.add(&part.material)?, ..common };
+                self.vertices.extend(packed(part, sphere, common));
+            }
+            starts[finish as usize + 1] = self.indices.len() as u32;
+        }
+        for (finish, casters) in [Finish::Caster, Finish::CutCaster].into_iter().zip(casters) {
+            self.indices.extend(casters);
+            starts[finish as usize + 1] = self.indices.len() as u32;
+        }
+        self.meshes.push(starts);
+        let has_maps = level.parts.iter().any(|part| part.material.maps().iter().any(Option::is_some));
+        Ok(ShapeLevel { mesh: self.meshes.len() as u32 - 1, has_maps, least_pixels: level.least_pixels })
+    }
+
+    /// Of the larger buffer.
+    fn bytes(&self) -> usize {
+        size_of_val(&self.vertices[..]).max(2 * size_of_val(&self.indices[..]))
+    }
 }
 
 pub(super) struct Meshes {
-    pub shapes: Vec<Shape>,
+    pub shapes: Arc<[Shape]>,
     /// Finer levels first, since they are nearer.
-    pub meshes: Vec<Mesh>,
+    meshes: Vec<Starts>,
     /// Every triangle comes again this many indices on, wound the other way.
     mirrored: u32,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
-    pub maps: wgpu::BindGroup,
-    /// The same, with a cheaper filter.
-    pub caster_maps: wgpu::BindGroup,
+    pub maps: wgpu::TextureView,
+    pub sampler: wgpu::Sampler,
+    pub caster_sampler: wgpu::Sampler,
     pub bytes: u64,
 }
 
 impl Meshes {
-    pub fn new(
-        shared: &Shared,
-        layout: &wgpu::BindGroupLayout,
-        models: &[(Arc<Model>, Sphere)],
-    ) -> Result<Self, Error> {
-        let (device, mut maps) = (&shared.device, Maps::new());
-        let shape = |(model, sphere): &(Arc<Model>, Sphere)| {
-            let root = (sphere.centre - sphere.centre.clamp_length_max(sphere.radius)).as_vec3();
-            Shape { model: model.clone(), root, meshes: Vec::new() }
-        };
-        let mut shapes: Vec<_> = models.iter().map(shape).collect();
-        let mut vertices =
-            [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() }).to_vec();
-        let (mut indices, mut meshes) = (vec![0, 1, 2], vec![Mesh { starts: [0, 0, 0, 0, 3, 3], has_maps: false }]);
-        let most_bytes = device.limits().max_buffer_size.min(u32::MAX.into()) as usize;
-
+    pub fn new(shared: &Shared, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
+        let (device, mut packer) = (&shared.device, Packer::new());
+        let mut shapes =
+            Vec::from_iter(models.iter().map(|(model, _)| Shape { model: model.clone(), levels: Vec::new() }));
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
-            for shape in &mut shapes {
-                let Some(level) = shape.model.levels().get(depth) else { continue };
-                let (mut starts, mut casters) = ([indices.len() as u32; 6], [Vec::new(), Vec::new()]);
-                for finish in Finish::SEEN {
-                    for part in level.parts.iter().filter(|part| Finish::of(&part.material) == finish) {
-                        let shifted = |triangle: &[u32; 3]| triangle.map(|index| index + vertices.len() as u32);
-                        indices.extend(part.triangles.iter().flat_map(shifted));
-                        casters[usize::from(part.material.cutoff.is_some())].extend(one_sided(part).flat_map(shifted));
-                        vertices.extend(packed(part, maps.add(&part.material)?));
-                    }
-                    starts[finish as usize + 1] = indices.len() as u32;
-                }
-                for (finish, casters) in [Finish::Caster, Finish::CutCaster].into_iter().zip(casters) {
-                    indices.extend(casters);
-                    starts[finish as usize + 1] = indices.len() as u32;
-                }
-                if size_of_val(&vertices[..]).max(2 * size_of_val(&indices[..])) > most_bytes {
+            for (shape, (model, sphere)) in shapes.iter_mut().zip(models) {
+                let Some(level) = model.levels().get(depth) else { continue };
+                shape.levels.push(packer.add(level, shape.levels.last(), *sphere)?);
+                if packer.bytes() as u64 > device.limits().max_buffer_size.min(u32::MAX.into()) {
                     return Err(Error::Models("more triangles than this adapter's largest buffer holds"));
                 }
-                let has_maps = level.parts.iter().any(|part| part.material.maps().iter().any(Option::is_some));
-                shape.meshes.push(meshes.len() as u32);
-                meshes.push(Mesh { starts, has_maps });
             }
         }
+        let Packer { vertices, mut indices, meshes, maps } = packer;
         let mirrored = indices.len();
         indices.extend_from_within(..);
         indices[mirrored..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
 
-        let fill = |contents, usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("escarp models"),
-                contents,
-                usage,
-            })
-        };
+        let label = Some("escarp models");
+        let fill =
+            |contents, usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
         let vertices = fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX);
         let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
-        let view = maps.upload(device, &shared.queue);
-        let bytes = vertices.size() + indices.size() + texture::bytes(&view);
-        let bind =
-            |sampler| pipeline::bind(device, "escarp model maps", layout, [Sampler(sampler), TextureView(&view)]);
-        let caster_sampler = caster_sampler(device);
-        let [maps, caster_maps] = [&shared.map_sampler, &caster_sampler].map(bind);
-        Ok(Self { shapes, meshes, mirrored: mirrored as u32, vertices, indices, maps, caster_maps, bytes })
+        let maps = maps.upload(device, &shared.queue);
+        Ok(Self {
+            shapes: shapes.into(),
+            meshes,
+            mirrored: mirrored as u32,
+            bytes: vertices.size() + indices.size() + texture::bytes(&maps),
+            vertices,
+            indices,
+            maps,
+            sampler: shared.map_sampler.clone(),
+            caster_sampler: caster_sampler(device),
+        })
     }
 
     pub fn holds(&self, models: &[(Arc<Model>, Sphere)]) -> bool {
@@ -167,7 +202,7 @@ impl Meshes {
 
     /// Those of a mesh's finishes from the first to the last.
     pub fn indices(&self, mesh: u32, [first, last]: [Finish; 2], is_mirrored: bool) -> Range<u32> {
-        let (starts, offset) = (self.meshes[mesh as usize].starts, if is_mirrored { self.mirrored } else { 0 });
+        let (starts, offset) = (self.meshes[mesh as usize], if is_mirrored { self.mirrored } else { 0 });
         starts[first as usize] + offset..starts[last as usize + 1] + offset
     }
 }
@@ -194,15 +229,15 @@ fn one_sided(part: &Part) -> impl Iterator<Item = &[u32; 3]> {
     })
 }
 
-fn packed(Part { material, vertices, .. }: &Part, maps_and_cutoff: [u8; 4]) -> impl Iterator<Item = Vertex> {
+fn packed(Part { material, vertices, .. }: &Part, sphere: Sphere, common: Vertex) -> impl Iterator<Item = Vertex> {
     let halves = |values: Vec4| values.min(Vec4::splat(f16::MAX.to_f32())).to_array().map(f16::from_f32);
     let colour = move |colour: Vec3, share: f32| halves(colour.extend(share.min(1.0)).max(Vec4::ZERO));
     vertices.iter().map(move |vertex| Vertex {
-        position: vertex.position,
+        position: (vertex.position.as_dvec3() - sphere.centre).as_vec3(),
         normal_and_translucency: halves(vertex.normal.normalize_or(Vec3::Y).extend(material.translucency.max(0.0))),
         uv: vertex.uv,
         colour_and_roughness: colour(material.colour * vertex.tint, material.roughness),
         emissive_and_variety: colour(material.emissive, material.variety),
-        maps_and_cutoff,
+        ..common
     })
 }

@@ -1,43 +1,43 @@
 //! Draws a population: its props, their shadows, and its lamps' light on them and on the terrain.
+//!
+//! Props stay on the GPU in [`cells`]. A frame joins the cached [`lod`] choices of the [`clusters`] that it sees into a
+//! [`draw_list`], redraws whatever has changed in the [`shadows`], and bins the lamps in a [`light_grid`].
 
+mod cache;
 mod calls;
-mod casters;
+mod cells;
+mod clusters;
 mod draw;
+mod draw_list;
 mod instances;
-mod lamp_shadows;
-mod lamp_table;
+mod light_grid;
+mod lod;
 mod maps;
 mod meshes;
 mod outlines;
 mod pipelines;
-mod sun_shadows;
-
-use std::ops::Range;
+mod shadows;
+mod view;
+mod viewpoints;
 
 pub(crate) use escarp_population::Seen;
 use escarp_quadtree::{Optimisation, Selection, View};
-use escarp_shaders::PropShader;
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-pub(crate) use calls::MULTI_DRAW;
-use calls::{Run, Sorter};
-use casters::Casters;
+use draw::Lists;
 pub(crate) use draw::PropDraw;
-use instances::{CHANGING, DISTANT, SMALL};
-use lamp_shadows::LampShadows;
-use lamp_table::LampTable;
-use meshes::Finish::{Cut, Simple, Solid};
+pub(crate) use draw_list::MULTI_DRAW;
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
-use sun_shadows::SunShadows;
+pub(crate) use view::PropView;
+use viewpoints::Viewpoint;
 
-use crate::gpu::pipeline;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
 use crate::renderer::draw::Facing;
 use crate::renderer::shared::Shared;
-use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
+use crate::{DepthTarget, Error, Look, Targets};
 
 /// What all views of a population share.
 pub(crate) struct Props {
@@ -49,20 +49,6 @@ pub(crate) struct Props {
     no_shadows: wgpu::TextureView,
 }
 
-/// What one view keeps from frame to frame.
-#[derive(Default)]
-pub(crate) struct PropView {
-    edition: u64,
-    sorter: Sorter,
-    casters: Casters,
-    lamps: LampTable,
-    lamp_shadows: LampShadows,
-    sun_shadows: SunShadows,
-    was_inspected: bool,
-    /// For each patch.
-    pub patch_lamps: Vec<u32>,
-}
-
 /// All that one frame of props depends on.
 pub(crate) struct PropFrame<'a> {
     pub seen: Seen<'a>,
@@ -70,123 +56,91 @@ pub(crate) struct PropFrame<'a> {
     pub view: &'a View,
     pub look: &'a Look,
     pub targets: Targets,
-    /// How many patches are drawn, and whether they are those that were culled.
-    pub patches: (usize, bool),
+}
+
+impl PropFrame<'_> {
+    fn has(&self, optimisation: Optimisation) -> bool {
+        self.selection.settings.optimisations.has(optimisation)
+    }
+
+    fn facing(&self) -> Facing {
+        Facing::new(self.view, self.selection.is_casters())
+    }
 }
 
 impl Props {
     pub fn new(shared: &Shared) -> Result<Self, Error> {
-        let (device, linear) = (&shared.device, wgpu::FilterMode::Linear);
-        let (pipelines, compare) = (Pipelines::new(device), Some(wgpu::CompareFunction::GreaterEqual));
+        let (device, linear, repeat) = (&shared.device, wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
         let sampler = wgpu::SamplerDescriptor {
             label: Some("escarp shadows"),
+            address_mode_u: repeat,
+            address_mode_v: repeat,
             mag_filter: linear,
             min_filter: linear,
-            compare,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         };
         Ok(Self {
-            meshes: Meshes::new(shared, &pipelines.maps_layout, &[])?,
-            pipelines,
+            pipelines: Pipelines::new(device),
+            meshes: Meshes::new(shared, &[])?,
             edition: 0,
             shadow_sampler: device.create_sampler(&sampler),
             no_shadows: texture::depth_array(device, "escarp no shadows", UVec2::ONE, 1),
         })
     }
 
-    /// Records any shadow passes into `recorder`.
+    /// Records any uploads and shadow passes into `recorder`.
     pub fn prepare(
         &mut self,
-        (shared, recorder): (&Shared, &mut Recorder),
-        state: &mut PropView,
+        shared: &Shared,
+        recorder: &mut Recorder,
+        state: &mut Option<Box<PropView>>,
         frame: &PropFrame,
     ) -> Result<PropDraw, Error> {
         profiling::scope!("prepare objects");
-        let &PropFrame { seen, selection, view, targets, .. } = frame;
-        if !self.meshes.holds(seen.population.models()) {
-            self.meshes = Meshes::new(shared, &self.pipelines.maps_layout, seen.population.models())?;
-            self.edition += 1;
-        }
-        if state.edition != self.edition {
-            *state = PropView { edition: self.edition, ..PropView::default() };
-        }
-        // An inspected frame shows every shadow map, and may leave any of them half drawn.
-        let is_inspected = recorder.inspection.is_some();
-        if std::mem::replace(&mut state.was_inspected, is_inspected) || is_inspected {
-            state.sun_shadows.forget();
-            state.lamp_shadows.forget();
-        }
-        let (on, meshes) = (selection.settings.optimisations, &self.meshes);
-        let mut counters = self.light((shared, recorder), state, frame)?;
-        let (sorter, all) = (&mut state.sorter, state.lamps.all);
-        let lamps = |index| if frame.patches.1 { state.lamps.list(seen.visible.lights_on_patch(index)) } else { all };
-        state.patch_lamps.clear();
-        state.patch_lamps.extend((0..frame.patches.0).map(lamps));
-        sorter.clear();
-        instances::gather(sorter, (meshes, &mut state.lamps), seen, (selection, view));
-        sorter.sort(&shared.device);
+        let (device, queue) = (&shared.device, &shared.queue);
+        self.load_models(shared, frame.seen)?;
+        state.take_if(|state| state.edition != self.edition);
+        let state = state.get_or_insert_with(|| PropView::new(device, self.edition).into());
 
-        let solid = sorter.list(meshes, |group| (group & !SMALL == 0).then_some([Solid, Solid]));
-        let cut = sorter
-            .list(meshes, |group| (group != DISTANT).then_some([if group & CHANGING > 0 { Solid } else { Cut }, Cut]));
-        let simple = sorter.list(meshes, |group| (group != DISTANT).then_some([Simple, Simple]));
-        let distant = sorter.list(meshes, |group| (group == DISTANT).then_some([Solid, Simple]));
-        let (facing, lists) = (Facing::new(view, selection.is_casters()), [solid.clone(), cut.start..distant.end]);
-        // Near leaves lie many deep, and are all that a prepass has measured faster for.
-        let has_prepass = |group| on.has(Optimisation::DepthPrepass) && group & !CHANGING == 0;
-        let prepass = sorter.list(meshes, |group| has_prepass(group).then_some([Simple, Simple]));
-        let counts_shading = frame.look.counts_shading();
-        let colour =
-            |shader| Purpose::Colour(targets, facing, if counts_shading { PropShader::Overdraw } else { shader });
-        let before = vec![
-            ("depth prepass", Purpose::Prepass(targets, facing, PropShader::DepthCut), prepass),
-            ("solid", colour(PropShader::Solid), solid),
-            ("cut out", colour(PropShader::Cut), cut),
-            ("foliage, matt", colour(PropShader::Simple), simple),
-        ];
-        let build = |steps: Vec<(_, Purpose, Range<usize>)>| {
-            let drawn = steps.into_iter().filter(|(.., list)| !list.is_empty() && !selection.is_casters());
-            let run = |(label, purpose, list)| Ok(Run { label, pipeline: self.pipelines.get(shared, purpose)?, list });
-            drawn.map(run).collect::<Result<Vec<_>, Error>>()
-        };
-        let steps = [build(before)?, build(vec![("lit at vertices", colour(PropShader::Distant), distant)])?];
-        let calls = sorter.upload(shared, meshes, on.has(Optimisation::MultiDraw));
+        state.begin_frame(recorder.inspection.is_some());
+        let picture = state.viewpoints.add(Viewpoint::of_picture(frame.selection));
+        let shadow_passes = state.update_light(device, &self.meshes, frame);
+        state.gather(&self.meshes, frame);
+        let lists = Lists::new(&mut state.list, &self.meshes, frame);
 
-        let lines = frame.look.debug_view.and_then(|kind| outlines::outlines(&shared.device, kind, seen, selection));
-        let pipeline = || self.pipelines.get(shared, Purpose::Outlines(targets, facing));
-        let outlines = lines.map(|(ends, count)| pipeline().map(|pipeline| (pipeline, ends, count))).transpose()?;
-        steps.iter().flatten().for_each(|run| calls.count(run, &mut counters));
-        counters.draw_calls += u32::from(outlines.is_some());
-        let shadows = [&state.lamp_shadows.maps, &state.sun_shadows.maps];
-        counters.model_bytes = meshes.bytes + shadows.into_iter().flatten().map(texture::bytes).sum::<u64>();
-        let [of_lamps, of_sun] = shadows.map(|maps| TextureView(maps.as_ref().unwrap_or(&self.no_shadows)));
-        let bound = [TextureView(state.lamps.upload(shared)), Sampler(&self.shadow_sampler), of_lamps, of_sun];
-        let nearby = pipeline::bind(&shared.device, "escarp lamps and shadows", &shared.nearby_layout, bound);
-        Ok(PropDraw { counters, nearby, maps: meshes.maps.clone(), calls, facing, lists, steps, outlines })
+        state.cells.texture.upload(device, recorder.encoder);
+        let calls = state.list.upload(device, queue, &self.meshes, frame.has(Optimisation::MultiDraw));
+        let nearby = self.bind_light(shared, state);
+        let mut counters = state.counters(&self.meshes);
+        let (layout, instances) = (&self.pipelines.models_layout, &state.cells.texture.view);
+        let groups = state.viewpoints.upload(device, queue, layout, &self.meshes, instances);
+
+        let pipeline = |purpose: Purpose| self.pipelines.get(shared, purpose);
+        for pass in shadow_passes {
+            // Maps that were not drawn must not count as kept.
+            pass.record(recorder, pipeline, &calls, groups, &mut counters).inspect_err(|_| state.edition = u64::MAX)?;
+        }
+        let mut draw = PropDraw::new(counters, nearby, groups[picture].clone(), calls, lists, frame.facing());
+        draw.add_steps(pipeline, frame)?;
+        draw.add_outlines(device, pipeline, frame)?;
+        Ok(draw)
     }
 
-    /// Brings the shadow maps up to date, and starts the table of lamps. Only full shading has either.
-    fn light(
-        &self,
-        (shared, recorder): (&Shared, &mut Recorder),
-        PropView { casters, lamps, lamp_shadows, sun_shadows, .. }: &mut PropView,
-        &PropFrame { seen, selection, look, patches: (_, are_culled), .. }: &PropFrame,
-    ) -> Result<DrawCounters, Error> {
-        profiling::scope!("prepare shadow maps");
-        let (device, meshes) = (&shared.device, &self.meshes);
-        let (mut cascades, mut lenses) = (sun_shadows::NO_CASCADES, Vec::new());
-        if look.is_hdr() && !selection.is_casters() {
-            let nearest = if are_culled { seen.visible.nearest() } else { 0.0 };
-            let sun = (selection.origin, nearest, seen.shadow_range, look.sun.direction());
-            cascades = sun_shadows.update((device, meshes, casters), seen.population, sun);
-            lenses = lamp_shadows.update((device, meshes, casters), seen, selection);
+    fn load_models(&mut self, shared: &Shared, seen: Seen) -> Result<(), Error> {
+        if !self.meshes.holds(seen.population.models()) {
+            self.meshes = Meshes::new(shared, seen.population.models())?;
+            self.edition += 1;
         }
-        lamps.start(seen, selection.origin, cascades, &lenses);
-        let (objects, lights) = (seen.visible.objects().len() as u32, lenses.len() as u32);
-        let mut counters = DrawCounters { objects, lights, ..DrawCounters::default() };
-        let multi_draw = selection.settings.optimisations.has(Optimisation::MultiDraw);
-        casters.record(recorder, (shared, &self.pipelines, meshes), multi_draw, &mut counters)?;
-        Ok(counters)
+        Ok(())
+    }
+
+    /// Uploads the light grid, and gives the group that holds it and the shadow maps.
+    fn bind_light(&self, shared: &Shared, state: &mut PropView) -> wgpu::BindGroup {
+        let [of_lamps, of_sun] = state.shadow_maps().map(|maps| maps.unwrap_or(&self.no_shadows).clone());
+        let table = state.light_grid.upload(&shared.device, &shared.queue);
+        let bound = [TextureView(table), Sampler(&self.shadow_sampler), TextureView(&of_lamps), TextureView(&of_sun)];
+        state.light_group.bind(&shared.device, "escarp lamps and shadows", &shared.nearby_layout, bound)
     }
 
     /// Draws depth alone into `target` or, with none, distances. The frame's own group is bound already.
@@ -196,11 +150,6 @@ impl Props {
         draw: &PropDraw,
         target: Option<DepthTarget>,
     ) -> Result<(), Error> {
-        draw.bind(pass);
-        for (shader, list) in [PropShader::DepthSolid, PropShader::DepthCut].into_iter().zip(draw.lists.clone()) {
-            let purpose = target.map_or(Purpose::Distance(draw.facing), |it| Purpose::Depth(it, draw.facing, shader));
-            draw.calls.record(pass, &Run { label: "depth", pipeline: self.pipelines.get(shared, purpose)?, list });
-        }
-        Ok(())
+        draw.record_depth(pass, |purpose| self.pipelines.get(shared, purpose), target)
     }
 }

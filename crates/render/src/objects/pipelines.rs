@@ -3,7 +3,7 @@
 use escarp_shaders::{CasterShader, Program, PropShader};
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::{calls, meshes, outlines};
+use super::{draw_list, meshes, outlines};
 use crate::gpu::pipeline::{self, ADDING, DepthTest, PipelineCache, Recipe, Slot};
 use crate::gpu::texture;
 use crate::renderer::draw::Facing;
@@ -26,6 +26,8 @@ pub(super) enum Purpose {
         of: Source,
         is_cut_out: bool,
     },
+    /// Clears part of a shadow map.
+    EraseShadows,
     Outlines(Targets, Facing),
 }
 
@@ -37,14 +39,18 @@ pub(super) enum Source {
 }
 
 pub(super) struct Pipelines {
-    pub maps_layout: wgpu::BindGroupLayout,
+    pub models_layout: wgpu::BindGroupLayout,
     built: PipelineCache<Purpose>,
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
-            maps_layout: pipeline::layout(device, "escarp model maps", &[Slot::Sampler, Slot::Array]),
+            models_layout: pipeline::layout(
+                device,
+                "escarp models",
+                &[Slot::Sampler, Slot::Array, Slot::Uniform, Slot::IntegerTexture],
+            ),
             built: PipelineCache::default(),
         }
     }
@@ -54,7 +60,7 @@ impl Pipelines {
     }
 
     fn build(&self, shared: &Shared, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
-        let groups = [&shared.layouts[0], &self.maps_layout, &shared.nearby_layout];
+        let groups = [&shared.layouts[0], &self.models_layout, &shared.nearby_layout];
         let in_colour = |program, groups, targets: Targets, facing| {
             tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
         };
@@ -83,6 +89,11 @@ impl Pipelines {
                 let from_light = Facing { is_reversed: true, culled: None };
                 tested(Recipe::new(Program::Caster(shader), &groups[1..2], None), target, from_light)
             }
+            Purpose::EraseShadows => Recipe {
+                // No depth is less than the far plane's, so this test always passes.
+                depth: Some(DepthTest { target: DepthTarget::new(texture::DEPTH), is_reversed: false, writes: true }),
+                ..Recipe::new(Program::Caster(CasterShader::Erase), &[], None)
+            },
             Purpose::Outlines(targets, facing) => Recipe {
                 buffers: &[Some(outlines::ENDS)],
                 primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
@@ -95,7 +106,7 @@ impl Pipelines {
 
 /// Gives `recipe` the props' vertices and instances, a depth test and back-face culling.
 fn tested(mut recipe: Recipe, target: DepthTarget, facing: Facing) -> Recipe {
-    recipe.buffers = &[Some(calls::INSTANCES), Some(meshes::VERTICES)];
+    recipe.buffers = &[Some(draw_list::ENTRIES), Some(meshes::VERTICES)];
     recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
     // A mirror is dealt with by the indices.
     recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));

@@ -17,11 +17,13 @@ pub struct DrawCounters {
     pub draw_calls: u32,
     /// Props that passed culling.
     pub objects: u32,
+    /// Props that were sent to the GPU for this frame, because they are new to the view or near one that has changed.
+    pub objects_uploaded: u32,
     /// Triangles of props, in the picture, its prepass and any shadow maps that were drawn afresh.
     pub object_triangles: u64,
-    /// Lamps that light something seen.
+    /// Lamps whose range can be seen.
     pub lights: u32,
-    /// Shadow maps that were drawn afresh: one for each lamp, and up to two for the sun.
+    /// Shadow maps that were drawn afresh: one for each lamp, and up to four for the sun, whole or in part.
     pub shadow_passes: u32,
     /// Patches that get the splat shader.
     pub splat_patches: u32,
@@ -33,7 +35,7 @@ pub struct DrawCounters {
     pub pending: u32,
     /// GPU memory for the layers' textures.
     pub layer_bytes: u64,
-    /// GPU memory for the models, and for the view's shadow maps.
+    /// GPU memory for the models, and for the view's props and shadow maps.
     pub model_bytes: u64,
     /// GPU memory for the heights, surface maps and light of all views, which is what the budget limits.
     pub map_bytes: u64,

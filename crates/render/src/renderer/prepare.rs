@@ -149,20 +149,19 @@ impl Renderer {
             is_ocean: self.is_ocean,
         };
         shared.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&frame.uniform()));
-        let (targets, drawn) = (self.pipelines.targets, (runs.len(), true));
+        let targets = self.pipelines.targets;
         state.props.take_if(|_| seen.is_none());
         let prepare = |seen| {
             let props = match props {
                 Some(props) => props,
                 none => none.insert(Props::new(shared)?),
             };
-            let frame = PropFrame { seen, selection, view, look: &look, targets, patches: drawn };
-            props.prepare((shared, recorder), state.props.get_or_insert_default(), &frame)
+            let frame = PropFrame { seen, selection, view, look: &look, targets };
+            props.prepare(shared, recorder, &mut state.props, &frame)
         };
         let props = seen.map(prepare).transpose()?;
-        let lamps = state.props.as_ref().map_or(&[][..], |props| &props.patch_lamps);
         let (resident, debug_view) = (&state.blocks, look.debug_view);
-        let context = batch::Context { resident, ready, lamps, placement, splat_range, debug_view };
+        let context = batch::Context { resident, ready, placement, splat_range, debug_view };
         let batches = state.batches.fill(&shared.device, &shared.queue, runs, &context);
 
         let mut draw = self.assemble(index, runs, (batches, props), view, selection.is_casters())?;
@@ -200,7 +199,7 @@ impl Renderer {
                 splat_patches: splat.map(|batch| batch.patches).sum(),
                 patches_uploaded: state.blocks.patches_uploaded,
                 pages_painted: state.maps.clipmaps().map(|clipmap| clipmap.painted).sum(),
-                pending: state.pending(),
+                pending: state.pending() + of_props.pending,
                 layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
                 map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
                 map_window: state.plan.maps.shape.window,

@@ -63,7 +63,7 @@ impl Shared {
             nearby_layout: pipeline::layout(
                 device,
                 "escarp lamps and shadows",
-                &[UnfilteredTexture, Comparison, DepthArray, DepthArray],
+                &[IntegerTexture, Comparison, DepthArray, DepthArray],
             ),
             mesh: PatchMesh::new(device),
             map_sampler: texture::tiling_sampler(device, 1),

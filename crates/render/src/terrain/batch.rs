@@ -19,7 +19,7 @@ use crate::gpu::pipeline;
 /// The most patches in an instance. A GPU fills its vertex waves badly from instances of one.
 const LARGEST_INSTANCE: u32 = 64;
 
-/// The per-instance part of `PatchVertex` in `shaders/terrain/patches.wesl`, then what the debug views and lamps need.
+/// The per-instance part of `PatchVertex` in `shaders/terrain/patches.wesl`, then what the debug views need.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
@@ -28,7 +28,6 @@ struct Instance {
     last_level: u16,
     maps: [Vec2; 2],
     debug_colour: [u8; 4],
-    lamps: u32,
 }
 
 #[repr(C)]
@@ -44,7 +43,7 @@ pub(crate) const PATCH_BUFFERS: [Option<VertexBufferLayout>; 2] = [
     Some(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &vertex_attr_array![2 => Uint32, 3 => Uint16x2, 5 => Float32x4, 4 => Unorm8x4, 6 => Uint32],
+        attributes: &vertex_attr_array![2 => Uint32, 3 => Uint16x2, 5 => Float32x4, 4 => Unorm8x4],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
@@ -103,8 +102,6 @@ pub(crate) struct Context<'a> {
     pub resident: &'a ResidentBlocks,
     /// For each run.
     pub ready: &'a [Ready],
-    /// For each run, if there are any lamps.
-    pub lamps: &'a [u32],
     pub placement: &'a Placement,
     pub splat_range: f32,
     pub debug_view: Option<DebugView>,
@@ -185,7 +182,7 @@ impl Batches {
         self.sorted.iter_mut().for_each(Vec::clear);
         self.eyes.clear();
         self.eyes.extend((0..=placement.last_level).map(|last| placement.eye_in_windows(last)));
-        for (index, (run, &Ready { least_level, has_weights })) in runs.iter().zip(context.ready).enumerate() {
+        for (run, &Ready { least_level, has_weights }) in runs.iter().zip(context.ready) {
             let Some(start) = context.resident.start_of(run.block) else { continue };
             let (nearest, farthest) = (run.aabb.nearest(), run.aabb.farthest());
             let tier = if has_weights { Tier::at(nearest, context.splat_range) } else { Tier::Average };
@@ -198,7 +195,6 @@ impl Batches {
                 last_level: last_level as u16,
                 maps: [self.eyes[last_level.min(self.eyes.len() - 1)], placement.limits(least_level)],
                 debug_colour: context.debug_view.map_or([0; 4], |view| debug_colour(view, run, tier)),
-                lamps: context.lamps.get(index).copied().unwrap_or(0),
             };
             self.sorted[kind.order()].push((instance, run.patches.len() as u32));
         }

@@ -3,12 +3,19 @@
 use std::collections::HashMap;
 
 use escarp_quadtree::Optimisation::ObjectCulling;
+use escarp_quadtree::{PatchList, Selection, select};
 use escarp_scene::{Light, Object, Shadow, Visible};
 use fastrand::Rng;
 use glam::DVec3;
 
 use crate::map::between;
-use crate::world::{World, ball, ids, looking, selected};
+use crate::world::{World, ball, ids, looking};
+
+fn for_a_gpu(selection: Selection) -> PatchList {
+    let mut patches = PatchList::default();
+    select(selection, &mut patches);
+    patches
+}
 
 #[test]
 fn coarse_culling_keeps_all_that_fine_culling_does_and_nothing_past_its_draw_distance() {
@@ -21,8 +28,8 @@ fn coarse_culling_keeps_all_that_fine_culling_does_and_nothing_past_its_draw_dis
             world.replace_anti_portals(&view, rng);
             world.cull(&view, &[ObjectCulling], fine);
             let all = ids(fine.objects(), &world.scene);
-            world.cull(&view, &[], fine);
-            world.scene.cull_coarsely(&mut selected(world.selection(&view, &[])), coarse);
+            world.scene.cull(&mut for_a_gpu(world.selection(&view, &[])), fine);
+            world.scene.cull_coarsely(&mut for_a_gpu(world.selection(&view, &[])), coarse);
             let kept: std::collections::HashSet<_> = coarse.objects().iter(&world.scene).map(|it| it.id).collect();
             assert!(ids(fine.objects(), &world.scene).is_subset(&kept) && kept.is_subset(&all), "world {seed}");
             assert!(fine.lights().iter().all(|seen| coarse.lights().iter().any(|other| other.id == seen.id)));
@@ -43,7 +50,7 @@ fn a_cluster_with_an_unchanged_stamp_has_unchanged_objects() {
         world.scene.remove_object(id);
         world.objects.push(world.scene.add_object(Object::new(world.random_sphere(rng), 0)).unwrap());
         world.scene.move_object(world.objects[rng.usize(..300)], world.random_sphere(rng)).unwrap();
-        world.scene.cull_coarsely(&mut selected(world.selection(&view, &[ObjectCulling])), visible);
+        world.scene.cull_coarsely(&mut for_a_gpu(world.selection(&view, &[ObjectCulling])), visible);
         for cluster in visible.objects().clusters() {
             let objects: Vec<_> = cluster.cells(&world.scene).flat_map(|cell| cell.objects).copied().collect();
             let before = known.insert((cluster.id, cluster.stamp), objects);

@@ -48,6 +48,7 @@ fn no_switch_changes_a_pixel() {
     for seed in 0..3 {
         let (map, world) = random_scene(seed);
         let mut stage = Stage::new(&gpu, &map, &world, Sun { azimuth: 100.0 * seed as f32, elevation: 12.0 });
+        stage.studio = stage.studio.with_grain_for(seed);
         for (index, view) in cameras(&map, seed, SIZE).take(8).enumerate() {
             let work = |Stage { studio: Studio { drawn, patches, .. }, .. }: &Stage, switch| match switch {
                 // A prepass adds draws, to save shading.

@@ -6,6 +6,7 @@ mod lamps;
 mod models;
 mod moving;
 mod overdraw;
+mod retained;
 mod sunlight;
 mod timing;
 
@@ -46,6 +47,7 @@ impl Stage {
     }
 
     fn draw_with(&mut self, view: &View, settings: Settings) -> Picture {
+        self.studio.insist_on_grain();
         let Studio { terrain, offscreen, patches, drawn, .. } = &mut self.studio;
         terrain.settings = settings;
         terrain.select_settled(view, patches);

@@ -56,8 +56,8 @@ fn a_lamp_over_something_that_moves_is_right_and_settles_when_that_stops() {
 #[test]
 fn the_suns_maps_last_for_tens_of_metres_and_wait_until_something_in_them_is_seen() {
     let (gpu, sun) = (gpu(), Sun { azimuth: 180.0, elevation: 30.0 });
-    // The maps step by 33 m and 200 m, and the walk crosses four steps of the near one and one of the far.
-    for (height, expected) in [(2.0, 2 + 4 + 1), (120.0, 1 + 1), (600.0, 0)] {
+    // The maps' tiles are 21 m and 125 m wide, and the walk crosses six of the near one's and one of the far one's.
+    for (height, expected) in [(2.0, 2 + 6 + 1), (120.0, 1 + 1), (600.0, 0)] {
         let mut stage = Stage::level(&gpu, "scatter = [{ model = 'boulder', density = 20 }]", sun);
         let at = |x: f64| looking([x, height, 128.0], [x + 50.0, 0.0, 128.0]);
         let passes: u32 = (0..27).map(|step| stage.passes(&at(60.0 + 5.0 * f64::from(step)))).sum();
