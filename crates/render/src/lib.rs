@@ -6,6 +6,7 @@
 // Parts of `gpu` and of the renderer serve objects alone.
 #![cfg_attr(not(feature = "objects"), allow(dead_code))]
 
+mod counters;
 mod environment;
 mod error;
 mod frame;
@@ -17,6 +18,7 @@ mod objects;
 mod renderer;
 mod terrain;
 
+pub use counters::DrawCounters;
 pub use environment::{Sky, Water};
 pub use error::Error;
 pub use frame::compositor::Compositor;
@@ -29,5 +31,5 @@ pub use gpu::timer::{FrameTimes, PassTime};
 pub use lighting::daylight::Sun;
 pub use look::{DebugView, Look, Shading};
 pub use renderer::Renderer;
-pub use renderer::draw::{Draw, DrawCounters};
+pub use renderer::draw::Draw;
 pub use terrain::pipelines::Lighting;

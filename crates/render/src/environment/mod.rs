@@ -1,13 +1,16 @@
 //! The sky and the water. Each is a mesh of rings around the eye that its vertex shader makes up.
 
+pub(crate) mod noise;
+
 use std::convert::Infallible;
 
 use escarp_shaders::Program;
 
 use crate::Error;
 use crate::gpu::inspection::DrawInfo;
-use crate::gpu::pipeline::{self, DepthTest, PipelineCache, Recipe, Slot, Targets};
+use crate::gpu::pipeline::{DepthTest, PipelineCache, Recipe, Targets};
 use crate::gpu::recorder::Pass;
+use crate::lighting::layouts;
 
 /// As in `shaders/environment/sky.wesl`.
 const DOME: Shape = Shape { program: Program::Sky, spokes: 64, rings: 32, blend: None };
@@ -43,12 +46,6 @@ impl Water {
     }
 }
 
-/// The frame's uniform, the light, some noise and the water's depths.
-pub(crate) fn environment_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    use Slot::{Array, Sampler, Texture, Uniform};
-    pipeline::layout(device, "escarp environment", &[Uniform, Sampler, Array, Sampler, Texture, Array])
-}
-
 struct Shape {
     program: Program,
     spokes: u32,
@@ -68,7 +65,7 @@ impl Rings {
     /// Builds one pipeline at once, to refuse targets that cannot be drawn to.
     fn new(device: &wgpu::Device, targets: Targets, shape: Shape) -> Result<Self, Error> {
         let rings = Self { device: device.clone(), targets, shape, pipelines: PipelineCache::default() };
-        rings.pipelines.get(true, || rings.recipe(&[&environment_layout(device)], true).try_build(device))?;
+        rings.pipelines.get(true, || rings.recipe(&[&layouts::environment(device)], true).try_build(device))?;
         Ok(rings)
     }
 
@@ -82,7 +79,7 @@ impl Rings {
     pub fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, is_reversed: bool) {
         let Shape { spokes, rings, .. } = self.shape;
         let Ok(pipeline) = self.pipelines.get(is_reversed, || {
-            Ok::<_, Infallible>(self.recipe(&[&environment_layout(&self.device)], is_reversed).build(&self.device))
+            Ok::<_, Infallible>(self.recipe(&[&layouts::environment(&self.device)], is_reversed).build(&self.device))
         });
         if pass.admits(|| DrawInfo::new("rings", rings, 2 * spokes)) {
             pass.set_pipeline(&pipeline);

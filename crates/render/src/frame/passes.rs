@@ -68,7 +68,7 @@ impl FramePasses {
         let started = Instant::now();
         let is_direct = !self.look.is_hdr() && !self.look.counts_shading();
         self.renderer.set_targets(Targets::new(if is_direct { self.output } else { Post::HDR_FORMAT }));
-        let mut draw = self.renderer.prepare_seen_from(recorder, (scene.patches, scene.seen), scene.view)?;
+        let mut draw = self.renderer.prepare_scene(recorder, scene.patches, scene.seen, Some(scene.view))?;
         self.prepare_time = started.elapsed();
 
         profiling::scope!("record passes");

@@ -4,6 +4,10 @@ use glam::UVec2;
 
 use crate::Error;
 
+/// Without the first, wgpu makes a call for each draw itself.
+pub(crate) const MULTI_DRAW: wgpu::Features =
+    wgpu::Features::MULTI_DRAW_INDIRECT_COUNT.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+
 /// The limits that a device needs, which are WebGL 2's. It needs no feature.
 ///
 /// A larger `max_texture_dimension_2d` lets views hold more than 225 tiles of heights, which small pixel errors need.
@@ -13,7 +17,7 @@ pub fn required_limits() -> wgpu::Limits {
 
 /// The features that are used if the device has them: BC textures, drawing many meshes with one call, and timestamps.
 pub fn optional_features() -> wgpu::Features {
-    wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY | crate::objects::MULTI_DRAW
+    wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY | MULTI_DRAW
 }
 
 /// An open adapter.

@@ -2,6 +2,7 @@
 
 pub(crate) mod attachments;
 pub(crate) mod bind_group;
+pub(crate) mod context;
 pub(crate) mod device;
 pub(crate) mod inspection;
 #[cfg(test)]

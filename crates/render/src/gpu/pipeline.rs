@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use escarp_quadtree::View;
 use escarp_shaders::{Encoding, Output, Program, Shader};
 use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 
@@ -91,6 +92,21 @@ impl<K: PartialEq> PipelineCache<K> {
         let pipeline = build()?;
         built.push((key, pipeline.clone()));
         Ok(pipeline)
+    }
+}
+
+/// What a view's matrices decide about a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Facing {
+    pub is_reversed: bool,
+    pub culled: Option<wgpu::Face>,
+}
+
+impl Facing {
+    /// A light may be under the ground or beyond its edge, so casters are drawn from both sides.
+    pub fn new(view: &View, is_casters: bool) -> Self {
+        let away = if view.is_mirrored() { wgpu::Face::Front } else { wgpu::Face::Back };
+        Self { is_reversed: view.is_reversed(), culled: Some(away).filter(|_| !is_casters) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glam::UVec2;
 
 use crate::gpu::texture::{self, Region};
 

@@ -8,6 +8,7 @@ mod cascade;
 pub(crate) mod cascades;
 pub(crate) mod daylight;
 mod grid;
+pub(crate) mod layouts;
 mod page_table;
 mod pages;
 pub(crate) mod shadow_heights;

@@ -64,7 +64,7 @@ impl LightShape {
 
 /// `Cascades` in `shaders/lighting/cascades.wesl`, where each field is explained.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct CascadesUniform {
     offset_from_relative: Vec4,
     centre: Vec4,

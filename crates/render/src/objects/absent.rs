@@ -6,11 +6,9 @@ use std::marker::PhantomData;
 
 use escarp_quadtree::{Selection, View};
 
+use crate::gpu::context::GpuContext;
 use crate::gpu::recorder::{Pass, Recorder};
-use crate::renderer::shared::Shared;
 use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
-
-pub(crate) const MULTI_DRAW: wgpu::Features = wgpu::Features::empty();
 
 #[derive(Clone, Copy)]
 pub(crate) enum Population {}
@@ -29,10 +27,7 @@ pub(crate) struct Seen<'a> {
 
 pub(crate) struct Props;
 
-#[derive(Default)]
-pub(crate) struct PropView {
-    pub patch_lamps: Vec<u32>,
-}
+pub(crate) struct PropView;
 
 pub(crate) struct PropFrame<'a> {
     pub seen: Seen<'a>,
@@ -40,7 +35,6 @@ pub(crate) struct PropFrame<'a> {
     pub view: &'a View,
     pub look: &'a Look,
     pub targets: Targets,
-    pub patches: (usize, bool),
 }
 
 #[derive(Clone, Debug)]
@@ -50,20 +44,21 @@ pub(crate) struct PropDraw {
 }
 
 impl Props {
-    pub fn new(_: &Shared) -> Result<Self, Error> {
+    pub fn new(_: &GpuContext) -> Result<Self, Error> {
         Ok(Self)
     }
 
     pub fn prepare(
         &mut self,
-        _: (&Shared, &mut Recorder),
-        _: &mut PropView,
+        _: &GpuContext,
+        _: &mut Recorder,
+        _: &mut Option<Box<PropView>>,
         frame: &PropFrame,
     ) -> Result<PropDraw, Error> {
         match frame.seen.population {}
     }
 
-    pub fn record_depth(&self, _: (&Shared, &mut Pass), _: &PropDraw, _: Option<DepthTarget>) -> Result<(), Error> {
+    pub fn record_depth(&self, _: &mut Pass, _: &PropDraw, _: Option<DepthTarget>) -> Result<(), Error> {
         Ok(())
     }
 }

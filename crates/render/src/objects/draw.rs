@@ -11,8 +11,8 @@ use super::meshes::Finish::{Cut, Simple, Solid};
 use super::meshes::Meshes;
 use super::pipelines::Purpose;
 use super::{PropFrame, outlines};
+use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
-use crate::renderer::draw::Facing;
 use crate::{DepthTarget, DrawCounters, DrawInfo, Error};
 
 /// The picture's draws, by their shader and in this order.

@@ -8,11 +8,8 @@ use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 use super::calls::Calls;
 use super::instances::Entry;
 use super::meshes::{Finish, Meshes};
+use crate::gpu::device::MULTI_DRAW;
 use crate::gpu::pipeline;
-
-/// Without the first, wgpu makes a call for each draw itself.
-pub(crate) const MULTI_DRAW: wgpu::Features =
-    wgpu::Features::MULTI_DRAW_INDIRECT_COUNT.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
 
 pub(super) const ENTRIES: VertexBufferLayout = VertexBufferLayout {
     array_stride: size_of::<Entry>() as u64,

@@ -14,8 +14,8 @@ use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::maps::Maps;
 use crate::Error;
+use crate::gpu::context::GpuContext;
 use crate::gpu::texture;
-use crate::renderer::shared::Shared;
 
 /// `ModelVertex` in `shaders/model.wgsl`.
 #[repr(C)]
@@ -159,8 +159,8 @@ pub(super) struct Meshes {
 }
 
 impl Meshes {
-    pub fn new(shared: &Shared, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
-        let (device, mut packer) = (&shared.device, Packer::new());
+    pub fn new(gpu: &GpuContext, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
+        let (device, mut packer) = (&gpu.device, Packer::new());
         let mut shapes =
             Vec::from_iter(models.iter().map(|(model, _)| Shape { model: model.clone(), levels: Vec::new() }));
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
@@ -182,7 +182,7 @@ impl Meshes {
             |contents, usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
         let vertices = fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX);
         let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
-        let maps = maps.upload(device, &shared.queue);
+        let maps = maps.upload(device, &gpu.queue);
         Ok(Self {
             shapes: shapes.into(),
             meshes,
@@ -191,7 +191,7 @@ impl Meshes {
             vertices,
             indices,
             maps,
-            sampler: shared.map_sampler.clone(),
+            sampler: gpu.trilinear.clone(),
             caster_sampler: caster_sampler(device),
         })
     }

@@ -27,16 +27,15 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use draw::Lists;
 pub(crate) use draw::PropDraw;
-pub(crate) use draw_list::MULTI_DRAW;
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
 pub(crate) use view::PropView;
 use viewpoints::Viewpoint;
 
+use crate::gpu::context::GpuContext;
+use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
-use crate::renderer::draw::Facing;
-use crate::renderer::shared::Shared;
 use crate::{DepthTarget, Error, Look, Targets};
 
 /// What all views of a population share.
@@ -69,8 +68,9 @@ impl PropFrame<'_> {
 }
 
 impl Props {
-    pub fn new(shared: &Shared) -> Result<Self, Error> {
-        let (device, linear, repeat) = (&shared.device, wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
+    pub fn new(gpu: &GpuContext) -> Result<Self, Error> {
+        let device = &gpu.device;
+        let (linear, repeat) = (wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
         let sampler = wgpu::SamplerDescriptor {
             label: Some("escarp shadows"),
             address_mode_u: repeat,
@@ -82,7 +82,7 @@ impl Props {
         };
         Ok(Self {
             pipelines: Pipelines::new(device),
-            meshes: Meshes::new(shared, &[])?,
+            meshes: Meshes::new(gpu, &[])?,
             edition: 0,
             shadow_sampler: device.create_sampler(&sampler),
             no_shadows: texture::depth_array(device, "escarp no shadows", UVec2::ONE, 1),
@@ -92,14 +92,14 @@ impl Props {
     /// Records any uploads and shadow passes into `recorder`.
     pub fn prepare(
         &mut self,
-        shared: &Shared,
+        gpu: &GpuContext,
         recorder: &mut Recorder,
         state: &mut Option<Box<PropView>>,
         frame: &PropFrame,
     ) -> Result<PropDraw, Error> {
         profiling::scope!("prepare objects");
-        let (device, queue) = (&shared.device, &shared.queue);
-        self.load_models(shared, frame.seen)?;
+        let (device, queue) = (&gpu.device, &gpu.queue);
+        self.load_models(gpu, frame.seen)?;
         state.take_if(|state| state.edition != self.edition);
         let state = state.get_or_insert_with(|| PropView::new(device, self.edition).into());
 
@@ -111,12 +111,12 @@ impl Props {
 
         state.cells.texture.upload(device, recorder.encoder);
         let calls = state.list.upload(device, queue, &self.meshes, frame.has(Optimisation::MultiDraw));
-        let nearby = self.bind_light(shared, state);
+        let nearby = self.bind_light(gpu, state);
         let mut counters = state.counters(&self.meshes);
         let (layout, instances) = (&self.pipelines.models_layout, &state.cells.texture.view);
         let groups = state.viewpoints.upload(device, queue, layout, &self.meshes, instances);
 
-        let pipeline = |purpose: Purpose| self.pipelines.get(shared, purpose);
+        let pipeline = |purpose: Purpose| self.pipelines.get(purpose);
         for pass in shadow_passes {
             // Maps that were not drawn must not count as kept.
             pass.record(recorder, pipeline, &calls, groups, &mut counters).inspect_err(|_| state.edition = u64::MAX)?;
@@ -127,29 +127,24 @@ impl Props {
         Ok(draw)
     }
 
-    fn load_models(&mut self, shared: &Shared, seen: Seen) -> Result<(), Error> {
+    fn load_models(&mut self, gpu: &GpuContext, seen: Seen) -> Result<(), Error> {
         if !self.meshes.holds(seen.population.models()) {
-            self.meshes = Meshes::new(shared, seen.population.models())?;
+            self.meshes = Meshes::new(gpu, seen.population.models())?;
             self.edition += 1;
         }
         Ok(())
     }
 
     /// Uploads the light grid, and gives the group that holds it and the shadow maps.
-    fn bind_light(&self, shared: &Shared, state: &mut PropView) -> wgpu::BindGroup {
+    fn bind_light(&self, gpu: &GpuContext, state: &mut PropView) -> wgpu::BindGroup {
         let [of_lamps, of_sun] = state.shadow_maps().map(|maps| maps.unwrap_or(&self.no_shadows).clone());
-        let table = state.light_grid.upload(&shared.device, &shared.queue);
+        let table = state.light_grid.upload(&gpu.device, &gpu.queue);
         let bound = [TextureView(table), Sampler(&self.shadow_sampler), TextureView(&of_lamps), TextureView(&of_sun)];
-        state.light_group.bind(&shared.device, "escarp lamps and shadows", &shared.nearby_layout, bound)
+        state.light_group.bind(&gpu.device, "escarp lamps and shadows", &self.pipelines.lamps_layout, bound)
     }
 
     /// Draws depth alone into `target` or, with none, distances. The frame's own group is bound already.
-    pub fn record_depth(
-        &self,
-        (shared, pass): (&Shared, &mut Pass),
-        draw: &PropDraw,
-        target: Option<DepthTarget>,
-    ) -> Result<(), Error> {
-        draw.record_depth(pass, |purpose| self.pipelines.get(shared, purpose), target)
+    pub fn record_depth(&self, pass: &mut Pass, draw: &PropDraw, target: Option<DepthTarget>) -> Result<(), Error> {
+        draw.record_depth(pass, |purpose| self.pipelines.get(purpose), target)
     }
 }

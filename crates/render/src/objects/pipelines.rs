@@ -4,10 +4,9 @@ use escarp_shaders::{CasterShader, Program, PropShader};
 use wgpu::{ColorWrites, TextureFormat};
 
 use super::{draw_list, meshes, outlines};
-use crate::gpu::pipeline::{self, ADDING, DepthTest, PipelineCache, Recipe, Slot};
+use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::gpu::texture;
-use crate::renderer::draw::Facing;
-use crate::renderer::shared::Shared;
+use crate::lighting::layouts;
 use crate::{DepthTarget, Error, Targets};
 
 /// Away from the light, and more so where it grazes.
@@ -40,6 +39,8 @@ pub(super) enum Source {
 
 pub(super) struct Pipelines {
     pub models_layout: wgpu::BindGroupLayout,
+    pub lamps_layout: wgpu::BindGroupLayout,
+    device: wgpu::Device,
     built: PipelineCache<Purpose>,
 }
 
@@ -51,16 +52,18 @@ impl Pipelines {
                 "escarp models",
                 &[Slot::Sampler, Slot::Array, Slot::Uniform, Slot::IntegerTexture],
             ),
+            lamps_layout: layouts::lamps_and_shadows(device),
+            device: device.clone(),
             built: PipelineCache::default(),
         }
     }
 
-    pub fn get(&self, shared: &Shared, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
-        self.built.get(purpose, || self.build(shared, purpose))
+    pub fn get(&self, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
+        self.built.get(purpose, || self.build(purpose))
     }
 
-    fn build(&self, shared: &Shared, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
-        let groups = [&shared.layouts[0], &self.models_layout, &shared.nearby_layout];
+    fn build(&self, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
+        let groups = [&layouts::environment(&self.device), &self.models_layout, &self.lamps_layout];
         let in_colour = |program, groups, targets: Targets, facing| {
             tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
         };
@@ -100,7 +103,7 @@ impl Pipelines {
                 ..in_colour(Program::Lines, &groups[..1], targets, facing)
             },
         };
-        recipe.try_build(&shared.device)
+        recipe.try_build(&self.device)
     }
 }
 

@@ -3,8 +3,8 @@
 use escarp_material::Surface;
 
 use crate::lighting::shape::LightShape;
-use crate::terrain::clipmap::content::Content;
-use crate::terrain::clipmap::shape::{Acuity, Shape, window_reaching};
+use crate::renderer::wants::Wants;
+use crate::terrain::clipmap::shape::{Shape, window_reaching};
 use crate::terrain::clipmap::surface_maps::MapPlan;
 use crate::terrain::ground;
 
@@ -37,22 +37,6 @@ const LAST_STEP: u32 = WIDTHS.len() as u32 + 26;
 const CASTERS_WINDOW: u32 = 512;
 /// At least this share is kept for heights.
 const HEIGHTS_SHARE: f64 = 0.215;
-
-/// What a view would like.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Wants {
-    pub acuity: Acuity,
-    /// Normals and any colours. Shadow casters have none.
-    pub looks: &'static [Content],
-    /// As [`Shape::finest`].
-    pub finest: i32,
-    pub splat_range: f32,
-    /// Whether distant ground takes its light from the colour map.
-    pub baked_sun: bool,
-    pub light: bool,
-    /// Whether the game's own shaders read it.
-    pub ground: bool,
-}
 
 /// What a view gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,4 +1,4 @@
-//! The uniform that `shaders/frame.wgsl` declares, where each field is explained.
+//! The uniform that `shaders/view.wesl` declares, where each field is explained.
 
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
@@ -10,8 +10,8 @@ use crate::Look;
 use crate::lighting::daylight::Daylight;
 use crate::lighting::shape::CascadesUniform;
 use crate::terrain::clipmap::placement::Placement;
+use crate::terrain::layer_textures::TEXTURE_PERIOD;
 
-pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 /// Everything that moves repeats after this long, so time can wrap before it loses precision.
 const TIME_PERIOD: f64 = 2048.0;
 /// The share of the way from the map's edge to its middle that fades into mist.
@@ -78,7 +78,7 @@ impl Camera {
 }
 
 /// Everything that goes into the uniform.
-pub(crate) struct Frame<'a> {
+pub(crate) struct FrameInputs<'a> {
     pub surface: &'a Surface,
     pub look: &'a Look,
     pub selection: &'a Selection,
@@ -92,7 +92,7 @@ pub(crate) struct Frame<'a> {
     pub is_ocean: bool,
 }
 
-impl Frame<'_> {
+impl FrameInputs<'_> {
     /// The sample that patches count their positions from: the one under the origin, or the nearest on the map.
     fn anchor(&self) -> IVec2 {
         let pyramid = &self.surface.pyramid;

@@ -1,12 +1,13 @@
 //! Draws patch lists into the caller's pass.
 
 mod backdrop;
-pub(crate) mod budget;
+mod budget;
 pub(crate) mod draw;
-pub(crate) mod frame_uniform;
+mod frame_uniform;
 mod prepare;
-pub(crate) mod shared;
-pub(crate) mod view_state;
+mod view_state;
+mod views;
+mod wants;
 
 use std::sync::Arc;
 
@@ -14,20 +15,20 @@ use escarp_material::{Surface, Tier};
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Reach;
 
+use crate::environment::noise::noise_texture;
+use crate::gpu::context::GpuContext;
+use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
 use crate::gpu::upload::Flush;
+use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::lighting::water_depth;
 use crate::objects::Props;
-use crate::objects::Seen;
-use crate::renderer::budget::Split;
-use crate::renderer::draw::{Boxes, Facing, Part};
-use crate::renderer::shared::Shared;
-use crate::renderer::view_state::ViewState;
-use crate::terrain::batch::{Batch, Kind};
+use crate::renderer::draw::{Boxes, Part};
+use crate::renderer::views::Views;
+use crate::terrain::batch::{Batch, Kind, PatchMesh};
 use crate::terrain::clipmap::content::Palette;
-use crate::terrain::ground::Ground;
-use crate::terrain::height_atlas::HeightAtlas;
+use crate::terrain::ground::{self, GroundMap};
 use crate::terrain::layer_textures::LayerTextures;
 use crate::terrain::pipelines::{Conditions, PatchPipelines, Purpose};
 use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets};
@@ -37,7 +38,7 @@ use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets
 /// Each [`PatchList`] is a view, and has GPU memory of its own for as long as it lives. After the device is lost,
 /// make a new renderer on a new one; the terrain and the lists stay good.
 pub struct Renderer {
-    shared: Shared,
+    gpu: GpuContext,
     palette: Palette,
     is_ocean: bool,
     look: Look,
@@ -46,9 +47,12 @@ pub struct Renderer {
     layers: LayerTextures,
     layer_sampler: wgpu::Sampler,
     pipelines: PatchPipelines,
-    atlas: HeightAtlas,
-    views: Vec<ViewState>,
-    split: Split,
+    ground_layout: wgpu::BindGroupLayout,
+    mesh: PatchMesh,
+    noise: wgpu::TextureView,
+    views: Views,
+    /// Made for the first view that has shadows.
+    shadow_pipelines: Option<ShadowPipelines>,
     /// Made for the first population.
     props: Option<Props>,
 }
@@ -63,7 +67,7 @@ impl Renderer {
         look: Look,
     ) -> Result<Self, Error> {
         let mut renderer = Self {
-            shared: Shared::new(device, queue),
+            gpu: GpuContext::new(device, queue),
             palette: Palette {
                 surface: Arc::new(terrain.as_ref().clone()),
                 swatches: Arc::default(),
@@ -75,10 +79,12 @@ impl Renderer {
             anisotropy: 1,
             layers: LayerTextures::empty(device),
             layer_sampler: texture::tiling_sampler(device, 1),
-            pipelines: PatchPipelines::new(targets, None),
-            atlas: HeightAtlas::new(device),
-            views: Vec::new(),
-            split: Split::default(),
+            pipelines: PatchPipelines::new(device, targets, None),
+            ground_layout: ground::layout(device),
+            mesh: PatchMesh::new(device),
+            noise: noise_texture(device, queue),
+            views: Views::new(device),
+            shadow_pipelines: None,
             props: None,
         };
         renderer.set_look(look)?;
@@ -87,16 +93,16 @@ impl Renderer {
 
     /// Changes the look, loading whatever it needs for the first time. On an error, nothing changes.
     pub fn set_look(&mut self, look: Look) -> Result<(), Error> {
-        let Shared { device, queue, .. } = &self.shared;
+        let GpuContext { device, queue, .. } = &self.gpu;
         if look.shading != Shading::Plain && self.layers.swatches.is_empty() {
             self.layers = LayerTextures::load(device, queue, &self.palette.surface.layers)?;
             self.palette.swatches = self.layers.swatches.clone();
         }
-        let anisotropy = look.anisotropy_on(&self.shared.adapter);
+        let anisotropy = look.anisotropy_on(&self.gpu.adapter);
         if std::mem::replace(&mut self.anisotropy, anisotropy) != anisotropy {
             self.layer_sampler = texture::tiling_sampler(device, anisotropy);
         }
-        if self.views.is_empty() {
+        if self.views.states.is_empty() {
             self.palette.to_sun = look.sun.direction();
         }
         self.look = look;
@@ -105,7 +111,7 @@ impl Renderer {
 
     /// Lets frames that upload much, as the first does, send it off bit by bit.
     pub(crate) fn set_flush(&mut self, flush: Flush) {
-        self.shared.flush = Some(flush);
+        self.gpu.flush = Some(flush);
     }
 
     /// Sets the clock that moves clouds and waves.
@@ -116,21 +122,21 @@ impl Renderer {
     /// Prepares frames for other targets from now on.
     pub fn set_targets(&mut self, targets: Targets) {
         if self.pipelines.targets != targets {
-            self.pipelines = PatchPipelines::new(targets, self.pipelines.lighting.take());
+            self.pipelines = PatchPipelines::new(&self.gpu.device, targets, self.pipelines.lighting.take());
         }
     }
 
     /// Replaces the lighting with the game's own, or with `None` restores it. Debug views are off meanwhile. On an
     /// error, which holds the compiler's message, nothing changes.
     pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
-        let (pipelines, look) = (PatchPipelines::new(self.pipelines.targets, lighting), self.look);
+        let pipelines = PatchPipelines::new(&self.gpu.device, self.pipelines.targets, lighting);
         let kind = Kind { tier: Tier::Average, reach: Reach::Any, cut: false };
         let purpose = pipelines.purpose(
-            &Look { debug_view: None, ..look },
+            &Look { debug_view: None, ..self.look },
             kind,
             Conditions { anisotropy: self.anisotropy, ..Conditions::default() },
         );
-        pipelines.get(&self.shared, purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
+        pipelines.get(purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
         self.pipelines = pipelines;
         Ok(())
     }
@@ -141,9 +147,7 @@ impl Renderer {
     /// It never submits, and never waits for the GPU. Pages and light that are not ready are stood in for by coarser
     /// ones, unless the list is settled.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
-        let selection = patches.selection().ok_or(Error::NotSelected)?;
-        let recorder = &mut Recorder::new(encoder);
-        self.prepare_view(recorder, (patches, None), selection, &selection.view)
+        self.prepare_scene(&mut Recorder::new(encoder), patches, None, None)
     }
 
     /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
@@ -153,11 +157,9 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         patches: &PatchList,
-        seen: Seen,
+        seen: crate::objects::Seen,
     ) -> Result<Draw, Error> {
-        let selection = patches.selection().ok_or(Error::NotSelected)?;
-        let recorder = &mut Recorder::new(encoder);
-        self.prepare_view(recorder, (patches, Some(seen)), selection, &selection.view)
+        self.prepare_scene(&mut Recorder::new(encoder), patches, Some(seen), None)
     }
 
     /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
@@ -167,18 +169,7 @@ impl Renderer {
         patches: &PatchList,
         view: &View,
     ) -> Result<Draw, Error> {
-        self.prepare_seen_from(&mut Recorder::new(encoder), (patches, None), view)
-    }
-
-    pub(crate) fn prepare_seen_from(
-        &mut self,
-        recorder: &mut Recorder,
-        (patches, seen): (&PatchList, Option<Seen>),
-        view: &View,
-    ) -> Result<Draw, Error> {
-        let selection = patches.selection().ok_or(Error::NotSelected)?;
-        let view = View { eye: view.eye - selection.offset, ..*view }.checked()?;
-        self.prepare_view(recorder, (patches, seen), selection, &view)
+        self.prepare_scene(&mut Recorder::new(encoder), patches, None, Some(view))
     }
 
     /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
@@ -198,7 +189,7 @@ impl Renderer {
 
     fn render_terrain(&self, pass: &mut Pass, draw: &Draw) {
         draw.props.iter().for_each(|props| pass.set_bind_group(2, &props.nearby, &[]));
-        draw.record(pass, &self.shared.mesh, &draw.pipelines, draw.first_group);
+        draw.record(pass, &self.mesh, &draw.pipelines, draw.first_group);
         if let Some(Boxes { pipeline, corners, count }) = &draw.bounds
             && pass.admits(|| DrawInfo::new("bounds", *count, 0))
         {
@@ -221,10 +212,10 @@ impl Renderer {
 
     fn render_as(&self, pass: &mut Pass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
         let purpose = |cut| target.map_or(Purpose::Distance(cut), |target| Purpose::Depth(target, cut));
-        let pipeline = |batch: &Batch| self.pipelines.get(&self.shared, purpose(batch.kind.cut), draw.facing);
-        draw.record(pass, &self.shared.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);
+        let pipeline = |batch: &Batch| self.pipelines.get(purpose(batch.kind.cut), draw.facing);
+        draw.record(pass, &self.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);
         let props = self.props.as_ref().zip(draw.props.as_ref());
-        props.map_or(Ok(()), |(props, draw)| props.record_depth((&self.shared, pass), draw, target))
+        props.map_or(Ok(()), |(props, draw)| props.record_depth(pass, draw, target))
     }
 
     /// WGSL to join to the game's own vertex and fragment shaders, for grass, roads and characters. It reads the bind
@@ -247,7 +238,7 @@ impl Renderer {
 
     /// The layout of the bind groups that [`Self::prepare_ground`] gives.
     pub fn ground_layout(&self) -> &wgpu::BindGroupLayout {
-        &self.shared.ground_layout
+        &self.ground_layout
     }
 
     /// Uploads the ground all round the eye of `patches`, and returns this frame's bind group for
@@ -258,13 +249,12 @@ impl Renderer {
         patches: &PatchList,
     ) -> Result<wgpu::BindGroup, Error> {
         let selection = patches.selection().ok_or(Error::NotSelected)?;
-        let (index, _) = self.admit(patches, selection, true)?;
-        let Self { shared, palette, look, views, .. } = self;
-        let state = &mut views[index];
-        state.update_light(&mut Recorder::new(encoder), shared, &palette.surface, selection, look.sun);
-        let uploads = &mut shared.uploads(encoder);
-        let ground = state.ground.get_or_insert_with(|| Ground::new(&shared.device));
-        let group = ground.update((uploads, shared), (&state.plan, palette), selection, state.light.as_ref());
-        Ok(group.expect("a view that wants the ground has it in its plan"))
+        let index = self.admit(patches, selection, true)?;
+        let (gpu, surface, state) = (&self.gpu, &self.palette.surface, &mut self.views.states[index]);
+        let recorder = &mut Recorder::new(encoder);
+        state.update_light(gpu, recorder, &mut self.shadow_pipelines, surface, selection, self.look.sun);
+        let shape = state.plan.ground.expect("a view that wants the ground has it in its plan");
+        let ground = state.ground.get_or_insert_with(|| GroundMap::new(&gpu.device, shape, &selection.pyramid));
+        Ok(ground.update(gpu, encoder, &self.palette, selection, state.light.as_ref()))
     }
 }

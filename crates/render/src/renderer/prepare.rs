@@ -2,219 +2,208 @@
 
 use std::sync::Arc;
 
-use escarp_material::{Tier, natural_splat_range};
-use escarp_quadtree::{Optimisation, PatchList, Run, Selection, View};
+use escarp_material::Tier;
+use escarp_quadtree::{PatchList, Selection, View};
 use escarp_shaders::Program;
 use escarp_tiles::Cover;
-use glam::Vec3Swizzles;
 
+use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 use crate::lighting::shape::CascadesUniform;
-use crate::objects::Seen;
-use crate::objects::{PropDraw, PropFrame, Props};
-use crate::renderer::budget::{Split, Wants};
-use crate::renderer::draw::{Boxes, Facing};
-use crate::renderer::frame_uniform::{Camera, Frame};
-use crate::renderer::view_state::ViewState;
-use crate::terrain::advice;
+use crate::objects::{PropDraw, PropFrame, Props, Seen};
+use crate::renderer::draw::Boxes;
+use crate::renderer::frame_uniform::{Camera, FrameInputs};
+use crate::renderer::wants::Wants;
 use crate::terrain::batch::{self, Batch, Kind};
-use crate::terrain::clipmap::content::Content;
-use crate::terrain::clipmap::shape::Acuity;
-use crate::terrain::clipmap::surface_maps::Request;
-use crate::terrain::height_atlas;
+use crate::terrain::clipmap::placement::Placement;
 use crate::terrain::pipelines::{Conditions, Purpose};
-use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer, Shading};
+use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer};
+
+/// What is being prepared.
+struct Frame<'a> {
+    list: &'a PatchList,
+    selection: &'a Selection,
+    seen: Option<Seen<'a>>,
+    /// Where it is seen from, in the terrain's own space.
+    view: View,
+    facing: Facing,
+    look: Look,
+    /// Of the view's state.
+    index: usize,
+}
 
 impl Renderer {
+    /// Prepares `list` to be drawn from its own view, or `from` another.
+    pub(crate) fn prepare_scene(
+        &mut self,
+        recorder: &mut Recorder,
+        list: &PatchList,
+        seen: Option<Seen>,
+        from: Option<&View>,
+    ) -> Result<Draw, Error> {
+        profiling::scope!("Renderer::prepare");
+        let frame = &self.begin_frame(list, seen, from)?;
+        let &Frame { selection, look, index, .. } = frame;
+        let (gpu, state) = (&self.gpu, &mut self.views.states[index]);
+
+        state.update_light(gpu, recorder, &mut self.shadow_pipelines, &self.palette.surface, selection, look.sun);
+        let uploads = &mut gpu.uploads(recorder.encoder);
+        state.update_patches(uploads, &gpu.adapter, &mut self.views.atlas, list, selection);
+        let placement = state.update_clipmaps(uploads, &self.palette, list.runs(), selection);
+        let batches = state.batch(gpu, list.runs(), &placement, look.debug_view);
+        self.write_uniform(frame, &placement);
+        let props = self.prepare_props(recorder, frame)?;
+        self.assemble(frame, batches, props)
+    }
+
+    fn begin_frame<'a>(
+        &mut self,
+        list: &'a PatchList,
+        seen: Option<Seen<'a>>,
+        from: Option<&View>,
+    ) -> Result<Frame<'a>, Error> {
+        let selection = list.selection().ok_or(Error::NotSelected)?;
+        let view = match from {
+            Some(view) => View { eye: view.eye - selection.offset, ..*view }.checked()?,
+            None => selection.view,
+        };
+        let seen = seen.filter(|seen| !seen.population.is_empty());
+        if seen.is_some() && self.pipelines.lighting.is_some() {
+            return Err(Error::OwnLighting);
+        }
+        let index = self.admit(list, selection, false)?;
+        let facing = Facing::new(&view, selection.is_casters());
+        let frame = Frame { list, selection, seen, view, facing, look: self.look(), index };
+        if self.views.states[index].previous.is_none() && !selection.settled && !selection.is_casters() {
+            self.build_pipelines(&frame)?;
+        }
+        Ok(frame)
+    }
+
     /// The look, less what the game's own lighting rules out.
     fn look(&self) -> Look {
         Look { debug_view: self.look.debug_view.filter(|_| self.pipelines.lighting.is_none()), ..self.look }
     }
 
-    fn purpose(&self, kind: Kind, is_populated: bool, is_sun_baked: bool) -> Purpose {
-        let has_holes = self.palette.surface.pyramid.bounds().cover >= Cover::Holed;
-        let anisotropy = self.anisotropy;
-        self.pipelines.purpose(&self.look(), kind, Conditions { anisotropy, is_populated, has_holes, is_sun_baked })
-    }
-
-    fn wants(&self, selection: &Selection, ground: bool) -> Wants {
-        let (look, surface, acuity) = (self.look(), &self.palette.surface, Acuity::of(&selection.detail));
-        let on = selection.settings.optimisations;
-        if selection.is_casters() {
-            return Wants { acuity, light: ground, ground, ..Wants::default() };
-        }
-        let is_sunlit = look.has_layers() && look.shading == Shading::Splat && self.pipelines.lighting.is_none();
-        let baked_sun = is_sunlit && look.sun.direction() == self.palette.to_sun && on.has(Optimisation::BakedSun);
-        let (looks, finest): (&[_], _) = match look.has_layers() {
-            true if is_sunlit => (&[Content::Normals, Content::SunlitColours], surface.finest_level()),
-            true => (&[Content::Normals, Content::Colours], surface.finest_level()),
-            false => (&[Content::Tilts], 0),
-        };
-        let natural_range = natural_splat_range(&surface.layers, selection.detail.focal_length());
-        let splat_range = match look.splat_range {
-            _ if look.shading == Shading::Plain || natural_range == 0.0 => 0.0,
-            _ if look.is_tinted() && look.debug_view != Some(DebugView::Material) => 0.0,
-            _ if !on.has(Optimisation::MaterialLod) => f32::INFINITY,
-            Some(range) => range.max(0.0),
-            // The whole picture is as if a metre away, and has textures all over or not at all.
-            None if selection.detail.is_orthographic() => {
-                f32::from(natural_range > 1.0) * 4.0 * acuity.texels * acuity.pixel
-            }
-            None => natural_range,
-        };
-        Wants { acuity, looks, finest, splat_range, baked_sun, light: look.is_hdr() || ground, ground }
-    }
-
-    /// Takes the list's heights, finds its view, and shares out the budget if that has changed. Returns the view's index, and
-    /// whether the budget is too small for it.
+    /// Takes the list's heights, and gives its view a share of the budget. Returns the index of the view's state.
     pub(super) fn admit(
         &mut self,
-        patches: &PatchList,
+        list: &PatchList,
         selection: &Selection,
-        ground: bool,
-    ) -> Result<(usize, bool), Error> {
+        wants_ground: bool,
+    ) -> Result<usize, Error> {
         selection.view.checked().and(selection.detail.checked())?;
-        let (device, surface) = (&self.shared.device, &mut self.palette.surface);
+        let surface = &mut self.palette.surface;
         if selection.pyramid.layout() != surface.pyramid.layout() {
             return Err(Error::OtherTerrain);
         }
         if !Arc::ptr_eq(&selection.pyramid, &surface.pyramid) {
             Arc::make_mut(surface).pyramid = selection.pyramid.clone();
         }
-        let identity = Arc::downgrade(patches.identity());
-        self.views.retain(|view| view.identity.strong_count() > 0);
-        let index = self.views.iter().position(|view| view.identity.ptr_eq(&identity)).unwrap_or_else(|| {
-            self.views.push(ViewState::new(device, identity));
-            self.views.len() - 1
-        });
-        self.views[index].wants = self.wants(selection, ground || self.views[index].wants.ground);
-
-        let (wants, budget) = (self.views.iter().map(|view| view.wants), self.look.memory_budget);
-        if !self.split.is_for(wants.clone(), budget) {
-            let wants = Vec::from_iter(wants);
-            self.split = Split::new(device, &self.palette.surface, &wants, budget, height_atlas::LEAST_BYTES);
-            self.atlas.set_budget(self.split.heights);
-        }
-        self.views.iter_mut().zip(&self.split.shares).for_each(|(view, share)| view.adopt(share.plan));
-        Ok((index, self.split.shares[index].is_narrowed))
+        let wants = Wants::new(&self.look(), &self.palette, selection, self.pipelines.lighting.is_some());
+        let index = self.views.index_of(&self.gpu.device, list);
+        let state = &mut self.views.states[index];
+        state.wants = wants.with_ground(wants_ground || state.wants.ground);
+        self.views.share_out(&self.gpu.device, &self.palette.surface, self.look.memory_budget);
+        Ok(index)
     }
 
-    pub(super) fn prepare_view(
-        &mut self,
-        recorder: &mut Recorder,
-        (list, seen): (&PatchList, Option<Seen>),
-        selection: &Selection,
-        view: &View,
-    ) -> Result<Draw, Error> {
-        profiling::scope!("Renderer::prepare");
-        let ((index, is_narrowed), look) = (self.admit(list, selection, false)?, self.look());
-        let seen = seen.filter(|seen| !seen.population.is_empty());
-        if seen.is_some() && self.pipelines.lighting.is_some() {
-            return Err(Error::OwnLighting);
-        }
-        if self.views[index].previous.is_none() && !selection.settled && !selection.is_casters() {
-            // A pipeline that was first needed in flight would hold up that frame.
-            for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || look.has_layers()) {
-                for is_baked in [self.views[index].wants.baked_sun, false] {
-                    let purpose = self.purpose(kind, seen.is_some(), is_baked);
-                    self.pipelines.get(&self.shared, purpose, Facing::new(view, false))?;
-                }
-            }
-        }
-        let Self { shared, palette, atlas, props, .. } = self;
-        let (state, pyramid, origin) = (&mut self.views[index], &selection.pyramid, selection.origin);
-        state.update_light(recorder, shared, &palette.surface, selection, look.sun);
-        let uploads = &mut shared.uploads(recorder.encoder);
-        state.blocks.update(uploads, atlas, list, selection);
-        let is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget();
-        state.adviser.advise(list, advice::grain_for(&shared.adapter), state.blocks.pressure, atlas.capacity());
+    fn pipeline(&self, frame: &Frame, kind: Kind, is_sun_baked: bool) -> Result<wgpu::RenderPipeline, Error> {
+        let conditions = Conditions {
+            anisotropy: self.anisotropy,
+            is_populated: frame.seen.is_some(),
+            has_holes: self.palette.surface.pyramid.bounds().cover >= Cover::Holed,
+            is_sun_baked,
+        };
+        self.pipelines.get(self.pipelines.purpose(&frame.look, kind, conditions), frame.facing)
+    }
 
-        let (runs, splat_range) = (list.runs(), state.wants.splat_range);
-        let request = Request { palette, selection, acuity: state.wants.acuity, splat_range };
-        let mut maps = state.maps.begin(uploads, &state.plan.maps, request);
-        let ready = &Vec::from_iter(runs.iter().map(|run| maps.ready(&run.aabb)));
-        runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));
-        let placement = &maps.finish(uploads);
-        let frame = Frame {
-            surface: &palette.surface,
-            look: &look,
+    /// Builds all that the view may come to need, since one that was first needed in flight would hold up that frame.
+    fn build_pipelines(&self, frame: &Frame) -> Result<(), Error> {
+        for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || frame.look.has_layers()) {
+            self.pipeline(frame, kind, self.views.states[frame.index].wants.baked_sun)?;
+            self.pipeline(frame, kind, false)?;
+        }
+        Ok(())
+    }
+
+    fn write_uniform(&mut self, Frame { selection, view, look, index, .. }: &Frame, placement: &Placement) {
+        let (state, layout) = (&mut self.views.states[*index], selection.pyramid.layout());
+        let inputs = FrameInputs {
+            surface: &self.palette.surface,
+            look,
             selection,
             view,
             previous: state.previous.replace(Camera::of(view)).unwrap_or(Camera::of(view)),
             placement,
-            cascades: state.light.as_ref().map_or(CascadesUniform::NONE, |it| it.uniform(pyramid.layout(), origin)),
-            splat_range,
+            cascades: state.light.as_ref().map_or(CascadesUniform::NONE, |it| it.uniform(layout, selection.origin)),
+            splat_range: state.wants.splat_range,
             seconds: self.seconds,
             is_ocean: self.is_ocean,
         };
-        shared.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&frame.uniform()));
-        let targets = self.pipelines.targets;
-        state.props.take_if(|_| seen.is_none());
-        let prepare = |seen| {
-            let props = match props {
-                Some(props) => props,
-                none => none.insert(Props::new(shared)?),
-            };
-            let frame = PropFrame { seen, selection, view, look: &look, targets };
-            props.prepare(shared, recorder, &mut state.props, &frame)
-        };
-        let props = seen.map(prepare).transpose()?;
-        let (resident, debug_view) = (&state.blocks, look.debug_view);
-        let context = batch::Context { resident, ready, placement, splat_range, debug_view };
-        let batches = state.batches.fill(&shared.device, &shared.queue, runs, &context);
-
-        let mut draw = self.assemble(index, runs, (batches, props), view, selection.is_casters())?;
-        draw.counters.over_budget = is_narrowed || is_coarsened || self.views[index].blocks.pressure > Some(1.0);
-        draw.counters.pixel_error = selection.settings.pixel_error;
-        Ok(draw)
+        self.gpu.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&inputs.uniform()));
     }
 
-    fn assemble(
-        &mut self,
-        index: usize,
-        runs: &[Run],
-        (batches, props): (Vec<Batch>, Option<PropDraw>),
-        view: &View,
-        is_casters: bool,
-    ) -> Result<Draw, Error> {
-        let (look, facing) = (self.look(), Facing::new(view, is_casters));
-        let (state, layers) = (&mut self.views[index], (&self.layers, &self.layer_sampler));
-        let environment = state.bind_environment(&self.shared);
-        let maps = state.bind_maps(&self.shared, &self.atlas, layers);
-        let state = &self.views[index];
-        let pipeline = |purpose| self.pipelines.get(&self.shared, purpose, facing);
-        let purposes = batches.iter().map(|batch| self.purpose(batch.kind, props.is_some(), state.wants.baked_sun));
-        let of_props = props.as_ref().map(|props| props.counters).unwrap_or_default();
-        let has_bounds = look.debug_view == Some(DebugView::Bounds) && !is_casters && !batches.is_empty();
-        let splat = batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
-        let boxes =
-            |pipeline| Boxes { pipeline, corners: batch::boxes(&self.shared.device, runs), count: runs.len() as u32 };
-        Ok(Draw {
-            counters: DrawCounters {
-                draw_calls: of_props.draw_calls
-                    + state.light.as_ref().map_or(0, |light| light.draw_calls)
-                    + batches.len() as u32
-                    + u32::from(has_bounds),
-                splat_patches: splat.map(|batch| batch.patches).sum(),
-                patches_uploaded: state.blocks.patches_uploaded,
-                pages_painted: state.maps.clipmaps().map(|clipmap| clipmap.painted).sum(),
-                pending: state.pending() + of_props.pending,
-                layer_bytes: texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface),
-                map_bytes: texture::bytes(&self.atlas.view) + self.views.iter().map(ViewState::bytes).sum::<u64>(),
-                map_window: state.plan.maps.shape.window,
-                ..of_props
-            },
+    fn prepare_props(&mut self, recorder: &mut Recorder, frame: &Frame) -> Result<Option<PropDraw>, Error> {
+        let state = &mut self.views.states[frame.index].props;
+        let Some(seen) = frame.seen else {
+            *state = None;
+            return Ok(None);
+        };
+        let props = match &mut self.props {
+            Some(props) => props,
+            none => none.insert(Props::new(&self.gpu)?),
+        };
+        let Frame { selection, view, look, .. } = frame;
+        let frame = PropFrame { seen, selection, view, look, targets: self.pipelines.targets };
+        props.prepare(&self.gpu, recorder, state, &frame).map(Some)
+    }
+
+    fn assemble(&mut self, frame: &Frame, batches: Vec<Batch>, props: Option<PropDraw>) -> Result<Draw, Error> {
+        let (gpu, state) = (&self.gpu, &mut self.views.states[frame.index]);
+        let environment = state.bind_environment(gpu, &self.pipelines.environment_layout, &self.noise);
+        let maps =
+            state.bind_maps(gpu, &self.pipelines.maps_layout, &self.views.atlas, &self.layers, &self.layer_sampler);
+
+        let state = &self.views.states[frame.index];
+        let coloured = if frame.selection.is_casters() { &[] } else { &batches[..] };
+        let pipelines = coloured.iter().map(|batch| self.pipeline(frame, batch.kind, state.wants.baked_sun));
+        let has_bounds = frame.look.debug_view == Some(DebugView::Bounds) && !coloured.is_empty();
+        let mut draw = Draw {
+            counters: DrawCounters::default(),
             environment,
             maps,
             instances: state.batches.buffer.clone(),
-            pipelines: purposes.filter(|_| !is_casters).map(pipeline).collect::<Result<_, _>>()?,
+            pipelines: pipelines.collect::<Result<_, _>>()?,
             first_group: self.pipelines.first_group(),
-            bounds: has_bounds.then(|| pipeline(Purpose::Colour(Program::Bounds))).transpose()?.map(boxes),
+            bounds: has_bounds.then(|| self.bounds(frame)).transpose()?,
             batches,
-            facing,
+            facing: frame.facing,
             has_water: state.water_depths().is_some(),
             props,
+        };
+        draw.counters = self.count(frame, &draw);
+        Ok(draw)
+    }
+
+    fn bounds(&self, frame: &Frame) -> Result<Boxes, Error> {
+        Ok(Boxes {
+            pipeline: self.pipelines.get(Purpose::Colour(Program::Bounds), frame.facing)?,
+            corners: batch::boxes(&self.gpu.device, frame.list.runs()),
+            count: frame.list.runs().len() as u32,
         })
+    }
+
+    fn count(&self, frame: &Frame, draw: &Draw) -> DrawCounters {
+        let mut counters = draw.props.as_ref().map(|props| props.counters).unwrap_or_default();
+        self.views.states[frame.index].count(&mut counters);
+        counters.draw_calls += draw.batches.len() as u32 + u32::from(draw.bounds.is_some());
+        let splat = draw.batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
+        counters.splat_patches = splat.map(|batch| batch.patches).sum();
+        counters.layer_bytes = texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface);
+        counters.map_bytes = self.views.bytes();
+        counters.pixel_error = frame.selection.settings.pixel_error;
+        counters
     }
 }

@@ -3,28 +3,31 @@
 use std::sync::{Arc, Weak};
 
 use escarp_material::Surface;
-use escarp_quadtree::Selection;
+use escarp_quadtree::{PatchList, Run, Selection};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::Sun;
 use crate::gpu::bind_group::KeptGroup;
+use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline;
 use crate::gpu::recorder::Recorder;
+use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::{Cascades, LightRequest};
 use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::objects::PropView;
-use crate::renderer::budget::{Plan, Wants};
+use crate::renderer::budget::{Plan, Share};
 use crate::renderer::frame_uniform::{Camera, FrameUniform};
-use crate::renderer::shared::Shared;
-use crate::terrain::advice::Adviser;
-use crate::terrain::batch::Batches;
-use crate::terrain::clipmap::content::Content;
+use crate::renderer::wants::Wants;
+use crate::terrain::advice::{self, Adviser};
+use crate::terrain::batch::{self, Batch, Batches};
+use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::Clipmap;
-use crate::terrain::clipmap::surface_maps::SurfaceMaps;
-use crate::terrain::ground::Ground;
+use crate::terrain::clipmap::placement::Placement;
+use crate::terrain::clipmap::surface_maps::{Ready, Request, SurfaceMaps};
+use crate::terrain::ground::{self, GroundMap};
 use crate::terrain::height_atlas::HeightAtlas;
 use crate::terrain::layer_textures::LayerTextures;
 use crate::terrain::resident::ResidentBlocks;
+use crate::{DebugView, DrawCounters, Sun};
 
 pub(crate) struct ViewState {
     /// Of its patch list.
@@ -33,14 +36,19 @@ pub(crate) struct ViewState {
     pub plan: Plan,
     pub uniform: wgpu::Buffer,
     pub batches: Batches,
-    pub blocks: ResidentBlocks,
-    pub adviser: Adviser,
-    pub maps: SurfaceMaps,
     pub light: Option<Cascades>,
-    pub ground: Option<Ground>,
+    pub ground: Option<GroundMap>,
     pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
+    blocks: ResidentBlocks,
+    adviser: Adviser,
+    maps: SurfaceMaps,
+    /// What each run of the last frame could read of the maps.
+    ready: Vec<Ready>,
+    /// Whether the budget has cost it some of its maps, and some of its mesh.
+    is_narrowed: bool,
+    is_coarsened: bool,
     environment_group: KeptGroup,
     map_group: KeptGroup,
 }
@@ -53,46 +61,95 @@ impl ViewState {
             plan: Plan::default(),
             uniform: pipeline::buffer(device, "escarp frame", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM),
             batches: Batches::new(device),
-            blocks: ResidentBlocks::new(device),
-            adviser: Adviser::default(),
-            maps: SurfaceMaps::default(),
             light: None,
             ground: None,
             props: None,
             previous: None,
+            blocks: ResidentBlocks::new(device),
+            adviser: Adviser::default(),
+            maps: SurfaceMaps::default(),
+            ready: Vec::new(),
+            is_narrowed: false,
+            is_coarsened: false,
             environment_group: KeptGroup::default(),
             map_group: KeptGroup::default(),
         }
     }
 
-    /// Drops whatever is not in the `plan`. What it lacks is made when it is needed.
-    pub fn adopt(&mut self, plan: Plan) {
+    /// Drops whatever is not in its `share`. What it lacks is made when it is needed.
+    pub fn adopt(&mut self, &Share { plan, is_narrowed, .. }: &Share) {
+        self.is_narrowed = is_narrowed;
         if std::mem::replace(&mut self.plan, plan) == plan {
             return;
         }
         self.maps.keep_to(&plan.maps);
         self.light.take_if(|light| Some(light.shape) != plan.light);
-        self.ground.iter_mut().for_each(|ground| ground.keep_to(plan.ground));
+        self.ground.take_if(|map| plan.ground.is_none_or(|shape| !map.clipmap.fits(ground::CONTENTS, shape)));
     }
 
+    /// Builds the `pipelines` if it is the first view with shadows.
     pub fn update_light(
         &mut self,
+        gpu: &GpuContext,
         recorder: &mut Recorder,
-        shared: &Shared,
+        pipelines: &mut Option<ShadowPipelines>,
         surface: &Arc<Surface>,
         selection: &Selection,
         sun: Sun,
     ) {
-        if let Some(shape) = self.plan.light {
-            let pipelines = shared.shadow_pipelines.get_or_init(|| ShadowPipelines::new(&shared.device));
-            let light = self.light.get_or_insert_with(|| Cascades::new(pipelines, &shared.queue, surface, shape));
-            let finest = self.wants.acuity.least_level(shape.texel(surface.pyramid.layout()));
-            light.update(recorder, &LightRequest { surface, selection, sun, finest });
-        }
+        let Some(shape) = self.plan.light else { return };
+        let pipelines = pipelines.get_or_insert_with(|| ShadowPipelines::new(&gpu.device));
+        let light = self.light.get_or_insert_with(|| Cascades::new(pipelines, &gpu.queue, surface, shape));
+        let finest = self.wants.acuity.least_level(shape.texel(surface.pyramid.layout()));
+        light.update(recorder, &LightRequest { surface, selection, sun, finest });
+    }
+
+    /// Uploads the blocks that are new, with their heights, and tells the list whether its next selection must be coarser.
+    pub fn update_patches(
+        &mut self,
+        uploads: &mut Uploads,
+        adapter: &wgpu::AdapterInfo,
+        atlas: &mut HeightAtlas,
+        list: &PatchList,
+        selection: &Selection,
+    ) {
+        self.blocks.update(uploads, atlas, list, selection);
+        let pressure = self.blocks.pressure;
+        self.is_coarsened = list.advice().least_pixel_error.is_some() || atlas.is_over_budget() || pressure > Some(1.0);
+        self.adviser.advise(list, advice::grain_for(adapter), pressure, atlas.capacity());
+    }
+
+    /// Asks for the pages that `runs` read, and takes in those that are painted.
+    pub fn update_clipmaps(
+        &mut self,
+        uploads: &mut Uploads,
+        palette: &Palette,
+        runs: &[Run],
+        selection: &Selection,
+    ) -> Placement {
+        let Wants { acuity, splat_range, .. } = self.wants;
+        let mut maps = self.maps.begin(uploads, &self.plan.maps, Request { palette, selection, acuity, splat_range });
+        self.ready.clear();
+        self.ready.extend(runs.iter().map(|run| maps.ready(&run.aabb)));
+        runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));
+        maps.finish(uploads)
+    }
+
+    /// Sorts `runs` by their shaders, and uploads them as instances.
+    pub fn batch(
+        &mut self,
+        gpu: &GpuContext,
+        runs: &[Run],
+        placement: &Placement,
+        debug_view: Option<DebugView>,
+    ) -> Vec<Batch> {
+        let splat_range = self.wants.splat_range;
+        let context = batch::Context { resident: &self.blocks, ready: &self.ready, placement, splat_range, debug_view };
+        self.batches.fill(&gpu.device, &gpu.queue, runs, &context)
     }
 
     fn clipmaps(&self) -> impl Iterator<Item = &Clipmap> {
-        self.maps.clipmaps().chain(self.ground.iter().flat_map(|ground| &ground.clipmap))
+        self.maps.clipmaps().chain(self.ground.as_ref().map(|ground| &ground.clipmap))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -100,48 +157,63 @@ impl ViewState {
         self.clipmaps().map(Clipmap::bytes).sum::<u64>() + light
     }
 
-    pub fn pending(&self) -> u32 {
-        self.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>()
-            + self.light.as_ref().map_or(0, |light| light.pending)
+    /// Adds what its last frame did, and what it still waits for.
+    pub fn count(&self, counters: &mut DrawCounters) {
+        if let Some(light) = &self.light {
+            counters.draw_calls += light.draw_calls;
+            counters.pending += light.pending;
+        }
+        counters.pending += self.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>();
+        counters.patches_uploaded = self.blocks.patches_uploaded;
+        counters.pages_painted = self.maps.clipmaps().map(|clipmap| clipmap.painted).sum();
+        counters.map_window = self.plan.maps.shape.window;
+        counters.over_budget = self.is_narrowed || self.is_coarsened;
     }
 
     pub fn water_depths(&self) -> Option<&wgpu::TextureView> {
         self.light.as_ref()?.water_depths()
     }
 
-    pub fn bind_environment(&mut self, shared: &Shared) -> wgpu::BindGroup {
+    pub fn bind_environment(
+        &mut self,
+        gpu: &GpuContext,
+        layout: &wgpu::BindGroupLayout,
+        noise: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
         let bound = [
             self.uniform.as_entire_binding(),
-            Sampler(&shared.light_sampler),
-            TextureView(self.light.as_ref().map_or(&shared.white, Cascades::light_map)),
-            Sampler(&shared.map_sampler),
-            TextureView(&shared.noise),
-            TextureView(self.light.as_ref().and_then(Cascades::water_depths).unwrap_or(&shared.white)),
+            Sampler(&gpu.bilinear),
+            TextureView(self.light.as_ref().map_or(&gpu.white, Cascades::light_map)),
+            Sampler(&gpu.trilinear),
+            TextureView(noise),
+            TextureView(self.light.as_ref().and_then(Cascades::water_depths).unwrap_or(&gpu.white)),
         ];
-        self.environment_group.bind(&shared.device, "escarp environment", &shared.layouts[0], bound)
+        self.environment_group.bind(&gpu.device, "escarp environment", layout, bound)
     }
 
     pub fn bind_maps(
         &mut self,
-        shared: &Shared,
+        gpu: &GpuContext,
+        layout: &wgpu::BindGroupLayout,
         atlas: &HeightAtlas,
-        (layers, layer_sampler): (&LayerTextures, &wgpu::Sampler),
+        layers: &LayerTextures,
+        layer_sampler: &wgpu::Sampler,
     ) -> wgpu::BindGroup {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
         let colours = self.maps.view(Content::Colours).or(self.maps.view(Content::SunlitColours));
         let bound = [
             TextureView(&atlas.view),
-            Sampler(&shared.map_sampler),
-            TextureView(normals.unwrap_or(&shared.white)),
-            TextureView(colours.unwrap_or(&shared.white)),
-            TextureView(self.maps.view(Content::Weights).unwrap_or(&shared.zero)),
+            Sampler(&gpu.trilinear),
+            TextureView(normals.unwrap_or(&gpu.white)),
+            TextureView(colours.unwrap_or(&gpu.white)),
+            TextureView(self.maps.view(Content::Weights).unwrap_or(&gpu.zero)),
             Sampler(layer_sampler),
             TextureView(&layers.albedo),
             TextureView(&layers.surface),
             layers.constants.as_entire_binding(),
-            TextureView(self.maps.view(Content::Holes).unwrap_or(&shared.zero)),
+            TextureView(self.maps.view(Content::Holes).unwrap_or(&gpu.zero)),
             TextureView(self.blocks.view()),
         ];
-        self.map_group.bind(&shared.device, "escarp maps", &shared.layouts[1], bound)
+        self.map_group.bind(&gpu.device, "escarp maps", layout, bound)
     }
 }

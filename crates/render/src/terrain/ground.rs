@@ -1,17 +1,18 @@
-//! What `shaders/ground.wgsl` reads: the terrain all round the eye, for the game's own shaders.
+//! What `shaders/terrain/ground.wesl` reads: the terrain all round the eye, for the game's own shaders.
 
 use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::Selection;
+use escarp_tiles::Pyramid;
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::gpu::pipeline;
+use crate::gpu::bind_group::KeptGroup;
+use crate::gpu::context::GpuContext;
+use crate::gpu::pipeline::{self, Slot};
 use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::Cascades;
 use crate::lighting::shape::CascadesUniform;
-use crate::renderer::budget::Plan;
-use crate::renderer::shared::Shared;
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::{Clipmap, PageId};
 use crate::terrain::clipmap::shape::{PAGE, Shape};
@@ -48,36 +49,40 @@ struct GroundUniform {
     windows: [[f32; 4]; MOST_LEVELS],
 }
 
-pub(crate) struct Ground {
-    pub clipmap: Option<Clipmap>,
-    uniform: wgpu::Buffer,
+pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    pipeline::layout(device, "escarp ground", &[Slot::Uniform, Slot::IntegerArray, Slot::Sampler, Slot::Array])
 }
 
-impl Ground {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let uniform =
-            pipeline::buffer(device, "escarp ground", size_of::<GroundUniform>(), wgpu::BufferUsages::UNIFORM);
-        Self { clipmap: None, uniform }
+/// One view's clipmap of the ground, and its bind group.
+pub(crate) struct GroundMap {
+    pub clipmap: Clipmap,
+    uniform: wgpu::Buffer,
+    layout: wgpu::BindGroupLayout,
+    group: KeptGroup,
+}
+
+impl GroundMap {
+    pub fn new(device: &wgpu::Device, shape: Shape, pyramid: &Pyramid) -> Self {
+        Self {
+            clipmap: Clipmap::new(device, CONTENTS, shape, pyramid),
+            uniform: pipeline::buffer(device, "escarp ground", size_of::<GroundUniform>(), wgpu::BufferUsages::UNIFORM),
+            layout: layout(device),
+            group: KeptGroup::default(),
+        }
     }
 
-    /// Drops what it has, unless that has this `shape`.
-    pub fn keep_to(&mut self, shape: Option<Shape>) {
-        self.clipmap.take_if(|clipmap| shape.is_none_or(|shape| !clipmap.fits(CONTENTS, shape)));
-    }
-
-    /// `None` if the `plan` has no ground.
     pub fn update(
         &mut self,
-        (uploads, shared): (&mut Uploads, &Shared),
-        (plan, palette): (&Plan, &Palette),
+        gpu: &GpuContext,
+        encoder: &mut wgpu::CommandEncoder,
+        palette: &Palette,
         selection: &Selection,
         light: Option<&Cascades>,
-    ) -> Option<wgpu::BindGroup> {
-        let (shape, pyramid) = (plan.ground?, &*selection.pyramid);
-        let (texel, centre) =
-            (shape.texel(pyramid.layout()), selection.origin.xz().clamp(DVec2::ZERO, pyramid.extent()));
-        let clipmap = self.clipmap.get_or_insert_with(|| Clipmap::new(uploads.device, CONTENTS, shape, pyramid));
-        let windows = update_windows(clipmap, uploads, palette, selection, centre / texel);
+    ) -> wgpu::BindGroup {
+        let (shape, pyramid) = (self.clipmap.shape(), &*selection.pyramid);
+        let texel = shape.texel(pyramid.layout());
+        let centre = selection.origin.xz().clamp(DVec2::ZERO, pyramid.extent());
+        let windows = update_windows(&mut self.clipmap, &mut gpu.uploads(encoder), palette, selection, centre / texel);
 
         let in_game = centre + selection.offset.xz();
         // Heights are the game's own.
@@ -93,14 +98,14 @@ impl Ground {
             padding: [0; 3],
             windows,
         };
-        shared.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let bound = [
             self.uniform.as_entire_binding(),
-            TextureView(&clipmap.maps[0].1),
-            Sampler(&shared.light_sampler),
-            TextureView(light.map_or(&shared.white, Cascades::light_map)),
+            TextureView(&self.clipmap.maps[0].1),
+            Sampler(&gpu.bilinear),
+            TextureView(light.map_or(&gpu.white, Cascades::light_map)),
         ];
-        Some(pipeline::bind(&shared.device, "escarp ground", &shared.ground_layout, bound))
+        self.group.bind(&gpu.device, "escarp ground", &self.layout, bound)
     }
 }
 

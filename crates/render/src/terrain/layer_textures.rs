@@ -9,7 +9,9 @@ use glam::{U8Vec2, U8Vec3, U8Vec4, UVec2, Vec2, Vec3};
 use crate::Error;
 use crate::gpu::pipeline;
 use crate::gpu::texture::{self, Region};
-use crate::renderer::frame_uniform::TEXTURE_PERIOD;
+
+/// Every layer repeats a whole number of times in this many metres, so that texture coordinates can wrap.
+pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 
 /// What `layer_at` in `shaders/layers.wgsl` unpacks.
 #[repr(C)]

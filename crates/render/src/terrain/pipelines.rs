@@ -3,9 +3,8 @@
 use escarp_material::Tier;
 use escarp_shaders::{Cut, Light, Marking, Material, Program};
 
-use crate::gpu::pipeline::{ADDING, DepthTest, PipelineCache, Recipe};
-use crate::renderer::draw::Facing;
-use crate::renderer::shared::Shared;
+use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
+use crate::lighting::layouts;
 use crate::terrain::batch::{self, Kind};
 use crate::{DebugView, DepthTarget, Error, Look, Shading, Targets};
 
@@ -66,12 +65,36 @@ pub(crate) struct Conditions {
 pub(crate) struct PatchPipelines {
     pub targets: Targets,
     pub lighting: Option<Lighting>,
+    pub environment_layout: wgpu::BindGroupLayout,
+    pub maps_layout: wgpu::BindGroupLayout,
+    device: wgpu::Device,
     built: PipelineCache<(Purpose, Facing)>,
 }
 
 impl PatchPipelines {
-    pub fn new(targets: Targets, lighting: Option<Lighting>) -> Self {
-        Self { targets, lighting, built: PipelineCache::default() }
+    pub fn new(device: &wgpu::Device, targets: Targets, lighting: Option<Lighting>) -> Self {
+        use Slot::{Array, IntegerArray, IntegerTexture, Sampler, UnfilteredTexture, Uniform};
+        let maps = [
+            UnfilteredTexture,
+            Sampler,
+            Array,
+            Array,
+            IntegerArray,
+            Sampler,
+            Array,
+            Array,
+            Uniform,
+            IntegerArray,
+            IntegerTexture,
+        ];
+        Self {
+            targets,
+            lighting,
+            environment_layout: layouts::environment(device),
+            maps_layout: pipeline::layout(device, "escarp maps", &maps),
+            device: device.clone(),
+            built: PipelineCache::default(),
+        }
     }
 
     /// How many bind groups are the game's.
@@ -111,11 +134,11 @@ impl PatchPipelines {
         Purpose::Colour(Program::Terrain(material, light, kind.reach, cut))
     }
 
-    pub fn get(&self, shared: &Shared, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
-        self.built.get((purpose, facing), || self.build(shared, purpose, facing))
+    pub fn get(&self, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
+        self.built.get((purpose, facing), || self.build(purpose, facing))
     }
 
-    fn build(&self, shared: &Shared, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
+    fn build(&self, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
         let cut = |is_cut| if is_cut { Cut::Holes } else { Cut::Nothing };
         let distances = Targets::new(wgpu::TextureFormat::R32Uint);
         let (program, targets, target) = match purpose {
@@ -126,9 +149,10 @@ impl PatchPipelines {
             }
         };
         let lighting = self.lighting.as_ref().filter(|_| matches!(program, Program::Terrain(..)));
-        let nearby = matches!(program, Program::Terrain(_, Light::Populated, ..)).then_some(&shared.nearby_layout);
-        let groups: Vec<_> =
-            lighting.into_iter().flat_map(|own| &own.groups).chain(&shared.layouts).chain(nearby).collect();
+        let is_populated = matches!(program, Program::Terrain(_, Light::Populated, ..));
+        let lamps = is_populated.then(|| layouts::lamps_and_shadows(&self.device));
+        let of_game = lighting.into_iter().flat_map(|own| &own.groups);
+        let groups = Vec::from_iter(of_game.chain([&self.environment_layout, &self.maps_layout]).chain(&lamps));
         let blend = (program == Program::TerrainDebug(Marking::Overdraw)).then_some(ADDING);
         let mut recipe = Recipe::new(program, &groups, targets).blended(blend);
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
@@ -143,6 +167,6 @@ impl PatchPipelines {
             recipe.shader = program.joined_to(&lighting.wgsl, self.first_group());
             recipe.colours = lighting.targets.clone();
         }
-        recipe.try_build(&shared.device)
+        recipe.try_build(&self.device)
     }
 }

@@ -62,10 +62,6 @@ impl Content {
     }
 
     /// One texel of zeros, to bind in place of a map that is not needed.
-    pub fn placeholder(self, device: &wgpu::Device) -> wgpu::TextureView {
-        texture::array(device, "escarp placeholder", self.format(), 1, [1, 1])
-    }
-
     /// What [`Self::texture`] takes.
     pub fn bytes(self, device: &wgpu::Device, shape: Shape) -> u64 {
         let layer = texture::extent(self.packed(UVec2::splat(shape.window)));
