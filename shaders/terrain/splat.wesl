@@ -1,8 +1,8 @@
 // The near tier of material LOD: texture splatting with height blending, as detail on top of the layers' average colours.
 //
-// A tap is one layer through one triplanar projection, and takes two samples. With the normal, colour and weight maps,
-// six taps make 15 samples. The result is scaled by what the same taps would average to, so a tap that is left
-// out costs a little detail and shifts no colour, and with distance the result becomes the average exactly.
+// A tap is one layer through one triplanar projection, and takes two samples. With the weights, and two levels each
+// of the normals and colours, five taps make 15 samples. The result is scaled by what the same taps would average to, so a
+// tap that is left out costs a little detail and shifts no colour, and with distance the result becomes the average exactly.
 
 import package::terrain::clipmap::{Site, shape_at};
 import package::terrain::filtering::{footprint_of, sample_layer};
@@ -11,7 +11,7 @@ import package::terrain::surface::{Surface, average_surface};
 import package::terrain::triplanar::{strongest_projections, unflatten};
 import package::view::frame;
 
-const TAPS = 6;
+const TAPS = 5;
 // How strongly the higher of two textures wins.
 const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
@@ -37,6 +37,10 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
     var indices = cover.indices;
     var queue = (cover.weights - cover.weights.z * projections.evenness) * fade;
     var waiting = (cover.weights.xy - cover.weights.z) * (projections.evenness * fade);
+    // Of those six, the last of one projection gives way to the last of the other.
+    let contested = max(min(queue.w, waiting.y), 0.0);
+    queue.w -= contested;
+    waiting.y -= contested;
 
     var colour = vec4f(1e-9);
     var expected = vec4f(1e-9);

@@ -115,7 +115,7 @@ fn a_live_flight_uploads_only_what_changes_and_draws_the_depths_of_a_settled_fra
     let (gpu, terrain, mut rng) = (gpu(), MOUNTAINS.terrain(&bare()), fastrand::Rng::with_seed(1));
     let [mut live, mut patient] =
         [(); 2].map(|()| Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Plain)).with_grain_for(1));
-    let (settings, mut heading, mut uploaded, mut drawn) = (without(&[], 0.3), DVec3::X, 0, 0);
+    let (settings, mut heading, mut uploaded, mut drawn) = (without(&[], 0.03), DVec3::X, 0, 0);
     live.terrain.settings = settings;
     for frame in 0..300 {
         if frame % 25 == 0 {

@@ -203,9 +203,11 @@ fn the_ground_module_answers_all_round_the_eye_and_follows_edits() {
 
     let brush = Brush::circle(eye.xz(), 100.0);
     [Edit::Flatten(brush, -500.0), Edit::Paint(brush, 1)].iter().for_each(|edit| terrain.edit(edit).unwrap());
-    terrain.select(&view, &mut patches);
-    let edited = survey(&gpu, &mut renderer, &patches, eye.xz(), 1.0);
-    assert!(edited.iter().all(|(_, found, _)| (found.x + 500.0).abs() < 0.002 && found.w > 0.99), "{:?}", edited[0]);
+    until(|| {
+        terrain.select(&view, &mut patches);
+        let edited = survey(&gpu, &mut renderer, &patches, eye.xz(), 1.0);
+        edited.iter().all(|(_, found, _)| (found.x + 500.0).abs() < 0.002 && found.w > 0.99)
+    });
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn views_share_the_budget_and_come_within_it() {
     let expected = deferred.draw(&gpu, &lists[0]);
     let alone = prepared(&gpu, &mut deferred.0, &lists[0]).counters;
     assert!(!alone.over_budget, "{alone:?}");
-    for megabytes in [150, 60, 30, 20] {
+    for megabytes in [100, 60, 30, 20] {
         deferred.0.set_look(Look { memory_budget: megabytes << 20, ..Look::default() }).unwrap();
         for turn in 0..12 {
             terrain.select_settled(&views[turn % 2], &mut lists[turn % 2]);
@@ -245,16 +245,21 @@ fn a_view_with_more_heights_than_fit_is_drawn_whole_with_less_detail() {
 fn a_slow_walk_500_km_out_has_no_jitter_in_geometry_texture_or_shadow() {
     let (gpu, mut terrain) = (gpu(), Swells::terrain(&world("water-level = 'none'\nlayer = [{ texture = 'dirt' }]")));
     terrain.settings = without(&[], 0.5);
-    let mut deferred =
-        Deferred::new(&gpu, &terrain, Look { sun: Sun { azimuth: 250.0, elevation: 5.0 }, ..Look::default() });
+    let mut deferred = Deferred::new(&gpu, &terrain, Look::default());
     // An f32 is good to three of these pixels. The walk crosses from one lap of the surface maps to the next.
     let (pixel, start, mut patches) = (0.01, DVec2::new(3072.0 * 163.0 - 0.03, 500_100.0), PatchList::default());
-    let frames = [0, 1, 2, 3, 4, 5].map(|step| {
+    let mut draw = |step: u32, elevation: f32| {
+        deferred.0.set_look(Look { sun: Sun { azimuth: 250.0, elevation }, ..Look::default() }).unwrap();
         let at = DVec3::new(start.x + f64::from(step) * pixel, Swells::height(start), start.y);
         let view = super::game::orthographic(at + DVec3::Y * 5.0, at, pixel as f32, SIZE);
         terrain.select_settled(&view, &mut patches);
         deferred.draw(&gpu, &patches)
+    };
+    // The sun is raised or lowered until the walk is in the soft edge of a shadow.
+    let elevation = [8.0, 4.0, 2.0, 1.0, 0.5, 0.25].into_iter().fold(16.0, |elevation, step| {
+        if draw(0, elevation)[0].unwrap().sun > 0.5 { elevation - step } else { elevation + step }
     });
+    let frames = [0, 1, 2, 3, 4, 5].map(|step| draw(step, elevation));
     type Measure = fn(&Texel) -> f32;
     let measures: [(&str, Measure); 4] = [
         ("height", |it| it.relative.y),
