@@ -143,7 +143,7 @@ impl World {
     /// The sun and the sky, with defaults for everything else.
     #[cfg(feature = "render")]
     pub fn look(&self) -> Look {
-        let (Self { sun, sky, .. }, look) = (self.with_preset(), Look::default());
+        let (sun, sky, look) = (self.sun_or_presets(), self.sky_or_presets(), Look::default());
         let by_clock = Sun::at_hour(sun.time.unwrap_or(Sun::DEFAULT_HOUR));
         Look {
             sun: if sun.off == Some(true) {
@@ -172,14 +172,23 @@ impl World {
         let preset = self.preset.unwrap_or_default().world();
         Self {
             water_level: self.water_level.or(preset.water_level),
-            sun: if is_default(&self.sun) { preset.sun } else { self.sun },
-            sky: SkySection {
-                haze: self.sky.haze.or(preset.sky.haze),
-                clouds: self.sky.clouds.or(preset.sky.clouds),
-                edge_mist: self.sky.edge_mist.or(preset.sky.edge_mist),
-            },
+            sun: self.sun_or_presets(),
+            sky: self.sky_or_presets(),
             layers: if self.layers.is_empty() { &preset.layers } else { &self.layers }.clone(),
             ..self.clone()
+        }
+    }
+
+    fn sun_or_presets(&self) -> SunSection {
+        if is_default(&self.sun) { self.preset.unwrap_or_default().world().sun } else { self.sun }
+    }
+
+    fn sky_or_presets(&self) -> SkySection {
+        let (own, preset) = (self.sky, self.preset.unwrap_or_default().world().sky);
+        SkySection {
+            haze: own.haze.or(preset.haze),
+            clouds: own.clouds.or(preset.clouds),
+            edge_mist: own.edge_mist.or(preset.edge_mist),
         }
     }
 

@@ -17,7 +17,7 @@ use crate::DebugView;
 use crate::gpu::pipeline;
 
 /// The most patches in an instance. A GPU fills its vertex waves badly from instances of one.
-const LARGEST_INSTANCE: u32 = 64;
+const LARGEST_INSTANCE: u32 = 128;
 
 /// The per-instance part of `PatchVertex` in `shaders/terrain/patches.wesl`, then what the debug views need.
 #[repr(C)]
