@@ -39,14 +39,15 @@ pub(crate) struct Spans {
 
 /// A refined node.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct KeptNode {
-    pub quadrants: [Bounds; 4],
-    /// For each quadrant that is refined too: its place among the block's nodes, where the root is 0, or [`Self::OWN_BLOCK`].
-    pub children: [u32; 4],
     /// Its own patches, and then those of the nodes below it in the block.
     pub subtree: Spans,
+    /// For each quadrant that is refined too: its place among the block's nodes, where the root is 0, or [`Self::OWN_BLOCK`].
+    pub children: [u32; 4],
     own_solid: u8,
     own_cut: u8,
+    pub quadrants: [Bounds; 4],
 }
 
 impl KeptNode {
@@ -99,21 +100,22 @@ impl Ball {
 ///
 /// A node that looks small has its whole subtree in one block. One that looks large has a block for its own few
 /// patches, and leaves each child to another.
+// A frame is bound by its cache misses, so the fields that it reads come first.
+#[repr(C)]
 pub struct Block {
     pub(crate) serial: u64,
-    pub(crate) id: NodeId,
     pub(crate) ball: Ball,
-    /// Most frames read no other node, so it is spared a cache miss of its own.
-    pub(crate) root: KeptNode,
-    pub(crate) below: Box<[KeptNode]>,
-    /// Those of the root's children, if it looks large.
-    pub(crate) children: Option<Arc<[Slot; 4]>>,
-    pub(crate) patches: Box<[KeptPatch]>,
-    pub(crate) tiles: Box<[TileId]>,
-    /// How far the tiles that it depends on had blended in. A terrain in memory has none.
-    pub(crate) fades: Box<[(TileId, f32)]>,
     /// No edit up to this one has reached it.
     pub(crate) revision: AtomicU64,
+    /// How far the tiles that it depends on had blended in. A terrain in memory has none.
+    pub(crate) fades: Box<[(TileId, f32)]>,
+    /// Those of the root's children, if it looks large.
+    pub(crate) children: Option<Arc<[Slot; 4]>>,
+    pub(crate) root: KeptNode,
+    pub(crate) below: Box<[KeptNode]>,
+    pub(crate) id: NodeId,
+    pub(crate) patches: Box<[KeptPatch]>,
+    pub(crate) tiles: Box<[TileId]>,
 }
 
 impl Block {

@@ -55,7 +55,10 @@ impl Horizon {
     /// Records that the ground throughout `sector` is drawn.
     #[inline(always)]
     pub fn raise(&mut self, sector: &Sector) {
-        self.raise_slots(slot(sector.from) + 1, slot(sector.to), sector.floor, 0.0);
+        let (first, end) = (slot(sector.from) + 1, slot(sector.to));
+        for slope in &mut self.slopes[first..end.max(first)] {
+            *slope = if sector.floor > *slope { sector.floor } else { *slope };
+        }
     }
 
     /// From the slot `first` up to `end`, starting at `slope` and gaining `rise` in each.

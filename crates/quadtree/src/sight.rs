@@ -10,11 +10,10 @@ use crate::frustum::Frustum;
 use crate::horizon::Horizon;
 use crate::list::Culled;
 use crate::panorama::Panorama;
-use crate::{Aabb, Optimisation, Optimisations, PatchList, Visibility};
+use crate::{Aabb, Optimisation, Optimisations, PatchGrain, PatchList, Visibility};
 
-const RINGS_PER_OCTAVE: u32 = 4;
-/// Ground nearer than the first of these all goes into it.
-const RINGS: u32 = 12 * RINGS_PER_OCTAVE;
+/// The rings span this many doublings of distance. Ground nearer than the first all goes into it.
+const OCTAVES: u32 = 12;
 
 /// Tests boxes, in any order, against what a patch list's view can see. Like the patches' own, they are measured
 /// from [`Selection::origin`](crate::Selection::origin).
@@ -26,6 +25,8 @@ pub struct Sight {
     /// The horizon of the ground in each ring around the eye, and in all those within it.
     horizons: Vec<Horizon>,
     first_ring: u32,
+    /// There are two to this power in an octave.
+    ring_bits: u32,
 }
 
 impl Sight {
@@ -39,17 +40,18 @@ impl Sight {
         (self.frustum, self.on) = (Frustum::new(&selection.view, selection.origin), selection.settings.optimisations);
         if list.is_occluding() {
             self.panorama = Panorama::of(selection);
+            self.ring_bits = if list.advice().grain == PatchGrain::Patches { 2 } else { 0 };
             self.trace_horizons(&list.culled, selection.pyramid.extent().length() as f32);
         }
         if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
     }
 
     fn trace_horizons(&mut self, list: &Culled, across_map: f32) {
-        self.first_ring = (ring(across_map.min(list.solid_reach)) + 1).saturating_sub(RINGS);
+        self.first_ring = (self.ring(across_map.min(list.solid_reach)) + 1).saturating_sub(OCTAVES << self.ring_bits);
         for aabb in &list.occluders {
             let far = aabb.footprint().farthest();
             let Some(sector) = self.panorama.sector(aabb).filter(|_| far < list.solid_reach) else { continue };
-            let index = ring(far).saturating_sub(self.first_ring) as usize;
+            let index = self.ring(far).saturating_sub(self.first_ring) as usize;
             if index >= self.horizons.len() {
                 self.horizons.resize(index + 1, Horizon::new(&self.panorama));
             }
@@ -82,14 +84,14 @@ impl Sight {
     #[inline]
     pub fn is_below_horizon(&self, aabb: &Aabb) -> bool {
         let near = aabb.footprint().nearest();
-        let in_front = (ring(near).saturating_sub(self.first_ring) as usize).min(self.horizons.len());
+        let in_front = (self.ring(near).saturating_sub(self.first_ring) as usize).min(self.horizons.len());
         let horizon = self.horizons[..in_front].last();
         horizon.is_some_and(|horizon| self.panorama.sector(aabb).is_some_and(|it| horizon.hides_all(&it)))
     }
-}
 
-/// A float's leading bits rise with its logarithm.
-#[inline]
-fn ring(distance: f32) -> u32 {
-    distance.to_bits() >> (f32::MANTISSA_DIGITS - 1 - RINGS_PER_OCTAVE.ilog2())
+    /// A float's leading bits rise with its logarithm.
+    #[inline]
+    fn ring(&self, distance: f32) -> u32 {
+        distance.to_bits() >> (f32::MANTISSA_DIGITS - 1 - self.ring_bits)
+    }
 }

@@ -118,7 +118,9 @@ impl Walk<'_> {
     /// Takes a node's subtree with no more tests.
     fn draw_whole(&mut self, listed: Listed, kept: &KeptNode, node: &Admitted) {
         self.add_runs(listed, kept.subtree.clone(), node.aabb, node.visibility);
-        let Some(occlusion) = self.occlusion.as_ref().filter(|_| node.cover < Cover::Holed) else {
+        // Ground that is all below the eye hides so little that its quadrants' floors are no better than its own.
+        let is_worth_splitting = node.cover < Cover::Holed && node.aabb.max.y > 0.0;
+        let Some(occlusion) = self.occlusion.as_ref().filter(|_| is_worth_splitting) else {
             return self.occlude(node);
         };
         let panorama = occlusion.horizon.panorama;

@@ -69,6 +69,16 @@ impl<T: Send + 'static> Job<T> {
         self.0.run();
     }
 
+    /// Drops the work or its result on this thread, and says whether it could. It cannot while the work is running.
+    pub fn cancel(&self) -> bool {
+        let mut stage = self.0.stage.lock();
+        let is_running = matches!(*stage, Stage::Running);
+        if !is_running {
+            *stage = Stage::Taken;
+        }
+        !is_running
+    }
+
     /// Blocks until the work has finished, doing it on this thread if no other has begun. `None` if the result has
     /// already been [polled](Self::poll).
     pub fn wait(self) -> Option<T> {

@@ -80,3 +80,24 @@ fn a_panic_reaches_the_jobs_owner_and_spares_the_others() {
     assert_eq!(good.poll(), Some(7));
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bad.poll())).is_err());
 }
+
+#[test]
+fn cancelling_frees_what_a_job_holds_on_this_thread_unless_it_is_running() {
+    let (held, scheduler) = (Arc::new(Barrier::new(2)), Scheduler::without_threads());
+    let spawn = |held: Arc<Barrier>| scheduler.spawn(Urgency::Soon, move || held);
+    let [finished, queued] = [held.clone(), held.clone()].map(spawn);
+    assert!(scheduler.run_one() && finished.cancel() && queued.cancel());
+    assert_eq!(Arc::strong_count(&held), 1);
+
+    let inside = held.clone();
+    let running = Scheduler::default().spawn(Urgency::Soon, move || {
+        inside.wait();
+        inside.wait();
+        inside
+    });
+    held.wait();
+    assert!(!running.cancel());
+    held.wait();
+    drop(running.wait());
+    assert_eq!(Arc::strong_count(&held), 1);
+}

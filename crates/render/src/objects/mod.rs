@@ -100,6 +100,9 @@ impl Props {
         profiling::scope!("prepare objects");
         let (device, queue) = (&gpu.device, &gpu.queue);
         self.load_models(gpu, frame.seen)?;
+        if frame.look.is_hdr() && !frame.selection.settled {
+            self.pipelines.build_for_shadows()?;
+        }
         state.take_if(|state| state.edition != self.edition);
         let state = state.get_or_insert_with(|| PropView::new(device, self.edition).into());
 

@@ -62,6 +62,15 @@ impl Pipelines {
         self.built.get(purpose, || self.build(purpose))
     }
 
+    /// Builds those of shadow maps, since one that was first needed in flight would hold up that frame.
+    pub fn build_for_shadows(&self) -> Result<(), Error> {
+        for of in [Source::Sun, Source::Lamp] {
+            self.get(Purpose::Shadow { of, is_cut_out: false })?;
+            self.get(Purpose::Shadow { of, is_cut_out: true })?;
+        }
+        self.get(Purpose::EraseShadows).map(drop)
+    }
+
     fn build(&self, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
         let groups = [&layouts::environment(&self.device), &self.models_layout, &self.lamps_layout];
         let in_colour = |program, groups, targets: Targets, facing| {

@@ -75,7 +75,8 @@ impl Renderer {
         let index = self.admit(list, selection, false)?;
         let facing = Facing::new(&view, selection.is_casters());
         let frame = Frame { list, selection, seen, view, facing, look: self.look(), index };
-        if self.views.states[index].previous.is_none() && !selection.settled && !selection.is_casters() {
+        let is_live = !selection.settled && !selection.is_casters();
+        if is_live && self.views.states[index].built_for.replace(seen.is_some()) != Some(seen.is_some()) {
             self.build_pipelines(&frame)?;
         }
         Ok(frame)

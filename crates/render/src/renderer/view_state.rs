@@ -41,6 +41,8 @@ pub(crate) struct ViewState {
     pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
+    /// Once its pipelines have been built: whether that was with a population.
+    pub built_for: Option<bool>,
     blocks: ResidentBlocks,
     adviser: Adviser,
     maps: SurfaceMaps,
@@ -65,6 +67,7 @@ impl ViewState {
             ground: None,
             props: None,
             previous: None,
+            built_for: None,
             blocks: ResidentBlocks::new(device),
             adviser: Adviser::default(),
             maps: SurfaceMaps::default(),

@@ -7,8 +7,10 @@ use super::height_atlas::{HeightAtlas, Lease};
 use super::patch_ring::{self, PatchRing, Record};
 use crate::gpu::upload::Uploads;
 
-/// Each live frame looks through this many of the tiles that a turn would need, and uploads at most one.
-const PREFETCH_LOOKS: usize = 16;
+/// One live frame in so many looks through so many of the tiles that a turn would need, and uploads at most so many.
+const PREFETCH_PERIOD: u64 = 3;
+const PREFETCH_LOOKS: usize = 48;
+const PREFETCH_UPLOADS: usize = 2;
 
 struct Uploaded {
     place: u64,
@@ -72,7 +74,7 @@ impl ResidentBlocks {
         self.fit_atlas(uploads.device, atlas, list, selection);
         self.fit_ring(uploads.device, list);
         self.upload(uploads, atlas, list, selection);
-        if !selection.settled {
+        if !selection.settled && self.frame.is_multiple_of(PREFETCH_PERIOD) {
             self.prefetch(uploads, atlas, list, selection);
         }
     }
@@ -168,9 +170,11 @@ impl ResidentBlocks {
     /// So that a sudden turn does not upload hundreds of tiles.
     fn prefetch(&mut self, uploads: &mut Uploads, atlas: &mut HeightAtlas, list: &PatchList, selection: &Selection) {
         let tiles = list.tiles_around();
+        let mut uploaded = 0;
         for _ in 0..PREFETCH_LOOKS.min(tiles.len()) {
             self.next_prefetch = (self.next_prefetch + 1) % tiles.len();
-            if atlas.prefetch(uploads, &selection.pyramid, tiles[self.next_prefetch]) {
+            uploaded += usize::from(atlas.prefetch(uploads, &selection.pyramid, tiles[self.next_prefetch]));
+            if uploaded == PREFETCH_UPLOADS {
                 break;
             }
         }

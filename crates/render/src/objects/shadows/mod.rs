@@ -106,8 +106,7 @@ impl ShadowPass {
         };
         let whole = pipeline(Purpose::Shadow { of: self.source, is_cut_out: false })?;
         let cut_out = pipeline(Purpose::Shadow { of: self.source, is_cut_out: true })?;
-        // It is built with the others, so as not to hold up a later frame.
-        let eraser = (self.source == Source::Sun).then(|| pipeline(Purpose::EraseShadows)).transpose()?;
+        let eraser = self.is_partial.then(|| pipeline(Purpose::EraseShadows)).transpose()?;
         let into = Attachments { colour: None, depth: Some(Attachment::cleared(&self.target, holds, 0.0)) };
         counters.shadow_passes += 1;
         recorder.pass(label, into.split(!self.is_partial, true), |pass| {
@@ -115,7 +114,7 @@ impl ShadowPass {
                 if let Some(Scissor { origin, size }) = batch.scissor {
                     pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
                 }
-                if let Some(eraser) = eraser.as_ref().filter(|_| self.is_partial) {
+                if let Some(eraser) = &eraser {
                     erase(pass, eraser);
                     counters.draw_calls += 1;
                 }

@@ -30,7 +30,7 @@ pub(crate) struct Clipmap {
     pub maps: Vec<(Content, wgpu::TextureView)>,
     levels: Levels,
     staging: StagingBuffers,
-    jobs: Vec<(PageId, Job<Staged>)>,
+    jobs: Vec<PageJob>,
     at_once: Vec<Task>,
     /// Whether this frame paints every page that it [needs](Self::need).
     pub waits: bool,
@@ -89,11 +89,11 @@ impl Clipmap {
         self.is_new = false;
         self.levels.follow(&palette.surface, if self.waits { usize::MAX } else { REVIEWS_A_FRAME });
         self.painted = 0;
-        self.jobs.retain(|&(id, ref job)| {
-            if !self.levels.is_wanted(id) {
-                self.levels.cancel(id);
-                return false;
+        self.jobs.retain_mut(|PageJob { id, job }| {
+            if let Some(unwanted) = id.take_if(|id| !self.levels.is_wanted(*id)) {
+                self.levels.cancel(unwanted);
             }
+            let Some(id) = *id else { return !job.cancel() };
             let Some(staged) = (self.painted < self.pace as u32).then(|| job.poll()).flatten() else { return true };
             uploads.land(staged);
             self.levels.land(id);
@@ -138,7 +138,7 @@ impl Clipmap {
     /// Has a wanted page painted by the end of this frame.
     pub fn paint_at_once(&mut self, pyramid: &Pyramid, id: PageId) {
         if let Some(coming) = self.levels.coming(id) {
-            self.jobs.retain(|(other, _)| *other != coming);
+            self.jobs.iter_mut().for_each(|job| _ = job.id.take_if(|id| *id == coming));
         }
         let task = self.start(pyramid, id);
         self.at_once.push(task);
@@ -183,7 +183,8 @@ impl Clipmap {
         for Candidate { id, urgency, .. } in self.most_urgent(texels_to) {
             let Some(buffer) = self.staging.take(device) else { break };
             let (task, palette) = (self.start(pyramid, id), palette.clone());
-            self.jobs.push((id, scheduler.spawn(urgency, move || buffer.filled(task.paint(&palette)))));
+            let job = scheduler.spawn(urgency, move || buffer.filled(task.paint(&palette)));
+            self.jobs.push(PageJob { id: Some(id), job });
         }
         self.levels.windows.iter_mut().for_each(|window| window.in_view = window.in_view.emptied());
     }
@@ -213,6 +214,20 @@ impl Clipmap {
         candidates.sort_by(by_rank);
         candidates
     }
+}
+
+/// Jobs hold the device, and a driver may crash if one of them frees it while the process is ending.
+impl Drop for Clipmap {
+    fn drop(&mut self) {
+        self.jobs.retain(|page| !page.job.cancel());
+        self.jobs.drain(..).for_each(|page| _ = page.job.wait());
+    }
+}
+
+struct PageJob {
+    /// `None` once the page is no longer wanted.
+    id: Option<PageId>,
+    job: Job<Staged>,
 }
 
 struct Candidate {
