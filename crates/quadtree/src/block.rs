@@ -137,6 +137,17 @@ impl Block {
         &self.tiles
     }
 
+    /// Reads something from each cache line that a walk would.
+    #[inline]
+    pub(crate) fn touch(&self) -> u64 {
+        let slots = self.children.as_ref().is_some_and(|slots| slots[0].0.is_locked() ^ slots[3].0.is_locked());
+        self.serial
+            ^ self.fades.len() as u64
+            ^ u64::from(self.root.own_cut)
+            ^ self.below.len() as u64
+            ^ u64::from(slots)
+    }
+
     /// Whether the ground is still what it was refined from.
     #[inline]
     pub(crate) fn fits(&self, pyramid: &Pyramid, now: f64) -> bool {

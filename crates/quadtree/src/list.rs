@@ -108,6 +108,8 @@ pub(crate) struct Culled {
 
 impl Culled {
     fn clear(&mut self) {
+        // The next walk enters nearly the same blocks. Their cache misses overlap here, and would not there.
+        std::hint::black_box(self.blocks.iter().fold(0, |all, block| all ^ block.touch()));
         self.runs.clear();
         self.blocks.clear();
         self.occluders.clear();

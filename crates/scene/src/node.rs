@@ -92,6 +92,12 @@ impl Node {
         }
     }
 
+    /// Reads something from each of its cache lines.
+    #[inline]
+    pub fn touch(&self) -> u64 {
+        self.objects.len() as u64 ^ self.contents.bounds.max.z.to_bits() ^ self.subtree_stamp ^ u64::from(self.count)
+    }
+
     /// From front to back.
     #[inline]
     pub fn each_child(&self, eye: Square, visit: impl FnMut(u32)) {

@@ -50,6 +50,8 @@ pub struct ObjectList {
     pub(crate) clusters: Vec<Cluster>,
     /// If the clusters may hold objects that are past their draw distance, where that is measured from.
     pub(crate) drawn_from: Option<DVec3>,
+    /// The nodes that the last query reached.
+    pub(crate) visited: Vec<u32>,
 }
 
 impl ObjectList {

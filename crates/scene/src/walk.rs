@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::cluster::{CELL_SIZE, all_of};
-use crate::node::{Contents, NONE, Square};
+use crate::node::{Contents, NONE, Node, Square};
 use crate::tree::Tree;
 use crate::{Box3, Cell, CellId, Cluster, ClusterId, ObjectList, Placed, Sphere};
 
@@ -29,11 +29,16 @@ impl Tree {
     /// Replaces the contents of `list` with the objects that `filter` wants, those nearest to `eye` first.
     pub fn gather<F: Filter>(&self, filter: &F, doubt: F::Doubt, eye: DVec3, list: &mut ObjectList) {
         list.clear();
+        // A query is mostly like the last. Its cache misses overlap here, and would not in the walk.
+        let nodes = list.visited.drain(..).filter_map(|index| self.nodes.get(index as usize));
+        std::hint::black_box(nodes.map(Node::touch).fold(0, |all, bits| all ^ bits));
         let eye = self.square(Sphere { centre: eye, radius: 0.0 });
-        self.roots.values().for_each(|&root| self.walk(root, filter, doubt, eye, &mut list.clusters));
+        self.roots.values().for_each(|&root| self.walk(root, filter, doubt, eye, list));
     }
 
-    fn walk<F: Filter>(&self, index: u32, filter: &F, parent: F::Doubt, eye: Square, found: &mut Vec<Cluster>) {
+    fn walk<F: Filter>(&self, index: u32, filter: &F, parent: F::Doubt, eye: Square, list: &mut ObjectList) {
+        list.visited.push(index);
+        let found = &mut list.clusters;
         let node = &self.nodes[index as usize];
         let Some(doubt) = filter.admit(&node.contents, parent).filter(|_| node.count > 0) else { return };
         if filter.takes_whole(doubt, node.count) {
@@ -43,7 +48,7 @@ impl Tree {
             self.take_all(index, eye, found);
         } else {
             self.take_chosen(index, found, |objects| filter.choose(objects, doubt));
-            node.each_child(eye, |child| self.walk(child, filter, doubt, eye, found));
+            node.each_child(eye, |child| self.walk(child, filter, doubt, eye, list));
         }
     }
 
