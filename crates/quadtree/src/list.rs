@@ -182,8 +182,10 @@ impl PatchList {
 
     /// Lets go of the tiles, and of all that was refined from them.
     pub fn forget(&mut self) {
-        self.culled.clear();
-        (self.selection, self.refinement) = Default::default();
+        if self.selection.take().is_some() {
+            self.culled.clear();
+            self.refinement = Refinement::default();
+        }
     }
 
     /// The selection, and the runs for a scene to cull further.

@@ -10,7 +10,7 @@ use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace, ShadowWork}
 /// The objects, lights and shadow maps of one view.
 ///
 /// Keep one for each view of each scene from frame to frame. It remembers what is in the shadow maps, and allocates
-/// nothing once it has room.
+/// only to make room, and to refine the ground that casts lamps' shadows as the eye moves.
 #[derive(Default)]
 pub struct Visible {
     objects: ObjectList,

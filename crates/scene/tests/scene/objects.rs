@@ -181,9 +181,12 @@ fn culling_allocates_nothing_once_it_has_room() {
     let views: Vec<View> = world.views(0, 8);
     world.add_lights(12, Some(Shadow::default()), rng);
     world.replace_anti_portals(&views[0], rng);
-    let allocations = [(); 3].map(|()| {
-        let mut lists: Vec<_> = views.iter().map(|view| selected(world.selection(view, &[]))).collect();
-        allocation_counter::measure(|| lists.iter_mut().for_each(|list| world.scene.cull(list, visible))).count_total
-    });
+    // Lamps' casters are refined again as the eye moves, so each view is culled until it has settled.
+    let mut cull = |view: &View| {
+        let mut list = selected(world.selection(view, &[]));
+        allocation_counter::measure(|| world.scene.cull(&mut list, visible)).count_total
+    };
+    let counts = views.iter().map(|view| [(); 3].map(|()| cull(view)));
+    let allocations = counts.fold([0; 3], |sums, counts| [0, 1, 2].map(|turn| sums[turn] + counts[turn]));
     assert!(allocations[0] > 0 && allocations[2] == 0, "{allocations:?}");
 }

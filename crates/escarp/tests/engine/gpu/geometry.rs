@@ -121,7 +121,7 @@ fn a_live_flight_uploads_only_what_changes_and_draws_the_depths_of_a_settled_fra
         if frame % 25 == 0 {
             heading = DVec2::from_angle(rng.f64() * 6.3).extend(-0.4).xzy();
         }
-        let eye = MOUNTAINS.ground(DVec2::new(1200.0, 1500.0) + DVec2::new(4.0, 3.0) * f64::from(frame)).with_y(1500.0);
+        let eye = MOUNTAINS.ground(DVec2::new(600.0, 900.0) + DVec2::new(9.0, 7.0) * f64::from(frame)).with_y(1500.0);
         let view = View::look_at(eye, eye + heading, 1.0, SIZE).unwrap().with_near(20.0);
         live.draw_live(&view);
         (uploaded, drawn) = (uploaded + live.drawn.patches_uploaded as usize, drawn + live.patches.patch_count());

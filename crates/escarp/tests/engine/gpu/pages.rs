@@ -65,12 +65,9 @@ fn an_edit_paints_nothing_in_its_frame_but_its_holes() {
     let (terrain, view) = (mountains(&scheduler), from_above(MOUNTAINS.ground(middle), 8.0, SIZE));
     let mut studio = Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Splat));
     let before = studio.draw(&view);
-    terrain.edit(&Edit::Paint(Brush::circle(middle, 100.0), 2)).unwrap();
+    terrain.edit(&Edit::Paint(Brush::circle(middle, 100.0), 0)).unwrap();
     assert_eq!((studio.draw_live(&view).differences(&before, 1), studio.drawn.pages_painted), (0, 0));
-    for _ in 0..6 {
-        while scheduler.run_one() {}
-        println!("{} {:?}", studio.draw_live(&view).differences(&before, 20), studio.drawn);
-    }
+    while scheduler.run_one() {}
     assert!(studio.draw_live(&view).differences(&before, 20) > 50, "the edit's pages come before all others");
 
     terrain.edit(&Edit::Hole(Brush::circle(middle, 50.0), true)).unwrap();
