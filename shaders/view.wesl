@@ -44,7 +44,11 @@ struct Frame {
     map_min: vec2f,
     map_max: vec2f,
     // For the layers' weights: the scale that takes squared distances to levels, and the last level.
-    weight_limits: vec4f,
+    weight_scale: f32,
+    last_weight_level: i32,
+    // Of the other surface maps.
+    last_level: i32,
+    padding: u32,
     // Of level 0 of the surface maps.
     windows_per_metre: vec2f,
     // The finest level of them that this view's pixels can show.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use criterion::Criterion;
 use escarp_heightmap::Landscape;
-use escarp_quadtree::{Optimisation, PatchList, Selection, Settings, View, select};
+use escarp_quadtree::switches::HORIZON;
+use escarp_quadtree::{PatchList, Selection, Settings, View, select};
 use escarp_scene::{Light, Object, ObjectId, Scene, Shadow, Sphere, Visible};
 use escarp_tiles::Pyramid;
 use fastrand::Rng;
@@ -53,7 +54,7 @@ fn somewhere(pyramid: &Pyramid, over_ground: f64, rng: &mut Rng) -> DVec3 {
 
 fn selected(pyramid: &Arc<Pyramid>, views: &[View], horizon: bool) -> Vec<PatchList> {
     let mut settings = Settings::default();
-    settings.optimisations = settings.optimisations.with(Optimisation::Horizon, horizon);
+    settings.optimisations = settings.optimisations.with(HORIZON, horizon);
     let list = |view: &View| {
         let mut list = PatchList::default();
         select(Selection::new(pyramid.clone(), *view, *view, settings), &mut list);

@@ -1,5 +1,5 @@
 // Casts the terrain's sun shadows over one cascade. The height below which the sun is hidden is a running maximum
-// along the sun's direction, found by a reduce-then-scan prefix sum (Blelloch, 1990) in three passes.
+// along the sun's direction, found by a reduce-then-scan prefix scan (Blelloch, 1990) in three passes.
 //
 // The window is turned so that sunlight crosses at least as many rows as columns, and rows count away from the sun.
 // Every ray starts on a texel and every block of rows is fixed to the map, so shadows neither shimmer as the sun turns
@@ -7,7 +7,7 @@
 
 import package::gpu::screen::screen_corner;
 
-// Rows in a block. As in `shadow_heights.rs`.
+// Rows in a block. As in `sweep.rs`.
 const BLOCK = 8;
 // About the sun's real width, in radians.
 const SUN_SOFTNESS = 0.01;

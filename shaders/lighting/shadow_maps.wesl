@@ -1,4 +1,5 @@
-// Props' shadows from the sun, and lamps' light with its shadows. Depth in every map is reversed.
+// Sun shadows of props, from two cascaded shadow maps, and lamps' light with its shadows. Depth in every map is reversed.
+// The terrain's own sun shadows are in `shadow_heights.wesl`.
 
 import package::lighting::lamps::{Beam, beam_of, lamps_at, table_floats, table_texel, unshadowed};
 import package::lighting::receiver::Receiver;
@@ -14,6 +15,12 @@ const SUN_MARGIN = 1.25;
 // turned a quarter. Such a loop is not unrolled, so a software rasteriser can leave it early.
 const FIRST_TAP = vec2f(0.9, 0.3);
 const LIFT = 1.5;
+// Where the lamps' table has each cascade's offset and scale. Its direction, which lags the sun's, follows.
+const NEAR_CASCADE = 0u;
+const FAR_CASCADE = 2u;
+// Shares of the near cascade's reach: where its taps pass to the far one, and how far apart.
+const HANDOVER = 0.92;
+const HANDOVER_SPREAD = 0.06;
 
 // How far `point` is to the right of, above and along a map that looks along `forward`. As in `shadows/mod.rs`.
 fn seen_along(point: vec3f, forward: vec3f) -> vec3f {
@@ -29,18 +36,17 @@ fn sun_depth(along: f32) -> f32 {
 
 // `normal` is zero for the ground, which is not in the maps. The maps are toroidal, so the sampler wraps.
 fn sun_past_props(relative: vec3f, normal: vec3f) -> f32 {
-    // Each cascade's offset and scale, and its direction, which lags the sun's.
-    let near = table_floats(0u);
-    let far = table_floats(2u);
+    let near = table_floats(NEAR_CASCADE);
+    let far = table_floats(FAR_CASCADE);
     let reach = (length(relative) + 1.0) * SUN_MARGIN * vec2f(near.w, far.w);
     if reach.y >= 1.0 {
         return 1.0;
     }
-    let forward_and_layers = table_texel(1u);
-    let texel = 2.0 / SUN_TEXELS / select(near.w, far.w, reach.x > 0.86);
+    let forward_and_layers = table_texel(NEAR_CASCADE + 1u);
+    let texel = 2.0 / SUN_TEXELS / select(near.w, far.w, reach.x > HANDOVER - HANDOVER_SPREAD);
     let lifted = relative + normal * (texel * LIFT);
     let in_near = seen_along(lifted, bitcast<vec3f>(forward_and_layers.xyz)) * near.w + near.xyz;
-    let in_far = seen_along(lifted, table_floats(3u).xyz) * far.w + far.xyz;
+    let in_far = seen_along(lifted, table_floats(FAR_CASCADE + 1u).xyz) * far.w + far.xyz;
     // Still props shade it, and then any that move.
     var lit = 1.0;
     var layer = 0u;
@@ -59,7 +65,7 @@ fn past_layer(near_layer: u32, in_near: vec3f, in_far: vec3f, near_reach: f32) -
     var lit = 0.0;
     var tap = FIRST_TAP;
     loop {
-        let is_far = near_reach > 0.92 + 0.06 * tap.x;
+        let is_far = near_reach > HANDOVER + HANDOVER_SPREAD * tap.x;
         let at = select(in_near, in_far, is_far);
         let uv = at.xy * vec2f(0.5, -0.5) + (0.5 + tap / SUN_TEXELS);
         lit += textureSampleCompareLevel(sun_shadows, shadow_sampler, uv, near_layer + u32(is_far), sun_depth(at.z));
@@ -78,11 +84,11 @@ fn past_casters(beam: Beam, normal: vec3f) -> f32 {
     let lens = bitcast<vec3f>(lens_and_layer.xyz);
     let point = normal * (length(beam.to_lamp) * LIFT * 2.0 * lens.z / lens.x) - beam.to_lamp;
     let size = abs(point);
-    let axis = select(select(2.0, 1.0, size.y > size.z), 0.0, size.x > max(size.y, size.z));
-    let along = vec3f(vec3f(axis) == vec3f(0.0, 1.0, 2.0));
+    let axis = select(select(2, 1, size.y > size.z), 0, size.x > max(size.y, size.z));
+    let along = vec3f(vec3i(axis) == vec3i(0, 1, 2));
     let is_backward = dot(along, point) < 0.0;
     let is_spot = any(beam.axis != vec3f(0.0));
-    let tile = select(vec2f(axis, f32(is_backward)), vec2f(0.0), is_spot);
+    let tile = select(vec2f(f32(axis), f32(is_backward)), vec2f(0.0), is_spot);
     let seen = seen_along(point, normalize(select(select(along, -along, is_backward), beam.axis, is_spot)));
     let nearness = 1.0 / max(seen.z, 1e-6);
     let uv = seen.xy * (nearness * lens.x) * vec2f(0.5, -0.5) + 0.5 + tile;

@@ -7,7 +7,7 @@ import package::objects::model::{ModelVertex, SLOT_BITS, instance_of, model_maps
 struct Cast {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) map_and_cutoff: vec2f,
+    @location(1) @interpolate(flat) map_and_cutoff: vec2u,
     @location(2) on_face: vec3f,
 }
 
@@ -17,7 +17,7 @@ fn placed(vertex: ModelVertex) -> vec3f {
 }
 
 fn cast_at(clip: vec4f, vertex: ModelVertex, on_face: vec3f) -> Cast {
-    return Cast(clip, vertex.uv, vec2f(vertex.maps_and_cutoff.xw) * vec2f(1.0, 1.0 / 255.0), on_face);
+    return Cast(clip, vertex.uv, vertex.maps_and_cutoff.xw, on_face);
 }
 
 // Whatever is nearer the sun than the map's range is flattened on to it.
@@ -55,8 +55,8 @@ fn whole(caster: Cast) {
 
 @fragment
 fn cut_out(caster: Cast) {
-    let alpha = textureSample(model_maps, model_sampler, caster.uv, i32(caster.map_and_cutoff.x)).a;
-    if alpha < caster.map_and_cutoff.y || is_off_face(caster) {
+    let alpha = textureSample(model_maps, model_sampler, caster.uv, caster.map_and_cutoff.x).a;
+    if alpha * 255.0 < f32(caster.map_and_cutoff.y) || is_off_face(caster) {
         discard;
     }
 }

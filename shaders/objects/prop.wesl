@@ -39,7 +39,7 @@ struct Shaded {
     @location(7) skylight: vec3f,
     @location(8) halfway: vec3f,
     @location(9) @interpolate(flat) to_sun: vec3f,
-    @location(10) @interpolate(flat) maps_and_cutoff: vec4f,
+    @location(10) @interpolate(flat) maps_and_cutoff: vec4u,
     @location(11) @interpolate(flat) kept: vec2f,
     @location(12) terrain_sun: vec2f,
 }
@@ -72,7 +72,7 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
         frame.skylight * exposed.sky + bounced,
         frame.to_sun - sight / (distance + 1e-6),
         frame.to_sun,
-        vec4f(vertex.maps_and_cutoff) * vec4f(1.0, 1.0, 1.0, 1.0 / 255.0),
+        vertex.maps_and_cutoff,
         pose.kept,
         sun_and_clearance(light_map, frame.cascades, relative, exposed.sun),
     );
@@ -88,8 +88,8 @@ fn linear(texel: vec3f) -> vec3f {
     return texel * (texel * (texel * 0.3053 + 0.6822) + 0.0125);
 }
 
-fn map_at(uv: vec2f, layer: f32) -> vec4f {
-    return textureSample(model_maps, model_sampler, uv, i32(layer));
+fn map_at(uv: vec2f, layer: u32) -> vec4f {
+    return textureSample(model_maps, model_sampler, uv, layer);
 }
 
 // The sky is brightest overhead, and toward the sun.
@@ -138,7 +138,7 @@ fn solid(shaded: Shaded) -> Written {
 fn cut(shaded: Shaded) -> Written {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
     let result = with_all_maps(shaded, texel.rgb);
-    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.kept) {
+    if texel.a * 255.0 < f32(shaded.maps_and_cutoff.w) || is_left_out(shaded.clip.xy, shaded.kept) {
         discard;
     }
     return result;
@@ -148,7 +148,7 @@ fn cut(shaded: Shaded) -> Written {
 @fragment
 fn simple(shaded: Shaded) -> Written {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
-    if texel.a < shaded.maps_and_cutoff.w || is_left_out(shaded.clip.xy, shaded.kept) {
+    if texel.a * 255.0 < f32(shaded.maps_and_cutoff.w) || is_left_out(shaded.clip.xy, shaded.kept) {
         discard;
     }
     return lit(shaded, normalize(shaded.normal_and_translucency.xyz), texel.rgb, vec3f(1.0), 0.0);
@@ -183,20 +183,20 @@ fn distant(far: Distant) -> Written {
 struct Outlined {
     @builtin(position) @invariant clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) map_cutoff_and_kept: vec4f,
-    @location(2) relative: vec3f,
+    @location(1) @interpolate(flat) map_and_cutoff: vec2u,
+    @location(2) @interpolate(flat) kept: vec2f,
+    @location(3) relative: vec3f,
 }
 
 @vertex
 fn depth_vertex(vertex: ModelVertex) -> Outlined {
     let pose = posed(vertex, instance_of(vertex));
-    let map_and_cutoff = vec2f(vertex.maps_and_cutoff.xw) * vec2f(1.0, 1.0 / 255.0);
-    return Outlined(clip_of(pose), vertex.uv, vec4f(map_and_cutoff, pose.kept), pose.relative);
+    return Outlined(clip_of(pose), vertex.uv, vertex.maps_and_cutoff.xw, pose.kept, pose.relative);
 }
 
 fn is_cut_away(outlined: Outlined) -> bool {
-    let alpha = map_at(outlined.uv, outlined.map_cutoff_and_kept.x).a;
-    return alpha < outlined.map_cutoff_and_kept.y || is_left_out(outlined.clip.xy, outlined.map_cutoff_and_kept.zw);
+    let alpha = map_at(outlined.uv, outlined.map_and_cutoff.x).a;
+    return alpha * 255.0 < f32(outlined.map_and_cutoff.y) || is_left_out(outlined.clip.xy, outlined.kept);
 }
 
 @fragment

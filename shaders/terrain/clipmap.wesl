@@ -28,15 +28,15 @@ struct Site {
     blend: f32,
 }
 
-struct Shape {
+struct Orientation {
     // Filtering shortens it over a ridge, which averages the light on the two sides.
     normal: vec3f,
     // Changes slowly and at random across the map.
-    variant: f32,
+    region: f32,
 }
 
 // The part of `locate` that is linear or constant, for the vertex shader to do: the position in level 0,
-// the scale that takes squared distances to levels, and its least result, with the last level in its mantissa.
+// the scale that takes squared distances to levels, and its least result.
 fn map_coordinates(relative: vec3f, corner: PatchVertex) -> vec4f {
     return corner.maps + vec4f(relative.xz * frame.windows_per_metre, 0.0, 0.0);
 }
@@ -59,7 +59,7 @@ fn locate(relative: vec3f, coordinates: vec4f) -> Site {
     @else {
         let squared = dot(relative, relative);
         let wanted = level_of(max(squared * coordinates.z, coordinates.w), LEVEL_BLEND);
-        let last = last_level_in(coordinates);
+        let last = frame.last_level;
         let level = min(wanted.whole, last);
         let uv = coordinates.xy * power_of_two(-level);
         let layer = layer_of(level, textureNumLayers(normal_map));
@@ -70,10 +70,6 @@ fn locate(relative: vec3f, coordinates: vec4f) -> Site {
 // From far off, coarser levels take the layers of the finest. Mesa's rasterisers divide integers a pixel at a time.
 fn layer_of(level: i32, layers: u32) -> i32 {
     return level - i32(layers) * i32((f32(level) + 0.5) / f32(layers));
-}
-
-fn last_level_in(coordinates: vec4f) -> i32 {
-    return (bitcast<i32>(coordinates.w) >> 17u) & 63;
 }
 
 // Where the texel `whole`, which has no fraction, lies in a window of `side` texels.
@@ -90,10 +86,10 @@ fn sample_map(map: texture_2d_array<f32>, site: Site) -> vec4f {
     return texel;
 }
 
-fn shape_at(site: Site) -> Shape {
+fn orientation_at(site: Site) -> Orientation {
     let texel = sample_map(normal_map, site);
     let tilt = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
-    return Shape(vec3f(tilt.x, texel.w, tilt.y), texel.z);
+    return Orientation(vec3f(tilt.x, texel.w, tilt.y), texel.z);
 }
 
 fn colour_at(site: Site) -> vec4f {
@@ -108,7 +104,7 @@ fn is_on_map(relative: vec3f) -> bool {
 // Holes have a map of their own, which is never late and is not filtered, so they keep their exact outline.
 fn is_ground(relative: vec3f, coordinates: vec4f) -> bool {
     let by_distance = level_of(max(dot(relative, relative) * coordinates.z, 1.0), 1.0).whole;
-    let level = min(max(by_distance, frame.least_level), last_level_in(coordinates));
+    let level = min(max(by_distance, frame.least_level), frame.last_level);
     let side = f32(textureDimensions(hole_map).y);
     let texel = wrapped(floor(coordinates.xy * power_of_two(-level) * side), side);
     // Eight holes share a byte.

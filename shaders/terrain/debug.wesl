@@ -2,7 +2,7 @@
 
 import package::gpu::overdraw::ONE_SHADING;
 import package::output::from_root;
-import package::terrain::clipmap::{is_ground, locate, map_coordinates, shape_at};
+import package::terrain::clipmap::{is_ground, locate, map_coordinates, orientation_at};
 import package::terrain::patches::{KeptPatch, PatchVertex, position_of, project, unpacked};
 import package::view::frame;
 
@@ -36,11 +36,11 @@ fn colour_of_level(kept: KeptPatch) -> vec3f {
 }
 
 fn shaded(marked: Marked) -> vec3f {
-    let shape = shape_at(locate(marked.relative, marked.maps));
+    let orientation = orientation_at(locate(marked.relative, marked.maps));
     if !is_ground(marked.relative, marked.maps) {
         discard;
     }
-    return marked.colour * (0.5 + 0.5 * max(dot(shape.normal, frame.to_sun), 0.0));
+    return marked.colour * (0.5 + 0.5 * max(dot(orientation.normal, frame.to_sun), 0.0));
 }
 
 @fragment

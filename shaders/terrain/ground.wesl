@@ -5,10 +5,10 @@ import package::lighting::cascades::{Cascades, Exposed, cascade_offset, exposure
 import package::lighting::cascades::{sun_aloft, sun_and_clearance};
 
 // As in `ground.rs`.
-const GROUND_LAYERS = 9;
+const MOST_LEVELS = 9;
 const GROUND_WINDOW = 512;
 
-struct Ground {
+struct GroundUniform {
     cascades: Cascades,
     // The centre of the windows in the game's space, and what rounding that to `f32` left over.
     centre: vec4f,
@@ -21,10 +21,10 @@ struct Ground {
     cell_level: i32,
     last_level: i32,
     // For each level: the centre, and how far from it the level is complete, in its own texels.
-    windows: array<vec4f, GROUND_LAYERS>,
+    windows: array<vec4f, MOST_LEVELS>,
 }
 
-@group(0) @binding(0) var<uniform> ground: Ground;
+@group(0) @binding(0) var<uniform> ground: GroundUniform;
 @group(0) @binding(1) var ground_map: texture_2d_array<u32>;
 @group(0) @binding(2) var light_sampler: sampler;
 @group(0) @binding(3) var light_map: texture_2d_array<f32>;

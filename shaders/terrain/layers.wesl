@@ -66,8 +66,8 @@ struct Cell {
 
 fn cell_at(site: Site) -> Cell {
     // The weights' window may be narrower than the other maps', and then their level changes sooner.
-    let by_distance = level_of(max(site.distance * site.distance * frame.weight_limits.x, 1.0), 1.0).whole;
-    let level = min(max(by_distance, site.level), i32(frame.weight_limits.y));
+    let by_distance = level_of(max(site.distance * site.distance * frame.weight_scale, 1.0), 1.0).whole;
+    let level = min(max(by_distance, site.level), frame.last_weight_level);
     let at = site.uv * (f32(textureDimensions(normal_map).x) * power_of_two(site.level - level)) - 0.5;
     let within = wrapped(floor(at), f32(textureDimensions(weight_map).x));
     return Cell(vec4i(textureLoad(weight_map, within, layer_of(level, textureNumLayers(weight_map)), 0)), at - floor(at));

@@ -1,5 +1,5 @@
 // Places the vertices of a patch, with geomorphing (Hoppe, 1998): new vertices slide from the coarser mesh to their own
-// heights. `quadtree/src/sphere.rs` has the same sums.
+// heights, as the eye enters the sphere within which the patch is drawn. `quadtree/src/sphere.rs` has the same sums.
 
 import package::view::frame;
 
@@ -10,6 +10,8 @@ import package::view::frame;
 const GEOMORPH_BAND = 0.02;
 const NODE_CELLS = 4;
 const TILE_CELLS = 128;
+// As `WIDTH` in `patch_ring.rs`.
+const RING_WIDTH = 2048u;
 
 struct PatchVertex {
     // Steps along the two legs, then the steps to either of the vertices that it morphs from.
@@ -26,20 +28,23 @@ struct PatchVertex {
 
 // As `KeptPatch` in `quadtree/src/block.rs`.
 struct KeptPatch {
+    // In samples of its level: its right angle, and one step along its first leg.
     corner: vec2i,
     step: vec2i,
     level: u32,
     // Of its tile in the height atlas.
     slot: vec2i,
+    // The sphere is centred over the corner.
     sphere_height: f32,
     radius: f32,
+    // The most that it may morph, while its tile blends in.
     cap: f32,
 }
 
 // `record` in `patch_ring.rs` packs it.
 fn unpacked(vertex: PatchVertex) -> KeptPatch {
     let index = vertex.first + min(vertex.member, vertex.count_and_level.x - 1u);
-    let words = textureLoad(patch_ring, vec2u(index & 2047u, index >> 11u), 0);
+    let words = textureLoad(patch_ring, vec2u(index % RING_WIDTH, index / RING_WIDTH), 0);
     return KeptPatch(
         vec2i(words.xy & vec2u(0x7fffffu)) * NODE_CELLS,
         vec2i((words.xx >> vec2u(23u, 25u)) & vec2u(3u)) - 1,
@@ -78,6 +83,7 @@ fn position_of(vertex: PatchVertex) -> vec3f {
     let tile_corner = (kept.corner + kept.step + turned) & vec2i(-TILE_CELLS);
     let texel = kept.slot * (TILE_CELLS + 1) + sample - tile_corner;
     let own = textureLoad(heights, texel, 0).r;
+    // The middle of the coarser mesh's edge. An old vertex has no step to its parents, and so stays.
     let coarse = 0.5 * (textureLoad(heights, texel - to_parent, 0).r + textureLoad(heights, texel + to_parent, 0).r);
     let ground = ground_at(sample, kept.level);
     return vec3f(ground.x, own + (coarse - own) * (1.0 - morph) - frame.eye_height, ground.y);

@@ -1,10 +1,11 @@
 // Draws patches in colour: a material gives the surface, and a light shades it.
 //
 // This is where material LOD takes effect. Near patches are drawn with `splat`, and distant ones in average colours.
+// `material/src/tier.rs` chooses between them, by the range from `renderer/wants.rs`, and `splat.wesl` fades one into the other.
 
 import package::game::TerrainOutput;
 import package::output::{Written, written};
-import package::terrain::clipmap::{Site, colour_at, is_ground, is_on_map, locate, shape_at, site_coordinates};
+import package::terrain::clipmap::{Site, colour_at, is_ground, is_on_map, locate, orientation_at, site_coordinates};
 import package::terrain::light::{PatchPoint, in_daylight, in_sun, lit_by_game, point_at};
 import package::terrain::patches::{PatchVertex, position_of};
 import package::terrain::splat::{splat_constants, splatted_surface};
@@ -17,14 +18,13 @@ import package::view::frame;
 @vertex
 fn vertex(corner: PatchVertex) -> PatchPoint {
     let relative = position_of(corner);
-    var point = point_at(relative, site_coordinates(relative, corner));
-    return point;
+    return point_at(relative, site_coordinates(relative, corner));
 }
 
 fn material(site: Site, constants: vec4f) -> Surface {
     @if(splat) return splatted_surface(site, constants);
-    @elif(plain) return plain_surface(shape_at(site));
-    @else return average_surface(site, shape_at(site));
+    @elif(plain) return plain_surface(orientation_at(site));
+    @else return average_surface(site, orientation_at(site));
 }
 
 fn shade(point: PatchPoint) -> Shaded {

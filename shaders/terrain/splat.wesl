@@ -4,7 +4,7 @@
 // of the normals and colours, five taps make 15 samples. The result is scaled by what the same taps would average to, so a
 // tap that is left out costs a little detail and shifts no colour, and with distance the result becomes the average exactly.
 
-import package::terrain::clipmap::{Site, shape_at};
+import package::terrain::clipmap::{Site, orientation_at};
 import package::terrain::filtering::{footprint_of, sample_layer};
 import package::terrain::layers::{albedo_textures, cell_at, cover_in, layer_at, surface_textures};
 import package::terrain::surface::{Surface, average_surface};
@@ -24,10 +24,10 @@ fn splat_constants() -> vec4f {
 fn splatted_surface(site: Site, constants: vec4f) -> Surface {
     // All three maps are read before any is used, so that their cache misses overlap.
     let cell = cell_at(site);
-    let shape = shape_at(site);
-    let far = average_surface(site, shape);
+    let orientation = orientation_at(site);
+    let far = average_surface(site, orientation);
     let footprint = footprint_of(site.relative);
-    let projections = strongest_projections(site.relative + constants.xyz, shape);
+    let projections = strongest_projections(site.relative + constants.xyz, orientation);
     let cover = cover_in(cell);
     let fade = saturate((1.0 - site.distance * constants.w) * (1.0 / FADE));
     let strength = fade * min(2.0 * dot(cover.weights, vec4f(1.0)), 1.0);

@@ -1,6 +1,6 @@
 // The ground at a pixel, as its material leaves it for the light.
 
-import package::terrain::clipmap::{Shape, Site, colour_at};
+import package::terrain::clipmap::{Orientation, Site, colour_at};
 
 struct Surface {
     normal: vec3f,
@@ -11,12 +11,12 @@ struct Surface {
 }
 
 // One colour everywhere.
-fn plain_surface(shape: Shape) -> Surface {
-    return Surface(shape.normal, vec3f(0.65, 0.63, 0.58), 1.0, 1.0);
+fn plain_surface(orientation: Orientation) -> Surface {
+    return Surface(orientation.normal, vec3f(0.65, 0.63, 0.58), 1.0, 1.0);
 }
 
 // The far tier of material LOD: the layers' average colours, and no layer texture.
-fn average_surface(site: Site, shape: Shape) -> Surface {
+fn average_surface(site: Site, orientation: Orientation) -> Surface {
     let texel = colour_at(site);
-    return Surface(shape.normal, texel.rgb, texel.a, 1.0);
+    return Surface(orientation.normal, texel.rgb, texel.a, 1.0);
 }

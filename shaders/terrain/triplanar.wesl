@@ -1,12 +1,13 @@
 // Triplanar mapping, cut down to the two strongest projections. Textures lie along the axis that the ground faces most, so
-// that cliffs do not stretch, and are shifted by an amount that changes from place to place, so that repeats do not line up.
+// that cliffs do not stretch, and are shifted by an amount that changes from region to region, so that repeats do not line up.
+// `splat.wesl` takes the samples.
 
-import package::terrain::clipmap::Shape;
+import package::terrain::clipmap::Orientation;
 
-const VARIANTS = 7.0;
-const SHIFT_A_VARIANT = vec2f(0.7549, 0.5698);
-// The share of each variant's region, and the range of the normal, over which two projections blend.
-const VARIANT_BLEND = 0.06;
+const REGIONS = 7.0;
+const SHIFT_A_REGION = vec2f(0.7549, 0.5698);
+// The share of each region, and the range of the normal, over which two projections blend.
+const REGION_BLEND = 0.06;
 const AXIS_BLEND = 0.05;
 
 struct Projection {
@@ -34,29 +35,41 @@ fn unflatten(on_texture: vec2f, axis: i32) -> vec3f {
     return select(side, vec3f(on_texture.x, 0.0, on_texture.y), axis == 1);
 }
 
-// The two strongest. Each gives up the third's weight, so that none appears or vanishes abruptly.
-fn strongest_projections(position: vec3f, shape: Shape) -> Projections {
-    let size = abs(shape.normal);
+// The two axes that the ground faces most, and the weights of the second and the third, where the first's is 1.
+struct Axes {
+    strongest: vec2i,
+    weights: vec2f,
+}
+
+fn axes_facing(normal: vec3f) -> Axes {
+    let size = abs(normal);
     let high = max(size.x, size.y);
     let low = min(size.x, size.y);
     // How much the ground faces each axis, from the most to the least.
     let facing = vec3f(max(high, size.z), max(low, min(high, size.z)), min(low, size.z));
-    let first_axis = select(i32(size.y >= size.x), 2, size.z >= high);
-    let last_axis = select(i32(size.y < size.x), 2, size.z < low);
-    let others = max((facing.yz - facing.x) * (1.0 / AXIS_BLEND) + 1.0, vec2f(0.0));
-    let by_axis = others.x - others.y;
+    let first = select(i32(size.y >= size.x), 2, size.z >= high);
+    let last = select(i32(size.y < size.x), 2, size.z < low);
+    return Axes(vec2i(first, 3 - first - last), max((facing.yz - facing.x) * (1.0 / AXIS_BLEND) + 1.0, vec2f(0.0)));
+}
 
-    let variant = floor(shape.variant * VARIANTS);
-    let from_middle = shape.variant * VARIANTS - variant - 0.5;
-    let by_variant = max((abs(from_middle) - 0.5) * (2.0 / VARIANT_BLEND) + 1.0, 0.0);
+// The second is along another axis, or else has the neighbouring region's shift, whichever is stronger. Each gives up
+// the third's weight, so that none appears or vanishes abruptly.
+fn strongest_projections(position: vec3f, orientation: Orientation) -> Projections {
+    let faced = axes_facing(orientation.normal);
+    let by_axis = faced.weights.x - faced.weights.y;
 
-    let turns = by_axis > by_variant;
-    let axes = vec2i(first_axis, select(first_axis, 3 - first_axis - last_axis, turns));
-    let neighbour = variant + select(select(-1.0, 1.0, from_middle > 0.0), 0.0, turns);
-    let third = min(by_axis, by_variant);
+    let region = floor(orientation.region * REGIONS);
+    let from_middle = orientation.region * REGIONS - region - 0.5;
+    let by_region = max((abs(from_middle) - 0.5) * (2.0 / REGION_BLEND) + 1.0, 0.0);
+
+    let is_by_axis = by_axis > by_region;
+    let axes = select(faced.strongest.xx, faced.strongest, is_by_axis);
+    let neighbour = region + select(select(-1.0, 1.0, from_middle > 0.0), 0.0, is_by_axis);
+    let third = min(by_axis, by_region);
+    let first_weight = 1.0001 - third - faced.weights.y * (1.0 - third);
     return Projections(
-        Projection(flatten(position, axes.x), variant * SHIFT_A_VARIANT, axes.x),
-        Projection(flatten(position, axes.y), neighbour * SHIFT_A_VARIANT, axes.y),
-        (max(by_axis, by_variant) - third) / (1.0001 - third - others.y * (1.0 - third)),
+        Projection(flatten(position, axes.x), region * SHIFT_A_REGION, axes.x),
+        Projection(flatten(position, axes.y), neighbour * SHIFT_A_REGION, axes.y),
+        (max(by_axis, by_region) - third) / first_weight,
     );
 }

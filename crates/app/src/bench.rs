@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use escarp::{CameraPath, Gpu, LoadOptions};
 use escarp_benches::{Comparison, Plan, Report, Subject};
 
+use crate::device_errors::DeviceErrors;
 use crate::files;
 use crate::scene::{SceneArgs, cache_folder, within};
 
@@ -104,7 +105,11 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
         look: scene.look(&world),
         size: scene.size,
     };
-    let report = escarp_benches::run(&Gpu::headless()?, &subject, &plan, &|step| status.set_message(step.to_owned()))?;
+    let gpu = Gpu::headless()?;
+    let device_errors = DeviceErrors::of(&gpu);
+    let report = escarp_benches::run(&gpu, &subject, &plan, &|step| status.set_message(step.to_owned()));
+    device_errors.check()?;
+    let report = report?;
     status.finish_and_clear();
 
     let comparison = baseline.map(|baseline| Comparison::new(&baseline, &report)).transpose()?;

@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod convert;
+mod device_errors;
 mod files;
 mod generate;
 mod import;

@@ -7,6 +7,7 @@ mod edit;
 mod error;
 mod flight;
 mod metadata;
+mod optimisation;
 #[cfg(feature = "rapier")]
 mod physics;
 #[cfg(feature = "objects")]
@@ -25,9 +26,7 @@ pub use error::Error;
 pub use escarp_models::{self as models, BuiltIn, Model};
 #[cfg(feature = "objects")]
 pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
-pub use escarp_quadtree::{
-    Counters, Optimisation, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility,
-};
+pub use escarp_quadtree::{Counters, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility};
 #[cfg(feature = "render")]
 pub use escarp_render::{
     Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, Lighting,
@@ -41,6 +40,7 @@ pub use escarp_tasks::Scheduler;
 pub use escarp_tiles::{CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
 pub use glam;
+pub use optimisation::Optimisation;
 #[cfg(feature = "rapier")]
 pub use physics::Ground;
 pub use queries::Queries;

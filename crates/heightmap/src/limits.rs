@@ -6,3 +6,6 @@ pub const MAX_SIDE: u64 = (1 << 20) + 1;
 pub const MAX_SAMPLES: u64 = 1 << 31;
 /// The most samples in a file, or in a set of files, that is read in bands: 262,145 a side.
 pub const MAX_BANDED_SAMPLES: u64 = ((1_u64 << 18) + 1).pow(2);
+
+/// The metres that a cell may measure.
+pub(crate) const CELLS: std::ops::RangeInclusive<f64> = 1e-6..=1e7;

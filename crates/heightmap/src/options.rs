@@ -53,7 +53,7 @@ impl ImportOptions {
     ///
     /// If one makes no sense. The message names it as a command-line option.
     pub fn check(&self) -> Result<(), Error> {
-        let length = |metres: f64| crate::geo::CELLS.contains(&metres);
+        let length = |metres: f64| crate::limits::CELLS.contains(&metres);
         let height = |metres: f64| metres.abs() <= 1e9;
         let complaint = if self.cell_size.is_some_and(|cell| !cell.metres().into_iter().all(length)) {
             "--cell-size must be between 0.000001 and 10000000 metres"

@@ -6,36 +6,27 @@ use crate::{Strip, TextureSource};
 
 const DEFAULT_REPEAT: f32 = 4.0;
 
-/// One kind of ground. It covers the layers listed before it wherever all its rules hold.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Layer {
-    /// Its textures. Without any, it is a flat colour.
-    pub texture: Option<TextureSource>,
-    /// Metres of ground to one repeat of the textures.
-    pub repeat: Option<f32>,
-    /// The sRGB colour that it averages to. Its textures are tinted to match.
-    pub colour: Option<[u8; 3]>,
-    /// The most that it covers, from 0 to 1.
-    pub opacity: Option<f32>,
-    /// Height, in metres.
-    pub height: Option<Band>,
-    /// Height, from 0 at the map's lowest dry land to 1 at its highest point.
-    pub relief: Option<Band>,
-    /// Metres above the water. With no water, everywhere is far above it.
-    pub shore: Option<Band>,
-    /// Degrees from level.
-    pub slope: Option<Band>,
-    /// The change of slope over some tens of metres: about 0.1 in a gully, and −0.1 on a ridge.
-    pub curvature: Option<Band>,
-    /// Random patches.
-    pub noise: Option<Patches>,
-    /// Paths, such as streets, that it keeps to.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub along: Vec<Strip>,
-    /// The channel of the splat maps that weights it, from 0. Such a layer shares the ground with the others
-    /// that have a channel, on top of those that have none.
-    pub channel: Option<usize>,
+crate::with_rules! {
+    /// One kind of ground. It covers the layers listed before it wherever all its rules hold.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+    pub struct Layer {
+        /// Its textures. Without any, it is a flat colour.
+        pub texture: Option<TextureSource>,
+        /// Metres of ground to one repeat of the textures.
+        pub repeat: Option<f32>,
+        /// The sRGB colour that it averages to. Its textures are tinted to match.
+        pub colour: Option<[u8; 3]>,
+        /// The most that it covers, from 0 to 1.
+        pub opacity: Option<f32>,
+    } + rules + {
+        /// Paths, such as streets, that it keeps to.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub along: Vec<Strip>,
+        /// The channel of the splat maps that weights it, from 0. Such a layer shares the ground with the others
+        /// that have a channel, on top of those that have none.
+        pub channel: Option<usize>,
+    }
 }
 
 /// A range of some measure of the ground.
@@ -87,29 +78,17 @@ impl Layer {
     /// The same layer for a map whose heights have been multiplied by `factor`.
     #[must_use]
     pub fn exaggerated(&self, factor: f32) -> Self {
-        let scale = |band: Band| band.scaled(0.0, factor);
-        Self { height: self.height.map(scale), shore: self.shore.map(scale), ..self.clone() }
+        self.clone().with_rules(self.rules().exaggerated(factor))
     }
 
     /// Checks every value, given how many `channels` the splat maps have.
     pub fn check(&self, channels: usize) -> Result<(), LayerError> {
         let need = |holds: bool, key, needs| if holds { Ok(()) } else { Err(LayerError { key, needs }) };
-        let share = |value: f32| (0.0..=1.0).contains(&value);
         need(self.texture.is_some() || self.colour.is_some(), "texture", "or `colour` is needed")?;
         need((0.1..=4096.0).contains(&self.repeat()), "repeat", "must be from 0.1 to 4096 metres")?;
-        need(self.opacity.is_none_or(share), "opacity", "must be from 0 to 1")?;
+        need(self.opacity.is_none_or(|share| (0.0..=1.0).contains(&share)), "opacity", "must be from 0 to 1")?;
         need(self.channel.is_none_or(|channel| channel < channels), "channel", "is past the splat maps' last")?;
-        let patchy = |patches: Patches| (0.1..=1e7).contains(&patches.size) && share(patches.cover);
-        need(self.noise.is_none_or(patchy), "noise", "needs a size from 0.1 to 1e7 metres and a cover from 0 to 1")?;
         need(self.along.iter().all(Strip::is_valid), "along", Strip::NEEDS)?;
-        let bands = [self.height, self.relief, self.shore, self.slope, self.curvature];
-        for (key, band) in ["height", "relief", "shore", "slope", "curvature"].into_iter().zip(bands) {
-            let Some(Band { above, below, fade, wander }) = band else { continue };
-            let ordered = above.unwrap_or(f32::MIN) < below.unwrap_or(f32::MAX);
-            need(ordered, key, "needs `above` to be less than `below`")?;
-            let sane = [fade, wander.unwrap_or(0.0)].iter().all(|width| (0.0..=1e7).contains(width));
-            need(sane, key, "needs `fade` and `wander` to be from 0 to 1e7")?;
-        }
-        Ok(())
+        self.rules().check()
     }
 }

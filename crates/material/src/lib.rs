@@ -8,6 +8,7 @@ mod layer;
 mod noise;
 mod overlay;
 mod paint;
+mod placement;
 mod rules;
 mod strip;
 mod surface;
@@ -19,6 +20,7 @@ pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;
 pub use overlay::{Overlay, OverlayDescription};
 pub use paint::{Painter, Swatch};
+pub use placement::Rules;
 pub use strip::{Stretch, Strip};
 pub use surface::Surface;
 pub use texture::{

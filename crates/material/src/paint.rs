@@ -1,4 +1,4 @@
-//! Paints squares of the maps that the terrain's shaders read. `shaders/surface_maps.wgsl` decodes them.
+//! Paints squares of the maps that the terrain's shaders read. `shaders/terrain/clipmap.wesl` decodes them.
 
 use std::cell::OnceCell;
 

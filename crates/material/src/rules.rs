@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::noise::smooth;
-use crate::{Band, Layer, Noise, Painter, Patches, Square, Strip};
+use crate::{Band, Layer, Noise, Painter, Patches, Rules, Square, Strip};
 
 /// The size in metres of the bends in a rule's limit.
 const WANDER_SIZE: f32 = 90.0;
@@ -20,8 +20,9 @@ impl Painter<'_> {
         self.weights().iter().find(|(layer, _)| *layer == index).map(|(_, weights)| self.cropped(weights))
     }
 
-    /// How far the rules of a `layer` that is not one of the terrain's hold at each texel. `None` if nowhere.
-    pub fn cover_of(&self, layer: &Layer) -> Option<Vec<f32>> {
+    /// How far `rules` that are not a layer's hold at each texel. `None` if nowhere.
+    pub fn cover_of(&self, rules: Rules) -> Option<Vec<f32>> {
+        let layer = &Layer::default().with_rules(rules);
         Some(self.cropped(&self.cover(crate::TextureSet::MAX_LAYERS, layer))).filter(|cover| shows(cover))
     }
 

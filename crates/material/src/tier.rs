@@ -1,4 +1,4 @@
-//! Material level of detail: which shader a patch gets.
+//! Material LOD (level of detail): which shader a patch gets.
 
 use crate::Layer;
 

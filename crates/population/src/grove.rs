@@ -1,6 +1,6 @@
 //! The props of one rule, scattered plot by plot in the background, and planted and felled a few at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use escarp_material::Surface;
@@ -9,6 +9,7 @@ use escarp_tasks::{Budget, Job, Scheduler, Urgency};
 use escarp_tiles::{Area, Pyramid};
 use glam::DVec3;
 
+use crate::Prop;
 use crate::plots::{PlotId, Plots, Seedlings};
 use crate::population::Props;
 
@@ -169,18 +170,18 @@ impl Grove {
         if is_stale {
             self.schedule.surveyed_from.fill(DVec3::INFINITY);
         }
-        let replaced =
-            self.planted.insert(id, Plot { props: Vec::new(), seated_on, stale_since: is_stale.then_some(revision) });
+        let mut plot = Plot { props: Vec::new(), seated_on, stale_since: is_stale.then_some(revision) };
         self.unplanted.retain(|older| older.plot != id);
-        match replaced {
-            Some(old) => {
-                old.props.into_iter().for_each(|prop| _ = props.remove(prop));
-                let count = seedlings.props.len();
-                self.unplanted.insert(0, seedlings);
-                self.plant(props, count);
-            }
+        match self.planted.remove(&id) {
+            Some(old) => plot.props = replant(props, old.props, seedlings.props),
             None => self.unplanted.push(seedlings),
         }
+        self.planted.insert(id, plot);
+    }
+
+    /// How many plots are still to be scattered or planted.
+    pub fn pending(&self) -> usize {
+        self.schedule.waiting.len() + self.schedule.jobs.len() + self.unplanted.len()
     }
 
     fn plant(&mut self, props: &mut Props, mut most: usize) {
@@ -196,4 +197,19 @@ impl Grove {
     fn fell(&mut self, props: &mut Props, most: usize) {
         self.unfelled.drain(self.unfelled.len().saturating_sub(most)..).for_each(|id| _ = props.remove(id));
     }
+}
+
+/// Leaves standing the `old` props that are among the `new`, which after a small edit is nearly all of them.
+fn replant(props: &mut Props, old: Vec<ObjectId>, new: Vec<(Prop, f64)>) -> Vec<ObjectId> {
+    let place = |prop: &Prop| (prop.position.x.to_bits(), prop.position.z.to_bits());
+    let mut unplanted: HashMap<_, _> = new.iter().enumerate().map(|(index, (prop, _))| (place(prop), index)).collect();
+    let mut standing = vec![None; new.len()];
+    for id in old {
+        let same = props.get(id).and_then(|it| unplanted.remove(&place(&it.0)).filter(|&index| new[index] == *it));
+        match same {
+            Some(index) => standing[index] = Some(id),
+            None => _ = props.remove(id),
+        }
+    }
+    new.into_iter().zip(standing).filter_map(|((prop, datum), id)| id.or_else(|| props.add(prop, datum).ok())).collect()
 }

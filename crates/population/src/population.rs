@@ -58,6 +58,10 @@ impl Props {
         Ok(id)
     }
 
+    pub fn get(&self, id: ObjectId) -> Option<&(Prop, f64)> {
+        self.placed.get(id)
+    }
+
     fn set(&mut self, id: ObjectId, prop: Prop, datum: f64) -> Result<(), Error> {
         self.scene.move_object(id, self.sphere(&prop, datum)?)?;
         self.placed.insert(id, (prop, datum));
@@ -261,6 +265,12 @@ impl Population {
             gone.into_iter().for_each(|id| self.carry(id));
             self.props.revision = NEXT_REVISION.fetch_add(1, Ordering::Relaxed);
         }
+    }
+
+    /// How many plots of scatter are still to come.
+    #[doc(hidden)]
+    pub fn pending(&self) -> usize {
+        self.groves.iter().map(Grove::pending).sum()
     }
 
     /// Whatever would go out of bounds stays where it is.

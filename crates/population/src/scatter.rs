@@ -3,7 +3,7 @@
 //! Each square of a lattice offers one place, whose luck follows from the square and the seed alone. All the
 //! arithmetic is exactly rounded, so a rule gives the same props everywhere, in whatever order it is asked.
 
-use escarp_material::{Band, Layer, LayerError, Painter, Patches, Square, Strip, Surface};
+use escarp_material::{Band, LayerError, Painter, Rules, Square, Strip, Surface};
 use fastrand::Rng;
 use glam::{DVec2, FloatExt, Mat3, Vec2, Vec3};
 
@@ -11,37 +11,29 @@ const HECTARE: f64 = 1e4;
 /// A clearing's edge thins out over this share of its half width.
 const FRINGE: f64 = 0.3;
 
-/// Where to scatter a model. The bands and the noise are as in a [`Layer`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scatter {
-    /// Props to a hectare, where every rule holds.
-    pub density: f32,
-    /// Each gives other places. Rules with the same seed and density offer the same ones.
-    pub seed: u64,
-    /// The least and the greatest scale.
-    pub scale: [f32; 2],
-    /// The most that a prop leans, as a slope.
-    pub lean: f32,
-    /// The north-west and south-east corners that it keeps within.
-    pub area: Option<[DVec2; 2]>,
-    /// Metres from the eye at which its props have shrunk away. By default, 400 times the radius of each.
-    pub draw_distance: Option<f32>,
-    /// Height, in metres.
-    pub height: Option<Band>,
-    /// Height, from 0 at the map's lowest dry land to 1 at its highest point.
-    pub relief: Option<Band>,
-    /// Metres above the water. By default, anywhere that is dry.
-    pub shore: Option<Band>,
-    /// Degrees from level.
-    pub slope: Option<Band>,
-    /// About 0.1 in a gully, and −0.1 on a ridge.
-    pub curvature: Option<Band>,
-    /// Random patches. Rules whose patches have the same size share them.
-    pub noise: Option<Patches>,
-    /// The terrain's layer, from 0, whose weight it follows.
-    pub layer: Option<usize>,
-    /// Where it puts nothing.
-    pub clearings: Vec<Strip>,
+escarp_material::with_rules! {
+    /// Where to scatter a model. The bands and the noise are as in a layer, but with no `shore` it keeps to dry
+    /// ground, and rules whose patches have the same size share them.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Scatter {
+        /// Props to a hectare, where every rule holds.
+        pub density: f32,
+        /// Each gives other places. Rules with the same seed and density offer the same ones.
+        pub seed: u64,
+        /// The least and the greatest scale.
+        pub scale: [f32; 2],
+        /// The most that a prop leans, as a slope.
+        pub lean: f32,
+        /// The north-west and south-east corners that it keeps within.
+        pub area: Option<[DVec2; 2]>,
+        /// Metres from the eye at which its props have shrunk away. By default, 400 times the radius of each.
+        pub draw_distance: Option<f32>,
+    } + rules + {
+        /// The terrain's layer, from 0, whose weight it follows.
+        pub layer: Option<usize>,
+        /// Where it puts nothing.
+        pub clearings: Vec<Strip>,
+    }
 }
 
 impl Default for Scatter {
@@ -87,7 +79,7 @@ impl Scatter {
         need(self.draw_distance.is_none_or(is_distance), "draw-distance", "must be from 1 to 1000000 metres")?;
         need(self.layer.is_none_or(|layer| layer < layers), "layer", "is past the terrain's last")?;
         need(self.clearings.iter().all(Strip::is_valid), "clearings", Strip::NEEDS)?;
-        self.as_layer().check(0)
+        self.rules().check()
     }
 
     /// Metres between the lattice's squares.
@@ -95,16 +87,11 @@ impl Scatter {
         (HECTARE / f64::from(self.density)).sqrt()
     }
 
-    fn as_layer(&self) -> Layer {
-        let Self { height, relief, slope, curvature, noise, .. } = *self;
-        let shore = self.shore.or(Some(Band { above: Some(0.5), ..Band::default() }));
-        Layer { colour: Some([0; 3]), height, relief, shore, slope, curvature, noise, ..Layer::default() }
-    }
-
     /// How far the rule holds at each texel. `None` if nowhere.
     fn cover(&self, surface: &Surface, square: Square) -> Option<Vec<f32>> {
         let painter = Painter::new(surface, square);
-        let mut cover = painter.cover_of(&self.as_layer())?;
+        let shore = self.shore.or(Some(Band { above: Some(0.5), ..Band::default() }));
+        let mut cover = painter.cover_of(Rules { shore, ..self.rules() })?;
         if let Some(layer) = self.layer {
             cover.iter_mut().zip(painter.weight_of(layer)?).for_each(|(cover, weight)| *cover *= weight);
         }

@@ -3,7 +3,8 @@
 use escarp_tiles::{Bounds, Diamond, NodeId, Pyramid, Strictness, Summary};
 use glam::{DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::{Aabb, KeptPatch, Optimisation, Patch, Run, Settings, Sphere, View};
+use crate::switches::VERTEX_SKIPPING;
+use crate::{Aabb, KeptPatch, Patch, Run, Settings, Sphere, View};
 
 /// A smaller pixel error than this is taken as this, which keeps every radius finite.
 const LEAST_PIXEL_ERROR: f32 = 1e-6;
@@ -38,7 +39,7 @@ impl Detail {
         } else {
             (view.eye, view.pixels_per_radian(pixel_error) / pixel_error, None)
         };
-        let skips = settings.optimisations.has(Optimisation::VertexSkipping);
+        let skips = settings.optimisations.has(VERTEX_SKIPPING);
         let (strictness, fixed_distance) =
             (Strictness::new(distance_per_error), if skips { fixed_distance } else { Some(0.0) });
         let picture = if view.is_orthographic() { f32::INFINITY } else { 2.0 * view.half_extent().min_element() };

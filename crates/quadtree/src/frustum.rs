@@ -1,5 +1,5 @@
 //! Tri-state frustum culling, with the plane masking of Assarsson and Möller, "Optimized View Frustum Culling
-//! Algorithms for Bounding Boxes" (2000).
+//! Algorithms for Bounding Boxes" (2000). `walk.rs` applies it down the quadtree.
 
 use glam::{DVec3, Vec3, Vec4};
 
@@ -25,7 +25,7 @@ pub(crate) struct Frustum {
 }
 
 impl Frustum {
-    /// For boxes that are measured from `origin`.
+    /// For boxes that are measured from `origin`. The planes are sums of the matrix's rows (Gribb and Hartmann, 2001).
     pub fn new(view: &View, origin: DVec3) -> Self {
         let rows = view.clip_from_relative().transpose();
         let (x, y, z, w) = (rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis);

@@ -22,6 +22,7 @@ mod selection;
 mod settings;
 mod sight;
 mod sphere;
+pub mod switches;
 mod view;
 mod walk;
 
@@ -33,9 +34,10 @@ pub use list::{Advice, Counters, PatchGrain, PatchList, Run, select};
 pub use mesh::{PATCH_TRIANGLES, PatchVertex, patch_mesh};
 pub use patch::Patch;
 pub use selection::Selection;
-pub use settings::{Optimisation, Optimisations, Settings};
+pub use settings::Settings;
 pub use sight::Sight;
 pub use sphere::Sphere;
+pub use switches::{Optimisations, Switch};
 pub use view::{View, ViewError};
 
 /// A box, measured from [`Selection::origin`], which is normally the eye.

@@ -7,8 +7,9 @@ use escarp_tiles::TileId;
 use parking_lot::Mutex;
 
 use crate::refinement::Refinement;
+use crate::switches::{FRONT_TO_BACK, VERTEX_SKIPPING};
 use crate::walk::{Scratch, Walk};
-use crate::{Aabb, Block, Optimisation, PATCH_TRIANGLES, Patch, Selection, Visibility};
+use crate::{Aabb, Block, PATCH_TRIANGLES, Patch, Selection, Visibility};
 
 /// Replaces the contents of `list` with the patches that `selection` asks for.
 ///
@@ -23,7 +24,7 @@ pub fn select(mut selection: Selection, list: &mut PatchList) {
         list.refinement.follow(list.selection.as_ref(), &selection, detail);
         Walk::run(&selection, detail, advice.grain, &list.refinement.root, &mut list.scratch, &mut list.culled);
     }
-    if !selection.settings.optimisations.has(Optimisation::FrontToBack) {
+    if !selection.settings.optimisations.has(FRONT_TO_BACK) {
         let Culled { runs, blocks, .. } = &mut list.culled;
         runs.sort_unstable_by_key(|run| {
             let first = &blocks[run.block as usize].patches()[run.patches.start as usize];
@@ -88,7 +89,7 @@ impl Advice {
     fn applied_to(self, asked: crate::Settings) -> crate::Settings {
         self.least_pixel_error.map_or(asked, |least| crate::Settings {
             pixel_error: asked.pixel_error.max(least),
-            optimisations: asked.optimisations.with(Optimisation::VertexSkipping, true),
+            optimisations: asked.optimisations.with(VERTEX_SKIPPING, true),
         })
     }
 }

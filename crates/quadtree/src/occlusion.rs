@@ -7,7 +7,8 @@ use crate::detail::Detail;
 use crate::horizon::{Horizon, Scraps};
 use crate::outline::Outline;
 use crate::panorama::{Panorama, Sector};
-use crate::{Optimisation, Patch, Selection};
+use crate::switches::{CRESTS, HORIZON};
+use crate::{Patch, Selection};
 
 /// With more patches than this waiting to join the horizon, others are drawn untested.
 const MOST_WAITING: usize = 64;
@@ -35,10 +36,10 @@ impl<'a> Occlusion<'a> {
         memory: Option<&'a mut Option<Box<Silhouettes>>>,
     ) -> Option<Self> {
         let on = selection.settings.optimisations;
-        if !(on.has(Optimisation::Horizon) && starts_above_ground(selection, detail.distance_per_error.recip())) {
+        if !(on.has(HORIZON) && starts_above_ground(selection, detail.distance_per_error.recip())) {
             return None;
         }
-        let silhouettes = memory.filter(|_| on.has(Optimisation::Crests)).map(|memory| {
+        let silhouettes = memory.filter(|_| on.has(CRESTS)).map(|memory| {
             let blank = || Silhouettes { scraps: Scraps::new(), outlines: [Outline::default(); MOST_WAITING] }.into();
             let silhouettes = &mut **memory.get_or_insert_with(blank);
             silhouettes.scraps = Scraps::new();

@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3Swizzles, Vec4};
 
-use crate::{Aabb, Optimisation, Selection};
+use crate::switches::FRUSTUM;
+use crate::{Aabb, Selection};
 
 /// Columns across the picture.
 pub(crate) const COLUMNS: usize = 512;
@@ -58,7 +59,7 @@ impl Panorama {
         Self {
             ahead,
             right: ahead.perp() * scale + ahead * (COLUMNS / 2) as f32,
-            culls_sides: half_width < WIDEST && settings.optimisations.has(Optimisation::Frustum),
+            culls_sides: half_width < WIDEST && settings.optimisations.has(FRUSTUM),
             slack: Vec2::new(scale, 1.0) * slack,
         }
     }

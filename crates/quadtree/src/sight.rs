@@ -10,7 +10,8 @@ use crate::frustum::Frustum;
 use crate::horizon::Horizon;
 use crate::list::Culled;
 use crate::panorama::Panorama;
-use crate::{Aabb, Optimisation, Optimisations, PatchGrain, PatchList, Visibility};
+use crate::switches::{FRUSTUM, TRI_STATE};
+use crate::{Aabb, Optimisations, PatchGrain, PatchList, Visibility};
 
 /// The rings span this many doublings of distance. Ground nearer than the first all goes into it.
 const OCTAVES: u32 = 12;
@@ -43,7 +44,7 @@ impl Sight {
             self.ring_bits = if list.advice().grain == PatchGrain::Patches { 2 } else { 0 };
             self.trace_horizons(&list.culled, selection.pyramid.extent().length() as f32);
         }
-        if self.on.has(Optimisation::Frustum) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
+        if self.on.has(FRUSTUM) { Visibility::Partial(self.frustum.planes()) } else { Visibility::Inside }
     }
 
     fn trace_horizons(&mut self, list: &Culled, across_map: f32) {
@@ -67,9 +68,7 @@ impl Sight {
     #[inline]
     pub fn classify(&self, aabb: &Aabb, parent: Visibility) -> Visibility {
         match parent {
-            _ if self.on.has(Optimisation::Frustum) && !self.on.has(Optimisation::TriState) => {
-                self.frustum.classify(aabb, self.frustum.planes())
-            }
+            _ if self.on.has(FRUSTUM) && !self.on.has(TRI_STATE) => self.frustum.classify(aabb, self.frustum.planes()),
             Visibility::Partial(in_doubt) => self.frustum.classify(aabb, in_doubt),
             _ => parent,
         }

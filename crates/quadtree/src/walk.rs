@@ -11,7 +11,8 @@ use crate::list::Culled;
 use crate::occlusion::{Occlusion, Silhouettes};
 use crate::panorama::Sector;
 use crate::refine::{Refiner, Source};
-use crate::{Aabb, Optimisation, Optimisations, PatchGrain, Run, Selection, Visibility};
+use crate::switches::{FRUSTUM, TRI_STATE};
+use crate::{Aabb, Optimisations, PatchGrain, Run, Selection, Visibility};
 
 /// What a walk works in, which is kept so that it allocates nothing.
 #[derive(Default)]
@@ -60,8 +61,7 @@ impl Walk<'_> {
         let Scratch { refiner, silhouettes } = scratch;
         let occlusion = Occlusion::new(selection, &detail, (grain == PatchGrain::Patches).then_some(silhouettes));
         let frustum = Frustum::new(&selection.view, detail.origin);
-        let planes =
-            if on.has(Optimisation::Frustum) { Visibility::Partial(frustum.planes()) } else { Visibility::Inside };
+        let planes = if on.has(FRUSTUM) { Visibility::Partial(frustum.planes()) } else { Visibility::Inside };
         out.solid_reach = if occlusion.is_some() { f32::INFINITY } else { 0.0 };
         let mut walk = Walk { selection, on, grain, detail, frustum, occlusion, refiner, out };
         if let Some(node) = walk.admit(pyramid.root(), pyramid.bounds(), planes) {
@@ -221,7 +221,7 @@ impl Walk<'_> {
         }
         self.out.counters.nodes += 1;
         let aabb = self.detail.node_aabb(id, bounds);
-        let retest = self.on.has(Optimisation::Frustum) && !self.on.has(Optimisation::TriState);
+        let retest = self.on.has(FRUSTUM) && !self.on.has(TRI_STATE);
         let mut visibility = if retest { Visibility::Partial(self.frustum.planes()) } else { parent };
         if let Visibility::Partial(in_doubt) = visibility {
             self.out.counters.frustum_tests += 1;

@@ -22,7 +22,7 @@ pub struct DrawCounters {
     pub patches_uploaded: u32,
     /// Pages of the surface maps that were painted for this frame, or reached the GPU in it.
     pub pages_painted: u32,
-    /// Pages and cascades of light that the view still waits for. Once it is 0, more frames will look no better.
+    /// Pages, cascades of light and plots of scatter that the view still waits for. Once it is 0, more frames will look no better.
     pub pending: u32,
     /// GPU memory for the layers' textures.
     pub layer_bytes: u64,

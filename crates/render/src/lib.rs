@@ -16,6 +16,7 @@ mod look;
 #[cfg_attr(not(feature = "objects"), path = "objects/absent.rs")]
 mod objects;
 mod renderer;
+pub mod switches;
 mod terrain;
 
 pub use counters::DrawCounters;

@@ -16,6 +16,8 @@ mod object;
 mod scene;
 mod shadow;
 mod shape;
+#[doc(hidden)]
+pub mod switches;
 mod tree;
 mod visibility;
 mod visible;

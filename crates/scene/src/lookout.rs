@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use escarp_quadtree::{Optimisation, PatchGrain, PatchList, Run, Selection, Sight, View, Visibility};
+use crate::switches::{ANTI_PORTALS, OBJECT_CULLING, PVS};
+use escarp_quadtree::switches::TRI_STATE;
+use escarp_quadtree::{PatchGrain, PatchList, Run, Selection, Sight, Switch, View, Visibility};
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::anti_portal::Outline;
@@ -79,14 +81,14 @@ impl Workspace {
         let (eye, origin) = (selection.view.eye + offset, check_position(selection.origin).ok()? + offset);
         self.umbras.clear();
         // What an anti-portal stands for might cast no shadow.
-        if on.has(Optimisation::AntiPortals) && !selection.is_casters() {
+        if on.has(ANTI_PORTALS) && !selection.is_casters() {
             self.cast_umbras(scene, &View { eye, ..selection.view }, origin, frustum, shortcuts.anti_portals);
         }
         let anti_portals = !u64::MAX.unbounded_shl(self.umbras.len() as u32);
         let cubes = scene.cubes().filter(|_| !selection.is_casters()).map(|cubes| cubes.sight(selection));
         let farthest = cubes.as_ref().map(CubeSight::farthest);
-        let cubes = cubes.filter(|cubes| on.has(Optimisation::Pvs) && cubes.can_hide());
-        let is_occluding = on.has(Optimisation::ObjectCulling) && (has_horizon || cubes.is_some());
+        let cubes = cubes.filter(|cubes| on.has(PVS) && cubes.can_hide());
+        let is_occluding = on.has(OBJECT_CULLING) && (has_horizon || cubes.is_some());
         let everything = Doubt { frustum, anti_portals, draw_distance: true, share_squared: f64::INFINITY };
         let picture = 2.0 * f64::from(selection.view.half_extent().min_element());
         let lookout = Lookout {
@@ -160,7 +162,7 @@ pub(crate) struct Lookout<'a> {
 
 impl Lookout<'_> {
     #[inline]
-    pub fn has(&self, optimisation: Optimisation) -> bool {
+    pub fn has(&self, optimisation: Switch) -> bool {
         self.selection.settings.optimisations.has(optimisation)
     }
 
@@ -171,7 +173,7 @@ impl Lookout<'_> {
 
     pub fn cull_objects(&self, list: &mut ObjectList) {
         let unculled = Doubt { frustum: Visibility::Inside, anti_portals: 0, draw_distance: true, share_squared: 0.0 };
-        let doubt = if self.has(Optimisation::ObjectCulling) { self.everything } else { unculled };
+        let doubt = if self.has(OBJECT_CULLING) { self.everything } else { unculled };
         self.scene.tree.gather(self, doubt, self.eye, list);
         list.drawn_from = (self.grain == Grain::Clusters).then_some(self.origin);
     }
@@ -275,7 +277,7 @@ impl Filter for Lookout<'_> {
         if bounds.gap(self.origin).length_squared() > f64::from(most_draw_distance.next_up()).powi(2) {
             return None;
         }
-        let doubt = if self.has(Optimisation::ObjectCulling) { self.narrow(bounds, parent)? } else { parent };
+        let doubt = if self.has(OBJECT_CULLING) { self.narrow(bounds, parent)? } else { parent };
         let farthest = (bounds.max - self.origin).max(self.origin - bounds.min);
         let draw_distance = farthest.length_squared() >= f64::from(least_draw_distance).powi(2);
         let share_squared =
@@ -290,7 +292,7 @@ impl Filter for Lookout<'_> {
 
     #[inline]
     fn wants_all(&self, doubt: Doubt) -> bool {
-        let is_inside = doubt.frustum == Visibility::Inside && self.has(Optimisation::TriState);
+        let is_inside = doubt.frustum == Visibility::Inside && self.has(TRI_STATE);
         is_inside
             && doubt.anti_portals == 0
             && !doubt.draw_distance

@@ -1,6 +1,7 @@
 //! Tells when the ground's mesh may have changed, for whatever is cached on it.
 
-use escarp_quadtree::{Optimisation, Selection};
+use escarp_quadtree::Selection;
+use escarp_quadtree::switches::VERTEX_SKIPPING;
 use glam::Vec2;
 
 /// While tiles may be blending in, a live view's mesh counts as changing this many times a second.
@@ -29,7 +30,7 @@ impl MeshVersion {
             arrivals: pyramid.arrivals(),
             time: (!pyramid.is_whole()).then(|| if *settled { *now } else { (now * CHANGES_A_SECOND).floor() }),
             pixel_error: settings.pixel_error,
-            skips_vertices: settings.optimisations.has(Optimisation::VertexSkipping),
+            skips_vertices: settings.optimisations.has(VERTEX_SKIPPING),
             focal_length: detail.focal_length(),
             half_extent: detail.half_extent(),
         }

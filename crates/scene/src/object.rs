@@ -39,8 +39,9 @@ pub struct Placed {
     pub id: ObjectId,
     /// What it is now.
     pub object: Object,
-    /// Counts its moves, since one that turns on the spot keeps its sphere but not its shadow.
-    pub(crate) moves: u32,
+    /// Changes with each move, since one that turns on the spot keeps its sphere but not its shadow. No other has the same.
+    #[doc(hidden)]
+    pub stamp: u64,
 }
 
 /// Objects that a query found. It points into the scene rather than copying, so read it before objects are next
@@ -107,7 +108,7 @@ impl ObjectList {
 
     /// Changes when one comes, goes or moves, but not with their order.
     pub(crate) fn fingerprint(&self, scene: &Scene) -> u64 {
-        let hashes = self.iter(scene).map(|placed| FixedState::default().hash_one((placed.id, placed.moves)));
+        let hashes = self.iter(scene).map(|placed| FixedState::default().hash_one(placed.stamp));
         hashes.fold(0, u64::wrapping_add)
     }
 }

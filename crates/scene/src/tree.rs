@@ -77,7 +77,7 @@ impl Tree {
 
     pub fn insert(&mut self, object: Object) -> ObjectId {
         let id = self.slots.insert(Slot::default());
-        self.add(Placed { id, object, moves: 0 }, NONE, false);
+        self.add(Placed { id, object, stamp: NEXT_STAMP.fetch_add(1, Ordering::Relaxed) }, NONE, false);
         id
     }
 
@@ -94,7 +94,8 @@ impl Tree {
         let (slot, square) = (*self.slots.get(id)?, self.square(sphere));
         let node = &mut self.nodes[slot.node as usize];
         let placed = &mut node.objects[slot.index as usize];
-        (placed.object.sphere, placed.moves) = (sphere, placed.moves.wrapping_add(1));
+        placed.object.sphere = sphere;
+        placed.stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
         if will_move_again && !node.is_moving {
             let placed = self.take(slot);
             self.add(placed, NONE, true);

@@ -1,10 +1,11 @@
 //! What one view must draw.
 
-use escarp_quadtree::{Optimisation, PatchList};
+use escarp_quadtree::PatchList;
 
 use crate::light_lists::{LightLists, Receiver};
 use crate::lookout::{Grain, Workspace};
 use crate::shadow::Shadows;
+use crate::switches::LIGHT_BOUNDS;
 use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace, ShadowWork};
 
 /// The objects, lights and shadow maps of one view.
@@ -87,7 +88,7 @@ impl Scene {
         let Some(lookout) = workspace.look(self, patches, grain) else { return };
         lookout.cull_objects(objects);
         (*nearest, *farthest) = (lookout.nearest(objects), lookout.farthest);
-        match (lookout.has(Optimisation::LightBounds), grain) {
+        match (lookout.has(LIGHT_BOUNDS), grain) {
             _ if lookout.selection.is_casters() => return,
             (true, Grain::Objects) => light_lists.light_receivers(&lookout, objects),
             (true, Grain::Clusters) => light_lists.light_everything(&lookout, |range| lookout.sees(range)),

@@ -10,6 +10,7 @@ use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View,
 use indicatif::ProgressIterator;
 
 use self::folder::{Report, picture_path, write_reports};
+use crate::device_errors::DeviceErrors;
 use crate::files;
 use crate::populace::Populace;
 use crate::scene::{SceneArgs, within};
@@ -61,6 +62,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     let (terrain, gpu) = rayon::join(|| scene.terrain(&world, pack), Gpu::headless);
     let (terrain, gpu) = (terrain?, gpu?);
+    let device_errors = DeviceErrors::of(&gpu);
     let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
     let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
@@ -83,8 +85,11 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         populace.update(&patches);
         let view = populace.fit(&terrain, view);
         offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
-        reports.push(draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat)?);
+        let report = draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat);
+        device_errors.check()?;
+        reports.push(report?);
         let pixels = offscreen.pixels()?;
+        device_errors.check()?;
         video.as_mut().map(|video| video.add(&pixels)).transpose()?;
         let Some(file) = folder.map(|folder| picture_path(folder, index)) else { continue };
         files::write_png(&file, size, &pixels)?;

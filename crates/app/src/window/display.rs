@@ -11,9 +11,12 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use crate::device_errors::DeviceErrors;
+
 pub struct Display {
     pub window: Arc<Window>,
     pub gpu: Gpu,
+    pub errors: DeviceErrors,
     pub format: wgpu::TextureFormat,
     instance: wgpu::Instance,
     /// `None` once it has been lost, until another is made.
@@ -39,7 +42,15 @@ impl Display {
         let wanted = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb];
         let format =
             wanted.into_iter().find(|format| formats.contains(format)).context("the window offers no 8-bit format")?;
-        Ok(Self { window, gpu, format, instance, surface: Some(surface), configured: None })
+        Ok(Self {
+            window,
+            errors: DeviceErrors::of(&gpu),
+            gpu,
+            format,
+            instance,
+            surface: Some(surface),
+            configured: None,
+        })
     }
 
     /// The texture to draw the next frame in, or `None` if there is nothing to draw in just now.

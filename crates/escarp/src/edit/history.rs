@@ -12,7 +12,7 @@ const UNDO_BYTES: usize = 64 << 20;
 pub(super) type ByTile<T> = BTreeMap<[u32; 2], T>;
 
 /// The tiles that one edit replaced.
-pub(super) type Step = ByTile<Arc<Tile>>;
+pub(super) type UndoStep = ByTile<Arc<Tile>>;
 
 /// A finest tile that has been edited.
 #[derive(Debug)]
@@ -24,13 +24,13 @@ pub(super) struct Changed {
 #[derive(Debug, Default)]
 pub(crate) struct History {
     pub(super) changed: ByTile<Changed>,
-    pub(super) redo: Vec<Step>,
-    undo: VecDeque<Step>,
+    pub(super) redo: Vec<UndoStep>,
+    undo: VecDeque<UndoStep>,
     undo_bytes: usize,
 }
 
 impl History {
-    pub(super) fn push(&mut self, step: Step) {
+    pub(super) fn push(&mut self, step: UndoStep) {
         self.undo_bytes += bytes(&step);
         self.undo.push_back(step);
         while self.undo_bytes > UNDO_BYTES && self.undo.len() > 1 {
@@ -38,7 +38,7 @@ impl History {
         }
     }
 
-    pub(super) fn pop(&mut self) -> Option<Step> {
+    pub(super) fn pop(&mut self) -> Option<UndoStep> {
         self.undo.pop_back().inspect(|step| self.undo_bytes -= bytes(step))
     }
 
@@ -47,6 +47,6 @@ impl History {
     }
 }
 
-fn bytes(step: &Step) -> usize {
+fn bytes(step: &UndoStep) -> usize {
     step.values().map(|tile| tile.bytes()).sum()
 }

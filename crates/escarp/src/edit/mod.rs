@@ -11,7 +11,7 @@ use escarp_tiles::{Area, Block, Coat, Grid, Layout, Mark, Pyramid, TileId};
 pub use file::Edits;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 pub(crate) use history::History;
-use history::{Changed, Step};
+use history::{Changed, UndoStep};
 pub use road::Road;
 
 use crate::{Error, Terrain};
@@ -121,7 +121,7 @@ impl Terrain {
         self.snapshot().revision()
     }
 
-    fn restore(&self, history: &mut History, step: &Step) -> Result<Step, Error> {
+    fn restore(&self, history: &mut History, step: &UndoStep) -> Result<UndoStep, Error> {
         profiling::scope!("undo or redo");
         let own =
             |&[z, x]: &[u32; 2]| own_area(self.as_ref().pyramid.layout(), TileId { level: 0, at: UVec2::new(x, z) });
@@ -138,7 +138,7 @@ impl Terrain {
         history: &mut History,
         areas: &[Area],
         change: impl Fn(&Pyramid, usize, &mut Block),
-    ) -> Result<Step, Error> {
+    ) -> Result<UndoStep, Error> {
         let layout = *self.as_ref().pyramid.layout();
         let needed: Vec<_> = areas.iter().map(|&area| layout.needed_to_edit(area)).collect();
         self.shared.store.edit(&needed, |pyramid| {

@@ -11,7 +11,7 @@ use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
 use glam::UVec2;
 
 use super::supplies::{Exaggerated, Generated, landscape};
-use super::{HoleMask, Pictures, Shared, survey};
+use super::{HoleMask, Pictures, TerrainState, survey};
 use crate::metadata::Metadata;
 use crate::{Edits, Error, Paths, Terrain, World};
 
@@ -173,7 +173,7 @@ impl Terrain {
         surface.water_level = survey::water_level(&surface.pyramid, world);
 
         let (history, position) = Default::default();
-        let shared = Shared { store, surface, exaggeration, history, position, georeference, assumptions }.into();
+        let shared = TerrainState { store, surface, exaggeration, history, position, georeference, assumptions }.into();
         let terrain = Self { settings: Default::default(), shared };
         if let Some(path) = &world.edits {
             terrain.apply_edits(&Edits::open(path)?)?;

@@ -34,11 +34,11 @@ const FARTHEST_POSITION: f64 = 1e11;
 pub struct Terrain {
     /// How this handle selects patches.
     pub settings: Settings,
-    pub(crate) shared: Arc<Shared>,
+    pub(crate) shared: Arc<TerrainState>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Shared {
+pub(crate) struct TerrainState {
     pub store: Store,
     /// With the tiles that there were on loading.
     surface: Surface,

@@ -15,28 +15,19 @@ const MOST_LIGHTS: f64 = 1e5;
 
 impl ScatterSection {
     pub(crate) fn rule(&self, index: usize, exaggeration: f32) -> Scatter {
-        let Self { density, area, draw_distance, relief, slope, curvature, noise, layer, .. } = *self;
-        let heights = escarp_material::Layer { height: self.height, shore: self.shore, ..Default::default() };
-        let (escarp_material::Layer { height, shore, .. }, usual) =
-            (heights.exaggerated(exaggeration), Scatter::default());
-        let (seed, clearings) = (self.seed.unwrap_or(index as u64), self.clearings.clone());
-        let (scale, lean) = (self.scale.unwrap_or(usual.scale), self.lean.unwrap_or(usual.lean));
-        Scatter {
-            density,
-            seed,
-            scale,
-            lean,
-            area,
-            draw_distance,
-            height,
-            relief,
-            shore,
-            slope,
-            curvature,
-            noise,
-            layer,
-            clearings,
-        }
+        let usual = Scatter::default();
+        let scatter = Scatter {
+            density: self.density,
+            seed: self.seed.unwrap_or(index as u64),
+            scale: self.scale.unwrap_or(usual.scale),
+            lean: self.lean.unwrap_or(usual.lean),
+            area: self.area,
+            draw_distance: self.draw_distance,
+            layer: self.layer,
+            clearings: self.clearings.clone(),
+            ..usual
+        };
+        scatter.with_rules(self.rules().exaggerated(exaggeration))
     }
 }
 

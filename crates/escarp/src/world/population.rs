@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use escarp_material::{Band, Patches, Strip};
+use escarp_material::Strip;
 use glam::{DVec2, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -92,29 +92,26 @@ impl From<Scale> for Vec3 {
     }
 }
 
-/// A model to scatter. Each other key is the field of [`Scatter`](crate::Scatter) with its name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-#[doc(hidden)]
-pub struct ScatterSection {
-    /// As for [`ObjectSection::model`].
-    pub model: PathBuf,
-    pub density: f32,
-    /// By default, its place in the list.
-    pub seed: Option<u64>,
-    pub scale: Option<[f32; 2]>,
-    pub lean: Option<f32>,
-    pub area: Option<[DVec2; 2]>,
-    pub draw_distance: Option<f32>,
-    pub height: Option<Band>,
-    pub relief: Option<Band>,
-    pub shore: Option<Band>,
-    pub slope: Option<Band>,
-    pub curvature: Option<Band>,
-    pub noise: Option<Patches>,
-    pub layer: Option<usize>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub clearings: Vec<Strip>,
+escarp_material::with_rules! {
+    /// A model to scatter. Each other key is the field of [`Scatter`](crate::Scatter) with its name.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+    #[doc(hidden)]
+    pub struct ScatterSection {
+        /// As for [`ObjectSection::model`].
+        pub model: PathBuf,
+        pub density: f32,
+        /// By default, its place in the list.
+        pub seed: Option<u64>,
+        pub scale: Option<[f32; 2]>,
+        pub lean: Option<f32>,
+        pub area: Option<[DVec2; 2]>,
+        pub draw_distance: Option<f32>,
+    } + rules + {
+        pub layer: Option<usize>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub clearings: Vec<Strip>,
+    }
 }
 
 /// A point or spot light.

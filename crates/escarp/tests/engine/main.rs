@@ -16,6 +16,8 @@ mod population;
 mod streaming;
 mod world_files;
 
+use escarp::Optimisation as Switch;
+
 use std::path::Path;
 use std::sync::LazyLock;
 

@@ -8,12 +8,11 @@ pub(crate) use crs::{Crs, Definition, GeoKeys, Units, unit_by_name};
 pub(crate) use placement::Placement;
 use serde::{Deserialize, Serialize};
 
+use crate::limits::CELLS;
 use crate::{Assumption, Problem};
 
 /// The equatorial radius of WGS 84, which is also the radius of Web Mercator's sphere.
 pub(crate) const EARTH_RADIUS: f64 = 6_378_137.0;
-/// The metres that a cell may measure.
-pub(crate) const CELLS: std::ops::RangeInclusive<f64> = 1e-6..=1e7;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 
 /// Ties world space to a map's own coordinates: easting and northing, or longitude and latitude.

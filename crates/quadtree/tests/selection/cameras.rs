@@ -2,13 +2,14 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use escarp_quadtree::{Optimisation, Optimisations, Settings, View};
+use escarp_quadtree::{Optimisations, Settings, View};
 use fastrand::Rng;
 use glam::{DMat3, DVec2, DVec3, EulerRot, UVec2};
 
+use crate::Switch;
 use crate::map::{Map, between};
 
-pub fn without(off: &[Optimisation], pixel_error: f32) -> Settings {
+pub fn without(off: &[Switch], pixel_error: f32) -> Settings {
     Settings { pixel_error, optimisations: off.iter().fold(Optimisations::default(), |on, &off| on.with(off, false)) }
 }
 

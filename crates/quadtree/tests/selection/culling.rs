@@ -1,7 +1,7 @@
 //! What the walk skips, and what it costs.
 
-use escarp_quadtree::Optimisation::{FrontToBack, Frustum, Horizon, TriState, VertexSkipping};
-use escarp_quadtree::{Optimisation, PatchGrain, PatchList, Selection, Settings, View, ViewError, select};
+use escarp_quadtree::switches::{FRONT_TO_BACK, FRUSTUM, HORIZON, TRI_STATE, VERTEX_SKIPPING};
+use escarp_quadtree::{PatchGrain, PatchList, Selection, Settings, Switch, View, ViewError, select};
 use escarp_tiles::NODE_CELLS;
 use glam::{DVec2, DVec3, UVec2};
 
@@ -12,24 +12,24 @@ use crate::selected;
 const PICTURE: UVec2 = UVec2::new(640, 360);
 
 /// The nodes reached and the frustum tests made on a map of 16 leaves, from far above it.
-fn cost_of_sixteen_leaves(direction: DVec3, off: Optimisation) -> (u32, u32) {
+fn cost_of_sixteen_leaves(direction: DVec3, off: Switch) -> (u32, u32) {
     let pyramid = Map::from_fn(UVec2::splat(4 * NODE_CELLS + 1), DVec2::ONE, |_| 0.0).pyramid();
     let eye = DVec3::Y * 1000.0;
     let view = View::look_at(eye, eye + direction, 1.0, PICTURE).unwrap();
-    let counters = selected(&pyramid, &view, without(&[VertexSkipping, off], 2.0)).counters();
+    let counters = selected(&pyramid, &view, without(&[VERTEX_SKIPPING, off], 2.0)).counters();
     (counters.nodes, counters.frustum_tests)
 }
 
 #[test]
 fn a_wholly_visible_parent_of_16_leaves_costs_1_test_not_21() {
-    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, Horizon), (21, 1));
-    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, TriState), (21, 21));
-    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, Frustum), (21, 0));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, HORIZON), (21, 1));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, TRI_STATE), (21, 21));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::NEG_Y, FRUSTUM), (21, 0));
 }
 
 #[test]
 fn a_parent_outside_the_frustum_takes_its_subtree_with_it() {
-    assert_eq!(cost_of_sixteen_leaves(DVec3::Y, Horizon), (1, 1));
+    assert_eq!(cost_of_sixteen_leaves(DVec3::Y, HORIZON), (1, 1));
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_ridge_hides_the_land_behind_it() {
         let patches = selected(&pyramid, &view, without(off, 2.0)).patches().collect::<Vec<_>>();
         patches.iter().map(|patch| patch.aabb.min.x).fold(0.0, f32::max)
     };
-    let (culled, whole) = (farthest(&[]), farthest(&[Horizon]));
+    let (culled, whole) = (farthest(&[]), farthest(&[HORIZON]));
     assert!(culled < 200.0 && whole > 300.0, "patches reach {culled} m with the horizon, and {whole} m without");
 }
 
@@ -60,7 +60,7 @@ fn the_horizon_works_at_head_height_on_a_hillside() {
 fn front_to_back_changes_only_the_order() {
     let map = Map::random(1, 200);
     let (pyramid, view) = (map.pyramid(), cameras(&map, 1, PICTURE).next().unwrap());
-    let [sorted, unsorted] = [&[Frustum][..], &[Frustum, FrontToBack]]
+    let [sorted, unsorted] = [&[FRUSTUM][..], &[FRUSTUM, FRONT_TO_BACK]]
         .map(|off| selected(&pyramid, &view, without(off, 2.0)).patches().collect::<Vec<_>>());
     assert!(sorted != unsorted && sorted.len() == unsorted.len());
     assert!(sorted.iter().all(|patch| unsorted.contains(patch)));

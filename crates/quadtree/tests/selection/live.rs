@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON};
 use escarp_quadtree::{Patch, PatchList, Selection, Settings, View, select};
 use escarp_tasks::Scheduler;
 use escarp_tiles::{Area, Pyramid};
@@ -101,7 +101,7 @@ fn every_live_frame_keeps_the_bound_is_watertight_and_has_the_surface_of_a_new_l
     let mut reused = 0;
     for (seed, (name, scheduler)) in (0..12).zip(schedulers().into_iter().cycle()) {
         let (mut flight, mut list) = (Flight::new(seed), PatchList::default());
-        let settings = without(&[Frustum, Horizon], [3.0, 8.0, 20.0, 40.0][seed as usize % 4]);
+        let settings = without(&[FRUSTUM, HORIZON], [3.0, 8.0, 20.0, 40.0][seed as usize % 4]);
         for frame in 0..60 {
             let (view, case) = (flight.next_view(), format!("{name}, map {seed}, frame {frame}"));
             let Flight { map, pyramid, .. } = &flight;
@@ -126,7 +126,7 @@ fn a_live_list_that_is_culled_lacks_nothing_that_a_new_one_shows() {
             select_live(&mut list, &flight.pyramid, view, settings, &scheduler);
             let shape = |patch: Patch| (patch.level, patch.corner, patch.step, patch.morph.to_bits());
             let live: HashSet<_> = list.patches().map(shape).collect();
-            let (fresh, whole) = (selected(&flight.pyramid, &view, settings), without(&[Frustum, Horizon], 8.0));
+            let (fresh, whole) = (selected(&flight.pyramid, &view, settings), without(&[FRUSTUM, HORIZON], 8.0));
             let whole: HashSet<_> = selected(&flight.pyramid, &view, whole).patches().map(shape).collect();
             let case = format!("{name}, map {seed}, frame {frame}");
             let is_morphing = |bits: u32| f32::from_bits(bits).fract() > 0.0;
@@ -148,7 +148,7 @@ fn a_live_list_that_is_culled_lacks_nothing_that_a_new_one_shows() {
 fn tiles_that_come_and_go_leave_no_crack_between_blocks_of_different_ages() {
     for (seed, (name, scheduler)) in [1, 2, 3].into_iter().zip(schedulers()) {
         let mut flight = Flight { map: Map::random(seed, 600), ..Flight::new(seed) };
-        let (whole, settings) = (flight.map.pyramid(), without(&[Frustum, Horizon], 20.0));
+        let (whole, settings) = (flight.map.pyramid(), without(&[FRUSTUM, HORIZON], 20.0));
         let (layout, mut list) = (*whole.layout(), PatchList::default());
         let mut pyramid = Pyramid::from_top(layout, whole.tile(layout.top()).unwrap().clone());
         flight.teleport();

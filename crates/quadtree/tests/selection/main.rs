@@ -11,6 +11,8 @@ mod occlusion;
 mod surface;
 mod views;
 
+use escarp_quadtree::Switch;
+
 use std::sync::Arc;
 
 use escarp_quadtree::{Advice, PatchGrain, PatchList, Selection, Settings, View};

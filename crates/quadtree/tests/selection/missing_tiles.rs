@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON};
 use escarp_quadtree::{Patch, PatchList, Selection, View, select};
 use escarp_tiles::{Area, Declared, Mark, Pyramid, SourceError, TileSource, Window};
 use fastrand::Rng;
@@ -15,7 +15,7 @@ use crate::mesh::{assert_watertight, drawn_heights, worst_pixel_error};
 const PICTURE: UVec2 = UVec2::new(320, 180);
 
 fn patches_at(pyramid: &Pyramid, view: &View, pixel_error: f32, now: f64) -> Vec<Patch> {
-    let (mut list, settings) = (PatchList::default(), without(&[Frustum, Horizon], pixel_error));
+    let (mut list, settings) = (PatchList::default(), without(&[FRUSTUM, HORIZON], pixel_error));
     select(Selection { now, ..Selection::new(Arc::new(pyramid.clone()), *view, *view, settings) }, &mut list);
     list.patches().collect::<Vec<_>>()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use escarp_quadtree::Optimisation::{Crests, Horizon};
+use escarp_quadtree::switches::{CRESTS, HORIZON};
 use escarp_quadtree::{Patch, PatchGrain, PatchList, View};
 use fastrand::Rng;
 use glam::{DVec3, UVec2};
@@ -57,7 +57,7 @@ fn check_dropped_points(grain: PatchGrain) -> [usize; 3] {
         let pyramid = map.pyramid();
         for (index, view) in cameras(&map, seed, PICTURE).take(8).enumerate() {
             let pixel_error = rng.choice([8.0, 20.0, 60.0]).unwrap();
-            let [kept, boxed, all] = [&[][..], &[Crests], &[Horizon]].map(|off| {
+            let [kept, boxed, all] = [&[][..], &[CRESTS], &[HORIZON]].map(|off| {
                 selected_by(grain, &pyramid, &view, without(off, pixel_error)).patches().collect::<Vec<_>>()
             });
             (by_boxes, by_crests) = (by_boxes + all.len() - boxed.len(), by_crests + boxed.len() - kept.len());

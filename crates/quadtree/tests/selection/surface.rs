@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon, VertexSkipping};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON, VERTEX_SKIPPING};
 use escarp_quadtree::{DrawnGround, Patch, View, patch_mesh};
 use escarp_tiles::{Pyramid, TILE_CELLS};
 use fastrand::Rng;
@@ -30,7 +30,7 @@ fn for_each_case(maps: u64, longest: u32, mut check: impl FnMut(&Map, &Arc<Pyram
 }
 
 fn unculled(pyramid: &Arc<Pyramid>, view: &View, pixel_error: f32) -> Vec<Patch> {
-    selected(pyramid, view, without(&[Frustum, Horizon], pixel_error)).patches().collect::<Vec<_>>()
+    selected(pyramid, view, without(&[FRUSTUM, HORIZON], pixel_error)).patches().collect::<Vec<_>>()
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn no_drawn_point_is_farther_than_the_pixel_error_from_the_surface() {
 #[test]
 fn with_no_error_allowed_the_surface_is_drawn_exactly() {
     for_each_case(5, 80, |map, pyramid, view, _, case| {
-        for settings in [without(&[Frustum, Horizon], 0.0), without(&[Frustum, Horizon, VertexSkipping], 50.0)] {
+        for settings in [without(&[FRUSTUM, HORIZON], 0.0), without(&[FRUSTUM, HORIZON, VERTEX_SKIPPING], 50.0)] {
             let drawn = drawn_heights(map, &selected(pyramid, view, settings).patches().collect::<Vec<_>>());
             assert!(lattice(map.size).zip(drawn).all(|(at, drawn)| (drawn - map.sample(at)).abs() < 1e-3), "{case}");
         }
@@ -146,7 +146,7 @@ fn turning_the_camera_changes_only_what_is_culled() {
 fn the_drawn_ground_is_the_patches_triangles() {
     let (rng, (vertices, corners)) = (&mut Rng::with_seed(1), patch_mesh());
     for_each_case(12, 200, |map, pyramid, view, pixel_error, case| {
-        let list = selected(pyramid, view, without(&[Frustum, Horizon], pixel_error));
+        let list = selected(pyramid, view, without(&[FRUSTUM, HORIZON], pixel_error));
         let mut ground = DrawnGround::new(list.selection().unwrap());
         for (index, triangle) in triangles(map, &list.patches().collect::<Vec<_>>()).into_iter().enumerate().step_by(7)
         {

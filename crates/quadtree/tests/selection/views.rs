@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON};
 use escarp_quadtree::{Patch, PatchList, Selection, View, ViewError, select};
 use glam::camera::{lh, rh};
 use glam::{DMat4, DVec3, Mat4, UVec2, Vec3};
@@ -44,11 +44,11 @@ fn every_projection_keeps_the_pixel_error_and_culls_nothing_that_it_shows() {
         let (pyramid, span) = (map.pyramid(), map.extent().max_element() as f32);
         for (view, reversed, mirrored) in cameras(&map, seed, PICTURE).take(4).flat_map(|it| variants(&it, span)) {
             assert_eq!((view.is_reversed(), view.is_mirrored()), (reversed, mirrored), "{view:?}");
-            let whole = selected(&pyramid, &view, without(&[Frustum, Horizon], 6.0)).patches().collect::<Vec<_>>();
+            let whole = selected(&pyramid, &view, without(&[FRUSTUM, HORIZON], 6.0)).patches().collect::<Vec<_>>();
             assert!(worst_pixel_error(&map, &view, &whole) <= 6.0, "map {seed}, {view:?}");
             assert_watertight(&map, &whole, &format!("map {seed}, {view:?}"));
 
-            let kept: HashSet<_> = selected(&pyramid, &view, without(&[Horizon], 6.0))
+            let kept: HashSet<_> = selected(&pyramid, &view, without(&[HORIZON], 6.0))
                 .patches()
                 .collect::<Vec<_>>()
                 .iter()
@@ -80,7 +80,7 @@ fn casters_are_culled_for_the_light_and_have_the_players_detail() {
             .map(shape)
             .collect::<HashSet<_>>()
     };
-    let (whole, seen, mut list) = (shapes(&[Frustum, Horizon]), shapes(&[]), PatchList::default());
+    let (whole, seen, mut list) = (shapes(&[FRUSTUM, HORIZON]), shapes(&[]), PatchList::default());
     select(Selection::new(pyramid.clone(), light, player, without(&[], 2.0)), &mut list);
     let casters: HashSet<_> = list.patches().collect::<Vec<_>>().iter().map(shape).collect();
     assert!(casters.is_subset(&whole) && casters.len() < whole.len() && !casters.is_subset(&seen));

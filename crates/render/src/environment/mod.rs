@@ -13,9 +13,9 @@ use crate::gpu::recorder::Pass;
 use crate::lighting::layouts;
 
 /// As in `shaders/environment/sky.wesl`.
-const DOME: Shape = Shape { program: Program::Sky, spokes: 64, rings: 32, blend: None };
+const DOME: RingMesh = RingMesh { program: Program::Sky, spokes: 64, rings: 32, blend: None };
 /// As in `shaders/environment/water.wesl`, and with enough rings to reach 4,000 km.
-const SHEET: Shape = Shape {
+const SHEET: RingMesh = RingMesh {
     program: Program::Water,
     spokes: 48,
     rings: 22,
@@ -46,7 +46,7 @@ impl Water {
     }
 }
 
-struct Shape {
+struct RingMesh {
     program: Program,
     spokes: u32,
     rings: u32,
@@ -56,14 +56,14 @@ struct Shape {
 pub(crate) struct Rings {
     device: wgpu::Device,
     targets: Targets,
-    shape: Shape,
+    shape: RingMesh,
     /// By whether depth is reversed.
     pipelines: PipelineCache<bool>,
 }
 
 impl Rings {
     /// Builds one pipeline at once, to refuse targets that cannot be drawn to.
-    fn new(device: &wgpu::Device, targets: Targets, shape: Shape) -> Result<Self, Error> {
+    fn new(device: &wgpu::Device, targets: Targets, shape: RingMesh) -> Result<Self, Error> {
         let rings = Self { device: device.clone(), targets, shape, pipelines: PipelineCache::default() };
         rings.pipelines.get(true, || rings.recipe(&[&layouts::environment(device)], true).try_build(device))?;
         Ok(rings)
@@ -77,7 +77,7 @@ impl Rings {
     }
 
     pub fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, is_reversed: bool) {
-        let Shape { spokes, rings, .. } = self.shape;
+        let RingMesh { spokes, rings, .. } = self.shape;
         let Ok(pipeline) = self.pipelines.get(is_reversed, || {
             Ok::<_, Infallible>(self.recipe(&[&layouts::environment(&self.device)], is_reversed).build(&self.device))
         });

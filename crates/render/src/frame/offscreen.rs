@@ -86,7 +86,8 @@ impl Offscreen {
     pub fn depths(&mut self) -> Result<Vec<f32>, Error> {
         let (gpu, renderer) = (&self.gpu, &self.compositor.frame.renderer);
         let draw = self.last.as_ref().ok_or(Error::NotSelected)?;
-        let (size, targets) = (texture::size(&self.target), Targets::new(TextureFormat::R32Uint));
+        let size = texture::size(&self.target);
+        let targets = Targets::new(TextureFormat::R32Uint);
         let distances = gpu.readable_target(size, targets.colour);
         let depth = texture::flat(&gpu.device, "escarp depth", size, targets.depth, TextureUsages::RENDER_ATTACHMENT);
         let mut encoder = gpu.device.create_command_encoder(&ENCODER);

@@ -21,11 +21,11 @@ const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub struct Post {
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    steps: [Step; 5],
+    steps: [PostPass; 5],
     scratch: Option<Scratch>,
 }
 
-struct Step {
+struct PostPass {
     label: &'static str,
     pipeline: wgpu::RenderPipeline,
     group: KeptGroup,
@@ -46,7 +46,7 @@ impl Post {
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
         let layout = pipeline::layout(device, "escarp post", &[Slot::Sampler, Slot::Texture, Slot::Texture]);
-        let step = |label, program, format| Step {
+        let step = |label, program, format| PostPass {
             label,
             pipeline: Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device),
             group: KeptGroup::default(),

@@ -45,7 +45,8 @@ pub(crate) struct Preview {
 impl Preview {
     pub fn new(Gpu { device, queue, .. }: &Gpu) -> Self {
         let colours = DebugView::OVERDRAW_COLOURS.map(|[red, green, blue]| [red, green, blue, 255]);
-        let (size, format) = (UVec2::new(colours.len() as u32, 1), wgpu::TextureFormat::Rgba8Unorm);
+        let size = UVec2::new(colours.len() as u32, 1);
+        let format = wgpu::TextureFormat::Rgba8Unorm;
         let count_colours = texture::flat(device, "escarp overdraw colours", size, format, texture::SAMPLED);
         texture::write(queue, &count_colours, Region::whole(size), &colours);
         let (label, compare) = ("escarp preview", Some(wgpu::CompareFunction::LessEqual));

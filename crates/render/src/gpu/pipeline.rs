@@ -161,7 +161,8 @@ impl<'a> Recipe<'a> {
         profiling::scope!("build a pipeline");
         use wgpu::CompareFunction::{GreaterEqual, LessEqual};
         let label = format!("escarp {:?}", self.program);
-        let (label, source) = (Some(label.as_str()), wgpu::ShaderSource::Wgsl(self.shader.wgsl.as_str().into()));
+        let label = Some(label.as_str());
+        let source = wgpu::ShaderSource::Wgsl(self.shader.wgsl.as_str().into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let bind_group_layouts = &self.groups.iter().copied().map(Some).collect::<Vec<_>>();
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
@@ -265,4 +266,22 @@ pub(crate) fn bind<const N: usize>(
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (size as u64, usage | wgpu::BufferUsages::COPY_DST);
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}
+
+/// One that starts with `contents`, a multiple of four bytes. wgpu's `create_buffer_init` panics on a lost device.
+pub(crate) fn filled(
+    device: &wgpu::Device,
+    label: &str,
+    contents: &[impl bytemuck::Pod],
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    let bytes: &[u8] = bytemuck::cast_slice(contents);
+    let (size, mapped_at_creation) = (bytes.len() as u64, !bytes.is_empty());
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation });
+    if mapped_at_creation && let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+        mapped.copy_from_slice(bytes);
+        drop(mapped);
+        buffer.unmap();
+    }
+    buffer
 }

@@ -9,7 +9,7 @@ use glam::DVec2;
 use crate::lighting::page_table::{Need, PageTable};
 use crate::lighting::pages::Painted;
 use crate::lighting::shape::LightShape;
-use crate::lighting::window::Window;
+use crate::lighting::window::CascadeWindow;
 
 /// A window moves once the eye is this many texels from its middle. That is over half a page, so it does not dither.
 const DRIFT: f64 = 40.0;
@@ -19,7 +19,7 @@ const BATCH_PAGES: u32 = 9;
 const FRAMES_BETWEEN_REFINEMENTS: u32 = 20;
 
 /// What the cascades follow in one frame.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Surroundings<'a> {
     pub surface: &'a Arc<Surface>,
     pub scheduler: &'a Scheduler,
     pub eye: DVec2,
@@ -40,18 +40,28 @@ pub(crate) struct Cascade {
     table: PageTable,
     left: Option<Need>,
     job: Option<Job<Progress>>,
+    is_job_urgent: bool,
     frames_since_refinement: u32,
     /// Where the textures hold the right pages, if perhaps from older heights.
-    pub held: Option<Window>,
+    pub held: Option<CascadeWindow>,
     /// Whether its shadows must be cast again.
     pub is_changed: bool,
 }
 
 impl Cascade {
     pub fn new(surface: &Surface, shape: LightShape, level: u32) -> Self {
-        let window = Window::around(surface.pyramid.layout(), level, shape.side, DVec2::ZERO);
+        let window = CascadeWindow::around(surface.pyramid.layout(), level, shape.side, DVec2::ZERO);
         let (table, left) = (PageTable::new(surface, shape, window), Some(Need::Missing));
-        Self { shape, table, left, job: None, frames_since_refinement: 0, held: None, is_changed: true }
+        Self {
+            shape,
+            table,
+            left,
+            job: None,
+            is_job_urgent: false,
+            frames_since_refinement: 0,
+            held: None,
+            is_changed: true,
+        }
     }
 
     /// Whether any page is out of date, or might be.
@@ -73,27 +83,30 @@ impl Cascade {
     }
 
     /// Starts a job, if there is work and none is running.
-    pub fn advance(&mut self, scene: &Scene) {
-        let (pyramid, shape) = (&scene.surface.pyramid, self.shape);
+    pub fn advance(&mut self, around: &Surroundings) {
+        let (pyramid, shape) = (&around.surface.pyramid, self.shape);
         self.frames_since_refinement = self.frames_since_refinement.saturating_add(1);
-        let has_drifted = self.table.window.drift(pyramid.layout(), shape.side, scene.eye) > DRIFT;
+        let has_drifted = self.table.window.drift(pyramid.layout(), shape.side, around.eye) > DRIFT;
         // Each stroke of a brush is finished before the next is looked at, so that none of its pages starves.
         let looks_at_edits = self.table.revision != pyramid.revision() && self.left < Some(Need::Edited);
         let looks_at_arrivals = self.table.arrivals != pyramid.arrivals()
             && self.left.is_none()
             && self.frames_since_refinement >= FRAMES_BETWEEN_REFINEMENTS;
+        let is_urgent = has_drifted || looks_at_edits || self.left > Some(Need::Outdated);
+        // A job that can wait may be far back in the queue, and must not hold up one that cannot.
+        self.job.take_if(|job| is_urgent && !self.is_job_urgent && job.cancel());
         if self.job.is_some() || !(has_drifted || looks_at_edits || looks_at_arrivals || self.left.is_some()) {
             return;
         }
-        let (mut table, surface) = (self.table.clone(), scene.surface.clone());
+        let (mut table, surface) = (self.table.clone(), around.surface.clone());
         if has_drifted {
-            table.window = self.window_around(scene);
+            table.window = self.window_around(around);
         }
         if looks_at_arrivals {
             self.frames_since_refinement = 0;
         }
-        let is_urgent = has_drifted || looks_at_edits || self.left > Some(Need::Outdated);
-        self.job = Some(scene.scheduler.spawn(if is_urgent { Urgency::InView } else { Urgency::Soon }, move || {
+        self.is_job_urgent = is_urgent;
+        self.job = Some(around.scheduler.spawn(if is_urgent { Urgency::InView } else { Urgency::Soon }, move || {
             if looks_at_edits {
                 table.note_edits(&surface);
             }
@@ -107,8 +120,10 @@ impl Cascade {
     }
 
     /// Paints everything that is out of date, and waits for it.
-    pub fn settle(&mut self, scene: &Scene, upload: impl Fn(&Painted)) {
-        let (window, pyramid, shape) = (self.window_around(scene), &scene.surface.pyramid, self.shape);
+    pub fn settle(&mut self, around: &Surroundings, upload: impl Fn(&Painted)) {
+        let window = self.window_around(around);
+        let pyramid = &around.surface.pyramid;
+        let shape = self.shape;
         self.job = None;
         let has_moved = std::mem::replace(&mut self.table.window, window) != window;
         if !has_moved
@@ -117,12 +132,12 @@ impl Cascade {
         {
             return;
         }
-        self.table.note_edits(scene.surface);
-        self.table.note_arrivals(scene.surface);
-        let batches = std::iter::from_fn(|| self.table.take_batch(scene.surface, 2 * BATCH_PAGES));
+        self.table.note_edits(around.surface);
+        self.table.note_arrivals(around.surface);
+        let batches = std::iter::from_fn(|| self.table.take_batch(around.surface, 2 * BATCH_PAGES));
         let jobs = Vec::from_iter(batches.map(|batch| {
-            let surface = scene.surface.clone();
-            scene.scheduler.spawn(Urgency::NextFrame, move || batch.paint(&surface, shape))
+            let surface = around.surface.clone();
+            around.scheduler.spawn(Urgency::NextFrame, move || batch.paint(&surface, shape))
         }));
         self.is_changed |= !jobs.is_empty() || self.left.is_some() || has_moved;
         (self.held, self.left) = (Some(window), None);
@@ -130,7 +145,7 @@ impl Cascade {
         jobs.into_iter().rev().filter_map(Job::wait).for_each(|painted| upload(&painted));
     }
 
-    fn window_around(&self, scene: &Scene) -> Window {
-        Window::around(scene.surface.pyramid.layout(), self.table.window.level, self.shape.side, scene.eye)
+    fn window_around(&self, around: &Surroundings) -> CascadeWindow {
+        CascadeWindow::around(around.surface.pyramid.layout(), self.table.window.level, self.shape.side, around.eye)
     }
 }

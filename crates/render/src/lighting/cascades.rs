@@ -11,11 +11,12 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use crate::Sun;
 use crate::gpu::recorder::Recorder;
-use crate::lighting::cascade::{Cascade, Scene};
+use crate::lighting::cascade::{Cascade, Surroundings};
 use crate::lighting::pages::PageMaps;
 use crate::lighting::shadow_heights::{ShadowHeights, ShadowPipelines};
-use crate::lighting::shape::{CascadesUniform, LightShape};
+use crate::lighting::shape::LightShape;
 use crate::lighting::sweep::{HeightRange, Sweep};
+use crate::lighting::uniform::CascadesUniform;
 
 /// Shadows follow the sun in steps of at least this many radians, which is a fiftieth of its width.
 const LEAST_TURN: f32 = 0.0002;
@@ -49,6 +50,7 @@ pub(crate) struct Cascades {
     frames_at_rest: u32,
     range: HeightRange,
     /// Whether the inspector may have cut the last casts short.
+    last_collected: usize,
     was_inspected: bool,
     is_new: bool,
     /// No finer cascade is read.
@@ -74,10 +76,11 @@ impl Cascades {
             latest_to_sun: Vec3::NEG_Y,
             frames_at_rest: 0,
             range: HeightRange::holding(surface),
+            last_collected: 0,
             was_inspected: false,
             is_new: true,
             least: 0,
-            bytes: shape.bytes(&pipelines.device),
+            bytes: Self::bytes_for(&pipelines.device, shape),
             pending: 0,
             draw_calls: 0,
         }
@@ -90,6 +93,10 @@ impl Cascades {
 
     pub fn water_depths(&self) -> Option<&wgpu::TextureView> {
         self.pages.water_depths.as_ref()
+    }
+
+    pub fn bytes_for(device: &wgpu::Device, shape: LightShape) -> u64 {
+        PageMaps::bytes(device, shape) + ShadowHeights::bytes(device, shape)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -105,18 +112,19 @@ impl Cascades {
     pub fn update(&mut self, recorder: &mut Recorder, request: &LightRequest) {
         profiling::scope!("update light");
         let LightRequest { surface, selection, .. } = *request;
-        let scene = &Scene { surface, scheduler: &selection.scheduler, eye: selection.origin.xz() };
+        let around = &Surroundings { surface, scheduler: &selection.scheduler, eye: selection.origin.xz() };
         let (last, is_new) = (self.cascades.len() - 1, std::mem::take(&mut self.is_new));
         let finest = (request.finest as usize).min(last);
         if selection.settled || is_new {
             // Finer heights than the last cascade's would still be on their way.
-            self.settle(scene, if selection.settled || surface.pyramid.is_whole() { finest } else { last });
+            self.settle(around, if selection.settled || surface.pyramid.is_whole() { finest } else { last });
         }
         if !selection.settled {
-            self.stream(scene, finest);
+            self.stream(around, finest);
         }
 
-        let (range, is_inspected) = (HeightRange::holding(surface), recorder.inspection.is_some());
+        let range = HeightRange::holding(surface);
+        let is_inspected = recorder.inspection.is_some();
         let was_inspected = std::mem::replace(&mut self.was_inspected, is_inspected);
         let is_spoilt = std::mem::replace(&mut self.range, range) != range || is_inspected || was_inspected;
         if is_spoilt {
@@ -127,24 +135,26 @@ impl Cascades {
         let quota = if at_once { usize::MAX } else { (last + 1 - finest).div_ceil(FRAMES_A_ROUND) };
         self.cast(recorder, surface, finest, quota);
 
-        let is_late = |&index: &usize| !self.serves(index, scene);
+        let is_late = |&index: &usize| !self.serves(index, around);
         self.least = (finest..last).rfind(is_late).map_or(finest, |late| late + 1);
         self.pending = self.count_pending(surface, finest);
     }
 
-    fn settle(&mut self, scene: &Scene, finest: usize) {
+    fn settle(&mut self, around: &Surroundings, finest: usize) {
         for (layer, cascade) in self.cascades.iter_mut().enumerate().skip(finest) {
-            cascade.settle(scene, |painted| self.pages.upload(&self.queue, layer as u32, painted));
+            cascade.settle(around, |painted| self.pages.upload(&self.queue, layer as u32, painted));
         }
     }
 
-    /// Uploads at most one batch, and keeps the jobs going. Coarser cascades go first, since finer ones need them.
-    fn stream(&mut self, scene: &Scene, finest: usize) {
-        let mut coarse_to_fine = self.cascades.iter_mut().enumerate().skip(finest).rev();
-        if let Some((layer, painted)) = coarse_to_fine.find_map(|(layer, it)| Some((layer, it.collect()?))) {
+    /// Uploads at most one batch, and keeps the jobs going. The cascades take turns, from coarse to fine.
+    fn stream(&mut self, around: &Surroundings, finest: usize) {
+        let turn = self.last_collected.clamp(finest, self.cascades.len());
+        let mut layers = (finest..turn).rev().chain((turn..self.cascades.len()).rev());
+        if let Some((layer, painted)) = layers.find_map(|layer| Some((layer, self.cascades[layer].collect()?))) {
+            self.last_collected = layer;
             self.pages.upload(&self.queue, layer as u32, &painted);
         }
-        self.cascades[finest..].iter_mut().rev().for_each(|cascade| cascade.advance(scene));
+        self.cascades[finest..].iter_mut().rev().for_each(|cascade| cascade.advance(around));
     }
 
     /// Starts a round if the last has ended, or if it must be done `at_once`.
@@ -186,14 +196,15 @@ impl Cascades {
     }
 
     /// Whether a cascade has light and water as far around the eye as it is read.
-    fn serves(&self, index: usize, scene: &Scene) -> bool {
+    fn serves(&self, index: usize, around: &Surroundings) -> bool {
         let both =
             self.shadows.window(index).zip(self.cascades[index].held).and_then(|(cast, held)| cast.overlap(held));
-        both.is_some_and(|both| both.covers(scene.surface.pyramid.layout(), scene.eye, self.shape.reach()))
+        both.is_some_and(|both| both.covers(around.surface.pyramid.layout(), around.eye, self.shape.reach()))
     }
 
     fn count_pending(&self, surface: &Surface, finest: usize) -> u32 {
-        let (lag, is_sun_moving) = (self.to_sun.distance(self.latest_to_sun), self.frames_at_rest == 0);
+        let lag = self.to_sun.distance(self.latest_to_sun);
+        let is_sun_moving = self.frames_at_rest == 0;
         let is_behind = if is_sun_moving { lag > VISIBLE_TURN } else { lag > 0.0 };
         // While the sun moves, there is always a round under way.
         let is_pending = |it: &&Cascade| is_behind || it.is_pending(surface) || it.is_changed && !is_sun_moving;

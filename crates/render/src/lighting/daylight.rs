@@ -50,7 +50,7 @@ impl Sun {
     }
 }
 
-/// The fields of the same names in `shaders/frame.wgsl`, exposed for the time of day.
+/// The fields of the same names in `shaders/view.wesl`, exposed for the time of day.
 pub(crate) struct Daylight {
     pub sunlight: Vec3,
     pub high_sunlight: Vec3,

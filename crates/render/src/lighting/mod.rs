@@ -14,5 +14,6 @@ mod pages;
 pub(crate) mod shadow_heights;
 pub(crate) mod shape;
 mod sweep;
+pub(crate) mod uniform;
 pub(crate) mod water_depth;
 mod window;

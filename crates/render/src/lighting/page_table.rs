@@ -6,7 +6,7 @@ use glam::UVec2;
 use crate::lighting::grid::{Grid, has_holes};
 use crate::lighting::pages::{Batch, Page};
 use crate::lighting::shape::LightShape;
-use crate::lighting::window::{PAGE, Window};
+use crate::lighting::window::{CascadeWindow, PAGE};
 
 /// Why a slot must be painted, the most urgent last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +32,7 @@ pub(crate) struct PageTable {
     /// North row first.
     slots: Vec<Option<Held>>,
     /// What the slots should hold.
-    pub window: Window,
+    pub window: CascadeWindow,
     /// Of the pyramid, when its edits and its tiles were last looked at.
     pub revision: u64,
     pub arrivals: u64,
@@ -40,7 +40,7 @@ pub(crate) struct PageTable {
 }
 
 impl PageTable {
-    pub fn new(surface: &Surface, shape: LightShape, window: Window) -> Self {
+    pub fn new(surface: &Surface, shape: LightShape, window: CascadeWindow) -> Self {
         let (pyramid, slots) = (&surface.pyramid, vec![None; (shape.side / PAGE).pow(2) as usize]);
         let (revision, arrivals) = (pyramid.revision(), pyramid.arrivals());
         Self { shape, slots, window, revision, arrivals, has_holes: has_holes(pyramid) }

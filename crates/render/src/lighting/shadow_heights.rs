@@ -12,7 +12,7 @@ use crate::gpu::texture;
 use crate::lighting::pages::PageMaps;
 use crate::lighting::shape::LightShape;
 use crate::lighting::sweep::{self, Sweep, SweepUniform};
-use crate::lighting::window::Window;
+use crate::lighting::window::CascadeWindow;
 
 const LIGHT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// The bits of two floats, since WebGL 2 need not draw into a float format.
@@ -71,7 +71,7 @@ impl Stage {
     }
 }
 
-struct Layer {
+struct CascadePasses {
     uniform: wgpu::Buffer,
     reduce: Stage,
     scan: Stage,
@@ -84,7 +84,7 @@ pub(crate) struct ShadowHeights {
     /// The light map, with a layer for each cascade.
     pub map: wgpu::TextureView,
     shape: LightShape,
-    layers: Vec<Layer>,
+    layers: Vec<CascadePasses>,
 }
 
 impl ShadowHeights {
@@ -99,7 +99,8 @@ impl ShadowHeights {
         let layer = |layer: u32| {
             let uniform =
                 pipeline::buffer(device, "escarp sweep", size_of::<SweepUniform>(), wgpu::BufferUsages::UNIFORM);
-            let (scanned, coarser) = (&scans[layer as usize], scans.get(layer as usize + 1).unwrap_or(nothing));
+            let scanned = &scans[layer as usize];
+            let coarser = scans.get(layer as usize + 1).unwrap_or(nothing);
             let stage = |label, pipeline: &wgpu::RenderPipeline, earlier, target: &wgpu::TextureView, holds| {
                 let bound = [
                     uniform.as_entire_binding(),
@@ -113,7 +114,7 @@ impl ShadowHeights {
                 Stage { label, pipeline: pipeline.clone(), group, target: target.clone(), holds }
             };
             let light = &texture::one_layer(&map, layer);
-            Layer {
+            CascadePasses {
                 reduce: stage("shadow blocks", &pipelines.reduce, nothing, &reduced, Holds::ShadowBlocks),
                 scan: stage("shadow scan", &pipelines.scan, &reduced, scanned, Holds::ShadowBlocks),
                 resolve: stage("shadow heights", &pipelines.resolve, scanned, light, Holds::LightMap { layer }),
@@ -130,7 +131,7 @@ impl ShadowHeights {
     }
 
     /// Where a cascade has been cast.
-    pub fn window(&self, index: usize) -> Option<Window> {
+    pub fn window(&self, index: usize) -> Option<CascadeWindow> {
         self.layers[index].sweep.map(|sweep| sweep.window)
     }
 

@@ -5,7 +5,7 @@ use escarp_material::Surface;
 use glam::{IVec2, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use crate::lighting::shape::LightShape;
-use crate::lighting::window::{PAGE, Window};
+use crate::lighting::window::{CascadeWindow, PAGE};
 
 /// Rows in a block. As in the shader.
 const BLOCK: u32 = 8;
@@ -50,7 +50,7 @@ fn highest(surface: &Surface) -> f32 {
 
 /// `Sweep` in the shader, where each field is explained.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct SweepUniform {
     last: IVec2,
     first_slot: IVec2,
@@ -76,7 +76,7 @@ pub(crate) struct SweepUniform {
 /// One window under one sun.
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep {
-    pub window: Window,
+    pub window: CascadeWindow,
     to_sun: Vec3,
     /// Columns and rows of the map for each metre toward the sun.
     per_metre: Vec2,
@@ -85,7 +85,7 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub fn new(surface: &Surface, window: Window, to_sun: Vec3) -> Self {
+    pub fn new(surface: &Surface, window: CascadeWindow, to_sun: Vec3) -> Self {
         let cell = (surface.pyramid.cell() * f64::from(window.level).exp2()).as_vec2();
         let per_metre = to_sun.xz().try_normalize().unwrap_or(Vec2::X) / cell;
         Self { window, to_sun, per_metre, highest: highest(surface), range: HeightRange::holding(surface) }
@@ -146,7 +146,15 @@ impl Sweep {
 
     /// The level's row that is row 0: the nearest to the sunward edge where a block of the coarser cascade starts.
     fn first_row(self) -> i32 {
-        let (origin, size) = (self.turned(self.window.origin).y, self.turned(self.window.size).y);
+        let origin = self.turned(self.window.origin).y;
+        let size = self.turned(self.window.size).y;
         if self.heading() > 0 { origin } else { ((origin + size - 1) as u32).next_multiple_of(2 * BLOCK) as i32 }
     }
+}
+
+#[test]
+fn the_uniform_is_laid_out_as_in_the_shader() {
+    let wgsl =
+        escarp_shaders::Program::ShadowHeights(escarp_shaders::ShadowPass::Resolve).shader(Default::default()).wgsl;
+    assert_eq!(crate::gpu::layout_check::layout_difference::<SweepUniform>(&wgsl, "sweep"), None);
 }

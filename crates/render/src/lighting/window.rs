@@ -10,13 +10,13 @@ pub(crate) const PAGE: u32 = 64;
 
 /// Some of a level's samples. It starts at the corner of a page, and never reaches past the level's last sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Window {
+pub(crate) struct CascadeWindow {
     pub level: u32,
     pub origin: UVec2,
     pub size: UVec2,
 }
 
-impl Window {
+impl CascadeWindow {
     /// Up to `side` samples a side, with the point `middle` in the middle as nearly as the map's edges allow.
     pub fn around(layout: &Layout, level: u32, side: u32, middle: DVec2) -> Self {
         let origin = (Self::ideal_origin(layout, level, side, middle) / f64::from(PAGE)).round().as_uvec2() * PAGE;

@@ -9,7 +9,7 @@ use crate::{DrawCounters, DrawInfo};
 
 /// Draws that share a pipeline.
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(super) struct PropPass {
     pub label: &'static str,
     pub pipeline: wgpu::RenderPipeline,
     /// From [`DrawList::list`](super::draw_list::DrawList::list).
@@ -28,12 +28,12 @@ pub(super) struct Calls {
 
 impl Calls {
     /// Adds the calls and the triangles of a `step` to `counters`.
-    pub fn count(&self, Step { list, .. }: &Step, counters: &mut DrawCounters) {
+    pub fn count(&self, PropPass { list, .. }: &PropPass, counters: &mut DrawCounters) {
         counters.draw_calls += list.len().min(if self.indirect.is_some() { 1 } else { usize::MAX }) as u32;
         counters.object_triangles += triangles(&self.commands[list.clone()]);
     }
 
-    pub fn record(&self, pass: &mut Pass, Step { label, pipeline, list }: &Step) {
+    pub fn record(&self, pass: &mut Pass, PropPass { label, pipeline, list }: &PropPass) {
         if list.is_empty() {
             return;
         }

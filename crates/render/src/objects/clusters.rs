@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use escarp_population::Seen;
-use escarp_quadtree::{DrawnGround, Optimisation, Selection};
+use escarp_quadtree::switches::FRONT_TO_BACK;
+use escarp_quadtree::{DrawnGround, Selection};
 use escarp_scene::{Cluster, ClusterId, MeshVersion};
 use escarp_tasks::{Job, Urgency};
 use glam::DVec3;
@@ -15,7 +16,7 @@ use super::cache::Cache;
 use super::cells::{Cells, Resident};
 use super::draw_list::DrawList;
 use super::lod::{LodChoice, Outlook};
-use super::meshes::Shape;
+use super::meshes::LodChain;
 
 /// A live choice's leeway, as a share of the distance to its cluster or of the least that is counted.
 const LEEWAY: f64 = 0.06;
@@ -44,7 +45,7 @@ struct Kept {
 }
 
 /// A cluster whose choice is due for renewal.
-struct Request {
+struct Renewal {
     id: ClusterId,
     stamp: u64,
     cells: Arc<[Arc<Resident>]>,
@@ -64,9 +65,9 @@ struct Renewed {
 pub(super) struct Clusters {
     kept: Cache<ClusterId, Kept>,
     job: Option<Job<Vec<Renewed>>>,
-    /// This frame's clusters, by the bits of their distance and their index.
-    order: Vec<(u64, usize)>,
-    requests: Vec<Request>,
+    /// This frame's clusters, by their distance and their index.
+    order: Vec<(f64, usize)>,
+    requests: Vec<Renewal>,
     /// How many props this frame draws, and how many of its clusters have yet to be stood on the drawn ground.
     pub props: u32,
     pub pending: u32,
@@ -75,7 +76,7 @@ pub(super) struct Clusters {
 /// What one frame makes choices from.
 struct Chooser<'a> {
     selection: &'a Selection,
-    shapes: &'a [Shape],
+    shapes: &'a [LodChain],
     outlook: Outlook,
     footing: Footing,
     ground: Option<DrawnGround<'a>>,
@@ -84,12 +85,12 @@ struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    fn new(seen: Seen, selection: &'a Selection, shapes: &'a [Shape]) -> Self {
+    fn new(seen: Seen, selection: &'a Selection, shapes: &'a [LodChain]) -> Self {
         let outlook = Outlook {
             eye: selection.origin,
             focal_length: selection.detail.focal_length(),
             is_orthographic: selection.detail.is_orthographic(),
-            is_front_to_back: selection.settings.optimisations.has(Optimisation::FrontToBack),
+            is_front_to_back: selection.settings.optimisations.has(FRONT_TO_BACK),
             shadow_distance: seen.population.shadow_distance,
         };
         let footing = Footing { eye: selection.origin, mesh: MeshVersion::of(selection) };
@@ -126,7 +127,7 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// As in a [`Request`].
+    /// As in a [`Renewal`].
     #[inline]
     fn lateness(&self, kept: &Kept, leeway: f32) -> f64 {
         kept.footing.map_or(f64::INFINITY, |then| {
@@ -141,25 +142,20 @@ impl Clusters {
         &mut self,
         list: &mut DrawList,
         cells: &mut Cells,
-        shapes: &Arc<[Shape]>,
+        shapes: &Arc<[LodChain]>,
         seen: Seen,
         selection: &Selection,
     ) {
         profiling::scope!("gather props");
         self.kept.age(|_| false);
         self.take_renewals();
-        let (mut chooser, clusters) = (Chooser::new(seen, selection, shapes), seen.visible.objects().clusters());
-        let distance = |it: &Cluster| selection.origin.clamp(it.bounds.min, it.bounds.max).distance(selection.origin);
-        self.order.clear();
-        self.order.extend(clusters.iter().map(|cluster| distance(cluster).to_bits()).zip(0..));
-        if chooser.outlook.is_front_to_back {
-            self.order.sort_unstable();
-        }
+        let mut chooser = Chooser::new(seen, selection, shapes);
+        let clusters = seen.visible.objects().clusters();
+        self.sort(clusters, chooser.outlook);
         (self.props, self.pending) = (0, 0);
         for &(distance, index) in &self.order {
             let cluster @ &Cluster { id, stamp, chosen, .. } = &clusters[index];
-            let leeway =
-                if selection.settled { 0.0 } else { (LEEWAY * f64::from_bits(distance).max(LEAST_DISTANCE)) as f32 };
+            let leeway = if selection.settled { 0.0 } else { (LEEWAY * distance.max(LEAST_DISTANCE)) as f32 };
             if self.kept.get(id).is_none_or(|kept| kept.stamp != stamp) {
                 let all = || cluster.cells(seen.population.scene());
                 let resident = all().filter_map(|cell| cells.get(cell, seen.population)).collect();
@@ -175,10 +171,20 @@ impl Clusters {
 
             let lateness = chooser.lateness(kept, leeway);
             if self.job.is_none() && !selection.settled && lateness > RENEWED_AT {
-                self.requests.push(Request { id, stamp, cells: kept.cells.clone(), leeway, lateness });
+                self.requests.push(Renewal { id, stamp, cells: kept.cells.clone(), leeway, lateness });
             }
         }
         self.start_renewals(&chooser, shapes);
+    }
+
+    fn sort(&mut self, clusters: &[Cluster], Outlook { eye, is_front_to_back, .. }: Outlook) {
+        let distances = clusters.iter().map(|it| eye.clamp(it.bounds.min, it.bounds.max).distance(eye));
+        self.order.clear();
+        self.order.extend(distances.zip(0..));
+        if is_front_to_back {
+            // Positive floats are in the order of their bits.
+            self.order.sort_unstable_by_key(|&(distance, index)| (distance.to_bits(), index));
+        }
     }
 
     fn take_renewals(&mut self) {
@@ -192,13 +198,13 @@ impl Clusters {
     }
 
     /// The latest go first.
-    fn start_renewals(&mut self, &Chooser { selection, outlook, footing, .. }: &Chooser, shapes: &Arc<[Shape]>) {
+    fn start_renewals(&mut self, &Chooser { selection, outlook, footing, .. }: &Chooser, shapes: &Arc<[LodChain]>) {
         if self.requests.is_empty() {
             return;
         }
         self.requests.sort_unstable_by(|a, b| b.lateness.total_cmp(&a.lateness));
         let mut props = 0;
-        let has_room = |request: &Request| {
+        let has_room = |request: &Renewal| {
             let before = props;
             props += count(&request.cells);
             before < PROPS_A_JOB
@@ -208,7 +214,7 @@ impl Clusters {
         self.job = Some(selection.scheduler.spawn(Urgency::InView, move || {
             profiling::scope!("stand props on the ground");
             let ground = &mut DrawnGround::new(&own);
-            let renew = |Request { id, stamp, cells, leeway, .. }| {
+            let renew = |Renewal { id, stamp, cells, leeway, .. }| {
                 let choice = LodChoice::new(&cells, &shapes, outlook, leeway, Some(ground));
                 Renewed { id, stamp, choice, footing }
             };

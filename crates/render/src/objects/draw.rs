@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use escarp_quadtree::Optimisation;
 use escarp_shaders::PropShader;
 
-use super::calls::{Calls, Step};
+use super::calls::{Calls, PropPass};
 use super::draw_list::{DrawList, Group};
+use super::frame::PropFrame;
 use super::meshes::Finish::{Cut, Simple, Solid};
 use super::meshes::Meshes;
+use super::outlines;
 use super::pipelines::Purpose;
-use super::{PropFrame, outlines};
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
+use crate::switches::DEPTH_PREPASS;
 use crate::{DepthTarget, DrawCounters, DrawInfo, Error};
 
 /// The picture's draws, by their shader and in this order.
@@ -29,7 +30,7 @@ impl Lists {
     /// Of the list's last batch.
     pub fn new(list: &mut DrawList, meshes: &Meshes, frame: &PropFrame) -> Self {
         use Group::{Distant, Large, LargeChanging, Small, SmallChanging};
-        let (is_mirrored, has_prepass) = (frame.view.is_mirrored(), frame.has(Optimisation::DepthPrepass));
+        let (is_mirrored, has_prepass) = (frame.view.is_mirrored(), frame.has(DEPTH_PREPASS));
         Self {
             solid: list.list(meshes, is_mirrored, |group| matches!(group, Large | Small).then_some([Solid, Solid])),
             cut: list.list(meshes, is_mirrored, |group| match group {
@@ -65,8 +66,8 @@ pub(crate) struct PropDraw {
     lists: Lists,
     facing: Facing,
     /// What goes before the terrain, and what after it.
-    near: Vec<Step>,
-    distant: Vec<Step>,
+    near: Vec<PropPass>,
+    distant: Vec<PropPass>,
     outlines: Option<Outlines>,
 }
 
@@ -95,10 +96,10 @@ impl PropDraw {
         let colour = |shader| {
             Purpose::Colour(targets, facing, if look.counts_shading() { PropShader::Overdraw } else { shader })
         };
-        let mut add = |steps: &mut Vec<Step>, label, purpose, list: Range<usize>| {
+        let mut add = |steps: &mut Vec<PropPass>, label, purpose, list: Range<usize>| {
             // A pipeline that was first needed in flight would hold up that frame.
             if !list.is_empty() || !selection.settled {
-                let step = Step { label, pipeline: pipeline(purpose)?, list };
+                let step = PropPass { label, pipeline: pipeline(purpose)?, list };
                 self.calls.count(&step, &mut self.counters);
                 steps.extend((!step.list.is_empty()).then_some(step));
             }
@@ -157,10 +158,11 @@ impl PropDraw {
         target: Option<DepthTarget>,
     ) -> Result<(), Error> {
         self.bind(pass);
-        let (solid, discarding) = (self.lists.solid.clone(), self.lists.cut.start..self.lists.distant.end);
+        let solid = self.lists.solid.clone();
+        let discarding = self.lists.cut.start..self.lists.distant.end;
         for (shader, list) in [(PropShader::DepthSolid, solid), (PropShader::DepthCut, discarding)] {
             let purpose = target.map_or(Purpose::Distance(self.facing), |it| Purpose::Depth(it, self.facing, shader));
-            self.calls.record(pass, &Step { label: "depth", pipeline: pipeline(purpose)?, list });
+            self.calls.record(pass, &PropPass { label: "depth", pipeline: pipeline(purpose)?, list });
         }
         Ok(())
     }
@@ -170,7 +172,7 @@ impl PropDraw {
         pass.set_bind_group(2, &self.nearby, &[]);
     }
 
-    fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, steps: &[Step]) {
+    fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, steps: &[PropPass]) {
         pass.set_bind_group(0, environment, &[]);
         self.bind(pass);
         steps.iter().for_each(|step| self.calls.record(pass, step));

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Mat3, UVec2, Vec3, Vec4};
-use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages};
 
+use crate::gpu::pipeline;
 use crate::gpu::texture::{self, Region};
 
 /// As in the shader: the bits of an [`Entry`] that hold its slot, the slots in a row, and the side of a block in metres.
@@ -143,9 +143,8 @@ impl InstanceTexture {
             return;
         }
         self.make_room(device, encoder);
-        let (contents, usage) = (bytemuck::cast_slice(&self.new_instances), wgpu::BufferUsages::COPY_SRC);
-        let label = Some("escarp new instances");
-        let buffer = &device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
+        let buffer =
+            &pipeline::filled(device, "escarp new instances", &self.new_instances, wgpu::BufferUsages::COPY_SRC);
         let (page_texels, mut offset) = (PAGE_SLOTS as u32 * TEXELS_A_SLOT, 0);
         for run in self.new_pages.chunk_by(|page, next| *next == page + 1 && !next.is_multiple_of(ROW_PAGES)) {
             let origin = UVec2::new(run[0] % ROW_PAGES * page_texels, run[0] / ROW_PAGES);

@@ -49,7 +49,8 @@ impl Lamp {
         &SeenLight { id, tight_box }: &SeenLight,
         shadows: Option<LampLookup>,
     ) -> Option<Self> {
-        let (light, colour) = (seen.population.scene().light(id)?, seen.population.lamp(id)?.colour);
+        let light = seen.population.scene().light(id)?;
+        let colour = seen.population.lamp(id)?.colour;
         let cone = light.cone.map_or(floats(Vec3::ZERO, 1.0), |cone| {
             let sharpness = ((cone.angle * (1.0 - PENUMBRA)).cos() - cone.angle.cos()).max(1e-6).recip();
             floats(cone.direction.normalize() * sharpness, -cone.angle.cos() * sharpness)

@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::cells::{Member, Resident, luck};
 use super::draw_list::{Bucket, DrawList, Group};
 use super::instances::Entry;
-use super::meshes::Shape;
+use super::meshes::LodChain;
 
 /// As in `shaders/objects/model.wesl`: a level starts to give way at this many times its least pixels.
 const CHANGE_FROM: f32 = 1.14;
@@ -69,7 +69,7 @@ impl LodChoice {
     /// With no `ground`, each prop rises as it last did.
     pub fn new(
         cells: &[Arc<Resident>],
-        shapes: &[Shape],
+        shapes: &[LodChain],
         outlook: Outlook,
         leeway: f32,
         mut ground: Option<&mut DrawnGround>,
@@ -99,7 +99,7 @@ impl LodChoice {
     fn choose_levels(
         &self,
         member: &Member,
-        shape: &Shape,
+        shape: &LodChain,
         distance: f32,
         lift: f32,
         mut add: impl FnMut(Bucket, Entry),
@@ -107,7 +107,8 @@ impl LodChoice {
         let (outlook, nearest) = (&self.outlook, (distance - self.leeway).max(0.0));
         let most_pixels = outlook.pixels(member.radius, nearest);
         let least_pixels = outlook.pixels(member.radius, distance + self.leeway);
-        let (finest, coarsest) = (shape.level_at(most_pixels), shape.level_at(least_pixels / CHANGE_FROM));
+        let finest = shape.level_at(most_pixels);
+        let coarsest = shape.level_at(least_pixels / CHANGE_FROM);
         let is_distant = most_pixels < DISTANT_PIXELS && nearest - member.radius > outlook.shadow_distance;
         let group = match (outlook.pixels(member.radius, distance) < PREPASS_PIXELS, finest < coarsest) {
             (false, false) => Group::Large,

@@ -9,15 +9,15 @@ use escarp_models::{Level, Material, Model, Part};
 use escarp_scene::Sphere;
 use glam::{Vec2, Vec3, Vec4};
 use half::f16;
-use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::maps::Maps;
 use crate::Error;
 use crate::gpu::context::GpuContext;
+use crate::gpu::pipeline;
 use crate::gpu::texture;
 
-/// `ModelVertex` in `shaders/model.wgsl`.
+/// `ModelVertex` in `shaders/objects/model.wesl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Vertex {
@@ -80,12 +80,12 @@ pub(super) struct ShapeLevel {
 }
 
 /// A model's meshes, finest first.
-pub(super) struct Shape {
+pub(super) struct LodChain {
     model: Arc<Model>,
     pub levels: Vec<ShapeLevel>,
 }
 
-impl Shape {
+impl LodChain {
     /// The finest level that is drawn of a prop whose radius spans so many `pixels`.
     #[inline]
     pub fn level_at(&self, pixels: f32) -> usize {
@@ -145,7 +145,7 @@ impl Packer {
 }
 
 pub(super) struct Meshes {
-    pub shapes: Arc<[Shape]>,
+    pub shapes: Arc<[LodChain]>,
     /// Finer levels first, since they are nearer.
     meshes: Vec<Starts>,
     /// Every triangle comes again this many indices on, wound the other way.
@@ -162,7 +162,7 @@ impl Meshes {
     pub fn new(gpu: &GpuContext, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
         let (device, mut packer) = (&gpu.device, Packer::new());
         let mut shapes =
-            Vec::from_iter(models.iter().map(|(model, _)| Shape { model: model.clone(), levels: Vec::new() }));
+            Vec::from_iter(models.iter().map(|(model, _)| LodChain { model: model.clone(), levels: Vec::new() }));
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
             for (shape, (model, sphere)) in shapes.iter_mut().zip(models) {
                 let Some(level) = model.levels().get(depth) else { continue };
@@ -177,11 +177,8 @@ impl Meshes {
         indices.extend_from_within(..);
         indices[mirrored..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
 
-        let label = Some("escarp models");
-        let fill =
-            |contents, usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
-        let vertices = fill(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX);
-        let indices = fill(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
+        let vertices = pipeline::filled(device, "escarp models", &vertices, BufferUsages::VERTEX);
+        let indices = pipeline::filled(device, "escarp models", &indices, BufferUsages::INDEX);
         let maps = maps.upload(device, &gpu.queue);
         Ok(Self {
             shapes: shapes.into(),
@@ -202,7 +199,8 @@ impl Meshes {
 
     /// Those of a mesh's finishes from the first to the last.
     pub fn indices(&self, mesh: u32, [first, last]: [Finish; 2], is_mirrored: bool) -> Range<u32> {
-        let (starts, offset) = (self.meshes[mesh as usize], if is_mirrored { self.mirrored } else { 0 });
+        let starts = self.meshes[mesh as usize];
+        let offset = if is_mirrored { self.mirrored } else { 0 };
         starts[first as usize] + offset..starts[last as usize + 1] + offset
     }
 }

@@ -9,6 +9,7 @@ mod cells;
 mod clusters;
 mod draw;
 mod draw_list;
+mod frame;
 mod instances;
 mod light_grid;
 mod lod;
@@ -21,22 +22,22 @@ mod view;
 mod viewpoints;
 
 pub(crate) use escarp_population::Seen;
-use escarp_quadtree::{Optimisation, Selection, View};
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use draw::Lists;
 pub(crate) use draw::PropDraw;
+pub(crate) use frame::PropFrame;
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
 pub(crate) use view::PropView;
 use viewpoints::Viewpoint;
 
 use crate::gpu::context::GpuContext;
-use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
-use crate::{DepthTarget, Error, Look, Targets};
+use crate::switches::MULTI_DRAW;
+use crate::{DepthTarget, Error};
 
 /// What all views of a population share.
 pub(crate) struct Props {
@@ -46,25 +47,6 @@ pub(crate) struct Props {
     edition: u64,
     shadow_sampler: wgpu::Sampler,
     no_shadows: wgpu::TextureView,
-}
-
-/// All that one frame of props depends on.
-pub(crate) struct PropFrame<'a> {
-    pub seen: Seen<'a>,
-    pub selection: &'a Selection,
-    pub view: &'a View,
-    pub look: &'a Look,
-    pub targets: Targets,
-}
-
-impl PropFrame<'_> {
-    fn has(&self, optimisation: Optimisation) -> bool {
-        self.selection.settings.optimisations.has(optimisation)
-    }
-
-    fn facing(&self) -> Facing {
-        Facing::new(self.view, self.selection.is_casters())
-    }
 }
 
 impl Props {
@@ -103,7 +85,7 @@ impl Props {
         if frame.look.is_hdr() && !frame.selection.settled {
             self.pipelines.build_for_shadows()?;
         }
-        state.take_if(|state| state.edition != self.edition);
+        state.take_if(|state| state.edition != Some(self.edition));
         let state = state.get_or_insert_with(|| PropView::new(device, self.edition).into());
 
         state.begin_frame(recorder.inspection.is_some());
@@ -113,16 +95,17 @@ impl Props {
         let lists = Lists::new(&mut state.list, &self.meshes, frame);
 
         state.cells.texture.upload(device, recorder.encoder);
-        let calls = state.list.upload(device, queue, &self.meshes, frame.has(Optimisation::MultiDraw));
+        let calls = state.list.upload(device, queue, &self.meshes, frame.has(MULTI_DRAW));
         let nearby = self.bind_light(gpu, state);
         let mut counters = state.counters(&self.meshes);
+        counters.pending += frame.seen.population.pending() as u32;
         let (layout, instances) = (&self.pipelines.models_layout, &state.cells.texture.view);
         let groups = state.viewpoints.upload(device, queue, layout, &self.meshes, instances);
 
         let pipeline = |purpose: Purpose| self.pipelines.get(purpose);
         for pass in shadow_passes {
             // Maps that were not drawn must not count as kept.
-            pass.record(recorder, pipeline, &calls, groups, &mut counters).inspect_err(|_| state.edition = u64::MAX)?;
+            pass.record(recorder, pipeline, &calls, groups, &mut counters).inspect_err(|_| state.edition = None)?;
         }
         let mut draw = PropDraw::new(counters, nearby, groups[picture].clone(), calls, lists, frame.facing());
         draw.add_steps(pipeline, frame)?;

@@ -7,10 +7,10 @@ use escarp_population::Seen;
 use escarp_quadtree::Selection;
 use escarp_scene::{Box3, Sphere};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use wgpu::util::DeviceExt;
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use crate::DebugView;
+use crate::gpu::pipeline;
 
 /// With no alpha, a line shows through everything.
 const AMBER: [u8; 4] = [255, 190, 70, 0];
@@ -74,7 +74,8 @@ pub(super) fn outlines(
     Seen { population, visible, .. }: Seen,
     selection: &Selection,
 ) -> Option<(wgpu::Buffer, u32)> {
-    let (scene, mut lines) = (population.scene(), Lines { origin: selection.origin, ends: Vec::new() });
+    let scene = population.scene();
+    let mut lines = Lines { origin: selection.origin, ends: Vec::new() };
     match view {
         DebugView::Spheres => {
             let pixels = |it: &Sphere| {
@@ -104,7 +105,6 @@ pub(super) fn outlines(
         }
         _ => {}
     }
-    let (label, contents) = (Some("escarp outlines"), bytemuck::cast_slice(&lines.ends));
-    let descriptor = wgpu::util::BufferInitDescriptor { label, contents, usage: wgpu::BufferUsages::VERTEX };
-    (!lines.ends.is_empty()).then(|| (device.create_buffer_init(&descriptor), lines.ends.len() as u32))
+    let ends = || pipeline::filled(device, "escarp outlines", &lines.ends, wgpu::BufferUsages::VERTEX);
+    (!lines.ends.is_empty()).then(|| (ends(), lines.ends.len() as u32))
 }

@@ -1,11 +1,9 @@
 //! What one view keeps of its props from frame to frame.
 
-use escarp_quadtree::Optimisation;
-
-use super::PropFrame;
 use super::cells::Cells;
 use super::clusters::Clusters;
 use super::draw_list::DrawList;
+use super::frame::PropFrame;
 use super::instances::Slots;
 use super::light_grid::LightGrid;
 use super::meshes::Meshes;
@@ -14,10 +12,11 @@ use super::viewpoints::Viewpoints;
 use crate::DrawCounters;
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::texture;
+use escarp_scene::switches::LIGHT_BOUNDS;
 
 pub(crate) struct PropView {
-    /// Of the meshes that it was made for.
-    pub(super) edition: u64,
+    /// Of the meshes that it was made for. `None` if it must be made again.
+    pub(super) edition: Option<u64>,
     pub(super) cells: Cells,
     pub(super) list: DrawList,
     pub(super) viewpoints: Viewpoints,
@@ -34,7 +33,7 @@ pub(crate) struct PropView {
 impl PropView {
     pub(super) fn new(device: &wgpu::Device, edition: u64) -> Self {
         Self {
-            edition,
+            edition: Some(edition),
             cells: Cells::new(device),
             list: DrawList::default(),
             viewpoints: Viewpoints::default(),
@@ -79,7 +78,7 @@ impl PropView {
             sun = self.sun_shadows.update(&mut casting, seen, selection, look.sun.direction());
             lamps = self.lamp_shadows.update(&mut casting, seen, selection.origin);
         }
-        self.light_grid.build(seen, selection.origin, sun, &lamps, frame.has(Optimisation::LightBounds));
+        self.light_grid.build(seen, selection.origin, sun, &lamps, frame.has(LIGHT_BOUNDS));
         casting.passes
     }
 

@@ -14,7 +14,7 @@ const STRIDE: usize = 512;
 
 /// `Viewpoint` in `shaders/objects/model.wesl`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct Viewpoint {
     block: IVec3,
     focal_length: f32,
@@ -25,8 +25,8 @@ pub(crate) struct Viewpoint {
 
 impl Viewpoint {
     pub(super) fn of_picture(selection: &Selection) -> Self {
-        let (focal_length, perspective) =
-            (selection.detail.focal_length(), f32::from(!selection.detail.is_orthographic()));
+        let focal_length = selection.detail.focal_length();
+        let perspective = f32::from(!selection.detail.is_orthographic());
         Self { focal_length, perspective, ..Self::of_shadow_map(selection.origin, []) }
     }
 
@@ -85,4 +85,10 @@ impl Viewpoints {
         self.bytes.clear();
         &self.groups
     }
+}
+
+#[test]
+fn the_uniform_is_laid_out_as_in_the_shader() {
+    let wgsl = escarp_shaders::Program::Caster(escarp_shaders::CasterShader::Lamp).shader(Default::default()).wgsl;
+    assert_eq!(crate::gpu::layout_check::layout_difference::<Viewpoint>(&wgsl, "viewpoint"), None);
 }

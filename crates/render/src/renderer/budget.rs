@@ -2,9 +2,10 @@
 
 use escarp_material::Surface;
 
+use crate::lighting::cascades::Cascades;
 use crate::lighting::shape::LightShape;
 use crate::renderer::wants::Wants;
-use crate::terrain::clipmap::shape::{Shape, window_reaching};
+use crate::terrain::clipmap::shape::{ClipmapShape, window_reaching};
 use crate::terrain::clipmap::surface_maps::MapPlan;
 use crate::terrain::ground;
 
@@ -43,17 +44,17 @@ const HEIGHTS_SHARE: f64 = 0.215;
 pub(crate) struct Plan {
     pub maps: MapPlan,
     pub light: Option<LightShape>,
-    pub ground: Option<Shape>,
+    pub ground: Option<ClipmapShape>,
 }
 
 impl Plan {
     /// Step 0 is all that is wanted. The first steps narrow the windows, and the rest drop their finest levels.
     fn new(surface: &Surface, wants: &Wants, step: u32) -> Self {
         let (layout, rung) = (surface.pyramid.layout(), (step as usize).min(WIDTHS.len() - 1));
-        let (widest, dropped) =
-            (&WIDTHS[rung], (step - rung as u32).min(layout.top().level + wants.finest.unsigned_abs()));
+        let widest = &WIDTHS[rung];
+        let dropped = (step - rung as u32).min(layout.top().level + wants.finest.unsigned_abs());
         let wanted = if wants.looks.is_empty() { CASTERS_WINDOW } else { window_reaching(2.0 * wants.acuity.texels) };
-        let shape = Shape::over(layout, wants.finest + dropped as i32, wanted.min(widest.looks));
+        let shape = ClipmapShape::over(layout, wants.finest + dropped as i32, wanted.min(widest.looks));
         let weights =
             (wants.splat_range > 0.0).then(|| shape.reaching(layout, wants.acuity, wants.splat_range, widest.weights));
         let light = wants.light.then(|| LightShape::over(surface, dropped.min(layout.top().level), widest.light));
@@ -65,7 +66,7 @@ impl Plan {
         let ground = self.ground.map(|shape| (ground::CONTENTS, shape));
         let clipmaps = self.maps.clipmaps().into_iter().chain([ground]).flatten();
         let maps = clipmaps.flat_map(|(contents, shape)| contents.iter().map(move |map| map.bytes(device, shape)));
-        maps.sum::<u64>() + self.light.map_or(0, |light| light.bytes(device))
+        maps.sum::<u64>() + self.light.map_or(0, |light| Cascades::bytes_for(device, light))
     }
 }
 

@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use escarp_material::Surface;
 use escarp_quadtree::{Selection, View};
 use glam::camera::rh::proj::directx;
-use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Look;
 use crate::lighting::daylight::Daylight;
-use crate::lighting::shape::CascadesUniform;
+use crate::lighting::uniform::CascadesUniform;
 use crate::terrain::clipmap::placement::Placement;
 use crate::terrain::layer_textures::TEXTURE_PERIOD;
 
@@ -49,7 +49,10 @@ pub(crate) struct FrameUniform {
     eye_in_cell: Vec2,
     map_min: Vec2,
     map_max: Vec2,
-    weight_limits: Vec4,
+    weight_scale: f32,
+    last_weight_level: u32,
+    last_level: u32,
+    padding: u32,
     windows_per_metre: Vec2,
     least_level: u32,
     seconds: f32,
@@ -101,9 +104,11 @@ impl FrameInputs<'_> {
 
     pub fn uniform(&self) -> FrameUniform {
         let Self { surface, look, view, placement, .. } = *self;
-        let (origin, cell, extent) = (self.selection.origin, surface.pyramid.cell(), surface.pyramid.extent());
+        let origin = self.selection.origin;
+        let (cell, extent) = (surface.pyramid.cell(), surface.pyramid.extent());
         let Daylight { sunlight, high_sunlight, skylight } = Daylight::new(look.sun);
-        let (steady, to_origin) = (Camera::of(view).clip_from(origin), (origin - view.eye).as_vec3());
+        let steady = Camera::of(view).clip_from(origin);
+        let to_origin = (origin - view.eye).as_vec3();
         let jitter = Mat4::from_translation((view.jitter * Vec2::new(2.0, -2.0) / view.size.as_vec2()).extend(0.0));
         let (sight, for_sky) = match view.is_orthographic() {
             true => ((view.forward() * ORTHOGRAPHIC_FOCAL_LENGTH / view.focal_length()).extend(0.0), widened(view)),
@@ -138,7 +143,10 @@ impl FrameInputs<'_> {
             eye_in_cell: (origin.xz() - self.anchor().as_dvec2() * cell).as_vec2(),
             map_min: -origin.xz().as_vec2(),
             map_max: (extent - origin.xz()).as_vec2(),
-            weight_limits: placement.weight_limits.extend(0.0).extend(0.0),
+            weight_scale: placement.weight_scale,
+            last_weight_level: placement.last_weight_level,
+            last_level: placement.last_level,
+            padding: 0,
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
             least_level: placement.least_level,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,

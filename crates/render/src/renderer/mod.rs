@@ -25,6 +25,7 @@ use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::lighting::water_depth;
 use crate::objects::Props;
 use crate::renderer::draw::{Boxes, Part};
+use crate::renderer::view_state::LightUpdate;
 use crate::renderer::views::Views;
 use crate::terrain::batch::{Batch, Kind, PatchMesh};
 use crate::terrain::clipmap::content::Palette;
@@ -145,7 +146,7 @@ impl Renderer {
     /// prepared again.
     ///
     /// It never submits, and never waits for the GPU. Pages and light that are not ready are stood in for by coarser
-    /// ones, unless the list is settled.
+    /// ones, unless the list is settled, or this is its first frame or a zoom on a terrain in memory.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
         self.prepare_scene(&mut Recorder::new(encoder), patches, None, None)
     }
@@ -250,9 +251,10 @@ impl Renderer {
     ) -> Result<wgpu::BindGroup, Error> {
         let selection = patches.selection().ok_or(Error::NotSelected)?;
         let index = self.admit(patches, selection, true)?;
-        let (gpu, surface, state) = (&self.gpu, &self.palette.surface, &mut self.views.states[index]);
-        let recorder = &mut Recorder::new(encoder);
-        state.update_light(gpu, recorder, &mut self.shadow_pipelines, surface, selection, self.look.sun);
+        let Self { gpu, palette, shadow_pipelines, .. } = self;
+        let state = &mut self.views.states[index];
+        let update = LightUpdate::new(selection, self.look.sun, true);
+        state.update_light(gpu, &mut Recorder::new(encoder), shadow_pipelines, &palette.surface, selection, update);
         let shape = state.plan.ground.expect("a view that wants the ground has it in its plan");
         let ground = state.ground.get_or_insert_with(|| GroundMap::new(&gpu.device, shape, &selection.pyramid));
         Ok(ground.update(gpu, encoder, &self.palette, selection, state.light.as_ref()))

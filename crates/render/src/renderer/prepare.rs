@@ -10,12 +10,13 @@ use escarp_tiles::Cover;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
-use crate::lighting::shape::CascadesUniform;
+use crate::lighting::uniform::CascadesUniform;
 use crate::objects::{PropDraw, PropFrame, Props, Seen};
 use crate::renderer::draw::Boxes;
 use crate::renderer::frame_uniform::{Camera, FrameInputs};
+use crate::renderer::view_state::LightUpdate;
 use crate::renderer::wants::Wants;
-use crate::terrain::batch::{self, Batch, Kind};
+use crate::terrain::batch::{self, Batch};
 use crate::terrain::clipmap::placement::Placement;
 use crate::terrain::pipelines::{Conditions, Purpose};
 use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer};
@@ -47,7 +48,8 @@ impl Renderer {
         let &Frame { selection, look, index, .. } = frame;
         let (gpu, state) = (&self.gpu, &mut self.views.states[index]);
 
-        state.update_light(gpu, recorder, &mut self.shadow_pipelines, &self.palette.surface, selection, look.sun);
+        let light = LightUpdate::new(selection, look.sun, false);
+        state.update_light(gpu, recorder, &mut self.shadow_pipelines, &self.palette.surface, selection, light);
         let uploads = &mut gpu.uploads(recorder.encoder);
         state.update_patches(uploads, &gpu.adapter, &mut self.views.atlas, list, selection);
         let placement = state.update_clipmaps(uploads, &self.palette, list.runs(), selection);
@@ -75,9 +77,8 @@ impl Renderer {
         let index = self.admit(list, selection, false)?;
         let facing = Facing::new(&view, selection.is_casters());
         let frame = Frame { list, selection, seen, view, facing, look: self.look(), index };
-        let is_live = !selection.settled && !selection.is_casters();
-        if is_live && self.views.states[index].built_for.replace(seen.is_some()) != Some(seen.is_some()) {
-            self.build_pipelines(&frame)?;
+        if !selection.settled && !selection.is_casters() {
+            self.pipelines.build_all(&frame.look, self.conditions(&frame), facing)?;
         }
         Ok(frame)
     }
@@ -110,23 +111,13 @@ impl Renderer {
         Ok(index)
     }
 
-    fn pipeline(&self, frame: &Frame, kind: Kind, is_sun_baked: bool) -> Result<wgpu::RenderPipeline, Error> {
-        let conditions = Conditions {
+    fn conditions(&self, frame: &Frame) -> Conditions {
+        Conditions {
             anisotropy: self.anisotropy,
             is_populated: frame.seen.is_some(),
             has_holes: self.palette.surface.pyramid.bounds().cover >= Cover::Holed,
-            is_sun_baked,
-        };
-        self.pipelines.get(self.pipelines.purpose(&frame.look, kind, conditions), frame.facing)
-    }
-
-    /// Builds all that the view may come to need, since one that was first needed in flight would hold up that frame.
-    fn build_pipelines(&self, frame: &Frame) -> Result<(), Error> {
-        for kind in Kind::all().filter(|kind| kind.tier == Tier::Average || frame.look.has_layers()) {
-            self.pipeline(frame, kind, self.views.states[frame.index].wants.baked_sun)?;
-            self.pipeline(frame, kind, false)?;
+            is_sun_baked: self.views.states[frame.index].wants.baked_sun,
         }
-        Ok(())
     }
 
     fn write_uniform(&mut self, Frame { selection, view, look, index, .. }: &Frame, placement: &Placement) {
@@ -169,7 +160,9 @@ impl Renderer {
 
         let state = &self.views.states[frame.index];
         let coloured = if frame.selection.is_casters() { &[] } else { &batches[..] };
-        let pipelines = coloured.iter().map(|batch| self.pipeline(frame, batch.kind, state.wants.baked_sun));
+        let purposes =
+            coloured.iter().map(|batch| self.pipelines.purpose(&frame.look, batch.kind, self.conditions(frame)));
+        let pipelines = purposes.map(|purpose| self.pipelines.get(purpose, frame.facing));
         let has_bounds = frame.look.debug_view == Some(DebugView::Bounds) && !coloured.is_empty();
         let mut draw = Draw {
             counters: DrawCounters::default(),
@@ -196,7 +189,7 @@ impl Renderer {
         })
     }
 
-    fn count(&self, frame: &Frame, draw: &Draw) -> DrawCounters {
+    fn count(&mut self, frame: &Frame, draw: &Draw) -> DrawCounters {
         let mut counters = draw.props.as_ref().map(|props| props.counters).unwrap_or_default();
         self.views.states[frame.index].count(&mut counters);
         counters.draw_calls += draw.batches.len() as u32 + u32::from(draw.bounds.is_some());

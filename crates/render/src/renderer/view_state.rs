@@ -22,12 +22,34 @@ use crate::terrain::batch::{self, Batch, Batches};
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::Clipmap;
 use crate::terrain::clipmap::placement::Placement;
-use crate::terrain::clipmap::surface_maps::{Ready, Request, SurfaceMaps};
+use crate::terrain::clipmap::surface_maps::{MapRequest, Ready, SurfaceMaps};
 use crate::terrain::ground::{self, GroundMap};
 use crate::terrain::height_atlas::HeightAtlas;
 use crate::terrain::layer_textures::LayerTextures;
 use crate::terrain::resident::ResidentBlocks;
 use crate::{DebugView, DrawCounters, Sun};
+
+/// What the light depends on, and which call brought it up to that.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct LightUpdate {
+    for_ground: bool,
+    eye: glam::DVec3,
+    sun: Sun,
+    revision: u64,
+    is_settled: bool,
+}
+
+impl LightUpdate {
+    pub fn new(selection: &Selection, sun: Sun, for_ground: bool) -> Self {
+        Self {
+            for_ground,
+            eye: selection.origin,
+            sun,
+            revision: selection.pyramid.revision(),
+            is_settled: selection.settled,
+        }
+    }
+}
 
 pub(crate) struct ViewState {
     /// Of its patch list.
@@ -41,8 +63,8 @@ pub(crate) struct ViewState {
     pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
-    /// Once its pipelines have been built: whether that was with a population.
-    pub built_for: Option<bool>,
+    /// What `prepare` or `prepare_ground` has brought the light up to, unless the other has followed it.
+    lit: Option<LightUpdate>,
     blocks: ResidentBlocks,
     adviser: Adviser,
     maps: SurfaceMaps,
@@ -67,7 +89,7 @@ impl ViewState {
             ground: None,
             props: None,
             previous: None,
-            built_for: None,
+            lit: None,
             blocks: ResidentBlocks::new(device),
             adviser: Adviser::default(),
             maps: SurfaceMaps::default(),
@@ -98,13 +120,19 @@ impl ViewState {
         pipelines: &mut Option<ShadowPipelines>,
         surface: &Arc<Surface>,
         selection: &Selection,
-        sun: Sun,
+        update: LightUpdate,
     ) {
         let Some(shape) = self.plan.light else { return };
+        // A frame may make both calls, and the light must take one step in it.
+        let is_done = self.lit.take() == Some(LightUpdate { for_ground: !update.for_ground, ..update });
+        if is_done && self.light.is_some() && recorder.inspection.is_none() {
+            return;
+        }
+        self.lit = Some(update);
         let pipelines = pipelines.get_or_insert_with(|| ShadowPipelines::new(&gpu.device));
         let light = self.light.get_or_insert_with(|| Cascades::new(pipelines, &gpu.queue, surface, shape));
         let finest = self.wants.acuity.least_level(shape.texel(surface.pyramid.layout()));
-        light.update(recorder, &LightRequest { surface, selection, sun, finest });
+        light.update(recorder, &LightRequest { surface, selection, sun: update.sun, finest });
     }
 
     /// Uploads the blocks that are new, with their heights, and tells the list whether its next selection must be coarser.
@@ -131,7 +159,8 @@ impl ViewState {
         selection: &Selection,
     ) -> Placement {
         let Wants { acuity, splat_range, .. } = self.wants;
-        let mut maps = self.maps.begin(uploads, &self.plan.maps, Request { palette, selection, acuity, splat_range });
+        let mut maps =
+            self.maps.begin(uploads, &self.plan.maps, MapRequest { palette, selection, acuity, splat_range });
         self.ready.clear();
         self.ready.extend(runs.iter().map(|run| maps.ready(&run.aabb)));
         runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));
@@ -161,12 +190,14 @@ impl ViewState {
     }
 
     /// Adds what its last frame did, and what it still waits for.
-    pub fn count(&self, counters: &mut DrawCounters) {
+    pub fn count(&mut self, counters: &mut DrawCounters) {
         if let Some(light) = &self.light {
             counters.draw_calls += light.draw_calls;
             counters.pending += light.pending;
         }
-        counters.pending += self.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>();
+        counters.pending += self.maps.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>();
+        // It is taken, since the game may never ask for the ground again.
+        counters.pending += self.ground.as_mut().map_or(0, |ground| std::mem::take(&mut ground.clipmap.pending));
         counters.patches_uploaded = self.blocks.patches_uploaded;
         counters.pages_painted = self.maps.clipmaps().map(|clipmap| clipmap.painted).sum();
         counters.map_window = self.plan.maps.shape.window;

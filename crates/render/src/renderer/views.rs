@@ -33,6 +33,7 @@ impl Views {
 
     /// Gives each view its part of `budget`.
     pub fn share_out(&mut self, device: &wgpu::Device, surface: &Surface, budget: u64) {
+        self.atlas.views = self.states.len();
         let wants = self.states.iter().map(|state| state.wants);
         if !self.split.is_for(wants.clone(), budget) {
             self.split = Split::new(device, surface, &Vec::from_iter(wants), budget, height_atlas::LEAST_BYTES);

@@ -1,8 +1,9 @@
 //! What a view would like of the GPU's memory, given the look.
 
 use escarp_material::{Surface, natural_splat_range};
-use escarp_quadtree::{Optimisation, Selection};
+use escarp_quadtree::Selection;
 
+use crate::switches::{BAKED_SUN, MATERIAL_LOD};
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::shape::Acuity;
 use crate::{DebugView, Look, Shading};
@@ -30,7 +31,7 @@ impl Wants {
             return Self { acuity, ..Self::default() };
         }
         let is_sunlit = look.has_layers() && look.shading == Shading::Splat && !has_own_lighting;
-        let may_bake = selection.settings.optimisations.has(Optimisation::BakedSun);
+        let may_bake = selection.settings.optimisations.has(BAKED_SUN);
         Self {
             acuity,
             looks: match look.has_layers() {
@@ -58,7 +59,7 @@ fn splat_range(look: &Look, surface: &Surface, selection: &Selection, acuity: Ac
     match look.splat_range {
         _ if look.shading == Shading::Plain || natural == 0.0 => 0.0,
         _ if look.is_tinted() && look.debug_view != Some(DebugView::Material) => 0.0,
-        _ if !selection.settings.optimisations.has(Optimisation::MaterialLod) => f32::INFINITY,
+        _ if !selection.settings.optimisations.has(MATERIAL_LOD) => f32::INFINITY,
         Some(range) => range.max(0.0),
         // The whole picture is as if a metre away, and has textures all over or not at all.
         None if selection.detail.is_orthographic() => f32::from(natural > 1.0) * 4.0 * acuity.texels * acuity.pixel,

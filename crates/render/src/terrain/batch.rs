@@ -7,7 +7,6 @@ use escarp_material::Tier;
 use escarp_quadtree::{Aabb, PATCH_TRIANGLES, Run, Visibility, patch_mesh};
 use escarp_shaders::Reach;
 use glam::{IVec2, Vec2};
-use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::clipmap::placement::Placement;
@@ -122,8 +121,8 @@ impl PatchMesh {
             vertices.extend(corners.map(|it| Vertex { along: it.along, to_parent: it.to_parent, member }));
         }
         Self {
-            vertices: filled(device, "escarp patch", bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
-            indices: filled(device, "escarp patch", bytemuck::cast_slice(&indices), BufferUsages::INDEX),
+            vertices: pipeline::filled(device, "escarp patch", &vertices, BufferUsages::VERTEX),
+            indices: pipeline::filled(device, "escarp patch", &indices, BufferUsages::INDEX),
         }
     }
 
@@ -137,11 +136,7 @@ impl PatchMesh {
 /// The runs' boxes, for the debug view.
 pub(crate) fn boxes(device: &wgpu::Device, runs: &[Run]) -> wgpu::Buffer {
     let corners: Vec<_> = runs.iter().map(|run| [run.aabb.min, run.aabb.max]).collect();
-    filled(device, "escarp patch bounds", bytemuck::cast_slice(&corners), BufferUsages::VERTEX)
-}
-
-fn filled(device: &wgpu::Device, label: &str, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+    pipeline::filled(device, "escarp patch bounds", &corners, BufferUsages::VERTEX)
 }
 
 /// One view's instances.
@@ -205,7 +200,8 @@ impl Batches {
 /// places in them go unused.
 fn split(kind: Kind, runs: &[(Instance, u32)], instances: &mut Vec<Instance>) -> Batch {
     let patches: u32 = runs.iter().map(|(_, length)| length).sum();
-    let (instance_size, first) = ((patches / runs.len() as u32 / 2).clamp(1, LARGEST_INSTANCE), instances.len() as u32);
+    let instance_size = (patches / runs.len() as u32 / 2).clamp(1, LARGEST_INSTANCE);
+    let first = instances.len() as u32;
     for &(mut instance, mut left) in runs {
         while left > 0 {
             let count = left.min(instance_size);

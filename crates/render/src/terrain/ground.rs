@@ -12,10 +12,10 @@ use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline::{self, Slot};
 use crate::gpu::upload::Uploads;
 use crate::lighting::cascades::Cascades;
-use crate::lighting::shape::CascadesUniform;
+use crate::lighting::uniform::CascadesUniform;
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::{Clipmap, PageId};
-use crate::terrain::clipmap::shape::{PAGE, Shape};
+use crate::terrain::clipmap::shape::{ClipmapShape, PAGE};
 
 pub(crate) const CONTENTS: &[Content] = &[Content::Ground];
 /// As in the shader.
@@ -29,10 +29,14 @@ const MARGIN: f64 = 2.0;
 const REACH: f64 = (WINDOW - PAGE) as f64 / 2.0 - 1.0;
 
 /// With `fewer` levels than it would like.
-pub(crate) fn shape(surface: &Surface, fewer: u32) -> Shape {
+pub(crate) fn shape(surface: &Surface, fewer: u32) -> ClipmapShape {
     let finest = surface.finest_level().max(-FINER).saturating_add_unsigned(fewer).min(0);
     let to_cross = (f64::from(surface.pyramid.size().max_element()) / (REACH - MARGIN)).log2().ceil() as u32;
-    Shape { finest, levels: finest.unsigned_abs() + 1 + to_cross.min(COARSER.saturating_sub(fewer)), window: WINDOW }
+    ClipmapShape {
+        finest,
+        levels: finest.unsigned_abs() + 1 + to_cross.min(COARSER.saturating_sub(fewer)),
+        window: WINDOW,
+    }
 }
 
 #[repr(C)]
@@ -62,7 +66,7 @@ pub(crate) struct GroundMap {
 }
 
 impl GroundMap {
-    pub fn new(device: &wgpu::Device, shape: Shape, pyramid: &Pyramid) -> Self {
+    pub fn new(device: &wgpu::Device, shape: ClipmapShape, pyramid: &Pyramid) -> Self {
         Self {
             clipmap: Clipmap::new(device, CONTENTS, shape, pyramid),
             uniform: pipeline::buffer(device, "escarp ground", size_of::<GroundUniform>(), wgpu::BufferUsages::UNIFORM),

@@ -45,6 +45,8 @@ pub(crate) struct HeightAtlas {
     pub view: wgpu::TextureView,
     /// Counts the times that it has been emptied, which ends every lease.
     pub edition: u64,
+    /// How many views share it.
+    pub views: usize,
     /// Slots along a side: now, as the budget allows, and as the device does.
     columns: u32,
     budget_columns: u32,
@@ -61,6 +63,7 @@ impl HeightAtlas {
         Self {
             view: atlas(device, 1),
             edition: 0,
+            views: 1,
             columns: 1,
             budget_columns: FEWEST_COLUMNS,
             device_columns: (device.limits().max_texture_dimension_2d / SLOT_SIDE).min(1 << SLOT_BITS),
@@ -91,6 +94,11 @@ impl HeightAtlas {
 
     pub fn has(&self, pyramid: &Pyramid, id: TileId) -> bool {
         self.places.contains_key(&key(pyramid, id))
+    }
+
+    /// Whether `lease` is of a tile as the pyramid has it.
+    pub fn is_current(&self, pyramid: &Pyramid, id: TileId, lease: &Lease) -> bool {
+        self.places.get(&key(pyramid, id)).is_some_and(|&place| Arc::ptr_eq(&self.slots[place].lease, lease))
     }
 
     /// How many tiles would be leased if these were too.

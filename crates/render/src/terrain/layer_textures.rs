@@ -13,7 +13,7 @@ use crate::gpu::texture::{self, Region};
 /// Every layer repeats a whole number of times in this many metres, so that texture coordinates can wrap.
 pub(crate) const TEXTURE_PERIOD: f32 = 4096.0;
 
-/// What `layer_at` in `shaders/layers.wgsl` unpacks.
+/// What `layer_at` in `shaders/terrain/layers.wesl` unpacks.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct LayerUniform {

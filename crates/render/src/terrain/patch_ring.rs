@@ -86,7 +86,8 @@ impl PatchRing {
             return;
         }
         let place = self.next_place(count);
-        let (index, size) = (place % self.capacity, UVec2::new(count.min(WIDTH) as u32, count.div_ceil(WIDTH) as u32));
+        let index = place % self.capacity;
+        let size = UVec2::new(count.min(WIDTH) as u32, count.div_ceil(WIDTH) as u32);
         records.resize(size.element_product() as usize, Record::default());
         let origin = UVec2::new((index % WIDTH) as u32, (index / WIDTH) as u32);
         texture::write(queue, &self.view, Region { origin, ..Region::whole(size) }, records);

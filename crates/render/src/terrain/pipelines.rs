@@ -54,7 +54,7 @@ pub(crate) enum Purpose {
 }
 
 /// What decides a frame's pipelines, besides its look.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Conditions {
     pub anisotropy: u16,
     pub is_populated: bool,
@@ -69,6 +69,8 @@ pub(crate) struct PatchPipelines {
     pub maps_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
     built: PipelineCache<(Purpose, Facing)>,
+    /// What [`Self::build_all`] has been called for. One kind's purpose stands for the look.
+    complete: Vec<(Purpose, Conditions, Facing)>,
 }
 
 impl PatchPipelines {
@@ -94,6 +96,7 @@ impl PatchPipelines {
             maps_layout: pipeline::layout(device, "escarp maps", &maps),
             device: device.clone(),
             built: PipelineCache::default(),
+            complete: Vec::new(),
         }
     }
 
@@ -132,6 +135,20 @@ impl PatchPipelines {
             true => Cut::Edge,
         };
         Purpose::Colour(Program::Terrain(material, light, kind.reach, cut))
+    }
+
+    /// Builds all that such frames may come to need, since one that was first needed in flight would hold up that frame.
+    pub fn build_all(&mut self, look: &Look, conditions: Conditions, facing: Facing) -> Result<(), Error> {
+        let kinds = || Kind::all().filter(|kind| kind.tier == Tier::Average || look.has_layers());
+        let key = kinds().next().map(|kind| (self.purpose(look, kind, conditions), conditions, facing));
+        let Some(key) = key.filter(|key| !self.complete.contains(key)) else { return Ok(()) };
+        for kind in kinds() {
+            self.get(self.purpose(look, kind, conditions), facing)?;
+            // The sun may start to move.
+            self.get(self.purpose(look, kind, Conditions { is_sun_baked: false, ..conditions }), facing)?;
+        }
+        self.complete.push(key);
+        Ok(())
     }
 
     pub fn get(&self, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {

@@ -1,7 +1,8 @@
 //! Keeps the blocks that a view draws on the GPU, with their tiles of heights, and uploads only those that are new.
 
 use escarp_quadtree::{Block, PatchList, Selection};
-use foldhash::HashMap;
+use escarp_tiles::Pyramid;
+use foldhash::{HashMap, HashSet};
 
 use super::height_atlas::{HeightAtlas, Lease};
 use super::patch_ring::{self, PatchRing, Record};
@@ -14,7 +15,7 @@ const PREFETCH_UPLOADS: usize = 2;
 
 struct Uploaded {
     place: u64,
-    _leases: Box<[Lease]>,
+    leases: Box<[Lease]>,
     drawn_in: u64,
 }
 
@@ -22,6 +23,8 @@ pub(crate) struct ResidentBlocks {
     ring: PatchRing,
     uploaded: HashMap<u64, Uploaded>,
     atlas_edition: u64,
+    /// Of the heights that the last frame drew.
+    revision: u64,
     frame: u64,
     /// For each block of the list, where its patches start in the ring. `None` if it is not drawn.
     starts: Vec<Option<u32>>,
@@ -42,6 +45,7 @@ impl ResidentBlocks {
             ring: PatchRing::new(device),
             uploaded: HashMap::default(),
             atlas_edition: 0,
+            revision: 0,
             frame: 0,
             starts: Vec::new(),
             drawn: Vec::new(),
@@ -70,12 +74,27 @@ impl ResidentBlocks {
         if self.atlas_edition != atlas.edition {
             self.uploaded.clear();
         }
+        if std::mem::replace(&mut self.revision, selection.pyramid.revision()) != self.revision {
+            self.release_edited(atlas, list, &selection.pyramid);
+        }
         self.find_missing(list);
         self.fit_atlas(uploads.device, atlas, list, selection);
         self.fit_ring(uploads.device, list);
         self.upload(uploads, atlas, list, selection);
         if !selection.settled && self.frame.is_multiple_of(PREFETCH_PERIOD) {
             self.prefetch(uploads, atlas, list, selection);
+        }
+    }
+
+    /// A block outlasts edits elsewhere in its tile. Under a held brush, each would keep another revision of it.
+    fn release_edited(&mut self, atlas: &HeightAtlas, list: &PatchList, pyramid: &Pyramid) {
+        for block in list.blocks() {
+            let is_current = |uploaded: &Uploaded| {
+                block.tiles().iter().zip(&uploaded.leases).all(|(&id, lease)| atlas.is_current(pyramid, id, lease))
+            };
+            if self.uploaded.get(&block.serial()).is_some_and(|uploaded| !is_current(uploaded)) {
+                self.uploaded.remove(&block.serial());
+            }
         }
     }
 
@@ -109,7 +128,10 @@ impl ResidentBlocks {
         self.pressure = None;
         if is_watched || tiles.clone().any(|id| !atlas.has(&selection.pyramid, id)) {
             let (demand, edition) = (atlas.demand_with(&selection.pyramid, tiles), atlas.edition);
-            self.pressure = Some(demand as f32 / atlas.capacity() as f32);
+            // A view that keeps to its share loses no detail for the others, which may never be drawn again.
+            let own = || HashSet::from_iter(self.drawn.iter().flat_map(|&index| list.blocks()[index].tiles())).len();
+            let answerable = if atlas.views > 1 { demand.min(own() * atlas.views) } else { demand };
+            self.pressure = Some(answerable as f32 / atlas.capacity() as f32);
             atlas.fit(device, &selection.pyramid, demand, !selection.settled);
             if atlas.edition != edition {
                 self.upload_everything();
@@ -161,7 +183,7 @@ impl ResidentBlocks {
             self.records
                 .extend(block.patches().iter().map(|patch| patch_ring::record(patch, *leases[patch.tile as usize])));
             self.starts[index] = Some(self.ring.index(place));
-            self.uploaded.insert(block.serial(), Uploaded { place, _leases: leases, drawn_in: self.frame });
+            self.uploaded.insert(block.serial(), Uploaded { place, leases, drawn_in: self.frame });
         }
         self.patches_uploaded = self.records.len() as u32;
         self.ring.append(uploads.queue, &mut self.records);

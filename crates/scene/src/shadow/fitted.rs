@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use escarp_quadtree::{Advice, Optimisation, Patch, PatchGrain, Selection, View, select};
+use escarp_quadtree::{Advice, Patch, PatchGrain, Selection, View, select};
 use escarp_tiles::{Area, NODE_CELLS, Pyramid};
 use foldhash::quality::FixedState;
 use glam::IVec2;
@@ -12,6 +12,7 @@ use super::{Casting, ShadowFace};
 use crate::Box3;
 use crate::light::Reach;
 use crate::lookout::{Grain, Workspace};
+use crate::switches::LIGHT_BOUNDS;
 
 /// What is remembered of one face.
 #[derive(Clone, Default)]
@@ -79,7 +80,7 @@ fn narrow(
     lens: &Lens,
     region: FaceRegion,
 ) -> u64 {
-    if player.settings.optimisations.has(Optimisation::LightBounds) {
+    if player.settings.optimisations.has(LIGHT_BOUNDS) {
         let reach = Reach::of(light);
         // Look-ups stray, so what is just outside a cone can still shadow what is just inside.
         let can_shadow = |bounds| reach.is_in_range(bounds) && lens.region(bounds).is_some_and(|it| it.shades(region));

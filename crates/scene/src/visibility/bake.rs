@@ -4,14 +4,14 @@ use escarp_tiles::Area;
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
-use super::sweep::{Eyes, Ground, Seen, lowered};
+use super::sweep::{Eyes, Occluders, Sightings, lowered};
 use super::{Cubes, Record, Relief};
 
 /// Layers that are swept together, one in each lane of a vector.
 const LANES: usize = 4;
 
 pub(super) fn bake(cubes: &Cubes, relief: &Relief) -> Vec<u8> {
-    let (ground, size) = (Ground::new(&cubes.lattice, relief), Record::size(&cubes.lattice));
+    let (ground, size) = (Occluders::new(&cubes.lattice, relief), Record::size(&cubes.lattice));
     let mut records = vec![0; cubes.bytes() as usize];
     let (mut rest, mut jobs) = (&mut records[..], Vec::new());
     for at in Area::of_size(cubes.lattice.columns).iter() {
@@ -24,14 +24,14 @@ pub(super) fn bake(cubes: &Cubes, relief: &Relief) -> Vec<u8> {
 }
 
 /// Fills the records of up to [`LANES`] cubes over the column `from`, from `layer` up.
-fn bake_layers(cubes: &Cubes, ground: &Ground, from: UVec2, layer: i64, records: &mut [u8]) {
+fn bake_layers(cubes: &Cubes, ground: &Occluders, from: UVec2, layer: i64, records: &mut [u8]) {
     let lattice = &cubes.lattice;
     let height = |lane: usize| (layer + lane as i64) as f64 * lattice.side;
     let eyes = Eyes {
         tops: Vec4::from_array(std::array::from_fn(|lane| (height(lane + 1) as f32).next_up())),
         bottoms: Vec4::from_array(std::array::from_fn(|lane| (height(lane) as f32).next_down())),
     };
-    let Seen { mut lowest, farthest } = ground.sweep(from, eyes);
+    let Sightings { mut lowest, farthest } = ground.sweep(from, eyes);
     let in_range = lattice.around(from).iter().map(|to| (to, Record::slot(lattice, from, to)));
     for (to, slot) in in_range.clone() {
         let run = (to.as_vec2() - from.as_vec2()).abs() + 1.0;

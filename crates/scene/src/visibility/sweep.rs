@@ -31,7 +31,7 @@ pub(super) struct Eyes {
 }
 
 /// What four cubes see.
-pub(super) struct Seen {
+pub(super) struct Sightings {
     /// For each slot of a record, a height below which the surface hides everything in that column.
     pub lowest: Vec<Vec4>,
     /// With the mesh's error allowed for.
@@ -59,14 +59,14 @@ struct Rows {
 }
 
 /// The relief, ready to be swept.
-pub(super) struct Ground {
+pub(super) struct Occluders {
     lattice: Lattice,
     /// For sweeps to the north and south, and to the east and west.
     rows: [Rows; 2],
     deepest: f32,
 }
 
-impl Ground {
+impl Occluders {
     pub fn new(lattice: &Lattice, relief: &Relief) -> Self {
         let [shrunk, ceilings, floors] =
             [Relief::shrunk, Relief::ceilings, Relief::floors].map(|heights| heights(relief, PLOT as u32));
@@ -83,8 +83,8 @@ impl Ground {
     }
 
     /// What the cubes over `column` see.
-    pub fn sweep(&self, column: UVec2, eyes: Eyes) -> Seen {
-        let mut seen = Seen { lowest: vec![Vec4::INFINITY; Record::slots(&self.lattice)], farthest: Vec4::ZERO };
+    pub fn sweep(&self, column: UVec2, eyes: Eyes) -> Sightings {
+        let mut seen = Sightings { lowest: vec![Vec4::INFINITY; Record::slots(&self.lattice)], farthest: Vec4::ZERO };
         seen.lowest[Record::slot(&self.lattice, column, column)] = Vec4::NEG_INFINITY;
         for plot in Area::of_size(UVec2::splat(PLOTS)).iter().map(|at| column * PLOTS + at) {
             let (floor, ceiling) = (Vec4::splat(self.rows[0].floors[plot]), self.rows[0].ceilings[0][plot]);
@@ -126,7 +126,7 @@ fn halvings(grid: Grid<f32>, none: f32, fold: fn(f32, f32) -> f32) -> Vec<Grid<f
 
 /// The sweep from one plot over a quarter of the compass. X is across its way, and Y along it.
 struct Sweep<'a> {
-    ground: &'a Ground,
+    ground: &'a Occluders,
     rows: &'a Rows,
     plot: IVec2,
     /// 1 or −1.
@@ -136,7 +136,7 @@ struct Sweep<'a> {
     starts: Vec4,
     /// In metres of rise for each square ahead. Every ray below it has met the ground.
     horizon: [Vec4; BINS],
-    seen: &'a mut Seen,
+    seen: &'a mut Sightings,
 }
 
 impl Sweep<'_> {

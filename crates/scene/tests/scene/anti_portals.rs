@@ -1,6 +1,6 @@
 //! What convex occluders hide.
 
-use escarp_quadtree::Optimisation::AntiPortals;
+use escarp_scene::switches::ANTI_PORTALS;
 use escarp_scene::{AntiPortal, Box3, Light, Object, Visible};
 use fastrand::Rng;
 use glam::{DAffine3, DVec3};
@@ -16,7 +16,7 @@ fn anti_portals_hide_nothing_that_a_ray_reaches() {
         for (index, view) in world.views(seed, 8).iter().enumerate() {
             world.replace_anti_portals(view, rng);
             let (witness, kind) = (world.witness(view), usize::from(view.is_orthographic()));
-            let [(all_patches, all), (kept_patches, kept)] = [&[AntiPortals][..], &[]].map(|off| {
+            let [(all_patches, all), (kept_patches, kept)] = [&[ANTI_PORTALS][..], &[]].map(|off| {
                 (world.cull(view, off, visible).patches().collect::<Vec<_>>(), ids(visible.objects(), &world.scene))
             });
             for id in all.difference(&kept) {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use escarp_quadtree::Optimisation::ObjectCulling;
 use escarp_quadtree::{PatchList, Selection, select};
+use escarp_scene::switches::OBJECT_CULLING;
 use escarp_scene::{Light, Object, Shadow, Visible};
 use fastrand::Rng;
 use glam::DVec3;
@@ -26,7 +26,7 @@ fn coarse_culling_keeps_all_that_fine_culling_does_and_nothing_past_its_draw_dis
         world.add_lights(10, None, rng);
         for view in world.views(seed, 7) {
             world.replace_anti_portals(&view, rng);
-            world.cull(&view, &[ObjectCulling], fine);
+            world.cull(&view, &[OBJECT_CULLING], fine);
             let all = ids(fine.objects(), &world.scene);
             world.scene.cull(&mut for_a_gpu(world.selection(&view, &[])), fine);
             world.scene.cull_coarsely(&mut for_a_gpu(world.selection(&view, &[])), coarse);
@@ -50,7 +50,7 @@ fn a_cluster_with_an_unchanged_stamp_has_unchanged_objects() {
         world.scene.remove_object(id);
         world.objects.push(world.scene.add_object(Object::new(world.random_sphere(rng), 0)).unwrap());
         world.scene.move_object(world.objects[rng.usize(..300)], world.random_sphere(rng)).unwrap();
-        world.scene.cull_coarsely(&mut for_a_gpu(world.selection(&view, &[ObjectCulling])), visible);
+        world.scene.cull_coarsely(&mut for_a_gpu(world.selection(&view, &[OBJECT_CULLING])), visible);
         for cluster in visible.objects().clusters() {
             let objects: Vec<_> = cluster.cells(&world.scene).flat_map(|cell| cell.objects).copied().collect();
             let before = known.insert((cluster.id, cluster.stamp), objects);

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Horizon, Pvs};
+use escarp_quadtree::switches::HORIZON;
+use escarp_scene::switches::PVS;
 use escarp_scene::{CubeSettings, Cubes, Visible};
 use escarp_tiles::Area;
 use fastrand::Rng;
@@ -27,7 +28,7 @@ fn cubes_hide_no_patch_object_or_light_that_a_ray_reaches() {
                     .raise(Area { first: middle - 20, last: middle + UVec2::new(20, 5) }, -(world.span() / 8.0) as f32);
             }
             let [(all_patches, all, all_lights), (patches, objects, lights)] =
-                [&[Horizon, Pvs][..], &[Horizon]].map(|off| {
+                [&[HORIZON, PVS][..], &[HORIZON]].map(|off| {
                     let patches = world.cull(view, off, visible).patches().collect::<Vec<_>>();
                     (
                         patches,

@@ -1,6 +1,6 @@
 //! Which lights a view gets, and what they fall on.
 
-use escarp_quadtree::Optimisation::LightBounds;
+use escarp_scene::switches::LIGHT_BOUNDS;
 use escarp_scene::{Box3, Cone, Light, Lit, Object, Trigger, Visible};
 use escarp_tiles::Area;
 use fastrand::Rng;
@@ -76,7 +76,7 @@ fn a_light_in_the_air_is_drawn_only_while_an_object_or_raised_ground_is_in_its_r
         world.cull(&view, off, visible);
         visible.lights().first().map(|seen| seen.tight_box)
     };
-    assert_eq!((tight_box(&world, &[]), tight_box(&world, &[LightBounds])), (None, Some(light.range_box())));
+    assert_eq!((tight_box(&world, &[]), tight_box(&world, &[LIGHT_BOUNDS])), (None, Some(light.range_box())));
 
     let bird = ball([128.0, 25.0, 128.0], 1.0);
     let object = world.scene.add_object(Object::new(bird, 0)).unwrap();
@@ -109,7 +109,7 @@ fn boxes_and_triggers_follow_the_camera_in_the_games_space_whatever_is_switched_
     world.scene.add_trigger(Trigger { volume: between(1020.0, 1040.0), hides: vec!["porch".into()] }).unwrap();
     let visible = &mut Visible::default();
     for (x, expected) in [(5.0, &[1, 2, 3][..]), (15.0, &[0, 1, 2, 3]), (25.0, &[0, 3]), (35.0, &[3])] {
-        for off in [&[][..], &[LightBounds]] {
+        for off in [&[][..], &[LIGHT_BOUNDS]] {
             world.cull(&looking([x, 2.0, 128.0], [200.0, 0.0, 128.0]), off, visible);
             let tags: Vec<_> = visible.lights().iter().map(|seen| world.scene.light(seen.id).unwrap().tag).collect();
             assert_eq!(tags, expected);

@@ -16,3 +16,5 @@ mod mesh;
 mod objects;
 mod shadows;
 mod world;
+
+use escarp_quadtree::Switch;

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use escarp_quadtree::Optimisation::{AntiPortals, Frustum, Horizon, ObjectCulling, TriState};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON, TRI_STATE};
 use escarp_quadtree::{Selection, View};
+use escarp_scene::switches::{ANTI_PORTALS, OBJECT_CULLING};
 use escarp_scene::{Box3, Object, ObjectId, ObjectList, Scene, Shadow, Sphere, Visible};
 use escarp_tiles::{Layout, MAX_SIDE};
 use fastrand::Rng;
@@ -101,8 +102,8 @@ fn no_object_that_a_ray_reaches_is_culled() {
                 ids(visible.objects(), &world.scene)
             };
             let (kept, witness) = (kept_without(&[]), world.witness(view));
-            let (in_frustum, all) = (kept_without(&[Horizon]), kept_without(&[ObjectCulling]));
-            assert!(kept == kept_without(&[TriState]) && all == kept_without(&[Frustum, Horizon, AntiPortals]));
+            let (in_frustum, all) = (kept_without(&[HORIZON]), kept_without(&[OBJECT_CULLING]));
+            assert!(kept == kept_without(&[TRI_STATE]) && all == kept_without(&[FRUSTUM, HORIZON, ANTI_PORTALS]));
             for id in &world.objects {
                 let object = world.scene.object(*id).unwrap();
                 assert_eq!(all.contains(id), witness.is_near_enough(object));

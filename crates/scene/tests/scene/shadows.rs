@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use escarp_quadtree::Optimisation::LightBounds;
 use escarp_quadtree::View;
+use escarp_scene::switches::LIGHT_BOUNDS;
 use escarp_scene::{Cone, Light, LightId, Object, Shadow, Sphere, Visible};
 use escarp_tiles::Area;
 use fastrand::Rng;
@@ -67,7 +67,7 @@ fn whatever_comes_between_a_light_and_a_seen_point_is_among_its_casters() {
                     }
                 }
             }
-            world.cull(view, &[LightBounds], unbounded);
+            world.cull(view, &[LIGHT_BOUNDS], unbounded);
             for (count, visible) in casters.iter_mut().zip([&*visible, unbounded]) {
                 *count += visible.shadows().map(|face| face.objects.len() + face.patches.patch_count()).sum::<usize>();
             }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon};
-use escarp_quadtree::{Advice, Optimisation, Patch, PatchGrain, PatchList, Selection, View, select};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON};
+use escarp_quadtree::{Advice, Patch, PatchGrain, PatchList, Selection, Switch, View, select};
 use escarp_scene::{AntiPortal, Cone, Light, Object, ObjectId, ObjectList, Scene, Shadow, Sphere, Visible};
 use escarp_tiles::{Area, NODE_CELLS, Pyramid};
 use fastrand::Rng;
@@ -129,19 +129,19 @@ impl World {
         cameras(&self.map, seed, PICTURE).take(count).enumerate().map(vary).collect()
     }
 
-    pub fn selection(&self, view: &View, off: &[Optimisation]) -> Selection {
+    pub fn selection(&self, view: &View, off: &[Switch]) -> Selection {
         let settings = without(off, self.pixel_error);
         Selection { offset: self.offset, ..Selection::new(self.pyramid.clone(), *view, *view, settings) }
     }
 
-    pub fn cull(&self, view: &View, off: &[Optimisation], visible: &mut Visible) -> PatchList {
+    pub fn cull(&self, view: &View, off: &[Switch], visible: &mut Visible) -> PatchList {
         let mut patches = selected(self.selection(view, off));
         self.scene.cull(&mut patches, visible);
         patches
     }
 
     pub fn witness(&self, view: &View) -> Witness<'_> {
-        let all = selected(self.selection(view, &[Frustum, Horizon]));
+        let all = selected(self.selection(view, &[FRUSTUM, HORIZON]));
         let filled = Map { heights: self.pyramid.block(Area::of_size(self.map.size)).heights, ..self.map.clone() };
         let drawn = drawn_heights(&filled, &all.patches().collect::<Vec<_>>()).into_iter().zip(&self.map.heights);
         let heights = drawn.map(|(drawn, true_height)| drawn as f32 + 0.0 * true_height).collect();

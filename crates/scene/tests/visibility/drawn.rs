@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use escarp_quadtree::Optimisation::{Frustum, Horizon};
+use escarp_quadtree::switches::{FRUSTUM, HORIZON};
 use escarp_quadtree::{PatchList, Selection, View, select};
 use escarp_scene::{CubeSettings, Cubes};
 use escarp_tiles::Pyramid;
@@ -17,7 +17,7 @@ use crate::rays::{Claims, ENCLOSED, any_map, eye, settings, small_cubes, walled}
 /// A narrow view, so that the mesh's error is close to the pixel error's share of the focal length.
 fn selection(pyramid: &Arc<Pyramid>, eye: DVec3, mesh_error: f32) -> Selection {
     let view = View::look_at(eye, eye + DVec3::X, 0.02, UVec2::splat(1000)).unwrap().with_near(1e-3);
-    Selection::new(pyramid.clone(), view, view, without(&[Frustum, Horizon], mesh_error * view.focal_length()))
+    Selection::new(pyramid.clone(), view, view, without(&[FRUSTUM, HORIZON], mesh_error * view.focal_length()))
 }
 
 fn drawn(map: &Map, selection: &Selection) -> Map {

@@ -14,3 +14,5 @@ mod map;
 mod mesh;
 mod rays;
 mod surface;
+
+use escarp_quadtree::Switch;

@@ -47,7 +47,7 @@ struct Request {
 }
 
 /// Locks are taken in the order of these fields, and all but the first two only for a moment.
-struct Shared {
+struct StoreState {
     planner: Mutex<()>,
     state: Mutex<State>,
     pacing: Mutex<Pacing>,
@@ -63,7 +63,7 @@ struct Shared {
     skipped_micros: AtomicU64,
 }
 
-impl Shared {
+impl StoreState {
     fn snapshot(&self) -> Arc<Pyramid> {
         self.published.read().0.clone()
     }
@@ -80,7 +80,7 @@ impl Shared {
 
 /// The live tiles of a terrain. Dropping it cancels the reads that have not begun.
 pub struct Store {
-    shared: Arc<Shared>,
+    shared: Arc<StoreState>,
     overview: Arc<()>,
 }
 
@@ -105,7 +105,7 @@ impl Store {
     }
 
     fn new(pyramid: Pyramid, state: State, supply: Option<Arc<dyn Supply>>, scheduler: Scheduler) -> Self {
-        let shared = Shared {
+        let shared = StoreState {
             planner: Mutex::default(),
             published: RwLock::new((pyramid.into(), state.counters)),
             state: state.into(),

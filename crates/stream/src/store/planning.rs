@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use escarp_tasks::{Job, Urgency};
 
-use super::Shared;
+use super::StoreState;
 
 /// While requests keep changing, plans are this far apart. Views ask for their tiles 1.5 seconds ahead.
 const PLAN_EVERY: Duration = Duration::from_millis(80);
@@ -35,7 +35,7 @@ impl Pacing {
     }
 }
 
-impl Shared {
+impl StoreState {
     /// Queues a plan, if one is due.
     pub(super) fn ask_for_plan(self: &Arc<Self>, haste: Haste) {
         if self.supply.is_none() {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::plan::{Plan, Situation};
 use super::planning::Haste;
-use super::{Counters, Shared, Urgency};
+use super::{Counters, StoreState, Urgency};
 use crate::{Error, Supply};
 
 /// A failed tile is tried again after the first of these, and then twice as long each time, up to the second.
@@ -117,7 +117,7 @@ fn is_supported(pyramid: &Pyramid, id: TileId) -> bool {
     pyramid.layout().supports(id).all(|support| pyramid.tile(support).is_some())
 }
 
-impl Shared {
+impl StoreState {
     /// Starts as many of the queued tiles as are worth reading at once.
     pub(super) fn start_reads(self: &Arc<Self>, state: &mut State) {
         let Some(supply) = &self.supply else { return };

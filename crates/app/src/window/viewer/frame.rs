@@ -40,7 +40,7 @@ impl Viewer {
                 self.draw(&view, &target)
             }
         };
-        let drawn = drawn.unwrap_or_else(|error| {
+        let drawn = self.display.errors.check().map_err(Into::into).and(drawn).unwrap_or_else(|error| {
             // The settings asked for too much, and the panel is still there to undo them.
             self.panel.message = (format!("{error:#}"), true);
             DrawCounters::default()

@@ -1,11 +1,13 @@
 //! Heights in bands of whole rows, for maps that need not fit in memory.
 
+mod band;
 mod windows;
 
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
+pub use band::Band;
 use windows::Windows;
 
 use crate::files::formats::Unpacked;
@@ -54,15 +56,6 @@ enum Rows {
     Landscape(Box<Landscape>),
     Files(Box<Windows>, [f32; 2]),
     Failed,
-}
-
-/// Whole rows of a map, north row first.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Band {
-    /// Metres, all finite. Under a hole they carry the ground smoothly on.
-    pub heights: Vec<f32>,
-    /// Which samples are holes, unless none of these are.
-    pub holes: Option<Vec<bool>>,
 }
 
 /// Like [`open`](crate::open), for reading in bands, in memory that follows the map's width and not its area.

@@ -6,7 +6,7 @@
 
 use std::mem;
 
-use super::Band;
+use super::band::Band;
 use crate::files::import::{Settled, settle};
 use crate::files::mosaic::Mosaic;
 use crate::files::repair::{self, Flood, OpenVoids, Overview};

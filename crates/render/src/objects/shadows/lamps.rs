@@ -30,7 +30,7 @@ pub(in crate::objects) struct LampLookup {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Layer {
+struct LampMap {
     lamp: Option<LightId>,
     /// What each face was drawn with.
     stamps: [u64; 6],
@@ -47,7 +47,7 @@ struct Shadowed<'a> {
 #[derive(Default)]
 pub(in crate::objects) struct LampShadows {
     pub maps: Option<wgpu::TextureView>,
-    layers: Vec<Layer>,
+    layers: Vec<LampMap>,
     frame: u64,
 }
 
@@ -66,16 +66,17 @@ impl LampShadows {
         }
         let maps = self.make_room(casting.device, seen);
         self.frame += 1;
-        let is_wanted = |layer: &&mut Layer| lamps.iter().any(|lamp| layer.lamp == Some(lamp.id));
+        let is_wanted = |layer: &&mut LampMap| lamps.iter().any(|lamp| layer.lamp == Some(lamp.id));
         self.layers.iter_mut().filter(is_wanted).for_each(|layer| layer.last_used = self.frame);
 
         for lamp @ Shadowed { id, light, faces } in &lamps {
-            let preference = |(_, layer): &(u32, &mut Layer)| (layer.lamp != Some(*id), layer.last_used);
+            let preference = |(_, layer): &(u32, &mut LampMap)| (layer.lamp != Some(*id), layer.last_used);
             let Some((index, layer)) = (0..).zip(&mut self.layers).min_by_key(preference) else { continue };
-            let (zoom, texel) = (faces[0].view.projection.x_axis.x, 2.0 / texture::size(&maps).y as f32);
+            let zoom = faces[0].view.projection.x_axis.x;
+            let texel = 2.0 / texture::size(&maps).y as f32;
             let lookup = LampLookup { layer: index, zoom, near: NEAR.min(light.range as f32 / 16.0), texel };
             if faces.iter().any(|face| layer.stamps[face.face] != face.stamp) {
-                *layer = Layer { lamp: Some(*id), stamps: [0; 6], last_used: self.frame };
+                *layer = LampMap { lamp: Some(*id), stamps: [0; 6], last_used: self.frame };
                 faces.iter().for_each(|face| layer.stamps[face.face] = face.stamp);
                 let batch = cast(casting, lamp, lookup);
                 casting.add_pass(&maps, index, Source::Lamp, false, vec![batch]);
@@ -93,7 +94,7 @@ impl LampShadows {
         let (size, count) = (UVec2::new(3, 2) * side, MOST_LAYERS.min(count));
         self.maps.take_if(|maps| texture::size(maps) != size || self.layers.len() < count);
         let make = || {
-            self.layers = vec![Layer::default(); count];
+            self.layers = vec![LampMap::default(); count];
             texture::depth_array(device, "escarp lamp shadows", size, count as u32)
         };
         self.maps.get_or_insert_with(make).clone()

@@ -77,7 +77,8 @@ impl Lattice {
     /// The box in map space around one in the world.
     #[inline]
     pub fn box_to_map(&self, Box3 { min, max }: Box3) -> Box3 {
-        let (centre, half) = (self.to_map(min.midpoint(max)), self.map_from_world.abs() * (max - min) / 2.0);
+        let centre = self.to_map(min.midpoint(max));
+        let half = self.map_from_world.abs() * (max - min) / 2.0;
         Box3 { min: centre - half, max: centre + half }
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use escarp_population::Population;
 use glam::{Mat3, UVec2, Vec3, Vec3Swizzles};
 
-use super::calls::{Calls, Step};
+use super::calls::{Calls, PropPass};
 use super::cells::Cells;
 use super::draw_list::DrawList;
 use super::instances::Slots;
@@ -120,8 +120,8 @@ impl ShadowPass {
                 }
                 pass.set_bind_group(0, &groups[batch.viewpoint], &[]);
                 for step in [
-                    Step { label: "casters", pipeline: whole.clone(), list: batch.whole.clone() },
-                    Step { label: "casters, cut out", pipeline: cut_out.clone(), list: batch.cut_out.clone() },
+                    PropPass { label: "casters", pipeline: whole.clone(), list: batch.whole.clone() },
+                    PropPass { label: "casters, cut out", pipeline: cut_out.clone(), list: batch.cut_out.clone() },
                 ] {
                     calls.count(&step, counters);
                     calls.record(pass, &step);

@@ -131,8 +131,8 @@ impl Tiles {
             if !(was_blank && is_blank) {
                 let viewpoint = lattice.viewpoint_for(coverage.tile_at(rectangle.column, rectangle.row));
                 let texels = |x: usize, y: usize| UVec2::new(x as u32, y as u32) * (TEXELS / TILES as u32);
-                let (origin, size) =
-                    (texels(rectangle.column, rectangle.row), texels(rectangle.width, rectangle.height));
+                let origin = texels(rectangle.column, rectangle.row);
+                let size = texels(rectangle.width, rectangle.height);
                 batches.push(casting.batch(viewpoint, Some(Scissor { origin, size })));
             }
         }
@@ -152,17 +152,23 @@ impl Tiles {
 
     fn wanted(&self, scene: &Scene, lattice: &Lattice, coverage: Coverage) -> Grid<Option<Contents>> {
         let (first, mut stamps) = (coverage.first_tile, [[0_u64; SIDE]; SIDE]);
-        self.visit_cells(scene, lattice, coverage.reach(lattice, first, I64Vec2::splat(TILES)), |cell| {
-            let Box3 { min, max } = lattice.box_to_map(cell.bounds);
-            let [min, max] =
-                [min, max].map(|at| lattice.in_tiles(at.xy()).floor().as_i64vec2().clamp(first, first + TILES - 1));
-            let hash = std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), cell.stamp);
-            for row in min.y..=max.y {
-                for column in min.x..=max.x {
+        let reach = coverage.reach(lattice, first, I64Vec2::splat(TILES));
+        let mut stamp_under = |Box3 { min, max }, stamp: u64| {
+            let [min, max] = [min, max].map(|at| lattice.in_tiles(at.xy()).floor().as_i64vec2());
+            let hash = std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), stamp);
+            for row in min.y.max(first.y)..=max.y.min(first.y + TILES - 1) {
+                for column in min.x.max(first.x)..=max.x.min(first.x + TILES - 1) {
                     let stamp = &mut stamps[row.rem_euclid(TILES) as usize][column.rem_euclid(TILES) as usize];
                     *stamp = stamp.wrapping_add(hash);
                 }
             }
+        };
+        self.visit_cells(scene, lattice, reach, |cell| match lattice.box_to_map(cell.bounds) {
+            // A game's few props may share one cell however far apart they are, and a new one must not date every tile.
+            bounds if (bounds.max - bounds.min).xy().max_element() > 2.0 * lattice.half_width => {
+                cell.objects.iter().for_each(|it| stamp_under(lattice.box_to_map(it.object.sphere.bounds()), it.stamp));
+            }
+            bounds => stamp_under(bounds, cell.stamp),
         });
         let contents = |column, row: usize| Contents {
             tile: coverage.tile_at(column, row),
@@ -203,7 +209,8 @@ impl Tiles {
 
         let (texel, mut count) = (lattice.texel(), 0);
         for member in cells.iter().flat_map(|(_, cell)| &cell.members) {
-            let (centre, radius) = (lattice.to_map(member.centre), f64::from(member.radius + member.play));
+            let centre = lattice.to_map(member.centre);
+            let radius = f64::from(member.radius + member.play);
             let is_drawn = f64::from(member.draw_distance) > lattice.half_width;
             if is_drawn && radius > texel && overlap(Box3 { min: centre - radius, max: centre + radius }, reach) {
                 let shape = &casting.meshes.shapes[member.model as usize];

@@ -10,7 +10,7 @@ use wgpu::TextureFormat;
 
 use crate::gpu::texture::{self, Region};
 use crate::gpu::upload::{Piece, staged_bytes};
-use crate::terrain::clipmap::shape::{PAGE, Shape};
+use crate::terrain::clipmap::shape::{ClipmapShape, PAGE};
 
 /// Holes take a bit each, and run eastward from a byte's lowest.
 const HOLES_A_TEXEL: u32 = u8::BITS;
@@ -54,16 +54,15 @@ impl Content {
         if self == Self::Holes { texels.with_x(texels.x / HOLES_A_TEXEL) } else { texels }
     }
 
-    pub fn texture(self, device: &wgpu::Device, shape: Shape) -> wgpu::TextureView {
+    pub fn texture(self, device: &wgpu::Device, shape: ClipmapShape) -> wgpu::TextureView {
         let size = self.packed(UVec2::splat(shape.window));
         let mut descriptor = texture::describe(self.label(), size, self.format(), texture::SAMPLED);
         descriptor.size.depth_or_array_layers = texture::padded(device, shape.levels);
         texture::all_layers(&device.create_texture(&descriptor))
     }
 
-    /// One texel of zeros, to bind in place of a map that is not needed.
     /// What [`Self::texture`] takes.
-    pub fn bytes(self, device: &wgpu::Device, shape: Shape) -> u64 {
+    pub fn bytes(self, device: &wgpu::Device, shape: ClipmapShape) -> u64 {
         let layer = texture::extent(self.packed(UVec2::splat(shape.window)));
         self.format().theoretical_memory_footprint(layer) * u64::from(texture::padded(device, shape.levels))
     }
@@ -120,7 +119,8 @@ impl Task {
         let (page, grain) = (self.page, HOLES_A_TEXEL as i32);
         let Some([from, to]) = self.edited.map(|area| surface.texels_changed_by(area, page.level)) else { return page };
         let page_end = page.origin + page.side as i32;
-        let (first, end) = (from.max(page.origin) & -grain, (to.min(page_end - 1) + grain) & -grain);
+        let first = from.max(page.origin) & -grain;
+        let end = (to.min(page_end - 1) + grain) & -grain;
         let side = (end - first).max_element().max(grain);
         Square { origin: first.min(page_end - side), side: side as usize, ..page }
     }

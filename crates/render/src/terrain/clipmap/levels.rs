@@ -5,7 +5,7 @@ use escarp_tiles::{Area, Pyramid};
 use glam::IVec2;
 
 use crate::terrain::clipmap::page_set::PageSet;
-use crate::terrain::clipmap::shape::{PAGE, Shape};
+use crate::terrain::clipmap::shape::{ClipmapShape, PAGE};
 
 /// A page of a level.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(super) enum State {
 
 /// One layer of the texture arrays. Level `l` is in layer `l` modulo their number.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Window {
+pub(super) struct LevelWindow {
     pub level: u32,
     wanted: PageSet,
     /// Those of them that are not [`State::Good`].
@@ -54,8 +54,8 @@ pub(super) struct Window {
 }
 
 pub(super) struct Levels {
-    pub shape: Shape,
-    pub windows: Vec<Window>,
+    pub shape: ClipmapShape,
+    pub windows: Vec<LevelWindow>,
     /// For each window and each place in it.
     slots: Vec<Slot>,
     /// The coarsest level that has been painted.
@@ -69,10 +69,10 @@ pub(super) struct Levels {
 }
 
 impl Levels {
-    pub fn new(shape: Shape, layers: u32, pyramid: &Pyramid) -> Self {
+    pub fn new(shape: ClipmapShape, layers: u32, pyramid: &Pyramid) -> Self {
         Self {
             shape,
-            windows: vec![Window::default(); layers as usize],
+            windows: vec![LevelWindow::default(); layers as usize],
             slots: vec![Slot::default(); (layers * (shape.window / PAGE).pow(2)) as usize],
             coarsest: 0,
             arrivals: pyramid.arrivals(),
@@ -102,7 +102,7 @@ impl Levels {
         let layer = self.layer(level);
         if (self.windows[layer].level, self.windows[layer].wanted) != (level, wanted) {
             let lacking = wanted.filtered(|at| self.state(PageId { level, at }) != State::Good);
-            self.windows[layer] = Window { level, wanted, lacking, in_view: wanted.emptied() };
+            self.windows[layer] = LevelWindow { level, wanted, lacking, in_view: wanted.emptied() };
         }
     }
 

@@ -4,7 +4,6 @@ use escarp_quadtree::Selection;
 use escarp_tasks::{Job, Scheduler, Urgency};
 use escarp_tiles::Pyramid;
 use glam::IVec2;
-use rayon::prelude::*;
 
 use crate::gpu::texture;
 use crate::gpu::upload::{Staged, StagingBuffers, Uploads};
@@ -12,7 +11,7 @@ use crate::terrain::clipmap::content::{Content, Palette, Task};
 pub(crate) use crate::terrain::clipmap::levels::PageId;
 use crate::terrain::clipmap::levels::{Levels, State};
 use crate::terrain::clipmap::page_set::PageSet;
-use crate::terrain::clipmap::shape::Shape;
+use crate::terrain::clipmap::shape::ClipmapShape;
 
 /// A live frame starts and uploads at most this many pages, or the second while much of its view is missing.
 const PAGES_A_FRAME: [usize; 2] = [3, 8];
@@ -42,7 +41,7 @@ pub(crate) struct Clipmap {
 }
 
 impl Clipmap {
-    pub fn new(device: &wgpu::Device, contents: &[Content], shape: Shape, pyramid: &Pyramid) -> Self {
+    pub fn new(device: &wgpu::Device, contents: &[Content], shape: ClipmapShape, pyramid: &Pyramid) -> Self {
         let maps = Vec::from_iter(contents.iter().map(|&content| (content, content.texture(device, shape))));
         Self {
             levels: Levels::new(shape, maps[0].1.texture().depth_or_array_layers(), pyramid),
@@ -58,11 +57,11 @@ impl Clipmap {
         }
     }
 
-    pub fn fits(&self, contents: &[Content], shape: Shape) -> bool {
+    pub fn fits(&self, contents: &[Content], shape: ClipmapShape) -> bool {
         self.levels.shape == shape && self.maps.iter().map(|(content, _)| content).eq(contents)
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> ClipmapShape {
         self.levels.shape
     }
 
@@ -150,18 +149,26 @@ impl Clipmap {
         Task { page, edited: self.levels.start(pyramid, id), layer, maps: self.maps.clone() }
     }
 
-    /// Paints what this frame cannot do without, on all cores if that is much.
+    /// Paints what this frame cannot do without, on the scheduler's threads too if that is much.
     pub fn finish(&mut self, uploads: &mut Uploads, palette: &Palette, scheduler: &Scheduler) {
         profiling::scope!("paint pages");
-        let paint = |task: &Task| task.paint(palette);
-        let tasks = std::mem::take(&mut self.at_once);
-        for batch in tasks.chunks(TASKS_A_BATCH) {
-            uploads.put(match scheduler.has_threads() && batch.len() >= FEWEST_TO_SHARE {
-                true => batch.par_iter().flat_map_iter(paint).collect(),
-                false => batch.iter().flat_map(paint).collect(),
-            });
+        let spawn = |task: Task| {
+            let palette = palette.clone();
+            scheduler.spawn(Urgency::NextFrame, move || task.paint(&palette))
+        };
+        self.painted += self.at_once.len() as u32;
+        self.pending = 0;
+        while !self.at_once.is_empty() {
+            let batch = self.at_once.drain(..TASKS_A_BATCH.min(self.at_once.len()));
+            if batch.len() < FEWEST_TO_SHARE {
+                uploads.put(batch.flat_map(|task| task.paint(palette)).collect());
+            } else {
+                let jobs = Vec::from_iter(batch.map(spawn));
+                // The scheduler's threads start from the front, so this one helps from the back.
+                jobs.iter().rev().for_each(Job::help);
+                uploads.put(jobs.into_iter().filter_map(Job::wait).flatten().collect());
+            }
         }
-        (self.painted, self.pending) = (self.painted + tasks.len() as u32, 0);
     }
 
     /// Ends a live frame, by starting on the most urgent pages. Among equals, the nearer by `texels_to` go first.

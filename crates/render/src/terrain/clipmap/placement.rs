@@ -7,7 +7,7 @@ use escarp_quadtree::Aabb;
 use escarp_tiles::Pyramid;
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
-use crate::terrain::clipmap::shape::{Acuity, LOOK_AHEAD, MARGIN, PAGE, SLACK, Shape};
+use crate::terrain::clipmap::shape::{Acuity, ClipmapShape, LOOK_AHEAD, MARGIN, PAGE, SLACK};
 
 /// From far off the finest levels are not read, and their room goes to up to this many coarser ones.
 const MOST_SKIPPED: u32 = 4;
@@ -18,20 +18,21 @@ const UNBLENDED: f32 = 0.935;
 /// The wanted pages are found again once the eye has moved this many of a level's texels.
 const DRIFT: f32 = 4.0;
 
-/// A [`Shape`] around one eye.
+/// A [`ClipmapShape`] around one eye.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
-    pub shape: Shape,
+    pub shape: ClipmapShape,
     /// In texels of level 0.
     pub eye: DVec2,
     pub texels_per_metre: DVec2,
-    /// As [`Shape::finest_range`].
+    /// As [`ClipmapShape::finest_range`].
     pub finest_range: f32,
     /// No pixel reads a finer level, or a coarser one.
     pub least_level: u32,
     pub last_level: u32,
-    /// What the shader needs to find a level of the layers' weights: as [`Self::limits`], but with the last level.
-    pub weight_limits: Vec2,
+    /// For the layers' weights: the scale that takes squared distances to levels, and the last level.
+    pub weight_scale: f32,
+    pub last_weight_level: u32,
     /// Texels that are a whole number of windows, of the weights' too.
     lap: u32,
     /// Nothing is read from farther than this many metres.
@@ -43,9 +44,10 @@ pub(crate) struct Placement {
 
 impl Placement {
     /// Holding the finest levels that can be read from `eye`.
-    pub fn new(pyramid: &Pyramid, shape: Shape, eye: DVec3, acuity: Acuity) -> Self {
+    pub fn new(pyramid: &Pyramid, shape: ClipmapShape, eye: DVec3, acuity: Acuity) -> Self {
         let (layout, texel) = (pyramid.layout(), shape.texel(pyramid.layout()));
-        let (finest_range, altitude) = (shape.finest_range(layout, acuity), eye.y as f32 - pyramid.bounds().max);
+        let finest_range = shape.finest_range(layout, acuity);
+        let altitude = eye.y as f32 - pyramid.bounds().max;
         let aside = eye.xz().distance(eye.xz().clamp(DVec2::ZERO, layout.extent())) as f32;
         let nearest = Vec2::new(aside, altitude.max(0.0)).length();
         let finest_read = doublings(nearest * APPROACH / finest_range).max(acuity.least_level(texel));
@@ -57,7 +59,8 @@ impl Placement {
             finest_range,
             least_level: finest_read.min(last_level),
             last_level,
-            weight_limits: Vec2::ZERO,
+            weight_scale: 0.0,
+            last_weight_level: 0,
             lap: shape.window,
             reach: f32::INFINITY,
             altitude: altitude.max(0.0),
@@ -72,12 +75,13 @@ impl Placement {
     }
 
     /// Places the layers' weights, whose narrower window may change level sooner, and tells this one of them.
-    pub(super) fn place_weights(&mut self, shape: Shape, finest_range: f32, reach: f32) -> Self {
+    pub(super) fn place_weights(&mut self, shape: ClipmapShape, finest_range: f32, reach: f32) -> Self {
         let finest_range = finest_range.min(self.finest_range);
         let last_level = (self.least_level.min(MOST_SKIPPED) + shape.levels - 1).max(self.least_level);
         let their_lap = shape.window << (self.finest_range / finest_range).log2().ceil() as u32;
         self.lap = (1..).map(|laps| laps * their_lap).find(|lap| lap % self.shape.window == 0).unwrap_or(their_lap);
-        self.weight_limits = Vec2::new(finest_range.powi(-2), last_level as f32);
+        self.weight_scale = finest_range.powi(-2);
+        self.last_weight_level = last_level;
         Self { shape, finest_range, last_level, reach, ..*self }
     }
 
@@ -170,8 +174,8 @@ impl Placement {
     /// The rest of `map_coordinates` in the shader, for patches that read no finer level than `least`.
     #[inline]
     pub fn limits(&self, least: u8) -> Vec2 {
-        let with_last = 1.0 + (self.last_level as f32 + 0.5) / 64.0;
-        Vec2::new(self.finest_range.powi(-2), (1_i64 << (2 * least.min(31))) as f32 * with_last)
+        // The half keeps interpolation from rounding it down to a finer level.
+        Vec2::new(self.finest_range.powi(-2), (1_i64 << (2 * least.min(31))) as f32 * 1.5)
     }
 }
 

@@ -22,7 +22,7 @@ const LAST_SHARE: f64 = 0.55;
 
 /// The geometry of a clipmap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Shape {
+pub(crate) struct ClipmapShape {
     /// The [`Square::level`](escarp_material::Square::level) of level 0.
     pub finest: i32,
     /// How many it holds at a time.
@@ -31,7 +31,7 @@ pub(crate) struct Shape {
     pub window: u32,
 }
 
-impl Shape {
+impl ClipmapShape {
     /// With as many levels as it takes for the last to hold the whole map. A small map gets a narrower window.
     pub fn over(layout: &Layout, finest: i32, window: u32) -> Self {
         let texels = map_texels(layout, finest);

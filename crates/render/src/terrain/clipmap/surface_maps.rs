@@ -9,21 +9,21 @@ use crate::gpu::upload::Uploads;
 use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::Clipmap;
 use crate::terrain::clipmap::placement::Placement;
-use crate::terrain::clipmap::shape::{Acuity, Shape};
+use crate::terrain::clipmap::shape::{Acuity, ClipmapShape};
 
 /// The maps that a view gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MapPlan {
     /// Of the looks, and of the holes.
-    pub shape: Shape,
+    pub shape: ClipmapShape,
     /// Normals and any colours. Shadow casters have none.
     pub looks: &'static [Content],
-    pub weights: Option<Shape>,
+    pub weights: Option<ClipmapShape>,
 }
 
 impl MapPlan {
     /// The looks, the weights and the holes. Holes are planned for even where there are none, since edits can cut them.
-    pub fn clipmaps(&self) -> [Option<(&'static [Content], Shape)>; 3] {
+    pub fn clipmaps(&self) -> [Option<(&'static [Content], ClipmapShape)>; 3] {
         [
             Some((self.looks, self.shape)).filter(|_| !self.looks.is_empty()),
             self.weights.map(|shape| (&[Content::Weights][..], shape)),
@@ -42,7 +42,7 @@ pub(crate) struct Ready {
 
 /// What one frame asks of the maps.
 #[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
+pub(crate) struct MapRequest<'a> {
     pub palette: &'a Palette,
     pub selection: &'a Selection,
     pub acuity: Acuity,
@@ -58,15 +58,15 @@ struct Map {
 
 impl Map {
     /// Wants the pages of every level that `placement` reads or `goal` would, and takes in those that are painted.
-    fn begin(&mut self, uploads: &mut Uploads, [placement, goal]: [&Placement; 2], request: &Request) {
+    fn begin(&mut self, uploads: &mut Uploads, [placement, goal]: [&Placement; 2], request: &MapRequest) {
         let levels = placement.least_level..=placement.last_level.max(goal.last_level);
         self.clipmap.want_only(|level| levels.contains(&level));
         self.surveys.resize(*levels.end() as usize + 1, None);
         self.surveys[..*levels.start() as usize].fill(None);
         for level in levels {
             // Either one's last level is wanted over the whole map.
-            let (from, survey) =
-                (if level >= goal.last_level { goal } else { placement }, &mut self.surveys[level as usize]);
+            let from = if level >= goal.last_level { goal } else { placement };
+            let survey = &mut self.surveys[level as usize];
             if survey.is_none_or(|before| from.has_drifted(&before, level)) {
                 let radius = from.wanted_radius(level);
                 let pages = from.pages([Vec2::splat(-radius), Vec2::splat(radius)], level);
@@ -116,14 +116,15 @@ impl SurfaceMaps {
     }
 
     /// Starts a frame, by taking in the pages that have been painted.
-    pub fn begin<'a>(&'a mut self, uploads: &mut Uploads, plan: &MapPlan, request: Request<'a>) -> MapFrame<'a> {
-        let Request { selection, acuity, splat_range, .. } = request;
+    pub fn begin<'a>(&'a mut self, uploads: &mut Uploads, plan: &MapPlan, request: MapRequest<'a>) -> MapFrame<'a> {
+        let MapRequest { selection, acuity, splat_range, .. } = request;
         let pyramid = &*selection.pyramid;
         self.provide(uploads.device, plan, pyramid);
         let goal = Placement::new(pyramid, plan.shape, selection.origin, acuity);
         let mut placement = goal.ending_at(self.next_last_level(goal.last_level, selection));
-        let place_weights =
-            |shape: Shape| placement.place_weights(shape, shape.finest_range(pyramid.layout(), acuity), splat_range);
+        let place_weights = |shape: ClipmapShape| {
+            placement.place_weights(shape, shape.finest_range(pyramid.layout(), acuity), splat_range)
+        };
         let of_weights = plan.weights.map(place_weights).unwrap_or(placement);
 
         let [looks, weights, holes] = self.maps.each_mut().map(Option::as_mut);
@@ -160,14 +161,16 @@ pub(crate) struct MapFrame<'a> {
     looks: Option<&'a mut Map>,
     weights: Option<&'a mut Map>,
     holes: Option<&'a mut Map>,
-    request: Request<'a>,
+    request: MapRequest<'a>,
     /// Whether every page all round is there.
     is_complete: bool,
 }
 
 impl MapFrame<'_> {
     fn begin(&mut self, uploads: &mut Uploads, goal: &Placement) {
-        let (placement, of_weights, request) = (&self.placement, &self.of_weights, &self.request);
+        let placement = &self.placement;
+        let of_weights = &self.of_weights;
+        let request = &self.request;
         if let Some(looks) = &mut self.looks {
             looks.begin(uploads, [placement, goal], request);
             for id in looks.clipmap.missing(placement.last_level) {
@@ -226,7 +229,7 @@ impl MapFrame<'_> {
 
     /// Paints what the frame cannot do without, and starts on the rest.
     pub fn finish(self, uploads: &mut Uploads) -> Placement {
-        let Request { palette, selection: Selection { scheduler, settled, .. }, .. } = self.request;
+        let MapRequest { palette, selection: Selection { scheduler, settled, .. }, .. } = self.request;
         for map in [self.looks, self.weights].into_iter().flatten() {
             map.clipmap.finish(uploads, palette, scheduler);
             if !settled {

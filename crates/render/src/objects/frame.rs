@@ -1,0 +1,25 @@
+//! All that one frame of props depends on.
+
+use escarp_population::Seen;
+use escarp_quadtree::{Selection, Switch, View};
+
+use crate::gpu::pipeline::Facing;
+use crate::{Look, Targets};
+
+pub(crate) struct PropFrame<'a> {
+    pub seen: Seen<'a>,
+    pub selection: &'a Selection,
+    pub view: &'a View,
+    pub look: &'a Look,
+    pub targets: Targets,
+}
+
+impl PropFrame<'_> {
+    pub fn has(&self, optimisation: Switch) -> bool {
+        self.selection.settings.optimisations.has(optimisation)
+    }
+
+    pub fn facing(&self) -> Facing {
+        Facing::new(self.view, self.selection.is_casters())
+    }
+}
