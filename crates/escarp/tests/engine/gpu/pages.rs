@@ -13,13 +13,17 @@ const LAYERS: &str = "water-level = 'none'
     layer = [{ texture = 'sand', repeat = 64 }, { colour = [200, 40, 40], slope.above = 20 }, { colour = [40, 40, 200], relief.above = 0.5 }]";
 
 fn mountains(scheduler: &Scheduler) -> Terrain {
-    let (width, height) = MOUNTAINS.size.into();
-    let map = Heightmap { width, height, cell: MOUNTAINS.cell.into(), heights: MOUNTAINS.heights.clone() };
+    scheduled(&MOUNTAINS, scheduler)
+}
+
+pub fn scheduled(map: &crate::map::Map, scheduler: &Scheduler) -> Terrain {
+    let (width, height) = map.size.into();
+    let map = Heightmap { width, height, cell: map.cell.into(), heights: map.heights.clone() };
     Terrain::new_with(map, &world(LAYERS), &LoadOptions { scheduler: Some(scheduler), ..Default::default() }).unwrap()
 }
 
 /// No thread ever runs its jobs, so they wait for the test to.
-fn starved() -> Scheduler {
+pub fn starved() -> Scheduler {
     Scheduler::on(1, drop)
 }
 

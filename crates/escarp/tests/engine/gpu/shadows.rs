@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::gpu;
 use super::light_meter::{LightMeter, Reading};
+use super::pages::{scheduled, starved};
 use super::streaming::until;
 use crate::map::Map;
 use crate::{MOUNTAINS, bare};
@@ -195,4 +196,42 @@ fn after_flight_edits_and_a_jump_of_the_sun_live_light_comes_to_that_of_a_new_vi
     let expected = LightMeter::new(&gpu, &terrain).set_sun(sun).settled(end, &points);
     assert_ne!(meter.set_sun(sun).live(end, &points), expected, "one frame did all the work");
     until(|| meter.live(end, &points) == expected);
+}
+
+#[test]
+fn the_nearest_shadows_follow_a_brush_while_it_is_held() {
+    let (map, scheduler) = (Map::from_fn(UVec2::new(3073, 129), DVec2::ONE, |_| 0.0), starved());
+    let (gpu, terrain, at) = (gpu(), scheduled(&map, &scheduler), DVec2::new(1500.0, 64.0));
+    let (mut meter, beside) = (LightMeter::new(&gpu, &terrain), [map.ground(at + DVec2::X * 30.0)]);
+    assert_eq!(meter.set_sun(Sun { azimuth: 270.0, elevation: 20.0 }).settled(at, &beside)[0].sun, 1.0);
+    let stroke = Vec::from_iter((0..60).map(|_| {
+        terrain.edit(&Edit::Raise(Brush::circle(at, 10.0), 2.0)).unwrap();
+        while scheduler.run_one() {}
+        meter.live(at, &beside)[0].sun
+    }));
+    assert_eq!(stroke.last(), Some(&0.0), "{stroke:?}");
+}
+
+#[test]
+fn a_game_that_reads_the_ground_in_some_frames_or_all_has_nothing_pending_under_a_slow_sun() {
+    let (gpu, scheduler) = (gpu(), starved());
+    let terrain = scheduled(&RANGE, &scheduler);
+    for frames_with_ground in [1, u32::MAX] {
+        let (mut meter, at) = (LightMeter::new(&gpu, &terrain), DVec2::new(9000.0, 2000.0));
+        meter.settled(at, &[DVec3::ZERO]);
+        let mut calm = 0;
+        for frame in 0..2000 {
+            meter.set_sun(Sun { azimuth: 100.0 + 0.015 * frame as f32, elevation: 20.0 });
+            if frame < frames_with_ground {
+                meter.live(at + 600.0, &[DVec3::ZERO]);
+            }
+            let pending = super::game::prepared(&gpu, &mut meter.renderer, &meter.patches).counters.pending;
+            while scheduler.run_one() {}
+            calm = if pending == 0 { calm + 1 } else { 0 };
+            if calm == 8 {
+                break;
+            }
+        }
+        assert_eq!(calm, 8, "with the ground in {frames_with_ground} frames");
+    }
 }

@@ -242,6 +242,37 @@ fn a_view_with_more_heights_than_fit_is_drawn_whole_with_less_detail() {
 }
 
 #[test]
+fn a_large_view_that_is_no_longer_drawn_costs_a_small_one_no_detail() {
+    let map = Map::from_fn(UVec2::splat(1153), DVec2::ONE, |at| (at.x * 0.9).sin() * (at.y * 0.7).sin());
+    let (gpu, mut terrain, middle) = (gpu(), map.terrain(&bare()), DVec3::new(576.0, 0.0, 576.0));
+    terrain.settings = without(&[], 0.0);
+    let look = Look { memory_budget: 8 << 20, ..shaded(Shading::Plain) };
+    let mut renderer = super::game::renderer(&gpu, &terrain, escarp::Targets::new(escarp::Post::HDR_FORMAT), look);
+    let [mut large, mut small] = [(); 2].map(|()| PatchList::default());
+    terrain.select_settled(&from_above(middle, 11.0, UVec2::splat(96)), &mut large);
+    assert!(prepared(&gpu, &mut renderer, &large).counters.over_budget);
+    for _ in 0..5 {
+        terrain.select_settled(&from_above(middle, 0.5, UVec2::splat(96)), &mut small);
+        assert_eq!(prepared(&gpu, &mut renderer, &small).counters.pixel_error, 0.0);
+    }
+}
+
+#[test]
+fn a_brush_that_is_dragged_takes_no_more_memory_than_one_dab() {
+    let (gpu, terrain) = (gpu(), crate::MOUNTAINS.terrain(&bare()));
+    let view = from_above(crate::MOUNTAINS.ground(DVec2::splat(2048.0)), 25.0, SIZE);
+    let mut studio = Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Plain));
+    studio.terrain.settings = without(&[], 0.1);
+    let bytes = Vec::from_iter((0..80).map(|step| {
+        let at = DVec2::new(500.0 + 38.0 * f64::from(step), 1500.0 + 300.0 * f64::from(step % 4));
+        terrain.edit(&Edit::Raise(Brush::circle(at, 20.0), 1.0)).unwrap();
+        studio.draw_live(&view);
+        studio.drawn.map_bytes
+    }));
+    assert_eq!(bytes[0], bytes[79]);
+}
+
+#[test]
 fn a_slow_walk_500_km_out_has_no_jitter_in_geometry_texture_or_shadow() {
     let (gpu, mut terrain) = (gpu(), Swells::terrain(&world("water-level = 'none'\nlayer = [{ texture = 'dirt' }]")));
     terrain.settings = without(&[], 0.5);

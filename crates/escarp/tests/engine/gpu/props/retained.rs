@@ -1,6 +1,6 @@
 //! What live frames keep from one to the next, and that they still show what a fresh view would.
 
-use escarp::{BuiltIn, DrawCounters, Footing, Gpu, Look, Prop, Sun, View};
+use escarp::{Brush, BuiltIn, DrawCounters, Edit, Footing, Gpu, Look, Prop, Sun, View, wgpu};
 use escarp_quadtree::PatchGrain;
 use glam::{DVec2, DVec3, Mat3, UVec2};
 
@@ -166,4 +166,59 @@ fn a_prop_far_from_the_origin_keeps_its_precision() {
     });
     assert!(near.iter().filter(|&&depth| depth < 1.0).count() > 300);
     assert!(near.iter().zip(far).filter(|&(near, far)| (near - far).abs() > 1e-3).count() < 4);
+}
+
+#[test]
+fn a_new_prop_redraws_only_the_shadows_around_it() {
+    let (gpu, view) = (gpu(), over(380.0, 380.0));
+    let mut stage = field(&gpu);
+    let rock = stage.population.add_model(BuiltIn::Rock.model());
+    for corner in [20.0, 740.0] {
+        stage.population.add_prop(Prop::standing(rock, DVec2::splat(corner))).unwrap();
+    }
+    let whole = stage.shadow_triangles(&view);
+    stage.population.add_prop(Prop::standing(rock, DVec2::new(395.0, 372.0))).unwrap();
+    let redrawn = stage.shadow_triangles(&view);
+    assert!(redrawn > 0 && redrawn < whole / 4, "{redrawn} of {whole}");
+}
+
+#[test]
+fn an_edit_replaces_only_the_scatter_that_it_changes() {
+    let (gpu, view) = (gpu(), over(380.0, 380.0));
+    let (mut stage, mut fresh) = (field(&gpu), field(&gpu));
+    let standing = |Stage { population, .. }: &Stage| {
+        let (mut all, scene) = (escarp::scene::ObjectList::default(), population.scene());
+        scene.objects_in(escarp::scene::Sphere { centre: DVec3::ZERO, radius: 1e4 }.bounds(), &mut all);
+        Vec::from_iter(all.iter(scene).map(|placed| (placed.id, placed.object.sphere)))
+    };
+    stage.draw(&view);
+    let before = standing(&stage);
+    for stage in [&mut stage, &mut fresh] {
+        stage.studio.terrain.edit(&Edit::Raise(Brush::circle(DVec2::new(400.0, 370.0), 25.0), 3.0)).unwrap();
+        stage.draw(&view);
+    }
+    let (after, expected) = (standing(&stage), standing(&fresh));
+    assert!(after.len() == expected.len() && expected.iter().all(|new| after.iter().any(|it| it.1 == new.1)));
+    let replaced = after.iter().filter(|prop| !before.contains(prop)).count();
+    assert!((1..30).contains(&replaced), "{replaced} of {}", after.len());
+}
+
+#[test]
+fn a_lost_device_panics_no_frame_with_props() {
+    let _turn = gpu();
+    let gpu = Gpu::with(Gpu::headless().unwrap().adapter, wgpu::Features::empty(), escarp::required_limits()).unwrap();
+    let mut stage = field(&gpu);
+    stage.draw_live(&over(100.0, 100.0));
+    gpu.device.on_uncaptured_error(std::sync::Arc::new(drop));
+    gpu.device.destroy();
+    let Studio { terrain, offscreen, patches, .. } = &mut stage.studio;
+    let view = over(600.0, 600.0);
+    terrain.select(&view, patches);
+    let (target, mut encoder) = (
+        gpu.readable_target(view.size, wgpu::TextureFormat::Rgba8Unorm),
+        gpu.device.create_command_encoder(&Default::default()),
+    );
+    let seen = stage.population.cull(patches, &mut stage.visible);
+    let draw = offscreen.compositor.draw_populated(&mut encoder, patches, seen, &view, &target);
+    assert!(draw.map_or(true, |draw| draw.counters.objects_uploaded > 0));
 }
