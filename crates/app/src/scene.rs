@@ -21,9 +21,9 @@ pub struct SceneArgs {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
     pub size: UVec2,
     /// The most memory for tiles, and again for the GPU's maps. A heightmap that needs more is baked to the user's
-    /// cache folder, and streamed
-    #[arg(long, value_name = "MB", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    memory_budget: u32,
+    /// cache folder, and streamed [default: 256 for tiles, 320 for maps]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    memory_budget: Option<u32>,
     #[command(flatten)]
     pub drawing: DrawingArgs,
     #[command(flatten)]
@@ -145,12 +145,14 @@ impl SceneArgs {
     }
 
     pub fn budget(&self) -> usize {
-        (self.memory_budget as usize) << 20
+        self.memory_budget.map_or(LoadOptions::default().memory_budget, |megabytes| (megabytes as usize) << 20)
     }
 
     pub fn look(&self, world: &World) -> Look {
         let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
-        Look { shading, splat_range, anisotropy, debug_view, memory_budget: self.budget() as u64, ..world.look() }
+        let look = world.look();
+        let memory_budget = self.memory_budget.map_or(look.memory_budget, |megabytes| u64::from(megabytes) << 20);
+        Look { shading, splat_range, anisotropy, debug_view, memory_budget, ..look }
     }
 
     /// Loads `world`, from its `pack` if that is open already, and says what had to be assumed.

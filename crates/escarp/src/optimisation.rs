@@ -4,6 +4,7 @@ use escarp_quadtree::Switch;
 
 /// Something that makes drawing faster, and can be switched off to prove or to measure it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Optimisation {
     /// Skips nodes outside the view.
     Frustum,
@@ -19,7 +20,7 @@ pub enum Optimisation {
     Crests,
     /// Draws near patches first, so that hidden pixels fail the depth test before they are shaded.
     FrontToBack,
-    /// Draws distant ground in its layers' average colours.
+    /// Material LOD: draws distant ground in its layers' average colours.
     MaterialLod,
     /// Where the sun alone lights the layers, and has not moved since the first frame, paints its light into the colours of distant ground.
     BakedSun,

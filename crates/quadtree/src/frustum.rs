@@ -7,6 +7,7 @@ use crate::{Aabb, View};
 
 /// How much of a volume lies inside the view frustum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias = "frustum culling")]
 pub enum Visibility {
     /// None of it, and so nothing below it.
     Outside,

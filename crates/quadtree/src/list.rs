@@ -161,6 +161,12 @@ impl PatchList {
         self.patch_count() as u64 * u64::from(PATCH_TRIANGLES)
     }
 
+    /// What they were selected for. `None` until the first selection.
+    #[inline]
+    pub fn selection(&self) -> Option<&Selection> {
+        self.selection.as_ref()
+    }
+
     /// What selecting them cost.
     pub fn counters(&self) -> Counters {
         self.culled.counters
@@ -170,12 +176,6 @@ impl PatchList {
 /// For Escarp's other crates.
 #[doc(hidden)]
 impl PatchList {
-    /// What they were selected for. `None` until the first selection.
-    #[inline]
-    pub fn selection(&self) -> Option<&Selection> {
-        self.selection.as_ref()
-    }
-
     /// Has positions count from elsewhere in the game's space, and returns where they did.
     pub fn replace_offset(&mut self, offset: glam::DVec3) -> glam::DVec3 {
         self.selection.as_mut().map_or(offset, |selection| std::mem::replace(&mut selection.offset, offset))

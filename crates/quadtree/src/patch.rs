@@ -18,6 +18,7 @@ pub struct Patch {
     /// The step from one vertex to the next along the first leg. The second leg is this turned from X toward Z.
     pub step: IVec2,
     /// The geomorph: at 0 its newest vertices lie on the coarser mesh, and at 1 they have their own heights.
+    #[doc(alias = "geomorph")]
     pub morph: f32,
     /// Whether it reaches over a hole or the map's edge, where its pixels must be discarded.
     pub cut: bool,

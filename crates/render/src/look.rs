@@ -104,6 +104,7 @@ pub struct Look {
     pub shading: Shading,
     /// Metres to where layer textures have faded into their averages. `None` puts it where their detail stops
     /// being visible.
+    #[doc(alias = "material LOD")]
     pub splat_range: Option<f32>,
     /// The most samples of anisotropic filtering for layer textures, from 1 to 16. `None` is 8 for
     /// [`Shading::Full`] on a GPU, and otherwise 1.
@@ -134,7 +135,7 @@ impl Default for Look {
             clouds: 0.4,
             edge_mist: true,
             debug_view: None,
-            memory_budget: 256 << 20,
+            memory_budget: 320 << 20,
         }
     }
 }

@@ -68,7 +68,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
     folder.map(files::make_folder).transpose()?;
 
-    let (mut patches, mut reports) = (PatchList::default(), Vec::new());
+    let (mut patches, mut reports) = (offscreen.patch_list(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
         // A flight can be sure to clear only ground that has loaded.
         let pose = match &flight {

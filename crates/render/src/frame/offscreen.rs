@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use escarp_material::Surface;
-use escarp_quadtree::{PatchList, View};
+use escarp_quadtree::{Advice, PatchList, View};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -12,6 +12,7 @@ use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 use crate::objects::Seen;
+use crate::terrain::advice::grain_for;
 use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets};
 
 const ENCODER: wgpu::CommandEncoderDescriptor = wgpu::CommandEncoderDescriptor { label: Some("escarp offscreen") };
@@ -44,6 +45,14 @@ impl Offscreen {
         flush();
         compositor.frame.renderer.set_flush(Box::new(flush));
         Ok(Self { compositor, gpu: gpu.clone(), target, last: None, times: FrameTimes::default() })
+    }
+
+    /// A new list, whose very first selection is culled as suits the adapter. Any other's later ones are.
+    #[doc(hidden)]
+    pub fn patch_list(&self) -> PatchList {
+        let list = PatchList::default();
+        list.advise(Advice { grain: grain_for(&self.gpu.device.adapter_info()), ..Advice::default() });
+        list
     }
 
     /// Draws a frame, and waits until the GPU has finished it.

@@ -28,6 +28,7 @@ pub use sight::{CubeSight, GroundCube};
 ///
 /// It never calls hidden what can be seen, whatever happens to the terrain after the bake.
 #[derive(Clone)]
+#[doc(alias = "PVS", alias = "potentially visible set")]
 pub struct Cubes {
     lattice: Lattice,
     columns: Grid<Column>,
