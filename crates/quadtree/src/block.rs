@@ -107,8 +107,8 @@ pub struct Block {
     pub(crate) ball: Ball,
     /// No edit up to this one has reached it.
     pub(crate) revision: AtomicU64,
-    /// How far the tiles that it depends on had blended in. A terrain in memory has none.
-    pub(crate) fades: Box<[(TileId, f32)]>,
+    /// The pyramid's departures when all its tiles were last found to have blended in, if they ever have been.
+    pub(crate) shown_at: AtomicU64,
     /// Those of the root's children, if it looks large.
     pub(crate) children: Option<Arc<[Slot; 4]>>,
     pub(crate) root: KeptNode,
@@ -116,6 +116,8 @@ pub struct Block {
     pub(crate) id: NodeId,
     pub(crate) patches: Box<[KeptPatch]>,
     pub(crate) tiles: Box<[TileId]>,
+    /// How far the tiles that it depends on had blended in. A terrain in memory has none.
+    pub(crate) fades: Box<[(TileId, f32)]>,
 }
 
 impl Block {
@@ -142,7 +144,7 @@ impl Block {
     pub(crate) fn touch(&self) -> u64 {
         let slots = self.children.as_ref().is_some_and(|slots| slots[0].0.is_locked() ^ slots[3].0.is_locked());
         self.serial
-            ^ self.fades.len() as u64
+            ^ self.shown_at.load(Relaxed)
             ^ u64::from(self.root.own_cut)
             ^ self.below.len() as u64
             ^ u64::from(slots)
@@ -151,8 +153,16 @@ impl Block {
     /// Whether the ground is still what it was refined from.
     #[inline]
     pub(crate) fn fits(&self, pyramid: &Pyramid, now: f64) -> bool {
-        self.fades.iter().all(|&(id, fade)| gate::fade(pyramid, id, now) == fade)
+        (self.shown_at.load(Relaxed) == pyramid.departures() || self.has_same_fades(pyramid, now))
             && (self.revision.load(Relaxed) >= pyramid.revision() || self.outlasts_edits(pyramid))
+    }
+
+    fn has_same_fades(&self, pyramid: &Pyramid, now: f64) -> bool {
+        let is_same = self.fades.iter().all(|&(id, fade)| gate::fade(pyramid, id, now) == fade);
+        if is_same && self.fades.iter().all(|&(_, fade)| fade == 1.0) {
+            self.shown_at.store(pyramid.departures(), Relaxed);
+        }
+        is_same
     }
 
     #[cold]

@@ -80,6 +80,7 @@ impl Refiner {
             patches,
             tiles: self.tiles.drain(..).collect(),
             fades: self.fades.drain(..).collect(),
+            shown_at: u64::MAX.into(),
             revision: source.pyramid.revision().into(),
         }))
     }

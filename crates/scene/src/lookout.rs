@@ -19,7 +19,7 @@ use crate::{AntiPortalId, Box3, ClusterId, CubeSight, Object, ObjectList, Placed
 const FRUSTUM_SHARE: f64 = 1.0 / 8.0;
 const GROUND_SHARE: f64 = 1.0 / 2.0;
 /// The most objects that are taken as one subtree.
-const CLUSTER_OBJECTS: u32 = 1024;
+const CLUSTER_OBJECTS: u32 = 2048;
 
 /// What a cull leaves untested.
 #[derive(Clone, Copy)]
@@ -28,14 +28,17 @@ struct Shortcuts {
     cluster_share: f64,
     /// An object that spans less than this share is not asked whether it is hidden.
     object_share: f64,
+    /// Objects that are drawn from under this many metres are small, and are taken by the cell.
+    short_range: f32,
     /// Only this many anti-portals hide anything: those that look largest.
     anti_portals: usize,
 }
 
 impl Shortcuts {
-    const NONE: Self = Self { cluster_share: 0.0, object_share: 0.0, anti_portals: u64::BITS as usize };
+    const NONE: Self =
+        Self { cluster_share: 0.0, object_share: 0.0, short_range: 0.0, anti_portals: u64::BITS as usize };
     /// A GPU draws what these let through sooner than a CPU could cull it. A software rasteriser does not.
-    const FOR_A_GPU: Self = Self { cluster_share: 1.0 / 2.0, object_share: 1.0 / 8.0, anti_portals: 8 };
+    const FOR_A_GPU: Self = Self { cluster_share: 1.0, object_share: 1.0 / 8.0, short_range: 300.0, anti_portals: 8 };
 }
 
 /// How finely objects are culled.
@@ -52,6 +55,7 @@ pub(crate) struct Doubt {
     /// A bit for each anti-portal that may hide some of them.
     anti_portals: u64,
     draw_distance: bool,
+    is_short_range: bool,
     /// The square of the share of the picture that the box spans.
     share_squared: f64,
 }
@@ -89,7 +93,8 @@ impl Workspace {
         let farthest = cubes.as_ref().map(CubeSight::farthest);
         let cubes = cubes.filter(|cubes| on.has(PVS) && cubes.can_hide());
         let is_occluding = on.has(OBJECT_CULLING) && (has_horizon || cubes.is_some());
-        let everything = Doubt { frustum, anti_portals, draw_distance: true, share_squared: f64::INFINITY };
+        let everything =
+            Doubt { frustum, anti_portals, draw_distance: true, is_short_range: false, share_squared: f64::INFINITY };
         let picture = 2.0 * f64::from(selection.view.half_extent().min_element());
         let lookout = Lookout {
             scene,
@@ -172,7 +177,7 @@ impl Lookout<'_> {
     }
 
     pub fn cull_objects(&self, list: &mut ObjectList) {
-        let unculled = Doubt { frustum: Visibility::Inside, anti_portals: 0, draw_distance: true, share_squared: 0.0 };
+        let unculled = Doubt { frustum: Visibility::Inside, anti_portals: 0, share_squared: 0.0, ..self.everything };
         let doubt = if self.has(OBJECT_CULLING) { self.everything } else { unculled };
         self.scene.tree.gather(self, doubt, self.eye, list);
         list.drawn_from = (self.grain == Grain::Clusters).then_some(self.origin);
@@ -282,7 +287,8 @@ impl Filter for Lookout<'_> {
         let draw_distance = farthest.length_squared() >= f64::from(least_draw_distance).powi(2);
         let share_squared =
             self.share_squared(bounds.min.distance_squared(bounds.max), bounds.gap(self.eye).length_squared());
-        Some(Doubt { draw_distance, share_squared, ..doubt })
+        let is_short_range = most_draw_distance < self.shortcuts.short_range;
+        Some(Doubt { draw_distance, is_short_range, share_squared, ..doubt })
     }
 
     #[inline]
@@ -303,6 +309,9 @@ impl Filter for Lookout<'_> {
     #[inline]
     fn choose(&self, objects: &[Placed], doubt: Doubt) -> u128 {
         let mut chosen = u128::MAX;
+        if doubt.is_short_range {
+            return chosen;
+        }
         if doubt.draw_distance && self.grain == Grain::Objects {
             chosen = all_passing(objects, |object| object.is_drawn_from(self.origin));
         }

@@ -30,6 +30,7 @@ pub struct Pyramid {
     pub(crate) is_whole: bool,
     revision: u64,
     arrivals: u64,
+    departures: u64,
     /// Shared by all clones.
     lineage: Arc<()>,
     /// Where the latest edits were, newest last.
@@ -53,6 +54,7 @@ impl Pyramid {
             is_whole: false,
             revision: 0,
             arrivals: 0,
+            departures: 0,
             lineage: Arc::default(),
             journal: Arc::default(),
         }
@@ -101,6 +103,7 @@ impl Pyramid {
     }
 
     /// Whether it was built in memory, and so never lacks a tile.
+    #[inline]
     pub fn is_whole(&self) -> bool {
         self.is_whole
     }
@@ -149,14 +152,22 @@ impl Pyramid {
         let supports = self.layout.supports(id).filter_map(|support| self.resident(support));
         // The extra hair keeps rounding from letting it start before they have finished.
         let shown_from = supports.map(|support| support.shown_from + FADE * 1.001).fold(now, f64::max);
-        *self.levels[id.level as usize].slot(id.at) = Some(Resident { tile, shown_from });
+        let replaced = self.levels[id.level as usize].slot(id.at).replace(Resident { tile, shown_from });
+        self.departures += u64::from(replaced.is_some());
         self.arrivals += 1;
         shown_from + FADE * 1.001
     }
 
     /// Takes out a tile that supports no other.
     pub fn remove(&mut self, id: TileId) -> Option<Arc<Tile>> {
+        self.departures += 1;
         self.levels.get_mut(id.level as usize)?.take(id.at).map(|resident| resident.tile)
+    }
+
+    /// While this stays the same, a tile that has blended in still has.
+    #[inline]
+    pub fn departures(&self) -> u64 {
+        self.departures
     }
 
     /// How many tiles have ever been inserted. While it stays the same, nothing has become finer.

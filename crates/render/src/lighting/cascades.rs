@@ -18,14 +18,14 @@ use crate::lighting::shape::LightShape;
 use crate::lighting::sweep::{HeightRange, Sweep};
 use crate::lighting::uniform::CascadesUniform;
 
-/// Shadows follow the sun in steps of at least this many radians, which is a fiftieth of its width.
-const LEAST_TURN: f32 = 0.0002;
+/// Shadows follow the sun in steps of at least this many radians, which is a twentieth of their soft edges.
+const LEAST_TURN: f32 = 0.0005;
 /// They catch up exactly once it has stood still for this many frames.
 const FRAMES_TO_REST: u32 = 8;
 /// Shadows that are further than this many radians behind a moving sun count as pending.
 const VISIBLE_TURN: f32 = 0.002;
 /// A round casts every cascade for one place of the sun, and is spread over at most this many frames.
-const FRAMES_A_ROUND: usize = 4;
+const FRAMES_A_ROUND: usize = 2;
 
 /// What a frame asks of the light.
 pub(crate) struct LightRequest<'a> {

@@ -164,19 +164,19 @@ fn shadows_follow_a_setting_sun_without_a_jump_or_a_flicker() {
     // At 60 frames a second, this is a day in 20 minutes. It passes where sweeps turn from rows to columns.
     let sun_at =
         |frame: u8| Sun { azimuth: 224.9 + 0.004 * f32::from(frame), elevation: 12.0 - 0.003 * f32::from(frame) };
-    let frames: Vec<_> = (0..=50).map(|frame| meter.set_sun(sun_at(frame)).live(middle, &points)).collect();
+    let frames: Vec<_> = (0..=100).map(|frame| meter.set_sun(sun_at(frame)).live(middle, &points)).collect();
     let changes =
         |from: &[Reading], to: &[Reading]| Vec::from_iter(from.iter().zip(to).map(|(a, b)| (a.sun - b.sun).abs()));
     let steps: Vec<_> = frames.windows(2).flat_map(|pair| changes(&pair[0], &pair[1])).collect();
-    let (travelled, net) = (steps.iter().sum::<f32>(), changes(&frames[0], &frames[50]).iter().sum::<f32>());
+    let (travelled, net) = (steps.iter().sum::<f32>(), changes(&frames[0], &frames[100]).iter().sum::<f32>());
     let largest = steps.into_iter().fold(0.0, f32::max);
     assert!(
         net > 10.0 && travelled < 1.2 * net && largest < 0.25,
         "{travelled} for {net}, in steps of up to {largest}"
     );
 
-    let exact = LightMeter::new(&gpu, &MOUNTAINS.terrain(&bare())).set_sun(sun_at(50)).settled(middle, &points);
-    assert!(changes(&frames[50], &exact).iter().sum::<f32>() < 0.08 * net, "it lags");
+    let exact = LightMeter::new(&gpu, &MOUNTAINS.terrain(&bare())).set_sun(sun_at(100)).settled(middle, &points);
+    assert!(changes(&frames[100], &exact).iter().sum::<f32>() < 0.08 * net, "it lags");
     assert!((0..10).any(|_| meter.live(middle, &points) == exact), "it never catches up");
 }
 

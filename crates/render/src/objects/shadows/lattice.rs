@@ -18,7 +18,7 @@ pub(super) const TILES: i64 = 8;
 const DEPTH_LEEWAY: f64 = 28.0;
 /// A live map follows the sun once the shadow of something this many metres off would have moved by so many texels.
 const LEVER: f64 = 100.0;
-const SUN_STEP: f64 = 0.5;
+const SUN_STEP: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
