@@ -89,7 +89,7 @@ pub mod stream {
     pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, is_url, without_secrets};
 }
 
-/// The samples behind a [`Terrain::snapshot`], an [`Edit`] and a [`CollisionPatch`].
+/// The samples behind a [`Terrain::snapshot`] and a [`CollisionPatch`].
 pub mod tiles {
-    pub use escarp_tiles::{Area, Block, Coat, Error, Grid, Layout, Mark, Pyramid};
+    pub use escarp_tiles::{Error, Grid, Layout, Pyramid};
 }

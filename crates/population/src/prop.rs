@@ -64,6 +64,7 @@ impl Prop {
 
     /// Of its bounding sphere's `radius`, how much is room to rise or sink, so as to meet the ground as a view draws
     /// it.
+    #[doc(hidden)]
     pub fn play(&self, radius: f64) -> f64 {
         if self.footing == Footing::Ground { radius * (PLAY / (1.0 + PLAY)) } else { 0.0 }
     }

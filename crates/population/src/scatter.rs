@@ -67,6 +67,7 @@ pub(crate) struct Place {
 
 impl Scatter {
     /// Checks every value, given how many `layers` the terrain has.
+    #[doc(hidden)]
     pub fn check(&self, layers: usize) -> Result<(), LayerError> {
         let need = |holds: bool, key, needs| if holds { Ok(()) } else { Err(LayerError { key, needs }) };
         let ([least, most], is_place) = (self.scale, |at: &DVec2| at.abs().cmple(DVec2::splat(1e12)).all());

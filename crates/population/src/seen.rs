@@ -19,6 +19,7 @@ pub struct Seen<'a> {
     pub visible: &'a Visible,
     /// The metres from the eye that the sun's shadow maps must cover: the
     /// [shadow distance](Population::shadow_distance), or less where the cubes say that nothing so far is seen.
+    #[doc(hidden)]
     pub shadow_range: f32,
 }
 

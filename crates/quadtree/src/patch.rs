@@ -12,10 +12,13 @@ use crate::{Aabb, Visibility};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {
     /// Its vertices are among every `2^level`th sample.
+    #[doc(hidden)]
     pub level: u32,
     /// The vertex at the right angle, counted in samples of that level.
+    #[doc(hidden)]
     pub corner: UVec2,
     /// The step from one vertex to the next along the first leg. The second leg is this turned from X toward Z.
+    #[doc(hidden)]
     pub step: IVec2,
     /// The geomorph: at 0 its newest vertices lie on the coarser mesh, and at 1 they have their own heights.
     #[doc(alias = "geomorph")]
@@ -31,12 +34,14 @@ pub struct Patch {
 impl Patch {
     /// The tile that holds all its vertices.
     #[inline]
+    #[doc(hidden)]
     pub fn tile(&self) -> TileId {
         TileId { level: self.level, at: self.sample(IVec2::ONE).as_uvec2() / TILE_CELLS }
     }
 
     /// The sample, at the patch's level, that lies `along` its two legs.
     #[inline]
+    #[doc(hidden)]
     pub fn sample(&self, along: IVec2) -> IVec2 {
         self.corner.as_ivec2() + self.step.rotate(along)
     }

@@ -105,6 +105,7 @@ impl View {
     }
 
     /// Whether triangles wind the other way round in its picture.
+    #[doc(hidden)]
     pub fn is_mirrored(&self) -> bool {
         self.basis.determinant() * self.scale().element_product() < 0.0
     }
@@ -115,6 +116,7 @@ impl View {
     }
 
     /// The farthest that a perspective viewport reaches to the side and up or down, one metre from the eye.
+    #[doc(hidden)]
     pub fn half_extent(&self) -> Vec2 {
         (1.0 + self.projection.z_axis.xy().abs()) / self.scale().abs()
     }

@@ -171,6 +171,7 @@ impl Look {
     }
 
     /// Whether the picture is in high dynamic range, and so needs tone mapping.
+    #[doc(hidden)]
     pub fn is_hdr(&self) -> bool {
         self.shading == Shading::Full && !self.is_tinted() && !self.counts_shading()
     }

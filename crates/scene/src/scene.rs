@@ -108,6 +108,7 @@ impl Scene {
 
     /// The region that `point` is in: the smallest square of the terrain's lattice that is at least `side` metres
     /// wide, at every height.
+    #[doc(hidden)]
     pub fn region(&self, point: DVec3, side: f64) -> Result<Box3, Error> {
         Sphere { centre: point, radius: side }.checked()?;
         let [min, max] = self.tree.region(point, side);

@@ -78,6 +78,7 @@ impl Box3 {
     pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     /// The smallest that holds `points`.
+    #[doc(hidden)]
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
@@ -89,6 +90,7 @@ impl Box3 {
     }
 
     /// Its corners. Bits 0, 1 and 2 of the index are set toward +X, +Y and +Z.
+    #[doc(hidden)]
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|at| DVec3::select(BVec3::new(at & 1 > 0, at & 2 > 0, at & 4 > 0), self.max, self.min))
     }

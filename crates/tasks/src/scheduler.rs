@@ -98,16 +98,19 @@ impl Scheduler {
     }
 
     /// The time by its clock.
+    #[doc(hidden)]
     pub fn now(&self) -> Duration {
         (self.clock)()
     }
 
     /// A frame's budget, starting now.
+    #[doc(hidden)]
     pub fn budget(&self) -> Budget<'_> {
         Budget { scheduler: self, end: self.now().saturating_add(self.frame_budget) }
     }
 
     /// Queues `work`. It should take no more than a few milliseconds, since nothing can interrupt it.
+    #[doc(hidden)]
     pub fn spawn<T: Send + 'static>(&self, urgency: Urgency, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
         let job = Job::new(work);
         let mut queue = self.queue.lock();
@@ -123,6 +126,7 @@ impl Scheduler {
 
     /// Starts `work` that may block, apart from the other jobs, so that reads overlap and hold up nothing else. With
     /// no threads, it is queued like the rest.
+    #[doc(hidden)]
     pub fn spawn_read<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
         if !self.has_threads() {
             return self.spawn(Urgency::InView, work);
@@ -134,6 +138,7 @@ impl Scheduler {
     }
 
     /// Whether jobs run by themselves, rather than in [slices](Self::run_slice).
+    #[doc(hidden)]
     pub fn has_threads(&self) -> bool {
         self.threads > 0
     }
@@ -148,6 +153,7 @@ impl Scheduler {
     }
 
     /// Runs the most urgent job on this thread, and says whether there was one.
+    #[doc(hidden)]
     pub fn run_one(&self) -> bool {
         let job = self.queue.lock().pop();
         job.inspect(|job| job.run()).is_some()

@@ -33,6 +33,7 @@ pub struct Road {
 
 impl Road {
     /// Its middle as short straight pieces, for building a mesh that fits it.
+    #[doc(hidden)]
     pub fn centre_line(&self) -> Vec<DVec3> {
         let point = |index: usize| self.points[index.min(self.points.len() - 1)];
         let span = |from: usize| {

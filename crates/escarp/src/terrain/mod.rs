@@ -76,6 +76,7 @@ impl Terrain {
     }
 
     /// As [`Self::select_settled`], but from the tiles that are in memory now. It neither waits nor asks for more.
+    #[doc(hidden)]
     pub fn select_resident(&self, view: &View, patches: &mut PatchList) {
         let pyramid = self.snapshot();
         self.shared.store.finish_fades();

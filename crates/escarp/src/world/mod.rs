@@ -214,6 +214,7 @@ impl World {
     }
 
     /// The files and folders that loading it reads, to watch for changes. Its edits are not among them.
+    #[doc(hidden)]
     pub fn files(&self) -> Vec<PathBuf> {
         let in_folders =
             self.layers.iter().filter_map(|layer| layer.texture.as_ref()).flat_map(|texture| texture.files());

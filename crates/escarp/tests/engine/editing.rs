@@ -1,8 +1,8 @@
 //! Edits, against plain formulas; and their file.
 
 use escarp::heightmap::Heightmap;
-use escarp::tiles::{Area, Block, Pyramid};
 use escarp::{Brush, Edit, Edits, Error, Miss, Paths, Road, Terrain, World};
+use escarp_tiles::{Area, Block, Pyramid};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 

@@ -301,7 +301,7 @@ fn an_exaggerated_pack_keeps_the_pixel_error() {
             assert!(worst_pixel_error(&map, &view, &patches.patches().collect::<Vec<_>>()) <= 4.0);
             assert_watertight(&map, &patches.patches().collect::<Vec<_>>(), "exaggerated");
         }
-        assert_eq!(terrain.snapshot().block(escarp::tiles::Area::of_size(map.size)).heights, map.heights);
+        assert_eq!(terrain.snapshot().block(escarp_tiles::Area::of_size(map.size)).heights, map.heights);
     }
 }
 

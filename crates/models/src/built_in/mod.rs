@@ -65,6 +65,7 @@ impl BuiltIn {
     }
 
     /// The one with this name.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|one| one.name() == name)
     }

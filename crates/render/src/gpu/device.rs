@@ -69,6 +69,7 @@ impl Gpu {
     }
 
     /// Checks that a picture of `size` can be drawn.
+    #[doc(hidden)]
     pub fn check_size(&self, size: UVec2) -> Result<(), Error> {
         let limit = self.device.limits().max_texture_dimension_2d;
         if size.min_element() == 0 || size.max_element() > limit { Err(Error::Size { size, limit }) } else { Ok(()) }

@@ -29,6 +29,7 @@ pub struct CubeSight<'a> {
 
 /// A cube that has both ground and open air in it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct GroundCube {
     /// The corner toward −X, −Y and −Z.
     pub min: DVec3,
@@ -135,6 +136,7 @@ impl<'a> CubeSight<'a> {
     }
 
     /// Whether it may call anything hidden. If not, there is no point in asking.
+    #[doc(hidden)]
     pub fn can_hide(&self) -> bool {
         self.record.is_some()
     }
@@ -192,6 +194,7 @@ impl<'a> CubeSight<'a> {
     }
 
     /// The cubes in range that the baked ground runs through, for a debug view. None if the eye is off the map.
+    #[doc(hidden)]
     pub fn ground_cubes(&self) -> impl Iterator<Item = GroundCube> + '_ {
         let (lattice, is_on_map) = (&self.cubes.lattice, self.cubes.is_on_map(self.eye, self.eye));
         lattice.around(self.column).iter().filter(move |_| is_on_map).flat_map(move |at| {

@@ -25,6 +25,7 @@ pub struct Counters {
     /// Tiles evicted so far.
     pub evicted: u64,
     /// What evicted tiles with edits take. They cannot be loaded again, and so are kept outside the budget.
+    #[doc(hidden)]
     pub shelved_bytes: usize,
 }
 

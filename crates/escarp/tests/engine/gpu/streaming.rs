@@ -123,7 +123,7 @@ fn a_tile_that_came_before_its_neighbours_leaves_no_crack_beside_them() {
     let (gpu, terrain) = (gpu(), MOUNTAINS.terrain(&bare()));
     let (view, settings) = (from_above(MOUNTAINS.ground(DVec2::splat(1024.0)), 1.0, SIZE), without(&[], 0.0));
     let [mut early, mut fresh] = [(); 2].map(|()| Studio::new(&gpu, terrain.clone(), SIZE, shaded(Shading::Plain)));
-    let corner = escarp::tiles::Area { first: UVec2::ONE, last: UVec2::ONE };
+    let corner = escarp_tiles::Area { first: UVec2::ONE, last: UVec2::ONE };
     let partial = crate::map::only(&terrain.snapshot(), &[corner]).into();
     escarp_quadtree::select(escarp_quadtree::Selection::new(partial, view, view, settings), &mut early.patches);
     early.offscreen.draw(&early.patches, &view).unwrap();
