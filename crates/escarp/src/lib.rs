@@ -18,7 +18,7 @@ mod tour;
 mod world;
 
 #[cfg(feature = "import")]
-pub use baking::WorldRows;
+pub use baking::{Inputs, WorldRows};
 pub use camera_path::{CameraPath, Pose};
 pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;

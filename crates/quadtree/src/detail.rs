@@ -7,7 +7,7 @@ use crate::switches::VERTEX_SKIPPING;
 use crate::{Aabb, KeptPatch, Patch, Run, Settings, Sphere, View};
 
 /// A smaller pixel error than this is taken as this, which keeps every radius finite.
-const LEAST_PIXEL_ERROR: f32 = 1e-6;
+pub(crate) const LEAST_PIXEL_ERROR: f32 = 1e-6;
 /// An orthographic view is taken for one from far off at this strictness, where errors outweigh sizes.
 const ORTHOGRAPHIC_STRICTNESS: f32 = 2048.0;
 /// A block's side is at most this share of its distance, and at most this share of the picture's shorter side.

@@ -121,8 +121,12 @@ pub struct Look {
     pub debug_view: Option<DebugView>,
     /// The most bytes of GPU memory for heights, surface maps and light, over all views. Less lowers detail, down to
     /// what 4 MB and 8 MB more for each view hold. The layers' textures come on top.
+    ///
+    /// Under the default, 320 MiB, heights take what the pixel error needs, up to 260 MiB. Any other value is kept to.
     pub memory_budget: u64,
 }
+
+pub(crate) const DEFAULT_BUDGET: u64 = 320 << 20;
 
 impl Default for Look {
     fn default() -> Self {
@@ -135,7 +139,7 @@ impl Default for Look {
             clouds: 0.4,
             edge_mist: true,
             debug_view: None,
-            memory_budget: 320 << 20,
+            memory_budget: DEFAULT_BUDGET,
         }
     }
 }

@@ -11,5 +11,5 @@ pub use error::Error;
 #[cfg(feature = "http")]
 pub use pack::HttpOptions;
 pub use pack::{Pack, PackError, PackFault, ReadAt, is_pack, is_url, packed_height, without_secrets};
-pub use store::{Counters, Readiness, Store, Urgency};
+pub use store::{Counters, DEFAULT_BUDGET, Readiness, Store, Urgency};
 pub use supply::Supply;

@@ -1,14 +1,16 @@
 //! Bakes a world into a pack.
 
 mod cache;
+mod inputs;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use cache::cached;
 use escarp_heightmap::{Band, Bands, Export};
 use escarp_material::Overlay;
 use escarp_stream::{Bake, Rows};
 use escarp_tiles::{Layout, Mark};
+pub use inputs::Inputs;
 
 use crate::metadata::Metadata;
 use crate::terrain::{HoleMask, Pictures, landscape};
@@ -20,8 +22,6 @@ pub struct WorldRows {
     /// Their size, where they lie, and what had to be assumed.
     pub bands: Bands,
     changes: Changes,
-    /// The files that the edits were made on, if there are any edits.
-    base: Vec<PathBuf>,
 }
 
 struct Changes {
@@ -46,7 +46,6 @@ impl Changes {
 impl WorldRows {
     /// Writes them as a heightmap, as [`Bands::save`] does. `progress` is told how much is done, from 0 to 1.
     pub fn save(self, path: impl AsRef<Path>, mut progress: impl FnMut(f32)) -> Result<Export, Error> {
-        refuse_to_replace(path.as_ref(), &self.base)?;
         self.bands.save(path, |top, band| {
             let Rows { heights, marks } = self.changes.apply(top, std::mem::take(band))?;
             *band = Band { heights, holes: marks.map(|marks| marks.iter().map(|mark| mark.hole).collect()) };
@@ -76,8 +75,7 @@ impl World {
         };
         let layout = Layout::new(bands.size.into(), bands.cell.into())?;
         let mask = HoleMask::read(self, &layout, bands.georeference.as_ref())?;
-        let base = if edits.is_some() { self.files() } else { Vec::new() };
-        Ok(WorldRows { bands, base, changes: Changes { layout, mask, edits } })
+        Ok(WorldRows { bands, changes: Changes { layout, mask, edits } })
     }
 
     /// Writes a pack that streams this world: its heights, holes, edits, pictures and settings. Layers' textures stay
@@ -95,7 +93,8 @@ impl World {
         mut metadata: Metadata,
         progress: impl FnMut(f32) + Send,
     ) -> Result<Vec<String>, Error> {
-        refuse_to_replace(path, &self.files())?;
+        Inputs::new(self, [])
+.check_output(path)?;
         let mut rows = self.rows()?;
         let layout = rows.changes.layout;
         let Pictures { splat_maps, colour_map } = Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;
@@ -117,14 +116,5 @@ impl World {
         let (heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits) = Default::default();
         let settings = Self { heightmap, import, landscape, splat_maps, colour_map, hole_mask, edits, ..self.clone() };
         Ok(settings.to_document(path)?.to_string())
-    }
-}
-
-fn refuse_to_replace(path: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
-    let is_path =
-        |input: &PathBuf| path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|it| it == path));
-    match inputs.iter().any(is_path) {
-        true => Err(Error::Value(format!("{} is being read, so it cannot be written too", path.display()))),
-        false => Ok(()),
     }
 }

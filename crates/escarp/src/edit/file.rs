@@ -137,7 +137,7 @@ impl Edits {
             && self.tiles.iter().all(is_sound)
     }
 
-    fn check_layout(&self, layout: &Layout) -> Result<(), Error> {
+    pub(super) fn check_layout(&self, layout: &Layout) -> Result<(), Error> {
         let is_same =
             layout.size() == self.size.into() && (layout.cell() / glam::DVec2::from(self.cell) - 1.0).length() < 1e-6;
         self.need(is_same, || {
@@ -182,7 +182,9 @@ impl Edits {
 impl Terrain {
     /// All that has been edited since it was loaded, with any edits that were applied to it.
     pub fn edits(&self) -> Edits {
-        let (layout, history) = (self.as_ref().pyramid.layout(), self.shared.history.lock());
+        // A copy, so that saving in the background holds up no brush.
+        let changed = self.shared.history.lock().changed.clone();
+        let layout = self.as_ref().pyramid.layout();
         let differences = |(&[z, x], Changed { base, now }): (&[u32; 2], &Changed)| {
             let within = Area::of_size(own_area(layout, TileId { level: 0, at: UVec2::new(x, z) }).size()).iter();
             let differing = within.filter(|&at| (base.heights[at], base.mark(at)) != (now.heights[at], now.mark(at)));
@@ -195,7 +197,7 @@ impl Terrain {
             };
             TileEdits { at: [x, z], samples: differing.map(sample).collect() }
         };
-        let tiles = history.changed.iter().map(differences).filter(|tile| !tile.samples.is_empty()).collect();
+        let tiles = changed.iter().map(differences).filter(|tile| !tile.samples.is_empty()).collect();
         Edits { size: layout.size().into(), cell: layout.cell().into(), probes: self.probes(), tiles, path: None }
     }
 

@@ -15,17 +15,17 @@ pub(super) type ByTile<T> = BTreeMap<[u32; 2], T>;
 pub(super) type UndoStep = ByTile<Arc<Tile>>;
 
 /// A finest tile that has been edited.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Changed {
     pub base: Arc<Tile>,
     pub now: Arc<Tile>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct History {
     pub(super) changed: ByTile<Changed>,
     pub(super) redo: Vec<UndoStep>,
-    undo: VecDeque<UndoStep>,
+    pub(super) undo: VecDeque<UndoStep>,
     undo_bytes: usize,
 }
 

@@ -2,6 +2,7 @@
 
 mod brush;
 mod file;
+mod handover;
 mod history;
 mod road;
 

@@ -21,7 +21,9 @@ const BYTES_A_SAMPLE: u64 = 8;
 /// How a terrain may use memory, disk and threads.
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {
-    /// The most bytes that streamed tiles may take: 256 MiB by default. A landscape that needs more is made on demand.
+    /// The most bytes that streamed tiles may take. A landscape that needs more is made on demand.
+    ///
+    /// The default, 256 MiB, stretches as far as 1 GiB before it lowers detail. Any other value is kept to.
     pub memory_budget: usize,
     /// Where a heightmap that needs more than the budget is baked to, once and then whenever it changes. With no
     /// folder, nothing is written, and it is read into memory whole.
@@ -34,7 +36,7 @@ pub struct LoadOptions<'a> {
 
 impl Default for LoadOptions<'_> {
     fn default() -> Self {
-        Self { memory_budget: 256 << 20, cache_folder: None, progress: &drop, scheduler: None }
+        Self { memory_budget: escarp_stream::DEFAULT_BUDGET, cache_folder: None, progress: &drop, scheduler: None }
     }
 }
 

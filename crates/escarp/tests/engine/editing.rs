@@ -266,3 +266,22 @@ fn a_mask_cuts_the_same_holes_in_memory_and_in_a_pack() {
         assert!(area.iter().zip(marks).all(|(at, mark)| mark.hole == hole.contains(at)));
     }
 }
+
+#[test]
+fn a_terrain_that_takes_over_edits_retraces_them_as_the_old_one_does() {
+    for (seed, factor) in [(1, 1.0), (2, 1.7)] {
+        let (old, rng) = (RANGE.terrain(&two_layers()), &mut Rng::with_seed(seed));
+        (0..6).for_each(|_| edit_at_random(&old, rng));
+        assert!(old.undo().unwrap() && old.undo().unwrap());
+        let new = streamed(&World { exaggeration: Some(factor), ..two_layers() }, 64 << 10);
+        new.take_over_edits(&old).unwrap();
+        for turn in 0..10 {
+ let step = if turn < 3 { Terrain::redo } else { Terrain::undo };
+            assert_eq!(step(&new).unwrap(), step(&old).unwrap());
+            let (found, expected) = (everything(&new), everything(&old));
+            assert!(found.marks == expected.marks);
+            assert!(found.heights.iter().zip(expected.heights).all(|(a, b)| (a - b * factor).abs() < 0.01));
+        }
+        assert!(new.edits().is_empty());
+    }
+}

@@ -397,3 +397,50 @@ fn a_moved_terrain_selects_what_it_did_before() {
             && terrain.set_position(DVec3::NAN).is_err()
     );
 }
+
+#[test]
+fn a_list_that_lacks_tiles_knows_what_error_it_draws() {
+    let mut overruns = 0;
+    for kilobytes in [700, 1500, 3000, 20_000] {
+        let (mut terrain, mut patches) = (streamed(&bare(), kilobytes), PatchList::default());
+        terrain.settings = without(&[Frustum, Horizon], 0.5);
+        for view in cameras(&RANGE, 5, PICTURE).take(3) {
+            let is_ready = terrain.select_settled(&view, &mut patches).is_ready();
+            let found = worst_pixel_error(&RANGE, &view, &patches.patches().collect::<Vec<_>>());
+            let said = f64::from(patches.pixel_error());
+            assert!(found.min(180.0) <= said && (!is_ready || said == 0.5), "{kilobytes} KB: {found}, not {said}");
+            overruns += usize::from(found > 0.5);
+        }
+    }
+    assert!(overruns >= 3);
+}
+
+#[test]
+fn the_default_budget_stretches_to_what_is_needed_and_no_other_does() {
+    struct Plain;
+    impl TileSource for Plain {
+        fn size(&self) -> UVec2 {
+            UVec2::splat(6401)
+        }
+        fn cell(&self) -> DVec2 {
+            DVec2::ONE
+        }
+        fn heights(&self, _: Window, out: &mut [f32]) -> Result<(), SourceError> {
+            out.fill(0.0);
+            Ok(())
+        }
+        fn height_range(&self) -> [f32; 2] {
+            [0.0; 2]
+        }
+        fn steepest(&self) -> f32 {
+            0.0
+        }
+    }
+    let terrain = Terrain::from_source(Plain, &bare(), &LoadOptions::default()).unwrap();
+    let (everything, usual) = (terrain.keep_loaded(DVec3::ZERO, 1e4), LoadOptions::default().memory_budget);
+    everything.wait().unwrap();
+    assert!(terrain.stream_counters().bytes > usual);
+    terrain.set_memory_budget(usual + 1);
+    eventually("the budget is kept to", || terrain.stream_counters().bytes <= usual + 1);
+    assert!(terrain.stream_counters().over_budget);
+}

@@ -1,5 +1,7 @@
 //! Opens a device, for programs that have none of their own.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use glam::UVec2;
 
 use crate::Error;
@@ -76,8 +78,14 @@ impl Gpu {
     }
 
     /// Blocks until everything submitted has been drawn.
+    ///
+    /// # Errors
+    /// [`Error::Lost`], if the device is lost meanwhile. Its `set_device_lost_callback` hears why.
     pub fn finish(&self) -> Result<(), Error> {
         profiling::scope!("wait for the GPU");
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| Error::Lost(error.to_string()))
+        // wgpu has no error for that: it calls the callback, and then panics.
+        let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        let waited = catch_unwind(wait).map_err(|_| Error::Lost("the device was lost".into()))?;
+        waited.map(drop).map_err(|error| Error::Lost(error.to_string()))
     }
 }

@@ -30,7 +30,7 @@ pub struct FrameTimes {
     /// From the submit until the GPU had finished.
     pub submit: Duration,
     /// On the GPU, in order. Uploads are in none of them. `None` unless [timing](crate::Compositor::set_timing) is
-    /// on and the device has timestamps.
+    /// on, and the device has timestamps and gave valid ones.
     pub passes: Option<Vec<PassTime>>,
 }
 
@@ -84,7 +84,7 @@ impl Timer {
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &read, 0, read.size());
         encoder.map_buffer_on_submit(&read.clone(), wgpu::MapMode::Read, .., move |_| {
             let ticks = read.get_mapped_range(..).ok().map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
-            *latest.lock().unwrap_or_else(PoisonError::into_inner) = ticks.map(|it| pass_times(&labels, &it, period));
+            *latest.lock().unwrap_or_else(PoisonError::into_inner) = ticks.and_then(|it| pass_times(&labels, &it, period));
         });
     }
 
@@ -94,18 +94,30 @@ impl Timer {
 }
 
 /// A tiling GPU starts a pass before the last has ended. The overlap counts once, for the earlier.
-fn pass_times(labels: &[&'static str], ticks: &[[u64; 2]], nanoseconds_a_tick: f32) -> Vec<PassTime> {
+///
+/// `None` if any timestamp is invalid. Metal gives 0 for one that it did not write, and all ones for one that failed.
+fn pass_times(labels: &[&'static str], ticks: &[[u64; 2]], nanoseconds_a_tick: f32) -> Option<Vec<PassTime>> {
     let mut busy_until = 0;
     let time = |(&label, &[start, end]): (&&'static str, &[u64; 2])| {
+        let is_valid = 0 < start && start <= end && end < u64::MAX && nanoseconds_a_tick.is_normal();
         let ticks = end.saturating_sub(start.max(busy_until));
         busy_until = busy_until.max(end);
-        PassTime { label, time: Duration::from_nanos((ticks as f64 * f64::from(nanoseconds_a_tick)) as u64) }
+        let time = Duration::from_nanos((ticks as f64 * f64::from(nanoseconds_a_tick)) as u64);
+        is_valid.then_some(PassTime { label, time })
     };
     labels.iter().zip(ticks).map(time).collect()
 }
 
 #[test]
 fn gaps_and_overlaps_between_passes_are_not_counted() {
-    let times = pass_times(&["a", "b", "c", "d"], &[[10, 20], [15, 50], [60, 61], [0, 0]], 2.0);
+    let times = pass_times(&["a", "b", "c", "d"], &[[10, 20], [15, 50], [60, 61], [70, 70]], 2.0).unwrap();
     assert_eq!(times.iter().map(|pass| pass.time.as_nanos()).collect::<Vec<_>>(), [20, 60, 2, 0]);
+}
+
+#[test]
+fn one_invalid_timestamp_leaves_a_frame_with_no_times() {
+    for invalid in [[0, 0], [0, 30], [30, 0], [30, 25], [30, u64::MAX], [u64::MAX; 2]] {
+        assert_eq!(pass_times(&["a", "b"], &[[10, 20], invalid], 1.0), None, "{invalid:?}");
+    }
+    assert_eq!(pass_times(&["a"], &[[10, 20]], 0.0), None);
 }

@@ -38,6 +38,7 @@ impl Views {
         if !self.split.is_for(wants.clone(), budget) {
             self.split = Split::new(device, surface, &Vec::from_iter(wants), budget, height_atlas::LEAST_BYTES);
             self.atlas.set_budget(self.split.heights);
+            self.atlas.may_stretch = budget == crate::look::DEFAULT_BUDGET;
         }
         self.states.iter_mut().zip(&self.split.shares).for_each(|(state, share)| state.adopt(share));
     }

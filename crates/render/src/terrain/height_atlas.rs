@@ -47,6 +47,8 @@ pub(crate) struct HeightAtlas {
     pub edition: u64,
     /// How many views share it.
     pub views: usize,
+    /// Whether its budget gives way before detail does.
+    pub may_stretch: bool,
     /// Slots along a side: now, as the budget allows, and as the device does.
     columns: u32,
     budget_columns: u32,
@@ -64,6 +66,7 @@ impl HeightAtlas {
             view: atlas(device, 1),
             edition: 0,
             views: 1,
+            may_stretch: false,
             columns: 1,
             budget_columns: FEWEST_COLUMNS,
             device_columns: (device.limits().max_texture_dimension_2d / SLOT_SIDE).min(1 << SLOT_BITS),
@@ -77,6 +80,13 @@ impl HeightAtlas {
     pub fn set_budget(&mut self, bytes: u64) {
         self.budget_columns =
             (bytes / SLOT_BYTES).isqrt().min(self.device_columns.into()).max(FEWEST_COLUMNS.into()) as u32;
+    }
+
+    /// Raises a budget that may stretch, by enough that the next few tiles will not raise it again.
+    pub fn stretch_for(&mut self, demand: usize) {
+        if self.may_stretch && demand > self.capacity() {
+            self.set_budget(demand as u64 * SLOT_BYTES * 3 / 2);
+        }
     }
 
     pub fn start_frame(&mut self) {

@@ -128,6 +128,7 @@ impl ResidentBlocks {
         self.pressure = None;
         if is_watched || tiles.clone().any(|id| !atlas.has(&selection.pyramid, id)) {
             let (demand, edition) = (atlas.demand_with(&selection.pyramid, tiles), atlas.edition);
+            atlas.stretch_for(demand);
             // A view that keeps to its share loses no detail for the others, which may never be drawn again.
             let own = || HashSet::from_iter(self.drawn.iter().flat_map(|&index| list.blocks()[index].tiles())).len();
             let answerable = if atlas.views > 1 { demand.min(own() * atlas.views) } else { demand };

@@ -22,6 +22,10 @@ use planning::{Haste, Pacing};
 use state::State;
 pub use status::{Counters, Readiness};
 
+/// The bytes for tiles, where nobody has chosen. Any other budget is kept to, but this one gives way before detail does.
+pub const DEFAULT_BUDGET: usize = 256 << 20;
+/// The most that needed tiles stretch it to.
+const STRETCHED_BUDGET: usize = 1 << 30;
 /// From this urgency up, a request is not ready without the tile.
 const NEEDED: f32 = 1.0;
 /// From this urgency up, a tile is loaded if there is room.
@@ -38,6 +42,11 @@ const OVERVIEW_TILES: u32 = 2;
 /// How much a tile is wanted: from 1 up it is needed, and from a half up it is worth loading early. It must be no
 /// less for a tile than for its children.
 pub type Urgency = Arc<dyn Fn(TileId, &Summary) -> f32 + Send + Sync>;
+
+/// The most that tiles may take under `budget`, if they are all needed.
+fn ceiling(budget: usize) -> usize {
+    if budget == DEFAULT_BUDGET { STRETCHED_BUDGET } else { budget }
+}
 
 struct Request {
     owner: Weak<()>,

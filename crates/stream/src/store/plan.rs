@@ -7,13 +7,15 @@ use std::sync::Arc;
 use escarp_tiles::{Pyramid, Summary, TileId};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
-use super::{NEEDED, Readiness, Urgency, WANTED};
+use super::{NEEDED, Readiness, Urgency, WANTED, ceiling};
 use crate::Error;
 
 /// A tile that is here counts as this much more urgent, so that two of equal worth do not take turns.
 const INCUMBENCY: f32 = 1.25;
 /// Tiles that nobody wants any more are kept in up to one part in so many of the budget, in case they do again.
 const SPARE_PARTS: usize = 16;
+/// A budget that has stretched leaves one part in so many of what is needed for what is merely wanted.
+const WANTED_PARTS: usize = 4;
 
 /// What a plan is made from.
 pub(super) struct Situation {
@@ -83,9 +85,10 @@ impl Situation {
             (self.pyramid.layout().top(), (0..self.requests.len()).map(|request| (request, NEEDED)).collect());
         planner.take(top, usize::MAX);
         let mut candidates = BinaryHeap::from([Candidate { id: top, rank: f32::INFINITY, requests: everyone }]);
-        let mut has_room = true;
+        let (mut has_room, most) = (true, ceiling(self.budget));
+        let mut room_for_wanted = self.budget;
         while let Some(Candidate { id, requests, rank }) = candidates.pop() {
-            has_room = has_room && planner.take(id, self.budget);
+            has_room = has_room && planner.take(id, if rank >= NEEDED { most } else { room_for_wanted });
             let tile = self.pyramid.tile(id).filter(|_| planner.taken.contains(&id));
             let failure = self.failure(id, &mut HashSet::default());
             for &(request, _) in requests.iter().filter(|(_, urgency)| *urgency >= NEEDED) {
@@ -99,6 +102,7 @@ impl Situation {
             }
             if rank >= NEEDED {
                 planner.plan.needed = planner.plan.tiles.len();
+                room_for_wanted = (planner.bytes + planner.bytes / WANTED_PARTS).clamp(self.budget, most);
             }
             for (index, summary) in tile.filter(|_| id.level > 0).iter().flat_map(|tile| tile.finer.iter().enumerate())
             {

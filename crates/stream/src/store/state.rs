@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::plan::{Plan, Situation};
 use super::planning::Haste;
-use super::{Counters, StoreState, Urgency};
+use super::{Counters, StoreState, Urgency, ceiling};
 use crate::{Error, Supply};
 
 /// A failed tile is tried again after the first of these, and then twice as long each time, up to the second.
@@ -157,7 +157,7 @@ impl StoreState {
         state.outage = Duration::ZERO;
         state.largest_tile = state.largest_tile.max(tile.bytes());
         let (mut pyramid, bytes) = (self.snapshot(), state.counters.bytes + tile.bytes());
-        if bytes > state.counters.budget || !state.planned.contains(&id) || !is_supported(&pyramid, id) {
+        if bytes > ceiling(state.counters.budget) || !state.planned.contains(&id) || !is_supported(&pyramid, id) {
             return;
         }
         state.shelf.remove(&id);

@@ -12,7 +12,7 @@ pub struct Counters {
     pub tiles: usize,
     /// What they take.
     pub bytes: usize,
-    /// The most that they may take.
+    /// The most that they may take. The default one stretches to hold those that are needed.
     pub budget: usize,
     /// Whether the budget leaves out tiles that are needed, so that detail is lower than was asked for.
     pub over_budget: bool,
