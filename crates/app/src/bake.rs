@@ -21,6 +21,6 @@ pub fn run(BakeArgs { out, world }: &BakeArgs) -> Result<()> {
     let is_pack = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("escarp"));
     ensure!(is_pack, "{}: the name of a pack must end in .escarp", out.display());
     let assumptions = world.world()?.bake(out, files::share_done())?;
-    assumptions.iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
+    assumptions.iter().for_each(files::warn);
     files::say(format!("Wrote {}: {}", out.display(), indicatif::DecimalBytes(out.metadata()?.len())))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use escarp::{CameraPath, Gpu, LoadOptions};
+use escarp::{CameraPath, Gpu, Inputs, LoadOptions};
 use escarp_benches::{Comparison, Plan, Report, Subject};
 
 use crate::device_errors::DeviceErrors;
@@ -85,10 +85,13 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
     let baseline = args.baseline.as_ref().map(Report::open).transpose()?;
     baseline.iter().try_for_each(|baseline| plan.check_baseline(baseline))?;
     let [json, page] = ["report.json", "report.html"].map(|name| args.out.join(name));
-    // Otherwise a regression would become the baseline, and pass the next time.
-    let is_json = |path: &PathBuf| path.canonicalize().ok() == json.canonicalize().ok();
-    ensure!(!args.baseline.iter().any(is_json), "{} is the baseline: give another --out", json.display());
-    files::check_can_write_in(&args.out)?;
+    let inputs = Inputs::new(&world, scene.source.inputs.iter().chain(&args.camera_path));
+    files::try_folder(&args.out, || {
+        // Otherwise a regression would become the baseline, and pass the next time.
+        let is_json = |path: &PathBuf| path.canonicalize().ok() == json.canonicalize().ok();
+        ensure!(!args.baseline.iter().any(is_json), "{} is the baseline: give another --out", json.display());
+        Ok(inputs.check_output(&json).and_then(|()| inputs.check_output(&page))?)
+    })?;
 
     let (cache, status) = (cache_folder(), files::status());
     let baking = |share: f32| status.set_message(format!("Baking: {:.0}%", share * 100.0));
@@ -103,7 +106,7 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
         },
         settings: scene.drawing.settings(),
         look: scene.look(&world),
-        size: scene.size,
+        size: scene.size(),
     };
     let gpu = Gpu::headless()?;
     let device_errors = DeviceErrors::of(&gpu);

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use escarp::World;
 use escarp::heightmap::{Export, ExportFormat};
+use escarp::{Inputs, World};
 
 use crate::files;
 use crate::import::ImportArgs;
@@ -17,6 +17,9 @@ pub struct ConvertArgs {
     /// The file to write: .tif, .png, .r16 or .r32
     #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
+    /// Replaces a .tif or .png that Escarp did not write
+    #[arg(long)]
+    force: bool,
     /// Edits to apply first. Only their heights and holes can be kept
     #[arg(long, value_name = "FILE")]
     edits: Option<PathBuf>,
@@ -31,13 +34,15 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     let mut world = World::from_inputs(&args.inputs)?;
     args.import.apply_to(&mut world.import);
     world.edits = args.edits.or(world.edits);
+    Inputs::new(&world, &args.inputs).check_output(&args.out)?;
+    if !args.force {
+        files::check_is_own(&args.out)?;
+    }
     // Edits were made on the ground as it is drawn, with its terraces smoothed.
-    world.import.keep_terraces |= world.edits.is_none() && world.pack().is_none();
+    world.import.keep_terraces |= world.edits.is_none() && world.heightmap.is_some() && world.pack().is_none();
     let rows = world.rows()?;
     let bands = &rows.bands;
-    for assumption in &bands.assumptions {
-        eprintln!("escarp: {assumption}");
-    }
+    bands.assumptions.iter().for_each(files::warn);
     let (size @ [width, height], cell, is_placed) = (bands.size, bands.cell, bands.georeference.is_some());
     let export = rows.save(&args.out, files::share_done())?;
     let [low, high] = export.range;

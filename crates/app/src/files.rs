@@ -3,10 +3,9 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use escarp::glam::UVec2;
-use image::ImageEncoder;
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use escarp::heightmap::is_own_export;
 
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     escarp_files::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
@@ -16,21 +15,36 @@ pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
-/// Tries it, and leaves the folder as it was, or absent.
-pub fn check_can_write_in(folder: &Path) -> Result<()> {
+/// Checks that files can be made in `folder`, and whatever else needs it to exist. Leaves it as it was, or absent.
+pub fn try_folder(folder: &Path, check: impl FnOnce() -> Result<()>) -> Result<()> {
     let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
     make_folder(folder)?;
-    let tried = tempfile::tempfile_in(folder).map(drop);
+    let tried = tempfile::tempfile_in(folder).with_context(|| format!("cannot write in {}", folder.display()));
+    let checked = tried.map(drop).and_then(|()| check());
     missing.into_iter().for_each(|made| drop(std::fs::remove_dir(made)));
-    tried.with_context(|| format!("cannot write in {}", folder.display()))
+    checked
+}
+
+/// Fails for a PNG or TIFF that Escarp did not write, which is more likely an input that was named by mistake.
+pub fn check_is_own(path: &Path) -> Result<()> {
+    let is_picture =
+        path.extension().is_some_and(|it| ["png", "tif", "tiff"].iter().any(|kind| it.eq_ignore_ascii_case(kind)));
+    let is_foreign = is_picture && path.metadata().is_ok_and(|file| file.len() > 0) && !is_own_export(path);
+    ensure!(!is_foreign, "{} was not written by Escarp: give another name, or --force to replace it", path.display());
+    Ok(())
 }
 
 /// `pixels` are sRGB, top row first. Their alpha is dropped.
 pub fn write_png(path: &Path, size: UVec2, pixels: &[[u8; 4]]) -> Result<()> {
     let colours: Vec<_> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
     write(path, |file| {
-        let encoder = PngEncoder::new_with_quality(file, CompressionType::Fast, FilterType::Adaptive);
-        Ok(encoder.write_image(colours.as_flattened(), size.x, size.y, image::ExtendedColorType::Rgb8)?)
+        let mut encoder = png::Encoder::new(file, size.x, size.y);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        encoder.add_text_chunk("Software".into(), "Escarp".into())?;
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(colours.as_flattened())?;
+        Ok(writer.finish()?)
     })
 }
 
@@ -43,10 +57,19 @@ pub fn write_pfm(path: &Path, size: UVec2, values: &[f32]) -> Result<()> {
     })
 }
 
-/// The first of `stem-1.extension`, `stem-2.extension`... that the working folder does not hold.
-pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
-    let mut names = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
-    names.find(|name| !name.exists()).unwrap_or_default()
+/// The first of `stem-1.extension`, `stem-2.extension`... that does not exist.
+pub fn unused_name(stem: impl AsRef<Path>, extension: &str) -> PathBuf {
+    let name = |number: u64| {
+        let mut name = stem.as_ref().as_os_str().to_owned();
+        name.push(format!("-{number}.{extension}"));
+        PathBuf::from(name)
+    };
+    (1..).map(name).find(|name| !name.exists()).unwrap_or_default()
+}
+
+/// Prints a line to the standard error, if the terminal is still there.
+pub fn warn(line: impl std::fmt::Display) {
+    _ = writeln!(std::io::stderr(), "escarp: {line}");
 }
 
 /// Prints a line. A reader that has gone, as `head` does, is no failure, where `println!` would panic.

@@ -26,11 +26,17 @@ pub struct GenerateArgs {
     /// The GeoTIFF to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Replaces a file that Escarp did not write
+    #[arg(long)]
+    force: bool,
 }
 
 pub fn run(args: &GenerateArgs) -> Result<()> {
     let is_geotiff = matches!(ExportFormat::of(&args.out), Ok(ExportFormat::GeoTiff));
     ensure!(is_geotiff, "{}: a landscape is written as GeoTIFF, so name it .tif", args.out.display());
+    if !args.force {
+        files::check_is_own(&args.out)?;
+    }
     let generate = if args.island { Landscape::island } else { Landscape::new };
     let landscape = generate(args.seed, args.size, args.cell_size)?;
     let [width, height] = args.size;

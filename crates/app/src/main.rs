@@ -75,7 +75,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("escarp: {error:#}");
+            files::warn(format!("{error:#}"));
             if error.is::<bench::Regression>() { ExitCode::from(3) } else { ExitCode::FAILURE }
         }
     }

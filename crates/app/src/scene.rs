@@ -17,11 +17,11 @@ use crate::import::{ImportArgs, dimensions};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct SceneArgs {
-    /// The picture's width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
-    pub size: UVec2,
+    /// The picture's width and height in pixels [default: 1280x720, which for a window is in points]
+    #[arg(long, value_name = "WxH", value_parser = picture_size)]
+    pub size: Option<UVec2>,
     /// The most memory for tiles, and again for the GPU's maps. A heightmap that needs more is baked to the user's
-    /// cache folder, and streamed [default: 256 for tiles, 320 for maps]
+    /// cache folder, and streamed [default: 256 for tiles and 320 for maps, or more if the pixel error needs it]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     memory_budget: Option<u32>,
     #[command(flatten)]
@@ -144,6 +144,10 @@ impl SceneArgs {
         self.source.world()
     }
 
+    pub fn size(&self) -> UVec2 {
+        self.size.unwrap_or(UVec2::new(1280, 720))
+    }
+
     pub fn budget(&self) -> usize {
         self.memory_budget.map_or(LoadOptions::default().memory_budget, |megabytes| (megabytes as usize) << 20)
     }
@@ -170,7 +174,7 @@ impl SceneArgs {
         };
         drop(progress);
         terrain.settings = self.drawing.settings();
-        terrain.assumptions().iter().for_each(|assumption| eprintln!("escarp: {assumption}"));
+        terrain.assumptions().iter().for_each(files::warn);
         Ok(terrain)
     }
 }

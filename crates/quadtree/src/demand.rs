@@ -80,7 +80,8 @@ impl Demand {
         let first = id.child(index).at % 2 * (TILE_NODES / 2);
         let of_node = |at: UVec2| {
             let node = tile.nodes.get(at).filter(|node| node.bounds().cover < Cover::Empty)?;
-            let aabb = self.detail.node_aabb(NodeId { level: id.level + 1, at: id.at * TILE_NODES + at }, node.bounds());
+            let aabb =
+                self.detail.node_aabb(NodeId { level: id.level + 1, at: id.at * TILE_NODES + at }, node.bounds());
             let is_seen = self.frustum.classify(&aabb, self.frustum.planes()) != Visibility::Outside;
             let error = tile.finer[index].error.min(node.centre.error);
             let distance = self.detail.fixed_distance.filter(|_| self.pixel.is_some()).unwrap_or(aabb.nearest());

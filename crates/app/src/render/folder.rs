@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use escarp::Inputs;
 use serde_json::Value;
 
 use crate::files;
+
+const LIST: &str = "frames.json";
 
 /// An entry of frames.json.
 #[derive(serde::Serialize)]
@@ -29,16 +32,36 @@ pub struct Report {
     pub tile_bytes: usize,
     pub failed_tiles: usize,
     pub over_budget: bool,
+    pub pixel_error: f32,
 }
 
 pub fn picture_path(folder: &Path, index: usize) -> PathBuf {
     folder.join(format!("{index:04}.png"))
 }
 
+/// Fails if a run of `count` pictures would replace or remove one of its `inputs` or, unless it is `forced` to, a
+/// picture that Escarp did not write.
+pub fn check_replaces_nothing(folder: &Path, count: usize, inputs: &Inputs, forced: bool) -> Result<()> {
+    files::try_folder(folder, || {
+        let list = folder.join(LIST);
+        inputs.check_output(&list)?;
+        let earlier = pictures_listed_in(&list).unwrap_or(0);
+        for index in 0..count.max(earlier) {
+            let picture = picture_path(folder, index);
+            inputs.check_output(&picture)?;
+            inputs.check_output(&picture.with_extension("pfm"))?;
+            if !forced && index >= earlier {
+                files::check_is_own(&picture)?;
+            }
+        }
+        Ok(())
+    })
+}
+
 /// Writes frames.json, and removes what is left of the run that the last one told of, which would pass for part of
 /// this one.
 pub fn write_reports(folder: &Path, reports: &[Report], has_depths: bool) -> Result<()> {
-    let list = folder.join("frames.json");
+    let list = folder.join(LIST);
     let earlier = pictures_listed_in(&list).unwrap_or(0);
     let pictures = (reports.len()..earlier).map(|index| picture_path(folder, index));
     let fresh_depths = if has_depths { reports.len() } else { 0 };

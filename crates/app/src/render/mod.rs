@@ -5,11 +5,11 @@ mod folder;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use escarp::{CameraPath, Flight, Gpu, Offscreen, PatchList, Pose, Terrain, View, World};
+use anyhow::{Context, Result, ensure};
+use escarp::{CameraPath, Flight, Gpu, Inputs, Offscreen, PatchList, Pose, Terrain, View, World};
 use indicatif::ProgressIterator;
 
-use self::folder::{Report, picture_path, write_reports};
+use self::folder::{Report, check_replaces_nothing, picture_path, write_reports};
 use crate::device_errors::DeviceErrors;
 use crate::files;
 use crate::populace::Populace;
@@ -43,18 +43,31 @@ pub struct RenderArgs {
     /// The flight's length, at 30 pictures a second unless --fps is given [default: the path's own]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = within(0.001, 86_400.0))]
     duration: Option<f32>,
+    /// Replaces pictures that Escarp did not write
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     scene: SceneArgs,
 }
 
 impl From<SceneArgs> for RenderArgs {
     fn from(scene: SceneArgs) -> Self {
-        Self { out: None, camera_path: None, depth: false, repeat: None, fps: None, video: None, duration: None, scene }
+        Self {
+            out: None,
+            camera_path: None,
+            depth: false,
+            repeat: None,
+            fps: None,
+            video: None,
+            duration: None,
+            force: false,
+            scene,
+        }
     }
 }
 
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let (scene, size, (world, pack)) = (&args.scene, args.scene.size, args.scene.source.open()?);
+    let (scene, size, (world, pack)) = (&args.scene, args.scene.size(), args.scene.source.open()?);
     let path = args.camera_path.as_ref().map(CameraPath::open).transpose()?;
     let fps = args.fps.or((args.video.is_some() || args.duration.is_some()).then_some(VIDEO_FPS));
     let mut video = args.video.as_ref().zip(fps).map(|(file, fps)| Video::start(file, size, fps)).transpose()?;
@@ -66,28 +79,27 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let mut populace = Populace::new(&world, &terrain)?;
     let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
     let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
-    folder.map(files::make_folder).transpose()?;
+    let inputs = Inputs::new(&world, scene.source.inputs.iter().chain(&args.camera_path));
+    args.video.iter().try_for_each(|video| inputs.check_output(video))?;
+    if let Some(folder) = folder {
+        check_replaces_nothing(folder, poses.len(), &inputs, args.force)?;
+        files::make_folder(folder)?;
+    }
 
     let (mut patches, mut reports) = (offscreen.patch_list(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
-        // A flight can be sure to clear only ground that has loaded.
-        let pose = match &flight {
-            Some(flight) => {
-                let under_eye = terrain.keep_loaded(pose.eye, 0.0);
-                under_eye.wait().map_or(*pose, |()| flight.pose_at(pose.time.unwrap_or(0.0)))
-            }
-            None => *pose,
-        };
+        let pose = flight.as_ref().map_or(*pose, |flight| clear_of_the_ground(flight, &terrain, pose));
         let view = pose.view(fov, size)?;
         // The near plane can be fitted only to ground that has loaded.
         terrain.select_settled(&view, &mut patches);
-        terrain.take_errors().iter().for_each(|error| eprintln!("escarp: {error}"));
+        check_whole(&terrain, index)?;
         populace.update(&patches);
         let view = populace.fit(&terrain, view);
         offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
         let report = draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat);
         device_errors.check()?;
         reports.push(report?);
+        check_whole(&terrain, index)?;
         let pixels = offscreen.pixels()?;
         device_errors.check()?;
         video.as_mut().map(|video| video.add(&pixels)).transpose()?;
@@ -100,6 +112,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 
     folder.map(|folder| write_reports(folder, &reports, args.depth)).transpose()?;
     video.map(Video::finish).transpose()?;
+    tell_of_lowered_detail(&reports, terrain.settings.pixel_error);
     let places: Vec<_> =
         folder.into_iter().chain(args.video.as_deref()).map(|place| place.display().to_string()).collect();
     let (count, adapter) = (poses.len(), gpu.adapter.get_info().name);
@@ -108,6 +121,29 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         if count == 1 { "" } else { "s" },
         places.join(" and ")
     ))
+}
+
+/// A flight can be sure to clear only ground that has loaded.
+fn clear_of_the_ground(flight: &Flight, terrain: &Terrain, pose: &Pose) -> Pose {
+    let under_eye = terrain.keep_loaded(pose.eye, 0.0);
+    under_eye.wait().map_or(*pose, |()| flight.pose_at(pose.time.unwrap_or(0.0)))
+}
+
+/// Fails if any tile has, since coarser ground would stand in for it.
+fn check_whole(terrain: &Terrain, index: usize) -> Result<()> {
+    let failure = terrain.take_errors().into_iter().next();
+    failure.map_or(Ok(()), Err).with_context(|| format!("picture {index} cannot be drawn whole"))
+}
+
+fn tell_of_lowered_detail(reports: &[Report], asked: f32) {
+    let lowered = reports.iter().filter(|report| report.over_budget);
+    let Some(drawn) = lowered.clone().map(|report| report.pixel_error).reduce(f32::max) else { return };
+    let how = match drawn > asked {
+        true => format!("the error drawn is up to {drawn:.1} px, not {asked}"),
+        false => format!("colours and shadows are softer, though the error is within {asked} px"),
+    };
+    let (count, all) = (lowered.count(), reports.len());
+    files::warn(format!("the memory budget lowered detail in {count} of {all} pictures: {how}. Raise --memory-budget"));
 }
 
 /// The field of view, a pose for each picture, and any flight that they lie on.
@@ -174,5 +210,6 @@ fn draw(
         tile_bytes: stream.bytes,
         failed_tiles: stream.failing,
         over_budget: stream.over_budget || drawn.over_budget,
+        pixel_error: patches.pixel_error(),
     })
 }

@@ -7,11 +7,12 @@ use escarp::glam::UVec2;
 use escarp::{Gpu, RenderError, wgpu};
 use wgpu::CurrentSurfaceTexture;
 use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
-use winit::dpi::PhysicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use crate::device_errors::DeviceErrors;
+use crate::scene::SceneArgs;
 
 pub struct Display {
     pub window: Arc<Window>,
@@ -26,17 +27,19 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn open(event_loop: &ActiveEventLoop, size: UVec2) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, args: &SceneArgs) -> Result<Self> {
         // X11 has 16 bits for a side, and no screen is near that.
-        let wanted = size.min(UVec2::splat(u16::MAX.into()) / 2);
-        let attributes =
-            Window::default_attributes().with_title("Escarp").with_inner_size(PhysicalSize::new(wanted.x, wanted.y));
+        let UVec2 { x, y } = args.size().min(UVec2::splat(u16::MAX.into()) / 2);
+        // The usual size is in points, or a dense screen would halve it.
+        let size: Size =
+            if args.size.is_some() { PhysicalSize::new(x, y).into() } else { LogicalSize::new(x, y).into() };
+        let attributes = Window::default_attributes().with_title("Escarp").with_inner_size(size);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let handle = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
         let surface = instance.create_surface(window.clone()).map_err(|_| RenderError::NoAdapter)?;
         let gpu = Gpu::open(&instance, Some(&surface))?;
-        gpu.check_size(size)?;
+        gpu.check_size(args.size())?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         // egui prefers a format that is not sRGB, and a screenshot needs eight bits a channel.
         let wanted = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb];

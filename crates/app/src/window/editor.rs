@@ -1,14 +1,9 @@
-//! The brushes, and the care of what they have changed.
-
-use std::path::PathBuf;
+//! The brushes.
 
 use anyhow::Result;
 use egui::{Slider, Ui};
 use escarp::glam::{DVec2, DVec3, Vec3Swizzles};
 use escarp::{Brush, Edit, Terrain, View};
-
-use super::stage::Scene;
-use crate::files;
 
 /// In a second, raising or lowering moves the ground by this share of the brush's radius.
 const DIGGING_RATE: f32 = 0.5;
@@ -147,40 +142,4 @@ impl Editor {
 
 fn cell(terrain: &Terrain) -> f64 {
     terrain.snapshot().cell().max_element()
-}
-
-/// What to do with unsaved edits.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
-    Save,
-    Discard,
-    Cancel,
-}
-
-/// Shows the question, and returns the answer once there is one.
-pub fn ask_about_edits(context: &egui::Context) -> Option<Answer> {
-    let answers = [("Save (Enter)", Answer::Save), ("Discard (D)", Answer::Discard), ("Cancel (Esc)", Answer::Cancel)];
-    let question = |ui: &mut Ui| {
-        ui.label("The terrain has edits that are not saved.");
-        let button = |ui: &mut Ui, (label, answer)| ui.button(label).clicked().then_some(answer);
-        ui.horizontal(|ui| answers.map(|answer| button(ui, answer)).into_iter().flatten().next()).inner
-    };
-    egui::Modal::new(egui::Id::unique("unsaved edits")).show(context, question).inner
-}
-
-impl Scene {
-    pub fn has_unsaved_edits(&self) -> bool {
-        self.terrain.revision() != self.saved_revision
-    }
-
-    /// Saves to the file that the edits came from, or else to a new one, and says which.
-    pub fn save_edits(&mut self) -> Result<PathBuf> {
-        let known = self.world.edits.clone().or(self.args.source.edits.clone());
-        let (path, revision) =
-            (known.unwrap_or_else(|| files::unused_name("escarp", "edits")), self.terrain.revision());
-        self.terrain.edits().save(&path)?;
-        (self.args.source.edits, self.world.edits) = (Some(path.clone()), Some(path.clone()));
-        self.saved_revision = revision;
-        Ok(path)
-    }
 }

@@ -1,25 +1,36 @@
 //! The flythrough window.
 
+mod adjustments;
 mod display;
 mod editor;
 mod inspector;
 mod overlay;
 mod panel;
 mod pilot;
+mod question;
 mod readouts;
+mod recovery;
+mod scene;
 mod stage;
 mod viewer;
 
-use anyhow::{Result, bail};
-use escarp::{Terrain, World};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::scene::SceneArgs;
 use crate::{files, render};
-use viewer::Viewer;
+use recovery::Recovery;
+use scene::Loaded;
+use viewer::{Flow, Viewer};
+
+/// How long the window has to close after a signal.
+const GRACE: Duration = Duration::from_secs(3);
 
 pub fn run(args: SceneArgs) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
@@ -31,18 +42,33 @@ pub fn run(args: SceneArgs) -> Result<()> {
     };
     // Bad input is refused before a window appears.
     let (world, pack) = args.source.open()?;
-    let terrain = stage::load_terrain(&args, &world, pack, false)?;
-    let mut app = App { waiting: Some((args, world, terrain)), viewer: None, outcome: Ok(()) };
-    if let Err(error) = event_loop.run_app(&mut app) {
-        bail!("the window system failed: {error}");
-    }
+    let loaded = Loaded::new(args, world, pack, false)?;
+    let recovery = Recovery::start();
+    close_on_signals(recovery.clone(), event_loop.create_proxy())?;
+
+    let mut app = App { waiting: Some(loaded), viewer: None, recovery, outcome: Ok(()) };
+    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
+    app.recovery.close();
+    ran.map_err(|_| anyhow!("the window was lost"))?.context("the window system failed")?;
     app.outcome
+}
+
+/// The work is saved from the signal's own thread, since the window's may be stuck in a driver.
+fn close_on_signals(recovery: Recovery, event_loop: EventLoopProxy<()>) -> Result<()> {
+    let close = move || {
+        recovery.close();
+        _ = event_loop.send_event(());
+        std::thread::sleep(GRACE);
+        std::process::exit(1);
+    };
+    ctrlc::set_handler(close).context("cannot listen for signals")
 }
 
 struct App {
     /// What to show, until there is a window to show it in.
-    waiting: Option<(SceneArgs, World, Terrain)>,
+    waiting: Option<Loaded>,
     viewer: Option<Viewer>,
+    recovery: Recovery,
     outcome: Result<()>,
 }
 
@@ -55,26 +81,31 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((args, world, terrain)) = self.waiting.take() else { return };
-        match Viewer::open(event_loop, args, world, terrain) {
+        let Some(loaded) = self.waiting.take() else { return };
+        match Viewer::open(event_loop, loaded, self.recovery.clone()) {
             Ok(viewer) => self.viewer = Some(viewer),
             Err(error) => self.stop(event_loop, Err(error)),
         }
     }
 
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        self.stop(event_loop, Err(anyhow!("stopped by a signal")));
+    }
+
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match self.viewer.as_mut().map(|viewer| viewer.handle(&event)) {
-            Some(Ok(viewer::Flow::Quit)) => self.stop(event_loop, Ok(())),
-            Some(Err(error)) => self.stop(event_loop, Err(error)),
-            Some(Ok(viewer::Flow::Continue)) | None => {}
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        // winit panics on a window that has been destroyed, and egui on a device that has been lost.
+        match catch_unwind(AssertUnwindSafe(|| viewer.handle(&event))).unwrap_or_else(|_| Err(viewer.failure())) {
+            Ok(Flow::Continue) => {}
+            Ok(Flow::Quit) => self.stop(event_loop, Ok(())),
+            Err(error) => self.stop(event_loop, Err(error)),
         }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the window system is still there.
-        if let Some(mut viewer) = self.viewer.take() {
-            viewer.stop_recording();
-            viewer.rescue_edits();
+        if let Some(viewer) = self.viewer.take() {
+            viewer.close();
         }
     }
 }

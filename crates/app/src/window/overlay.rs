@@ -9,6 +9,8 @@ use super::display::Display;
 
 pub struct Overlay {
     input: egui_winit::State,
+    /// What has happened since the last frame that was drawn.
+    gathered: egui::RawInput,
     painter: egui_wgpu::Renderer,
     picture: Option<egui::TextureId>,
 }
@@ -27,6 +29,7 @@ impl Overlay {
         );
         Self {
             input,
+            gathered: Default::default(),
             painter: egui_wgpu::Renderer::new(&display.gpu.device, display.format, Default::default()),
             picture: None,
         }
@@ -50,10 +53,15 @@ impl Overlay {
         consumed && (!matches!(event, WindowEvent::KeyboardInput { .. }) || self.input.egui_ctx().text_edit_focused())
     }
 
+    /// Call straight after the window's events. winit panics if it is asked about a window that has gone since.
+    pub fn gather_input(&mut self, window: &Window) {
+        self.gathered.append(self.input.take_egui_input(window));
+    }
+
     /// Lays out `ui` and draws it over `target`, in a submission of its own.
     pub fn draw(&mut self, display: &Display, target: &wgpu::TextureView, ui: impl FnMut(&egui::Context)) {
         let (Gpu { device, queue, .. }, context) = (&display.gpu, self.input.egui_ctx().clone());
-        let mut output = context.run_pass(self.input.take_egui_input(&display.window), ui);
+        let mut output = context.run_pass(std::mem::take(&mut self.gathered), ui);
         self.input.handle_platform_output(&display.window, output.platform_output);
         for (id, changes) in &output.textures_delta.set {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, *id, change));

@@ -21,10 +21,12 @@ const MARGIN: f32 = 8.0;
 const FRAMES_PLOTTED: usize = 240;
 /// The plot reaches this many times its fastest frame.
 const PLOTTED_RANGE: f64 = 5.0;
+/// Times that have not come after so many frames are invalid.
+const FRAMES_TO_TIME: u32 = 10;
 const KEYS: &str = "Drag to look. W A S D move, E and Q rise and sink, Shift sprints, and the wheel sets the speed.\n\
     F walk or fly, T tour, V debug view, G freeze culling, I inspect the frame, P screenshot, \
     R record a path, Ctrl+S save, \
-    B next brush (then the left button edits and the right one looks), Ctrl+Z undo, Ctrl+Y redo, \
+    B next brush (then the left button edits and the right one looks), Ctrl+Z undo, Ctrl+Shift+Z redo, \
     H hide this, Esc quit.\nDrop a file on the window to open it.";
 
 /// What the last frame cost.
@@ -43,6 +45,7 @@ pub struct Panel {
     pub hidden: bool,
     /// Whether the GPU's times are on show. Taking them slows the frame.
     pub wants_times: bool,
+    frames_timed: u32,
     /// Where the room beside it starts.
     pub right: f32,
     /// The latest news, and whether it is bad.
@@ -67,7 +70,7 @@ impl Panel {
         (pilot, editor, mut inspector): (&mut Pilot, &mut Editor, Option<&mut Inspector>),
     ) -> Option<Action> {
         let mut action = None;
-        self.wants_times = false;
+        self.frames_timed = if std::mem::take(&mut self.wants_times) { self.frames_timed.saturating_add(1) } else { 0 };
         // Under two names, it has a width for each.
         let window = egui::Window::new(if frame.paused { "Inspector" } else { "Escarp" }).title_bar(false);
         let window = window.default_pos([MARGIN; 2]).default_width(250.0).resizable(false).movable(!frame.paused);
@@ -82,9 +85,10 @@ impl Panel {
                     inspector.list(ui);
                 } else {
                     self.counters(ui, frame);
-                    streaming(ui, stage.scene.terrain.stream_counters(), frame.drawn);
+                    streaming(ui, stage.scene.terrain.stream_counters(), frame);
                     camera(ui, stage, pilot);
-                    self.wants_times = !ui.collapsing("GPU time", |ui| gpu_time(ui, stage, frame)).fully_closed();
+                    let is_overdue = self.frames_timed > FRAMES_TO_TIME || !frame.has_timestamps;
+                    self.wants_times = !ui.collapsing("GPU time", |ui| gpu_time(ui, stage, is_overdue)).fully_closed();
                 }
                 ui.collapsing("Drawing", |ui| drawing(ui, &mut stage.scene.args.drawing));
                 ui.collapsing("World", |ui| self.world(ui, stage));
@@ -165,24 +169,22 @@ impl Panel {
     }
 }
 
-fn streaming(
-    ui: &mut Ui,
-    StreamCounters { tiles, bytes, waiting, over_budget, .. }: StreamCounters,
-    drawn: DrawCounters,
-) {
+fn streaming(ui: &mut Ui, StreamCounters { tiles, bytes, waiting, over_budget, .. }: StreamCounters, frame: &Frame) {
     if tiles > 0 {
         ui.label(format!("{tiles} tiles in {} MB, {waiting} to come", bytes >> 20));
     }
-    if over_budget || drawn.over_budget {
-        ui.colored_label(ui.visuals().warn_fg_color, "The memory budget is lowering detail");
+    if over_budget || frame.drawn.over_budget {
+        let error = frame.patches.pixel_error();
+        let warning = format!("The memory budget is lowering detail: the error is up to {error:.1} px");
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
     }
     ui.separator();
 }
 
-fn gpu_time(ui: &mut Ui, stage: &Stage, frame: &Frame) {
+fn gpu_time(ui: &mut Ui, stage: &Stage, is_overdue: bool) {
     match stage.scene.compositor.pass_times() {
         Some(passes) => readouts::pass_times(ui, &passes),
-        None => drop(ui.label(if frame.has_timestamps { "Measuring…" } else { readouts::NO_TIMESTAMPS })),
+        None => drop(ui.label(if is_overdue { readouts::NO_TIMESTAMPS } else { "Measuring…" })),
     }
 }
 

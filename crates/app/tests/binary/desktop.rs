@@ -21,24 +21,29 @@ impl Drop for Process {
 
 pub struct Desktop {
     app: Process,
-    _server: Process,
+    server: Process,
     display: String,
     window: String,
+    log: String,
     pub folder: Folder,
 }
 
 impl Desktop {
     /// Returns once the window has drawn a frame.
     pub fn open(line: &str) -> Self {
+        Self::open_in(Folder::new(), line)
+    }
+
+    pub fn open_in(folder: Folder, line: &str) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24".split(' '));
         let mut server =
             Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("scripts/setup installs Xvfb"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let (display, folder) = (format!(":{number}"), Folder::new());
-        let log = File::create(folder.path("log")).unwrap();
-        let app = folder.command(line).env("DISPLAY", &display).stdout(log.try_clone().unwrap()).stderr(log).spawn();
-        let mut desktop = Self { app: Process(app.unwrap()), _server: server, display, window: String::new(), folder };
+        let (display, log) = (format!(":{number}"), format!("log-{}", server.0.id()));
+        let file = File::create(folder.path(&log)).unwrap();
+        let app = folder.command(line).env("DISPLAY", &display).stdout(file.try_clone().unwrap()).stderr(file).spawn();
+        let mut desktop = Self { app: Process(app.unwrap()), server, display, window: String::new(), log, folder };
         desktop.window = desktop.wait_for("a window", || {
             let found = desktop.xdotool("search --name ^Escarp:").output().expect("scripts/setup installs xdotool");
             String::from_utf8_lossy(&found.stdout).lines().next().map(String::from)
@@ -62,7 +67,7 @@ impl Desktop {
 
     /// All that the app has printed.
     pub fn log(&self) -> String {
-        String::from_utf8(self.folder.read("log")).unwrap()
+        String::from_utf8(self.folder.read(&self.log)).unwrap()
     }
 
     #[track_caller]
@@ -110,8 +115,36 @@ impl Desktop {
 
     pub fn quit_with(&mut self, keys: &str) -> ExitStatus {
         self.act(&format!("key {keys}"));
-        poll(|| self.app.0.try_wait().unwrap()).expect("Esc quits")
+        self.wait_for_exit()
     }
+
+    pub fn wait_for_exit(&mut self) -> ExitStatus {
+        poll(|| self.app.0.try_wait().unwrap()).expect("the app ends")
+    }
+
+    pub fn signal(&self, name: &str) {
+        signal(&self.app, name);
+    }
+
+    pub fn stop_server(&self) {
+        signal(&self.server, "TERM");
+    }
+
+    pub fn set_keyboard(&self, layout: &str) {
+        stdout(Command::new("setxkbmap").arg(layout).env("DISPLAY", &self.display));
+    }
+
+    /// With a brush, raises the ground at a point of the window, and waits for the title to show it.
+    #[track_caller]
+    pub fn stroke(&self, x: u32, y: u32) {
+        self.act(&format!("mousemove --window WINDOW {x} {y} sleep 0.3 mousedown 1"));
+        self.wait_for("an edit", || self.act("getwindowname WINDOW").contains("* (fly, raise)").then_some(()));
+        self.act("sleep 0.2 mouseup 1");
+    }
+}
+
+fn signal(process: &Process, name: &str) {
+    stdout(Command::new("sh").args(["-c", &format!("kill -s {name} {}", process.0.id())]));
 }
 
 fn poll<T>(mut found: impl FnMut() -> Option<T>) -> Option<T> {

@@ -7,13 +7,17 @@ mod commands;
 mod desktop;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
+mod outputs;
 mod packs;
+#[cfg(target_os = "linux")]
+mod recovery;
 #[cfg(target_os = "linux")]
 mod window;
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::rc::Rc;
 
 use tempfile::TempDir;
 
@@ -31,11 +35,12 @@ fn cone_height(x: f64, z: f64) -> f64 {
 }
 
 /// A working folder that holds `cone.png` and `world.toml`.
-struct Folder(TempDir);
+#[derive(Clone)]
+struct Folder(Rc<TempDir>);
 
 impl Folder {
     fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
+        let folder = Self(tempfile::tempdir().unwrap().into());
         let sample = |x, z| image::Luma([(cone_height(f64::from(x * 10), f64::from(z * 10)) * 10.0).round() as u16]);
         image::ImageBuffer::from_fn(129, 129, sample).save(folder.path("cone.png")).unwrap();
         folder.write("world.toml", WORLD);
@@ -70,7 +75,8 @@ impl Folder {
     /// `escarp` with the words of `line`, and no display.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_escarp"));
-        command.args(line.split_whitespace()).current_dir(&self.0).env("XDG_RUNTIME_DIR", self.0.path());
+        command.args(line.split_whitespace()).current_dir(self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
+        command.env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }

@@ -47,9 +47,13 @@ fn a_pack_gives_the_picture_that_its_source_does_from_disk_a_server_and_the_cach
     let run_with_cache = |line: &str| stdout(folder.command(line).env("XDG_CACHE_HOME", folder.path("cache")));
     run_with_cache(&format!("render land.toml {DRAW} --shading plain --out roomy"));
     assert!(!folder.path("cache/escarp").exists());
-    run_with_cache(&format!("render land.toml {DRAW} --shading plain --memory-budget 1 --out starved"));
+    let mut starved =
+        folder.command(&format!("render land.toml {DRAW} --shading plain --memory-budget 1 --out starved"));
+    let said = String::from_utf8(starved.env("XDG_CACHE_HOME", folder.path("cache")).output().unwrap().stderr).unwrap();
     let report: serde_json::Value = serde_json::from_slice(&folder.read("starved/frames.json")).unwrap();
     assert!(report[0]["over_budget"] == true && report[0]["tile_bytes"].as_u64() <= Some(1 << 20), "{report}");
+    let drawn = report[0]["pixel_error"].as_f64().unwrap();
+    assert!(drawn > 2.0 && said.contains(&format!("up to {drawn:.1} px")), "{said}");
     assert_eq!(folder.list("cache/escarp").len(), 1);
 }
 
@@ -68,7 +72,7 @@ fn a_pack_is_opened_once_and_is_not_baked_again_or_converted() {
 }
 
 #[test]
-fn a_damaged_tile_is_named_and_stood_in_for_and_a_cut_off_pack_is_refused() {
+fn a_pack_that_is_damaged_or_cut_off_gives_no_picture() {
     let folder = landscape();
     folder.run("bake land.tif --preset relief --out land.escarp");
     let (mut bytes, draw) = (folder.read("land.escarp"), |name| {
@@ -77,11 +81,10 @@ fn a_damaged_tile_is_named_and_stood_in_for_and_a_cut_off_pack_is_refused() {
     folder.write("short.escarp", &bytes[..bytes.len() - 1]);
     bytes[5000] ^= 1;
     folder.write("damaged.escarp", bytes);
-    for (name, succeeds, message) in
-        [("damaged.escarp", true, "of level 0 is damaged"), ("short.escarp", false, "cut off")]
-    {
+    for (name, message) in [("damaged.escarp", "of level 0 is damaged"), ("short.escarp", "cut off")] {
         let (output, said) = Some(draw(name)).map(|it| (it.status, String::from_utf8(it.stderr).unwrap())).unwrap();
-        assert!(output.success() == succeeds && said.contains(name) && said.contains(message), "{said}");
+        assert!(output.code() == Some(1) && said.contains(name) && said.contains(message), "{said}");
+        assert!(!folder.path("out/0000.png").exists());
     }
 }
 

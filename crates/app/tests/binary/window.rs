@@ -172,6 +172,8 @@ fn it_saves_what_is_on_show_as_a_world_file() {
     let desktop = Desktop::open(&format!("{CONE} --shading plain --size 320x200 --exaggeration 2"));
     let saved = escarp::Terrain::open(desktop.folder.path(&desktop.save_with("ctrl+s"))).unwrap();
     assert_eq!(saved.height_range(), [200.0, 800.0]);
+    desktop.wait_for_title("Escarp: escarp-world-1.toml (tour)");
+    assert_eq!(desktop.save_with("ctrl+s"), "escarp-world-1.toml");
 }
 
 #[test]
@@ -186,21 +188,52 @@ fn saving_under_another_preset_spares_the_world_files_own_layers() {
 fn brushes_edit_and_unsaved_edits_outlive_a_reload_and_an_attempt_to_quit() {
     let mut desktop = Desktop::open("world.toml --edits hill.edits --shading plain --size 480x300");
     let edited = |desktop: &Desktop| escarp::Edits::open(desktop.folder.path("hill.edits")).unwrap().len();
-    let stroke = |desktop: &Desktop| {
-        desktop.act("mousemove --window WINDOW 330 230 sleep 0.3 mousedown 1");
-        desktop.wait_for_title("Escarp: world.toml* (fly, raise)");
-        desktop.act("sleep 0.2 mouseup 1");
-    };
     desktop.act("key b");
-    stroke(&desktop);
+    desktop.stroke(330, 230);
     desktop.act("key ctrl+z");
     assert_eq!((desktop.save_with("ctrl+s"), edited(&desktop)), ("hill.edits".into(), 0));
 
-    stroke(&desktop);
+    desktop.stroke(330, 230);
     desktop.reply("Reloaded", || desktop.folder.write("world.toml", WORLD.replace("200, 30", "30, 200")));
     desktop.act("key Escape Escape");
     desktop.wait_for_title("Escarp: world.toml* (fly, raise)");
     assert_eq!(edited(&desktop), 0);
     assert!(desktop.quit_with("Escape Return").success());
     assert!(edited(&desktop) > 100);
+}
+
+#[test]
+fn undo_goes_by_the_letter_on_any_keyboard_and_outlives_a_reload() {
+    let desktop = Desktop::open("world.toml --edits hill.edits --shading plain --size 480x300");
+    // Keys go by X11's codes, which are positions. 39 has S on all these keyboards.
+    let edited_after = |modifier: &str, keys: &str| {
+        let line = format!("keydown {modifier} {keys} key 39 keyup {modifier}");
+        desktop.reply("Saved world.toml", || drop(desktop.act(&line)));
+        escarp::Edits::open(desktop.folder.path("hill.edits")).unwrap().len()
+    };
+    desktop.act("key b");
+    desktop.stroke(330, 230);
+    desktop.reply("Reloaded", || desktop.folder.write("world.toml", WORLD.replace("200, 30", "30, 200")));
+    let (edited, before) = (edited_after("ctrl", "sleep 0"), pose(&desktop));
+    assert!(edited > 100);
+    for (layout, z) in [("de", 29), ("fr", 25), ("ru", 52), ("us", 52)] {
+        desktop.set_keyboard(layout);
+        assert_eq!(edited_after("ctrl", &format!("key {z}")), 0, "{layout}");
+        assert_eq!(edited_after("super", &format!("keydown shift key {z} keyup shift")), edited, "{layout}");
+    }
+    assert_eq!(pose(&desktop).eye.x, before.eye.x);
+}
+
+#[test]
+fn resizing_while_a_world_loads_is_harmless() {
+    let desktop = Desktop::open("world.toml --shading splat --size 320x200");
+    desktop.folder.write("world.toml", WORLD.replace("colour = [200, 30, 30]", "texture = 'rock'"));
+    let mut width = 320;
+    desktop.wait_for("the reload", || {
+        width += 1;
+        desktop.act(&format!("windowsize WINDOW {width} 200"));
+        desktop.log().contains("Reloaded").then_some(())
+    });
+    desktop.wait_for_picture("the last size", |picture| picture.width() == width);
+    assert!(!desktop.log().contains("escarp: ") && desktop.quit().success());
 }

@@ -93,8 +93,7 @@ impl World {
         mut metadata: Metadata,
         progress: impl FnMut(f32) + Send,
     ) -> Result<Vec<String>, Error> {
-        Inputs::new(self, [])
-.check_output(path)?;
+        Inputs::new(self, []).check_output(path)?;
         let mut rows = self.rows()?;
         let layout = rows.changes.layout;
         let Pictures { splat_maps, colour_map } = Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;

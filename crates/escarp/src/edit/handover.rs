@@ -43,7 +43,8 @@ impl Terrain {
 
 /// The samples of `tile` over a new `base`. Those that were not edited are the base's own, to the bit.
 fn rebased(tile: &Tile, old: &Changed, base: &Tile, factor: f32) -> Arc<Tile> {
-    let height = |at| if tile.heights[at] == old.base.heights[at] { base.heights[at] } else { tile.heights[at] * factor };
+    let height =
+        |at| if tile.heights[at] == old.base.heights[at] { base.heights[at] } else { tile.heights[at] * factor };
     let mark = |at| if tile.mark(at) == old.base.mark(at) { base.mark(at) } else { tile.mark(at) };
     let size = base.heights.size;
     let marks = (tile.marks.is_some() || base.marks.is_some()).then(|| Grid::from_fn(size, mark));

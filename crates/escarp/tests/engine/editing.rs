@@ -276,7 +276,7 @@ fn a_terrain_that_takes_over_edits_retraces_them_as_the_old_one_does() {
         let new = streamed(&World { exaggeration: Some(factor), ..two_layers() }, 64 << 10);
         new.take_over_edits(&old).unwrap();
         for turn in 0..10 {
- let step = if turn < 3 { Terrain::redo } else { Terrain::undo };
+            let step = if turn < 3 { Terrain::redo } else { Terrain::undo };
             assert_eq!(step(&new).unwrap(), step(&old).unwrap());
             let (found, expected) = (everything(&new), everything(&old));
             assert!(found.marks == expected.marks);

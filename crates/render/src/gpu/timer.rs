@@ -84,7 +84,8 @@ impl Timer {
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &read, 0, read.size());
         encoder.map_buffer_on_submit(&read.clone(), wgpu::MapMode::Read, .., move |_| {
             let ticks = read.get_mapped_range(..).ok().map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
-            *latest.lock().unwrap_or_else(PoisonError::into_inner) = ticks.and_then(|it| pass_times(&labels, &it, period));
+            *latest.lock().unwrap_or_else(PoisonError::into_inner) =
+                ticks.and_then(|it| pass_times(&labels, &it, period));
         });
     }
 

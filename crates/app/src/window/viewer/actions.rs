@@ -7,8 +7,8 @@ use escarp::{CameraPath, Pose, wgpu};
 
 use super::Viewer;
 use crate::files;
-use crate::window::editor::Answer;
 use crate::window::inspector::Inspector;
+use crate::window::question::Answer;
 
 /// Seconds between the poses of a recorded path.
 const RECORD_EVERY: f64 = 0.2;
@@ -50,42 +50,12 @@ impl Viewer {
                     self.report(Err(error));
                 }
             }
-            Action::Answer(Answer::Save) => self.save_edits(),
-            Action::Answer(Answer::Discard) => self.stage.scene.saved_revision = self.stage.scene.terrain.revision(),
-            Action::Answer(Answer::Cancel) => {
-                self.is_quitting = false;
-                self.stage.cancel();
-            }
-            Action::Save => {
-                if self.stage.scene.has_unsaved_edits()
-                    || self.stage.scene.world.edits.iter().any(|path| !path.exists())
-                {
-                    self.save_edits();
-                }
-                // Trying a preset on a world must not cost it its own layers.
-                let own = self.stage.scene.world_file().filter(|_| !self.stage.scene.args.source.replaces_layers());
-                let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
-                let saved =
-                    self.stage.save(&path).map(|warning| warning.map(|it| format!("\n{it}")).unwrap_or_default());
-                self.report(saved.map(|warning| format!("Saved {}{warning}", path.display())));
-            }
+            Action::Answer(answer) => self.answer(answer),
+            Action::Save => self.save(true),
         }
     }
 
-    fn save_edits(&mut self) {
-        let saved = self.stage.scene.save_edits();
-        self.report(saved.map(|path| format!("Saved {}", path.display())));
-    }
-
-    /// For when the window has gone with no chance to ask. The edits go to a new file, and replace nothing.
-    pub fn rescue_edits(&mut self) {
-        if self.stage.scene.has_unsaved_edits() {
-            (self.stage.scene.world.edits, self.stage.scene.args.source.edits) = (None, None);
-            self.save_edits();
-        }
-    }
-
-    pub fn stop_recording(&mut self) {
+    pub(super) fn stop_recording(&mut self) {
         let Some((since, mut poses)) = self.recording.take() else { return };
         // The path ends where the camera is, and takes no shorter a step to get there than elsewhere.
         let latest = poses.last().and_then(|pose| pose.time).unwrap_or(0.0);

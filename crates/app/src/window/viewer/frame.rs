@@ -7,11 +7,12 @@ use escarp::glam::UVec2;
 use escarp::{CameraPath, DrawCounters, View, wgpu};
 
 use super::{Action, Viewer};
-use crate::window::editor::{Editor, ask_about_edits};
+use crate::window::editor::Editor;
 use crate::window::inspector::{Inputs, Inspector, Outcome, show_picture};
 use crate::window::panel;
 use crate::window::pilot::Pilot;
-use crate::window::stage::{Change, Scene};
+use crate::window::scene::Scene;
+use crate::window::stage::Change;
 
 /// A longer stall than this, in seconds, does not fling the camera.
 const LONGEST_STEP: f64 = 0.25;
@@ -21,7 +22,9 @@ const NAP: Duration = Duration::from_millis(30);
 impl Viewer {
     pub(super) fn frame(&mut self) -> Result<()> {
         profiling::finish_frame!();
+        self.overlay.gather_input(&self.display.window);
         self.follow_files();
+        self.display.errors.check_not_lost()?;
         let Some(texture) = self.display.acquire()? else {
             std::thread::sleep(NAP);
             return Ok(());
@@ -45,6 +48,7 @@ impl Viewer {
             self.panel.message = (format!("{error:#}"), true);
             DrawCounters::default()
         });
+        self.display.errors.check_not_lost()?;
         let action = self.draw_panels(&view, &target, drawn);
         self.display.present(texture);
         action.into_iter().for_each(|action| self.act(action));
@@ -125,7 +129,7 @@ impl Viewer {
             paused: self.inspector.is_some(),
             has_timestamps: self.display.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         };
-        let (is_asking, mut action) = (self.is_asking(), None);
+        let (question, mut action) = (self.question(), None);
         let picture = self.overlay.set_picture(&self.display.gpu, self.inspector.as_ref().and_then(Inspector::picture));
         self.overlay.draw(&self.display, target, |context| {
             let tools = (&mut self.pilot, &mut self.editor, self.inspector.as_mut());
@@ -134,7 +138,7 @@ impl Viewer {
                 Some(picture) => show_picture(context, picture, self.panel.right),
                 None => self.editor.outline(context, &self.stage.scene.terrain, view),
             }
-            action = is_asking.then(|| ask_about_edits(context)).flatten().map(Action::Answer).or(action);
+            action = question.and_then(|question| question.ask(context)).map(Action::Answer).or(action);
         });
         action
     }
@@ -142,7 +146,7 @@ impl Viewer {
     fn retitle(&mut self) {
         let doing: Vec<_> = [self.pilot.mode.name()].into_iter().chain(self.editor.tool_name()).collect();
         let doing = self.inspector.as_ref().map_or_else(|| doing.join(", "), Inspector::place);
-        let unsaved = if self.stage.scene.has_unsaved_edits() { "*" } else { "" };
+        let unsaved = if self.stage.unsaved().is_some() { "*" } else { "" };
         let title = format!("Escarp: {}{unsaved} ({doing})", self.stage.scene.name());
         if title != self.title {
             self.display.window.set_title(&title);
@@ -166,6 +170,7 @@ impl Viewer {
                 let assumptions =
                     self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
                 self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));
+                self.look_for_lost_work();
             }
             Some(Change::Reloaded) => self.report(Ok(format!("Reloaded {}", self.stage.scene.name()))),
             Some(Change::Failed(error)) => self.report(Err(error)),

@@ -2,26 +2,30 @@
 
 mod actions;
 mod frame;
+mod keys;
+mod saving;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 pub use actions::Action;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use escarp::glam::DVec2;
-use escarp::{DebugView, PatchList, Pose, Terrain, View, World};
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use escarp::{PatchList, Pose, View};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::ModifiersState;
 
 use super::display::Display;
-use super::editor::{Answer, Editor};
+use super::editor::Editor;
 use super::inspector::Inspector;
 use super::overlay::Overlay;
 use super::panel::Panel;
-use super::pilot::{Mode, Pilot};
-use super::stage::{Scene, Stage};
-use crate::scene::SceneArgs;
+use super::pilot::Pilot;
+use super::recovery::{Recovery, RecoveryCopy};
+use super::scene::{Loaded, Scene};
+use super::stage::Stage;
+use crate::files;
 
 const PIXELS_A_NOTCH: f64 = 40.0;
 
@@ -48,8 +52,11 @@ pub struct Viewer {
     dropped: Vec<PathBuf>,
     cursor: DVec2,
     dragging: bool,
-    command_key: bool,
-    /// The user has asked to quit, which waits while there are unsaved edits.
+    modifiers: ModifiersState,
+    recovery: Recovery,
+    /// What earlier windows left unsaved. The last is on offer.
+    offers: Vec<RecoveryCopy>,
+    /// The user has asked to quit, which waits while there is unsaved work.
     is_quitting: bool,
     /// Seconds, for the clouds and the waves.
     clock: f64,
@@ -59,11 +66,11 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, args: SceneArgs, world: World, terrain: Terrain) -> Result<Self> {
-        let display = Display::open(event_loop, args.size)?;
-        let scene = Scene::new(&display.gpu, display.format, args, world, terrain)?;
+    pub fn open(event_loop: &ActiveEventLoop, loaded: Loaded, recovery: Recovery) -> Result<Self> {
+        let display = Display::open(event_loop, loaded.args())?;
+        let scene = Scene::new(&display.gpu, display.format, loaded)?;
         display.window.request_redraw();
-        Ok(Self {
+        let mut viewer = Self {
             pilot: Pilot::new(&scene.terrain, &scene.tour),
             stage: Stage::new(&display.gpu, display.format, scene),
             panel: Panel::default(),
@@ -78,13 +85,17 @@ impl Viewer {
             dropped: Vec::new(),
             cursor: DVec2::ZERO,
             dragging: false,
-            command_key: false,
+            modifiers: ModifiersState::empty(),
+            recovery,
+            offers: Vec::new(),
             is_quitting: false,
             clock: 0.0,
             select_ms: 0.0,
             last_frame: Instant::now(),
             title: String::new(),
-        })
+        };
+        viewer.look_for_lost_work();
+        Ok(viewer)
     }
 
     pub fn handle(&mut self, event: &WindowEvent) -> Result<Flow> {
@@ -96,19 +107,8 @@ impl Viewer {
                 self.frame()?;
                 self.display.window.request_redraw();
             }
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat, .. },
-                is_synthetic: false,
-                ..
-            } => match state.is_pressed() {
-                true if ours && self.inspector.as_mut().is_some_and(|inspector| inspector.press(key)) => {}
-                true if ours && !repeat => self.press(key),
-                true => {}
-                false => self.pilot.release(key),
-            },
-            WindowEvent::ModifiersChanged(keys) => {
-                self.command_key = keys.state().control_key() || keys.state().super_key()
-            }
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => self.key(event, ours),
+            WindowEvent::ModifiersChanged(keys) => self.modifiers = keys.state(),
             WindowEvent::Focused(false) => {
                 self.pilot.release_all();
                 self.editor.press(false);
@@ -130,46 +130,26 @@ impl Viewer {
             WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),
             _ => {}
         }
-        Ok(if self.is_quitting && !self.stage.scene.has_unsaved_edits() { Flow::Quit } else { Flow::Continue })
+        self.keep_recovery_copy();
+        Ok(if self.is_quitting && self.stage.unsaved().is_none() { Flow::Quit } else { Flow::Continue })
     }
 
-    fn is_asking(&self) -> bool {
-        self.is_quitting || self.stage.is_held_back()
+    /// Why handling an event has panicked.
+    pub fn failure(&self) -> anyhow::Error {
+        self.display.errors.check_not_lost().map_or_else(Into::into, |()| anyhow!("the window stopped unexpectedly"))
     }
 
-    fn press(&mut self, key: KeyCode) {
-        match key {
-            KeyCode::Enter if self.is_asking() => self.act(Action::Answer(Answer::Save)),
-            KeyCode::KeyD if self.is_asking() => self.act(Action::Answer(Answer::Discard)),
-            KeyCode::Escape if self.is_asking() => self.act(Action::Answer(Answer::Cancel)),
-            KeyCode::Escape => self.is_quitting = true,
-            KeyCode::KeyZ if self.command_key => self.act(Action::Undo),
-            KeyCode::KeyY if self.command_key => self.act(Action::Redo),
-            KeyCode::KeyB => {
-                self.pilot.take_over();
-                self.editor.next_tool();
-            }
-            KeyCode::KeyS if self.command_key => self.act(Action::Save),
-            KeyCode::KeyG => self.act(Action::Freeze),
-            KeyCode::KeyI => self.act(Action::Inspect),
-            KeyCode::KeyP => self.act(Action::Screenshot),
-            KeyCode::KeyR => self.act(Action::Record),
-            KeyCode::KeyF => self.pilot.mode = if self.pilot.mode == Mode::Walk { Mode::Fly } else { Mode::Walk },
-            KeyCode::KeyT => self.pilot.mode = Mode::Tour,
-            KeyCode::KeyH => self.panel.hidden ^= true,
-            KeyCode::KeyV => {
-                let view = &mut self.stage.scene.args.drawing.debug_view;
-                *view = DebugView::ALL.get(view.map_or(0, |view| view as usize + 1)).copied();
-            }
-            _ => self.pilot.press(key),
-        }
+    pub fn close(mut self) {
+        self.keep_recovery_copy();
+        self.recovery.close();
+        self.stop_recording();
     }
 
     fn report(&mut self, news: Result<String>) {
         self.panel.message = news.map_or_else(|error| (format!("{error:#}"), true), |news| (news, false));
         match &self.panel.message {
-            (problem, true) => eprintln!("escarp: {problem}"),
-            (news, false) => drop(crate::files::say(news)),
+            (problem, true) => files::warn(problem),
+            (news, false) => drop(files::say(news)),
         }
     }
 }

@@ -1,0 +1,171 @@
+//! Everything that the window makes from a world.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use escarp::stream::{is_url, without_secrets};
+use escarp::{Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
+use twox_hash::XxHash64;
+
+use super::adjustments::{Adjustments, Settings};
+use crate::files;
+use crate::populace::Populace;
+use crate::scene::SceneArgs;
+
+/// Tells one version of a file from another. `None` if there is no such file.
+type Version = Option<u64>;
+
+fn version_of(path: &Path) -> Version {
+    std::fs::read(path).ok().map(|bytes| XxHash64::oneshot(0, &bytes))
+}
+
+/// A world's terrain, which needs no window.
+pub struct Loaded {
+    args: SceneArgs,
+    world: World,
+    terrain: Terrain,
+    edits_version: Version,
+}
+
+impl Loaded {
+    /// Leaves out the world's edits if they are to be `carried` over instead, or `--edits` names a file yet to be made.
+    pub fn new(args: SceneArgs, world: World, pack: Option<Pack>, carried: bool) -> Result<Self> {
+        let edits = world.edits.clone().filter(|path| !carried && (args.source.edits.is_none() || path.exists()));
+        let edits_version = edits.as_deref().and_then(version_of);
+        let terrain = args.terrain(&World { edits, ..world.clone() }, pack)?;
+        Ok(Self { args, world, terrain, edits_version })
+    }
+
+    pub fn args(&self) -> &SceneArgs {
+        &self.args
+    }
+}
+
+pub struct Scene {
+    pub args: SceneArgs,
+    pub world: World,
+    pub terrain: Terrain,
+    pub populace: Populace,
+    pub compositor: Compositor,
+    pub tour: Flight,
+    /// The world's settings as they were last read, saved or given up.
+    pub saved_settings: Settings,
+    /// The same for any world of these heights, on any day.
+    pub ground_key: u64,
+    /// The terrain's revision when its edits were last saved, or given up.
+    saved_revision: u64,
+    /// Of the file of edits, when it was last read or written here.
+    edits_version: Version,
+}
+
+impl Scene {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, loaded: Loaded) -> Result<Self> {
+        let Loaded { args, world, terrain, edits_version } = loaded;
+        Ok(Self {
+            compositor: Compositor::new(gpu, &terrain, format, args.look(&world))?,
+            tour: Flight::new(&world.tour(&terrain)?, &terrain, None)?,
+            populace: Populace::new(&world, &terrain)?,
+            saved_settings: Settings::of(&world),
+            ground_key: ground_key(&world),
+            saved_revision: terrain.revision(),
+            edits_version,
+            args,
+            world,
+            terrain,
+        })
+    }
+
+    pub fn name(&self) -> String {
+        let Some(input) = self.args.source.inputs.first() else { return "the built-in landscape".into() };
+        let input = public(input);
+        input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
+    }
+
+    pub fn world_file(&self) -> Option<&PathBuf> {
+        self.args.source.inputs.first().filter(|input| World::is_world_file(input))
+    }
+
+    /// Its world as the files have it now.
+    pub fn reread(&self) -> Result<World> {
+        let mut world = self.args.world()?;
+        // Saving leaves a URL's credentials out.
+        if self.world.pack().is_some_and(|pack| Some(&*public(pack)) == world.pack()) {
+            world.heightmap.clone_from(&self.world.heightmap);
+        }
+        let real = |world: &World| world.edits.as_ref().and_then(|path| path.canonicalize().ok());
+        if real(&world).is_some() && real(&world) == real(&self.world) {
+            world.edits.clone_from(&self.world.edits);
+        }
+        Ok(world)
+    }
+
+    pub fn adjustments(&self) -> Adjustments {
+        Adjustments { saved: self.saved_settings, shown: Settings::of(&self.world) }
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.terrain.revision() != self.saved_revision
+    }
+
+    pub fn give_up_edits(&mut self) {
+        self.saved_revision = self.terrain.revision();
+    }
+
+    /// Carries on with the edits of the same files' `old` scene, saved or not.
+    pub fn take_over_edits(&mut self, old: &Self) -> Result<()> {
+        self.terrain.take_over_edits(&old.terrain)?;
+        (self.world.edits, self.edits_version) = (old.world.edits.clone(), old.edits_version);
+        self.saved_revision = if old.has_unsaved_edits() { u64::MAX } else { self.terrain.revision() };
+        Ok(())
+    }
+
+    /// Saves to the file that the edits came from, unless something else has changed that, or else to a new one.
+    /// Returns what to tell the user.
+    pub fn save_edits(&mut self) -> Result<String> {
+        let is_changed = |path: &&PathBuf| version_of(path).is_some_and(|now| Some(now) != self.edits_version);
+        let clash = self.world.edits.as_ref().filter(is_changed);
+        let path = match clash {
+            Some(path) => files::unused_name(path.with_extension(""), "edits"),
+            None => self.world.edits.clone().unwrap_or_else(|| files::unused_name("escarp", "edits")),
+        };
+        let why = clash.map(|own| format!(", since something else has changed {}", own.display()));
+        let revision = self.terrain.revision();
+        self.terrain.edits().save(&path)?;
+        (self.saved_revision, self.edits_version) = (revision, version_of(&path));
+        if self.world.edits.as_ref() != Some(&path) {
+            (self.args.source.edits, self.world.edits) = (Some(path.clone()), Some(path.clone()));
+        }
+        Ok(format!("Saved {}{}", path.display(), why.unwrap_or_default()))
+    }
+
+    /// Saves the world with its options and `adjustments`, and from then on takes it from that file. One that is
+    /// there already is read again, so that only those change in it. Returns what to tell the user.
+    pub fn save_world(&mut self, adjustments: Adjustments) -> Result<String> {
+        // Trying a preset on a world must not cost it its own layers.
+        let own = self.world_file().filter(|_| !self.args.source.replaces_layers());
+        let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
+        let world = match path.exists() {
+            true => adjustments.applied_to(self.reread().context("the world was not saved")?),
+            false => Adjustments { saved: Settings::of(&self.world), ..adjustments }.applied_to(self.world.clone()),
+        };
+        let warning = world.save(&path)?.map(|warning| format!("\n{warning}"));
+        self.args = self.args.for_inputs(vec![path.clone()]);
+        Ok(format!("Saved {}{}", path.display(), warning.unwrap_or_default()))
+    }
+}
+
+fn public(input: &Path) -> PathBuf {
+    input.to_str().filter(|it| is_url(it)).map_or_else(|| input.into(), |url| without_secrets(url).into())
+}
+
+fn ground_key(world: &World) -> u64 {
+    let landscape = world.landscape.unwrap_or_default();
+    let names = match &world.heightmap {
+        None => format!("{} {} {}", landscape.seed, landscape.size, landscape.island),
+        Some(files) => {
+            let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| public(path)).display().to_string();
+            files.0.iter().map(real).collect()
+        }
+    };
+    XxHash64::oneshot(0, names.as_bytes())
+}

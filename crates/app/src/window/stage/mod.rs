@@ -1,0 +1,239 @@
+//! The scene on show, and the loading of the next in the background.
+
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, anyhow};
+use escarp::{Gpu, World, wgpu};
+
+use super::adjustments::{Adjustments, Settings};
+use super::recovery::Unsaved;
+use super::scene::{Loaded, Scene};
+use crate::scene::SceneArgs;
+
+const WATCH_EVERY: Duration = Duration::from_millis(300);
+
+/// What became of a change of scene.
+pub enum Change {
+    /// Other files are on show.
+    Opened,
+    /// The same files, afresh.
+    Reloaded,
+    /// The scene is as it was.
+    Failed(anyhow::Error),
+}
+
+/// A scene to load.
+#[derive(Clone)]
+struct Request {
+    /// For other files than those on show.
+    other_args: Option<SceneArgs>,
+    world: World,
+    saved_settings: Settings,
+}
+
+struct Loading {
+    request: Request,
+    /// Whether it lacks its edits, and is to take over those on show.
+    carries_edits: bool,
+    thread: JoinHandle<Result<Scene>>,
+}
+
+/// When a world file, and everything that its world reads, last changed.
+#[derive(PartialEq)]
+struct Stamps {
+    world_file: Option<(SystemTime, u64)>,
+    others: Vec<Option<(SystemTime, u64)>>,
+}
+
+impl Stamps {
+    fn of(scene: &Scene) -> Self {
+        let stamp = |path: &PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        Self { world_file: scene.world_file().and_then(stamp), others: scene.world.files().iter().map(stamp).collect() }
+    }
+}
+
+pub struct Stage {
+    pub scene: Scene,
+    /// How many scenes came before it.
+    serial: u64,
+    gpu: Gpu,
+    format: wgpu::TextureFormat,
+    loading: Option<Loading>,
+    /// What to load once the thread is free.
+    queued: Option<Request>,
+    stamps: Stamps,
+    watched: Instant,
+}
+
+impl Stage {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, scene: Scene) -> Self {
+        let (gpu, stamps) = (gpu.clone(), Stamps::of(&scene));
+        Self { scene, serial: 0, gpu, format, loading: None, queued: None, stamps, watched: Instant::now() }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.latest().is_some()
+    }
+
+    /// The world that will be on show once everything has loaded.
+    pub fn wanted(&self) -> &World {
+        self.latest().map_or(&self.scene.world, |request| &request.world)
+    }
+
+    fn latest(&self) -> Option<&Request> {
+        self.queued.as_ref().or(self.loading.as_ref().map(|loading| &loading.request))
+    }
+
+    /// What the panel has changed, with what is still loading.
+    pub fn adjustments(&self) -> Adjustments {
+        match self.latest().filter(|request| request.other_args.is_none()) {
+            Some(reload) => Adjustments { saved: reload.saved_settings, shown: Settings::of(&reload.world) },
+            None => self.scene.adjustments(),
+        }
+    }
+
+    pub fn unsaved(&self) -> Option<Unsaved> {
+        let Scene { terrain, ground_key, .. } = &self.scene;
+        let edited = self.scene.has_unsaved_edits().then(|| terrain.clone());
+        let adjustments = Some(self.adjustments()).filter(|adjustments| !adjustments.is_empty());
+        let is_any = edited.is_some() || adjustments.is_some();
+        is_any.then_some(Unsaved { ground_key: *ground_key, scene_serial: self.serial, edited, adjustments })
+    }
+
+    pub fn give_up_unsaved(&mut self) {
+        self.scene.give_up_edits();
+        self.mark_settings_saved();
+    }
+
+    fn mark_settings_saved(&mut self) {
+        self.scene.saved_settings = Settings::of(&self.scene.world);
+        let requests = self.queued.iter_mut().chain(self.loading.as_mut().map(|loading| &mut loading.request));
+        requests.for_each(|request| request.saved_settings = Settings::of(&request.world));
+    }
+
+    /// Starts to load other files in place of these.
+    pub fn open(&mut self, inputs: Vec<PathBuf>) -> Result<()> {
+        let args = self.scene.args.for_inputs(inputs);
+        let world = args.world()?;
+        self.queued = Some(Request { other_args: Some(args), saved_settings: Settings::of(&world), world });
+        Ok(())
+    }
+
+    /// Shows `world`, which is the one that is wanted with other settings.
+    pub fn change(&mut self, world: World) {
+        self.request(match self.latest() {
+            Some(latest) => Request { world, ..latest.clone() },
+            None => Request { other_args: None, world, saved_settings: self.scene.saved_settings },
+        });
+    }
+
+    /// Meets it at once if the terrain is the same, and otherwise when that has loaded.
+    fn request(&mut self, request: Request) {
+        if request.world.has_same_terrain(&self.scene.world) && !self.is_loading() {
+            (self.scene.world, self.scene.saved_settings) = (request.world, request.saved_settings);
+        } else {
+            self.queued = Some(request);
+        }
+    }
+
+    /// Saves the world, without taking that for a change to reload. Returns what to tell the user.
+    pub fn save_world(&mut self) -> Result<String> {
+        let had_changed = Stamps::of(&self.scene).world_file != self.stamps.world_file;
+        let news = self.scene.save_world(self.adjustments())?;
+        self.mark_settings_saved();
+        if !had_changed {
+            self.stamps.world_file = Stamps::of(&self.scene).world_file;
+        }
+        Ok(news)
+    }
+
+    /// Whether a scene has loaded that would replace unsaved work. It waits until that is saved or given up.
+    pub fn is_held_back(&self) -> bool {
+        self.loading.as_ref().is_some_and(|loading| loading.thread.is_finished() && self.would_lose_work(loading))
+    }
+
+    fn would_lose_work(&self, loading: &Loading) -> bool {
+        let loses_settings = loading.request.other_args.is_some() && !self.scene.adjustments().is_empty();
+        loses_settings || (!loading.carries_edits && self.scene.has_unsaved_edits())
+    }
+
+    /// Keeps the scene that is on show.
+    pub fn cancel_if_held_back(&mut self) {
+        if self.is_held_back() {
+            (self.loading, self.queued) = (None, None);
+        }
+    }
+
+    /// Call each frame, to take up what has loaded and to notice files that have changed.
+    pub fn update(&mut self) -> Option<Change> {
+        if let Some(loading) = &self.loading {
+            let is_due = loading.thread.is_finished() && !self.would_lose_work(loading);
+            let loading = self.loading.take_if(|_| is_due)?;
+            return Some(self.show(loading).unwrap_or_else(Change::Failed));
+        }
+        let Some(request) = self.queued.take() else { return self.watch() };
+        self.loading = Some(self.start(request));
+        None
+    }
+
+    fn start(&self, request: Request) -> Loading {
+        let carries_edits = request.other_args.is_none() && request.world.edits == self.scene.world.edits;
+        let args = request.other_args.as_ref().unwrap_or(&self.scene.args).clone();
+        let (gpu, format, world) = (self.gpu.clone(), self.format, request.world.clone());
+        let load = move || Scene::new(&gpu, format, Loaded::new(args, world, None, carries_edits)?);
+        Loading { request, carries_edits, thread: std::thread::spawn(load) }
+    }
+
+    fn show(&mut self, Loading { request, carries_edits, thread }: Loading) -> Result<Change> {
+        let mut scene = thread.join().unwrap_or_else(|_| Err(anyhow!("loading stopped unexpectedly")))?;
+        if carries_edits {
+            scene.take_over_edits(&self.scene)?;
+        }
+        let is_reload = request.other_args.is_none();
+        if is_reload {
+            // Saving may have changed it meanwhile.
+            scene.args.source = self.scene.args.source.clone();
+        }
+        // A file that changed again during a reload keeps its old stamp, and so is loaded once more.
+        if !is_reload {
+            self.stamps = Stamps::of(&scene);
+        } else if scene.world.files() != self.scene.world.files() {
+            self.stamps.others = Stamps::of(&scene).others;
+        }
+        scene.args.drawing = self.scene.args.drawing.clone();
+        scene.saved_settings = request.saved_settings;
+        (self.scene, self.serial) = (scene, self.serial + 1);
+        Ok(if is_reload { Change::Reloaded } else { Change::Opened })
+    }
+
+    fn watch(&mut self) -> Option<Change> {
+        if self.watched.elapsed() < WATCH_EVERY {
+            return None;
+        }
+        self.watched = Instant::now();
+        let before = std::mem::replace(&mut self.stamps, Stamps::of(&self.scene));
+        if before == self.stamps {
+            return None;
+        }
+        let (mut world, mut saved_settings) = (self.scene.world.clone(), self.scene.saved_settings);
+        if before.world_file != self.stamps.world_file {
+            let read = match self.scene.reread() {
+                Ok(read) => read,
+                Err(error) => return Some(Change::Failed(error)),
+            };
+            saved_settings = Settings::of(&read);
+            world = self.scene.adjustments().applied_to(read);
+        }
+        let request = Request { other_args: None, world, saved_settings };
+        match before.others == self.stamps.others {
+            true => self.request(request),
+            false => self.queued = Some(request),
+        }
+        (!self.is_loading()).then_some(Change::Reloaded)
+    }
+}

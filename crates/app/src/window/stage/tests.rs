@@ -1,0 +1,65 @@
+//! The panel's settings, through reloads and saves.
+
+use clap::Parser;
+
+use super::*;
+
+const WORLD: &str = "version = 1\nlandscape.size = 33\nlayer = [{ colour = [9, 9, 9] }]\n";
+
+fn stage(file: &std::path::Path, options: &[&str]) -> Stage {
+    std::fs::write(file, WORLD).unwrap();
+    let args = crate::Cli::parse_from(["escarp", file.to_str().unwrap()].iter().chain(options)).scene;
+    let (gpu, format, world) = (Gpu::headless().unwrap(), wgpu::TextureFormat::Rgba8Unorm, args.world().unwrap());
+    Stage::new(&gpu, format, Scene::new(&gpu, format, Loaded::new(args, world, None, false).unwrap()).unwrap())
+}
+
+fn next_change(stage: &mut Stage) -> Change {
+    let attempt = |_| {
+        std::thread::sleep(Duration::from_millis(10));
+        stage.update()
+    };
+    (0..6000).find_map(attempt).expect("nothing changed")
+}
+
+#[test]
+fn settings_outlive_reloads_and_are_saved_into_whatever_the_file_has_become() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("world.toml");
+    let mut stage = stage(&file, &["--time", "9"]);
+    let mut world = World { exaggeration: Some(2.0), ..stage.wanted().clone() };
+    world.sun.time = Some(17.0);
+    stage.change(world);
+    assert!(matches!(next_change(&mut stage), Change::Reloaded) && stage.unsaved().is_some());
+    let is_adjusted = |world: &World| (world.exaggeration, world.sun.time) == (Some(2.0), Some(17.0));
+
+    std::fs::write(&file, format!("{WORLD}water-level = 3")).unwrap();
+    assert!(matches!(next_change(&mut stage), Change::Reloaded) && stage.unsaved().is_some());
+    assert!(is_adjusted(&stage.scene.world) && stage.scene.terrain.water_level() == Some(6.0));
+
+    std::fs::write(&file, format!("{WORLD}[[object")).unwrap();
+    assert!(stage.save_world().is_err() && stage.unsaved().is_some());
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), format!("{WORLD}[[object"));
+
+    std::fs::write(&file, format!("{WORLD}sky.haze = 5\n[[object]]\nmodel = 'lost.glb'\nat = [1, 1]\n")).unwrap();
+    assert!(matches!(next_change(&mut stage), Change::Failed(_)));
+    stage.save_world().unwrap();
+    let saved = World::open(&file).unwrap();
+    assert!(is_adjusted(&saved) && saved.objects.len() == 1 && saved.sky.haze == Some(5.0), "{saved:?}");
+    assert!(stage.unsaved().is_none() && is_adjusted(&stage.scene.reread().unwrap()), "--time is in the file now");
+}
+
+#[test]
+fn opening_something_else_waits_for_unsaved_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut stage, other) = (stage(&folder.path().join("world.toml"), &[]), folder.path().join("other.toml"));
+    std::fs::write(&other, WORLD).unwrap();
+    let mut world = stage.wanted().clone();
+    world.sky.clouds = Some(1.0);
+    stage.change(world);
+    stage.open(vec![other]).unwrap();
+    while !stage.is_held_back() {
+        assert!(stage.update().is_none());
+    }
+    stage.give_up_unsaved();
+    assert!(matches!(next_change(&mut stage), Change::Opened) && stage.unsaved().is_none());
+}

@@ -1,0 +1,84 @@
+//! Which key does what.
+
+use escarp::DebugView;
+use winit::event::KeyEvent;
+use winit::keyboard::{KeyCode, NamedKey, PhysicalKey};
+
+use super::{Action, Viewer};
+use crate::window::pilot::Mode;
+use crate::window::question::Answer;
+
+impl Viewer {
+    /// `is_ours` unless the panel has taken it.
+    pub(super) fn key(&mut self, event: &KeyEvent, is_ours: bool) {
+        let PhysicalKey::Code(position) = event.physical_key else { return };
+        if !event.state.is_pressed() {
+            return self.pilot.release(position);
+        }
+        let is_asking = self.question().is_some();
+        let is_inspected = is_ours && !is_asking && self.inspector.as_mut().is_some_and(|it| it.press(position));
+        if !is_ours || is_inspected || event.repeat {
+            return;
+        }
+        let action = if self.modifiers.control_key() || self.modifiers.super_key() {
+            shortcut(letter(event), self.modifiers.shift_key())
+        } else if is_asking {
+            answer(event).map(Action::Answer)
+        } else {
+            return self.press(position);
+        };
+        action.into_iter().for_each(|action| self.act(action));
+    }
+
+    /// These go by position, so that W, A, S and D lie together on any keyboard and clash with none of the rest.
+    fn press(&mut self, key: KeyCode) {
+        match key {
+            KeyCode::Escape => self.is_quitting = true,
+            KeyCode::KeyB => {
+                self.pilot.take_over();
+                self.editor.next_tool();
+            }
+            KeyCode::KeyG => self.act(Action::Freeze),
+            KeyCode::KeyI => self.act(Action::Inspect),
+            KeyCode::KeyP => self.act(Action::Screenshot),
+            KeyCode::KeyR => self.act(Action::Record),
+            KeyCode::KeyF => self.pilot.mode = if self.pilot.mode == Mode::Walk { Mode::Fly } else { Mode::Walk },
+            KeyCode::KeyT => self.pilot.mode = Mode::Tour,
+            KeyCode::KeyH => self.panel.hidden ^= true,
+            KeyCode::KeyV => {
+                let view = &mut self.stage.scene.args.drawing.debug_view;
+                *view = DebugView::ALL.get(view.map_or(0, |view| view as usize + 1)).copied();
+            }
+            _ => self.pilot.press(key),
+        }
+    }
+}
+
+fn shortcut(letter: Option<char>, is_shifted: bool) -> Option<Action> {
+    match letter? {
+        'z' if !is_shifted => Some(Action::Undo),
+        'z' | 'y' => Some(Action::Redo),
+        's' => Some(Action::Save),
+        _ => None,
+    }
+}
+
+fn answer(event: &KeyEvent) -> Option<Answer> {
+    match &event.logical_key {
+        key if *key == NamedKey::Enter => Some(Answer::Keep),
+        key if *key == NamedKey::Escape => Some(Answer::Cancel),
+        _ => (letter(event)? == 'd').then_some(Answer::Discard),
+    }
+}
+
+/// The letter on the key, or with another alphabet, the one that a US keyboard has there.
+fn letter(event: &KeyEvent) -> Option<char> {
+    let typed = event.logical_key.to_text().and_then(|text| text.chars().next()).filter(char::is_ascii_graphic);
+    typed.map(|typed| typed.to_ascii_lowercase()).or(match event.physical_key {
+        PhysicalKey::Code(KeyCode::KeyD) => Some('d'),
+        PhysicalKey::Code(KeyCode::KeyS) => Some('s'),
+        PhysicalKey::Code(KeyCode::KeyY) => Some('y'),
+        PhysicalKey::Code(KeyCode::KeyZ) => Some('z'),
+        _ => None,
+    })
+}

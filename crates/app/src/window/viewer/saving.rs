@@ -1,0 +1,85 @@
+//! Saves, gives up and restores the user's work.
+
+use anyhow::{Context, Result};
+
+use super::Viewer;
+use crate::window::question::{Answer, Question};
+use crate::window::recovery::RecoveryCopy;
+
+impl Viewer {
+    pub(super) fn question(&self) -> Option<Question> {
+        let is_leaving = self.is_quitting || self.stage.is_held_back();
+        is_leaving.then_some(Question::Save).or_else(|| self.offers.last().map(|copy| Question::Restore(copy.age())))
+    }
+
+    pub(super) fn answer(&mut self, answer: Answer) {
+        match (self.question(), answer) {
+            (Some(Question::Save), Answer::Keep) => self.save(!self.stage.adjustments().is_empty()),
+            (Some(Question::Save), Answer::Discard) => self.stage.give_up_unsaved(),
+            (Some(Question::Save), Answer::Cancel) => {
+                self.is_quitting = false;
+                self.stage.cancel_if_held_back();
+            }
+            _ => self.settle_offer(answer),
+        }
+    }
+
+    /// Saves any edits, and then the world if that is wanted.
+    pub(super) fn save(&mut self, with_world: bool) {
+        let scene = &mut self.stage.scene;
+        let has_edits = scene.has_unsaved_edits() || scene.world.edits.iter().any(|path| !path.exists());
+        let news = match has_edits.then(|| scene.save_edits()).transpose() {
+            Ok(news) => news,
+            Err(error) => return self.report(Err(error)),
+        };
+        news.iter().for_each(|news| self.report(Ok(news.clone())));
+        if with_world {
+            let saved = self.stage.save_world();
+            self.report(saved);
+            // Where the edits went must stay on show.
+            news.into_iter().for_each(|news| self.panel.message.0.insert_str(0, &format!("{news}\n")));
+        }
+    }
+
+    pub(super) fn keep_recovery_copy(&mut self) {
+        if let Err(error) = self.recovery.follow(self.stage.unsaved()) {
+            self.report(Err(error));
+        }
+    }
+
+    pub(super) fn look_for_lost_work(&mut self) {
+        self.offers.clear();
+        self.offers = RecoveryCopy::left_behind(self.stage.scene.ground_key);
+        if let Some(copy) = self.offers.last() {
+            self.report(Ok(format!("Found unsaved work to restore, in {}", copy.folder().display())));
+        }
+    }
+
+    fn settle_offer(&mut self, answer: Answer) {
+        let Some(copy) = self.offers.pop() else { return };
+        let news = match answer {
+            Answer::Keep => self.restore(copy).map(|()| "Restored the unsaved work".into()),
+            Answer::Discard => copy.remove().map(|()| "Discarded the unsaved work".into()),
+            Answer::Cancel => Ok(format!("The unsaved work stays in {}", copy.folder().display())),
+        };
+        // Older work would be made over the newer, so it waits for another start.
+        if answer == Answer::Keep {
+            self.offers.clear();
+        }
+        self.report(news);
+    }
+
+    fn restore(&mut self, copy: RecoveryCopy) -> Result<()> {
+        let (edits, adjustments) = (copy.edits()?, copy.adjustments()?);
+        if let Some(edits) = edits {
+            self.stage.scene.terrain.apply_edits(&edits).context("the unsaved work was not restored")?;
+        }
+        if let Some(adjustments) = adjustments {
+            self.stage.change(adjustments.applied_to(self.stage.wanted().clone()));
+        }
+        // It goes only once this window's own copy has it all.
+        self.keep_recovery_copy();
+        self.recovery.flush()?;
+        copy.remove()
+    }
+}
