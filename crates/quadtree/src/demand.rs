@@ -1,7 +1,7 @@
 //! Which tiles a view wants, and how urgently.
 
-use escarp_tiles::{Area, Cover, Layout, NodeId, Pyramid, Summary, TILE_NODES, Tile, TileId};
-use glam::{UVec2, Vec3, Vec3Swizzles};
+use escarp_tiles::{Cover, Layout, Pyramid, Summary, TileId};
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::detail::Detail;
 use crate::frustum::Frustum;
@@ -63,30 +63,5 @@ impl Demand {
         };
         let soon = EARLY * turning.max(shadows(aabb)).max(shadows(moved));
         if soon >= 1.0 { 0.99 - 0.49 / soon } else { soon / 2.0 }
-    }
-
-    /// How many times the screen-space error the ground in view may stray, where `pyramid` lacks tiles below `id`.
-    pub(crate) fn shortfall(&self, pyramid: &Pyramid, id: TileId) -> f32 {
-        let Some(tile) = pyramid.tile(id).filter(|_| id.level > 0) else { return 0.0 };
-        let of_child = |index| match pyramid.tile(id.child(index)) {
-            Some(_) => self.shortfall(pyramid, id.child(index)),
-            None => self.shortfall_in_quadrant(id, tile, index),
-        };
-        (0..4).map(of_child).fold(0.0, f32::max)
-    }
-
-    /// The same, for a quadrant of a tile that is drawn from the tile's own samples.
-    fn shortfall_in_quadrant(&self, id: TileId, tile: &Tile, index: usize) -> f32 {
-        let first = id.child(index).at % 2 * (TILE_NODES / 2);
-        let of_node = |at: UVec2| {
-            let node = tile.nodes.get(at).filter(|node| node.bounds().cover < Cover::Empty)?;
-            let aabb =
-                self.detail.node_aabb(NodeId { level: id.level + 1, at: id.at * TILE_NODES + at }, node.bounds());
-            let is_seen = self.frustum.classify(&aabb, self.frustum.planes()) != Visibility::Outside;
-            let error = tile.finer[index].error.min(node.centre.error);
-            let distance = self.detail.fixed_distance.filter(|_| self.pixel.is_some()).unwrap_or(aabb.nearest());
-            is_seen.then(|| error * self.detail.distance_per_error / distance)
-        };
-        Area { first, last: first + TILE_NODES / 2 - 1 }.iter().filter_map(of_node).fold(0.0, f32::max)
     }
 }

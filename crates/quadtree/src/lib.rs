@@ -20,6 +20,7 @@ mod refine;
 mod refinement;
 mod selection;
 mod settings;
+mod shortfall;
 mod sight;
 mod sphere;
 pub mod switches;

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use escarp_tiles::TileId;
 use parking_lot::Mutex;
 
-use crate::detail::LEAST_PIXEL_ERROR;
 use crate::refinement::Refinement;
 use crate::switches::{FRONT_TO_BACK, VERTEX_SKIPPING};
 use crate::walk::{Scratch, Walk};
-use crate::{Aabb, Block, Demand, PATCH_TRIANGLES, Patch, Selection, Visibility};
+use crate::{Aabb, Block, PATCH_TRIANGLES, Patch, Selection, Visibility};
 
 /// Replaces the contents of `list` with the patches that `selection` asks for.
 ///
@@ -171,11 +170,7 @@ impl PatchList {
     /// The pixel error that they keep to. It is the one that was asked for, unless a budget has lowered their detail
     /// or tiles are missing. Then it is an estimate from above, which looks at every tile in memory.
     pub fn pixel_error(&self) -> f32 {
-        let Some(Selection { pyramid, detail: view, settings, .. }) = self.selection() else { return 0.0 };
-        let demand = Demand::new(pyramid, view, settings, glam::Vec3::ZERO).filter(|_| !pyramid.is_whole());
-        let shortfall = demand.map_or(0.0, |demand| demand.shortfall(pyramid, pyramid.layout().top()));
-        let drawn = settings.pixel_error.max(LEAST_PIXEL_ERROR) * shortfall;
-        drawn.min(view.size.as_vec2().length()).max(settings.pixel_error)
+        self.selection().map_or(0.0, crate::shortfall::pixel_error)
     }
 
     /// What selecting them cost.

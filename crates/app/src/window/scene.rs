@@ -149,7 +149,9 @@ impl Scene {
             false => Adjustments { saved: Settings::of(&self.world), ..adjustments }.applied_to(self.world.clone()),
         };
         let warning = world.save(&path)?.map(|warning| format!("\n{warning}"));
+        let edits = self.args.source.edits.take();
         self.args = self.args.for_inputs(vec![path.clone()]);
+        self.args.source.edits = edits;
         Ok(format!("Saved {}{}", path.display(), warning.unwrap_or_default()))
     }
 }

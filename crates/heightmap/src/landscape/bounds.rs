@@ -9,19 +9,20 @@ use rayon::prelude::*;
 use super::{Landscape, curve::mix, erosion::SEA_DEPTH, surface::RELIEF};
 
 /// How many places are measured for each level.
-const PLACES: i64 = 256;
+const PLACES: i64 = 512;
 /// Each is so many of the level's cells a side, sampled two levels finer.
 const CELLS: u32 = 4;
 /// The map is taken to be nowhere more than so many times as rough, or as steep, as the worst that was measured.
 const ERROR_MARGIN: f32 = 5.0;
 const SLOPE_MARGIN: f32 = 3.0;
-/// The share of places that count as usual.
-const USUAL: f32 = 0.95;
+/// The share of places that count as usual. The pixel error has slack enough for the rest: at this share, the
+/// roughest cliffs stray by about 0.6 of it.
+const USUAL: f32 = 0.99;
 
 /// How rough a landscape is at one level of detail.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Roughness {
-    /// Metres by which the level's triangles stray from the ground in any but the roughest twentieth of the map.
+    /// Metres by which the level's triangles stray from the ground in any but the roughest hundredth of the map.
     pub usual_error: f32,
     /// The same for all the map, with a wide margin.
     pub error: f32,

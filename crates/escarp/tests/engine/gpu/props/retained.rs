@@ -109,7 +109,7 @@ fn a_slow_sun_redraws_the_maps_now_and_then_and_a_settled_view_has_it_exactly() 
         stage.draw_live(&view).shadow_passes
     };
     let passes: Vec<_> = (0..30).map(&mut passes).collect();
-    assert!(passes[0] == 2 && (5..12).contains(&passes[1..].iter().sum::<u32>()), "{passes:?}");
+    assert!(passes[0] == 2 && (3..6).contains(&passes[1..].iter().sum::<u32>()), "{passes:?}");
     fresh.set_sun(sun(29));
     assert_eq!(stage.draw(&view).differences(&fresh.draw(&view), 2), 0);
 }
