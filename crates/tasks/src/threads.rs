@@ -8,8 +8,9 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::Work;
 
-/// Out of 99: a little under normal, so that waking a worker does not stop the thread that woke it.
-const PRIORITY: u8 = 35;
+/// A little under normal, so that waking a worker does not stop the thread that woke it. Apple's systems take the
+/// number as it is, and their normal is 31. Elsewhere it is out of 99.
+const PRIORITY: u8 = if cfg!(target_vendor = "apple") { 26 } else { 35 };
 /// A thread ends after this long with nothing to do.
 const LINGER: Duration = Duration::from_secs(5);
 
