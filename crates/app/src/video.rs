@@ -6,12 +6,13 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail};
 use escarp::glam::UVec2;
+use escarp_files::PartialFolder;
 
 /// A video that is being encoded. It takes its name only once it is whole.
 pub struct Video {
     ffmpeg: Child,
     complaints: std::fs::File,
-    partial: tempfile::TempDir,
+    partial: PartialFolder,
     path: PathBuf,
 }
 
@@ -22,7 +23,7 @@ impl Video {
         if !["mp4", "mov", "mkv", "webm"].contains(&extension.as_str()) {
             bail!("{}: a video's name must end in .mp4, .mov, .mkv or .webm", path.display());
         }
-        let partial = tempfile::Builder::new().prefix(".escarp-").tempdir_in(path.parent().unwrap_or(&path));
+        let partial = PartialFolder::beside(&path);
         let partial = partial.map_err(|error| anyhow!("cannot write {}: {}", path.display(), error.kind()))?;
         let complaints = tempfile::tempfile()?;
         // Players want an even size, halved chroma, and to be told the colour space.
@@ -64,7 +65,7 @@ impl Video {
     pub fn finish(mut self) -> Result<()> {
         self.wait()?;
         let encoded = std::fs::read_dir(self.partial.path())?.next().context("ffmpeg wrote nothing")??;
-        std::fs::rename(encoded.path(), &self.path).with_context(|| format!("cannot write {}", self.path.display()))
+        self.partial.replace_with(&encoded.path()).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -9,10 +9,10 @@ use escarp_tiles::{Builder, Grid, Layout, Mark, SourceError, TILE_CELLS, Tile, T
 use rayon::prelude::*;
 use twox_hash::XxHash64;
 
-use crate::pack::header::{Header, MAGIC, MOST_METADATA_BYTES};
+use crate::pack::header::{Header, MOST_METADATA_BYTES};
 use crate::pack::index::{self, ENTRY_BYTES, Entry};
 use crate::pack::{pictures, record};
-use crate::{is_pack, packed_height};
+use crate::packed_height;
 
 /// The index is held in memory until the end. This is a square of 640,000 samples a side.
 const MOST_TILES: u64 = 1 << 25;
@@ -87,7 +87,6 @@ pub fn bake(
     if index::tiles_from(&bake.layout, 0) > MOST_TILES {
         return Err(BakeError::TooLarge("more than 33 million tiles, or about 640,000 samples a side"));
     }
-    remove_abandoned(path);
     let bands = Bands { layout: bake.layout, read_rows, next_row: 0, overlap: Rows::default() };
     // On one of the pool's own threads, the many short parallel steps cost no sleeping and waking.
     let written = escarp_files::replace(path, |out| rayon::scope(|_| write(Writer::new(out, bake)?, bands, progress)));
@@ -163,9 +162,6 @@ struct Writer<'a, 'b> {
 
 impl<'a, 'b> Writer<'a, 'b> {
     fn new(out: &'a mut BufWriter<&'b File>, bake: Bake<'a>) -> io::Result<Self> {
-        // See `remove_abandoned`. Where there are no locks, that removes nothing.
-        let _ = out.get_ref().lock();
-        out.write_all(&MAGIC)?;
         let entries = vec![Entry::default(); index::tiles_from(&bake.layout, 0) as usize];
         let mut header =
             Header { layout: bake.layout, metadata_bytes: bake.metadata.len(), file_bytes: 0, identity: 0 };
@@ -202,26 +198,5 @@ impl<'a, 'b> Writer<'a, 'b> {
                 .write_all(&Entry { checksum: entry.checksum ^ self.header.identity as u32, ..entry }.to_bytes())?;
         }
         Ok(self.header.file_bytes)
-    }
-}
-
-/// Removes the partial packs that killed bakes have left beside `path`. A live bake has its file locked from before
-/// it looks like a pack.
-fn remove_abandoned(path: &Path) {
-    let Ok(path) = path.canonicalize().or_else(|_| std::path::absolute(path)) else { return };
-    for other in path.with_file_name("").read_dir().into_iter().flatten().flatten() {
-        let is_partial = other
-            .file_name()
-            .to_str()
-            .and_then(|name| name.strip_prefix(".escarp-"))
-            .is_some_and(|rest| rest.len() == 6);
-        let other = other.path();
-        if is_partial
-            && other != path
-            && is_pack(&other)
-            && File::open(&other).is_ok_and(|file| file.try_lock().is_ok())
-        {
-            let _ = std::fs::remove_file(other);
-        }
     }
 }

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use escarp_files::Cache;
 use twox_hash::XxHash64;
 
 use super::{Lattice, Relief};
@@ -12,6 +13,7 @@ use super::{Lattice, Relief};
 const MAGIC: &[u8; 8] = b"ESCUBES\0";
 /// Changes with the layout of a record, and with what a bake would put in one.
 const VERSION: u64 = 1;
+const MOST_BYTES: u64 = 1 << 30;
 
 /// How [`Cubes::open`](super::Cubes::open) came by its cubes.
 #[derive(Debug)]
@@ -26,7 +28,7 @@ pub enum Cached {
 
 /// The place in a cache for one bake. Its file is the magic number, version, key and checksum, and then the records.
 pub(super) struct Entry<'a> {
-    folder: &'a Path,
+    cache: Cache<'a>,
     key: u64,
 }
 
@@ -41,12 +43,12 @@ impl<'a> Entry<'a> {
             row.extend(squares.iter().map(|bounds| [bounds.min, bounds.max].map(f32::to_le_bytes)));
             key.write(row.as_flattened().as_flattened());
         }
-        Self { folder, key: key.finish() }
+        Self { cache: Cache { folder, extension: "cubes", most_bytes: MOST_BYTES }, key: key.finish() }
     }
 
     /// The records, which take so many `bytes`, unless the file is missing or damaged.
     pub fn load(&self, bytes: u64) -> Option<Vec<u8>> {
-        let (path, mut header) = (self.path(), [[0; 8]; 4]);
+        let (path, mut header) = (self.cache.use_file(self.key), [[0; 8]; 4]);
         fs::metadata(&path).ok().filter(|file| file.len() == size_of_val(&header) as u64 + bytes)?;
         let (mut file, mut records) = (File::open(path).ok()?, vec![0; bytes as usize]);
         file.read_exact(header.as_flattened_mut()).and_then(|()| file.read_exact(&mut records)).ok()?;
@@ -54,18 +56,16 @@ impl<'a> Entry<'a> {
     }
 
     pub fn save(&self, records: &[u8]) -> io::Result<()> {
-        fs::create_dir_all(self.folder)?;
-        escarp_files::replace(&self.path(), |file| {
+        fs::create_dir_all(self.cache.folder)?;
+        escarp_files::replace(&self.cache.use_file(self.key), |file| {
             file.write_all(self.header(records).as_flattened())?;
             file.write_all(records)
-        })
+        })?;
+        self.cache.trim_around(self.key);
+        Ok(())
     }
 
     fn header(&self, records: &[u8]) -> [[u8; 8]; 4] {
         [*MAGIC, VERSION.to_le_bytes(), self.key.to_le_bytes(), XxHash64::oneshot(self.key, records).to_le_bytes()]
-    }
-
-    fn path(&self) -> PathBuf {
-        self.folder.join(format!("{:016x}.cubes", self.key))
     }
 }

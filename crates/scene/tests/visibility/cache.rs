@@ -80,3 +80,16 @@ fn a_cache_that_cannot_be_written_costs_only_the_saving() {
     fs::remove_file(&path).and_then(|()| fs::create_dir(&path)).unwrap();
     assert!(matches!(open(folder.path()), Cached::Unsaved(_)) && files(folder.path()) == [path]);
 }
+
+#[test]
+fn a_full_cache_loses_what_was_used_least_recently() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |seed| Cubes::open(&ridges(seed, 70).pyramid(), &small_cubes(), folder.path()).unwrap().1;
+    let days = |days: u64| std::time::UNIX_EPOCH + std::time::Duration::from_secs(days * 86_400);
+    open(4);
+    fs::File::options().write(true).open(files(folder.path()).remove(0)).unwrap().set_modified(days(1)).unwrap();
+    let large = fs::File::create(folder.path().join("0123456789abcdef.cubes")).unwrap();
+    large.set_len(1 << 30).and_then(|()| large.set_modified(days(2))).unwrap();
+    assert!(matches!([4, 5, 4].map(open), [Cached::Loaded, Cached::Saved, Cached::Loaded]));
+    assert_eq!(files(folder.path()).len(), 2);
+}

@@ -86,7 +86,7 @@ fn a_bake_clears_what_a_killed_one_left_but_not_a_live_ones_file() {
         if count < 128 {
             // A copy of the partial file is what a kill would leave: the same bytes, and no lock.
             let partial = names(folder).into_iter().find(|name| name != ".escarp-config").unwrap();
-            std::fs::copy(folder.join(partial), folder.join(".escarp-killed"))?;
+            std::fs::copy(folder.join(partial), folder.join(".escarp-killed.partial"))?;
             World::hills([9, 9], 5).bake(&folder.join("other"))?;
         }
         Ok(rows(count))
