@@ -10,6 +10,6 @@ pub use bake::{Bake, BakeError, Pictures, Rows, bake};
 pub use error::Error;
 #[cfg(feature = "http")]
 pub use pack::HttpOptions;
-pub use pack::{Pack, PackError, PackFault, ReadAt, is_pack, is_url, packed_height, without_secrets};
+pub use pack::{Pack, PackError, PackFault, ReadAt, hide_secrets, is_pack, is_url, packed_height, without_secrets};
 pub use store::{Counters, Readiness, Store, Urgency};
 pub use supply::Supply;

@@ -56,6 +56,9 @@ pub enum PackFault {
     /// A URL was given to a build without the `http` feature.
     #[error("this build cannot read from the web; turn on Escarp's `http` feature")]
     NoHttp,
+    /// A proxy is set that cannot be used, and going round it might give the user away.
+    #[error("it cannot be reached, since {0}")]
+    Proxy(&'static str),
     /// The server does not send the part of a file that is asked for.
     #[error("the server ignores range requests, which streaming needs; use another host, or download the pack")]
     RangesIgnored,
@@ -77,6 +80,8 @@ fn status_meaning(status: u16) -> &'static str {
     match status {
         401 | 403 => ": access is denied",
         404 | 410 => ": there is no such file",
+        407 => ": the proxy wants a name and password",
+        429 | 503 => ": it is too busy",
         _ => "",
     }
 }

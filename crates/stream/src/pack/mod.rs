@@ -11,11 +11,12 @@ mod numbers;
 pub(crate) mod pictures;
 mod read_at;
 pub(crate) mod record;
+mod urls;
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use escarp_tiles::{Layout, Tile, TileId};
 use quick_cache::sync::Cache;
@@ -27,6 +28,7 @@ pub use self::heights::packed_height;
 pub use self::http::HttpOptions;
 use self::index::{ENTRY_BYTES, Entry};
 pub use self::read_at::ReadAt;
+pub use self::urls::{hide_secrets, is_url, without_secrets};
 use crate::{Error, Supply};
 
 /// The first read. It holds the header, and usually the metadata and the index of every level of up to 32×32 tiles.
@@ -42,23 +44,11 @@ pub struct Pack {
     metadata: Vec<u8>,
     /// By the number of their first entry.
     pages: Cache<u64, Arc<[u8]>>,
+    /// Made when a tile first fails.
+    spare: LazyLock<Option<Box<Pack>>, MakeSpare>,
 }
 
-/// Whether `location` is an http(s) URL rather than a path.
-#[doc(hidden)]
-pub fn is_url(location: &str) -> bool {
-    let schemes = ["http", "https"];
-    location.split_once("://").is_some_and(|(scheme, _)| schemes.iter().any(|it| scheme.eq_ignore_ascii_case(it)))
-}
-
-/// A URL without its credentials and query, which may be secret.
-#[doc(hidden)]
-pub fn without_secrets(url: &str) -> String {
-    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |end| end + 3));
-    let rest = rest.split(['?', '#']).next().unwrap_or_default();
-    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    [scheme, authority.rsplit('@').next().unwrap_or_default(), path].concat()
-}
+type MakeSpare = Box<dyn FnOnce() -> Option<Box<Pack>> + Send>;
 
 /// Whether `path` is a file that starts as a pack of any version does.
 pub fn is_pack(path: &Path) -> bool {
@@ -81,7 +71,7 @@ impl Pack {
             Some(_) => Err(PackError { pack: "the URL".into(), fault: PackFault::NoHttp }),
             None => match (open_file(path), path.display().to_string()) {
                 (Ok(file), name) => Self::from_reader(name, file),
-                (Err(error), pack) => Err(PackError { pack, fault: error.into() }),
+                (Err(error), name) => Err(PackError { pack: hide_secrets(&name), fault: error.into() }),
             },
         }
     }
@@ -89,8 +79,7 @@ impl Pack {
     /// Opens a pack on any host that answers range requests.
     #[cfg(feature = "http")]
     pub fn open_url(url: &str, options: HttpOptions) -> Result<Self, PackError> {
-        let remote = http::Remote::new(url, options);
-        let remote = remote.ok_or_else(|| PackError { pack: "the URL".into(), fault: PackFault::BadUrl })?;
+        let remote = http::Remote::new(url, options).map_err(|fault| PackError { pack: "the URL".into(), fault })?;
         Self::from_reader(remote.name(), remote)
     }
 
@@ -109,7 +98,19 @@ impl Pack {
                 );
             }
         }
-        Ok(Self { name, reader: Box::new(reader), header, metadata: metadata.to_vec(), pages })
+        let spare = LazyLock::new(Box::new(|| None) as MakeSpare);
+        Ok(Self { name, reader: Box::new(reader), header, metadata: metadata.to_vec(), pages, spare })
+    }
+
+    /// The same pack, whose damaged tiles come from a copy that `make` is asked for when the first is found. A copy
+    /// with other tiles is of no use, and is ignored.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_spare(self, make: impl FnOnce() -> Option<Self> + Send + 'static) -> Self {
+        let Header { layout, identity, .. } = self.header;
+        let make =
+            move || make().filter(|spare| (spare.layout(), spare.identity()) == (layout, identity)).map(Box::new);
+        Self { spare: LazyLock::new(Box::new(make)), ..self }
     }
 
     /// What errors call it. A URL's credentials and query are left out.
@@ -197,7 +198,10 @@ impl Supply for Pack {
     }
 
     fn load(&self, id: TileId, parent: Option<&Tile>) -> Result<Tile, Error> {
-        self.tile(id, parent).map_err(|fault| PackError { pack: self.name.clone(), fault }.into())
+        self.tile(id, parent).or_else(|fault| match &*self.spare {
+            Some(spare) => spare.load(id, parent),
+            None => Err(PackError { pack: self.name.clone(), fault }.into()),
+        })
     }
 
     fn concurrency(&self) -> usize {

@@ -54,7 +54,7 @@ fn refusals_are_typed_and_only_passing_ones_are_retried() {
     assert!(matches!(fault("absent"), PackFault::Status(404)));
     assert_eq!(server.requests(1).len(), 1);
     assert!(matches!(fault("busy/world.escarp"), PackFault::Status(503)));
-    assert_eq!(server.requests(4).len(), 4);
+    assert_eq!(server.requests(6).len(), 6);
 
     std::fs::write(server.root().join("empty"), "").unwrap();
     std::fs::write(server.root().join("short"), &world.bytes()[..40_000]).unwrap();
@@ -118,13 +118,14 @@ fn silence_and_broken_answers_end_in_errors() {
 fn messages_hold_no_credentials_or_tokens() {
     let (world, mut server) = serve();
     let secret = |url: String| url.replace("://", "://someone:secret@") + "?token=secret#secret";
-    let pack = Pack::open(secret(server.url("world.escarp"))).unwrap();
+    let pack = Pack::open(format!(" {}", secret(server.url("world.escarp")))).unwrap();
     assert_eq!(pack.name(), server.url("world.escarp"));
     let mut messages = vec![format!("{pack:?}")];
     for name in ["absent", "whole/world.escarp", "<\n>"] {
         let error = Pack::open(secret(server.url(name))).unwrap_err();
         messages.push(format!("{error} {error:?}"));
     }
+    messages.push(Pack::open(format!("<{}>", secret(server.url("a")))).unwrap_err().to_string());
     server.stop();
     messages.push(format!("{0} {0:?}", pack.load(world.layout.top(), None).unwrap_err()));
     assert!(messages.iter().all(|message| !message.contains("secret") && !message.contains("someone")), "{messages:?}");

@@ -2,7 +2,10 @@
 
 mod baking;
 mod damage;
+mod environment;
 mod http;
 mod nginx;
 mod round_trip;
+mod scripted;
+mod servers;
 mod world;

@@ -21,7 +21,21 @@ pub struct Nginx {
 impl Nginx {
     /// Starts on a free port.
     pub fn start() -> Self {
-        let mut server = Self { folder: tempfile::tempdir().unwrap(), port: 0, process: None };
+        Self::start_in(tempfile::tempdir().unwrap())
+    }
+
+    /// The same for HTTPS, with a certificate that it has signed itself.
+    pub fn start_with_tls() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out certificate.pem \
+            -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+        let made = Command::new("openssl").args(request.split(' ')).current_dir(&folder).output();
+        assert!(made.expect("this test needs openssl; run scripts/setup").status.success());
+        Self::start_in(folder)
+    }
+
+    fn start_in(folder: TempDir) -> Self {
+        let mut server = Self { folder, port: 0, process: None };
         std::fs::create_dir(server.root()).unwrap();
         // Something else may take the port between finding it and using it.
         let started = (0..5).any(|_| {
@@ -37,9 +51,15 @@ impl Nginx {
         self.folder.path().join("root")
     }
 
+    /// The file of its certificate, which exists if it serves HTTPS.
+    pub fn certificate(&self) -> PathBuf {
+        self.folder.path().join("certificate.pem")
+    }
+
     /// The address of a file in that folder.
     pub fn url(&self, name: &str) -> String {
-        format!("http://127.0.0.1:{}/{name}", self.port)
+        let scheme = if self.certificate().exists() { "https" } else { "http" };
+        format!("{scheme}://127.0.0.1:{}/{name}", self.port)
     }
 
     /// Kills it, which breaks every connection.
@@ -69,6 +89,8 @@ impl Nginx {
     fn launch(&mut self) -> bool {
         self.stop();
         let (folder, port) = (self.folder.path(), self.port);
+        let tls = "ssl; ssl_certificate certificate.pem; ssl_certificate_key key.pem";
+        let tls = if self.certificate().exists() { tls } else { "" };
         // With no master process it keeps the test's user, and leaves no workers behind.
         let config = format!(
             r#"daemon off; master_process off; pid nginx.pid; error_log error.log;
@@ -78,7 +100,7 @@ impl Nginx {
                 client_body_temp_path scratch; proxy_temp_path scratch; fastcgi_temp_path scratch;
                 uwsgi_temp_path scratch; scgi_temp_path scratch;
                 server {{
-                    listen 127.0.0.1:{port}; root root;
+                    listen 127.0.0.1:{port} {tls}; root root;
                     location /whole/ {{ alias root/; max_ranges 0; }}
                     location /moved/ {{ rewrite ^/moved(.*)$ $1 redirect; }}
                     location /busy/ {{ return 503; }}
