@@ -5,11 +5,14 @@ use std::path::Path;
 use escarp_quadtree::{View, ViewError};
 use glam::{DVec3, UVec2};
 use serde::{Deserialize, Serialize};
+use serde_json::error::Category;
 
 use crate::Error;
 use crate::error::{read_text, write_text};
+use crate::wording::plainly;
 
 const VERSION: u32 = 1;
+const EXAMPLE: &str = r#"{"poses": [{"eye": [100, 900, 200], "target": [800, 600, 900]}]}"#;
 /// A day, in seconds.
 pub(crate) const LONGEST: f64 = 86_400.0;
 
@@ -50,6 +53,44 @@ struct Written {
     poses: Vec<Pose>,
 }
 
+struct Mistake {
+    line: usize,
+    what: String,
+}
+
+impl Written {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let is_list_of_poses = text.trim_start().strip_prefix('[').is_some_and(|it| it.trim_start().starts_with('{'));
+        match is_list_of_poses {
+            true => parse(text).map(|poses| Self { version: None, fov_y_deg: None, poses }),
+            false => parse(text),
+        }
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Mistake> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value =
+        serde_path_to_error::deserialize(&mut json).map_err(|it| explain(text, it.inner(), it.path().to_string()))?;
+    json.end().map(|()| value).map_err(|error| explain(text, &error, String::new()))
+}
+
+fn explain(text: &str, error: &serde_json::Error, keys: String) -> Mistake {
+    let (line, column, message) = (error.line(), error.column(), error.to_string());
+    let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
+    let rest = text.lines().nth(line.saturating_sub(1)).and_then(|line| line.get(column.saturating_sub(1)..));
+    // Python writes these, although JSON has no such numbers.
+    let is_not_finite = rest.is_some_and(|rest| ["nan", "inf"].iter().any(|it| rest.to_lowercase().starts_with(it)));
+    let what = match error.classify() {
+        _ if is_not_finite => "NaN and infinity are not positions".into(),
+        Category::Data if keys == "." => plainly(message, "an object"),
+        Category::Data => format!("`{keys}`: {}", plainly(message, "an object")),
+        Category::Eof => "the JSON ends too soon".into(),
+        _ => format!("it is not JSON at column {column}: {}", message.replace("a string", "in double quotes")),
+    };
+    Mistake { line, what: format!("{what}; a camera path is written like `{EXAMPLE}`") }
+}
+
 impl CameraPath {
     /// The field of view, in degrees, where none is given.
     pub const DEFAULT_FOV: f32 = 60.0;
@@ -58,15 +99,7 @@ impl CameraPath {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, text) = (path.as_ref(), read_text(path.as_ref())?);
         let at = |line, mistake| Error::File { path: path.into(), line, mistake };
-        let written: Written = serde_json::from_str(&text).map_err(|error| {
-            // Python writes these, although JSON has no such numbers.
-            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-            let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default().to_lowercase();
-            match ["nan", "inf"].iter().any(|word| rest.starts_with(word)) {
-                true => at(Some(error.line()), "NaN and infinity are not positions".into()),
-                false => at(None, error.to_string()),
-            }
-        })?;
+        let written = Written::parse(&text).map_err(|Mistake { line, what }| at(Some(line), what))?;
         if written.version.is_some_and(|version| version != VERSION) {
             return Err(at(None, format!("this Escarp reads only camera paths of version {VERSION}")));
         }

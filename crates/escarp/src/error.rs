@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use escarp_stream::{BakeError, PackError, Readiness};
+use escarp_stream::{BakeError, PackError, Readiness, hide_secrets};
 
-/// A failure to load or save. It displays as one line that names the file and the cause.
-#[derive(Debug, thiserror::Error)]
+/// A failure to load or save. It displays as one line that names the file and the cause, and leaves out the
+/// credentials and query of any URL.
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}", shown(path))]
     Io {
         /// The file.
         path: PathBuf,
@@ -18,7 +19,7 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// A world file or a camera path has a mistake in it.
-    #[error("{}{}: {mistake}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[error("{}{}: {}", shown(path), line.map(|line| format!(", line {line}")).unwrap_or_default(), hide_secrets(mistake))]
     File {
         /// The file.
         path: PathBuf,
@@ -28,7 +29,7 @@ pub enum Error {
         mistake: String,
     },
     /// A [`World`](crate::World) or a [`CameraPath`](crate::CameraPath) has a value that makes no sense.
-    #[error("{0}")]
+    #[error("{}", hide_secrets(.0))]
     Value(String),
     /// A heightmap or a picture could not be read.
     #[error(transparent)]
@@ -60,13 +61,25 @@ pub enum Error {
     #[error("that much ground does not fit in the memory budget")]
     OverBudget,
     /// [`Edits`](crate::Edits) belong to another terrain.
-    #[error("{} made on a different terrain: {how}", path.as_ref().map_or("the edits were".into(), |path| format!("{} was", path.display())))]
+    #[error("{} made on a different terrain: {how}", path.as_ref().map_or("the edits were".into(), |path| format!("{} was", shown(path))))]
     DifferentBase {
         /// Their file, if they came from one.
         path: Option<PathBuf>,
         /// How that terrain differs.
         how: String,
     },
+}
+
+/// A URL may have been given where a path belongs.
+fn shown(path: &Path) -> String {
+    hide_secrets(&path.to_string_lossy())
+}
+
+/// This is what `unwrap` and `main` print, so it must keep the same secrets.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Error").field(&self.to_string()).finish()
+    }
 }
 
 #[cfg(not(feature = "import"))]
@@ -96,6 +109,13 @@ const LONGEST_TEXT: u64 = 256 << 20;
 /// Reads UTF-8, or whatever a byte order mark says.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     use std::io::Read;
+    if crate::world::is_on_web(path) {
+        return Err(Error::File {
+            path: path.into(),
+            line: None,
+            mistake: "only a pack can be a URL; download it".into(),
+        });
+    }
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::Io { path: path.into(), cause })? as u64 > LONGEST_TEXT {

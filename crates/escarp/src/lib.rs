@@ -15,6 +15,7 @@ mod populate;
 mod queries;
 mod terrain;
 mod tour;
+mod wording;
 mod world;
 
 #[cfg(feature = "import")]
@@ -86,7 +87,7 @@ pub mod sections {
 pub mod stream {
     #[cfg(feature = "http")]
     pub use escarp_stream::HttpOptions;
-    pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, is_url, without_secrets};
+    pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, hide_secrets, is_url, without_secrets};
 }
 
 /// The samples behind a [`Terrain::snapshot`] and a [`CollisionPatch`].

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Strip, TextureSource};
 
 const DEFAULT_REPEAT: f32 = 4.0;
+const PAST_LAST_CHANNEL: &str = "is past the last of the `splat-maps`: channels count from 0, and a grey mask has one, \
+    an opaque picture three, and one with alpha four";
 
 crate::with_rules! {
     /// One kind of ground. It covers the layers listed before it wherever all its rules hold.
@@ -16,6 +18,7 @@ crate::with_rules! {
         /// Metres of ground to one repeat of the textures.
         pub repeat: Option<f32>,
         /// The sRGB colour that it averages to. Its textures are tinted to match.
+        #[serde(default, deserialize_with = "crate::read_colour")]
         pub colour: Option<[u8; 3]>,
         /// The most that it covers, from 0 to 1.
         pub opacity: Option<f32>,
@@ -29,9 +32,9 @@ crate::with_rules! {
     }
 }
 
-/// A range of some measure of the ground.
+/// A range of some measure of the ground. In TOML, a table or `[above, below]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "[least, most] or a table")]
 pub struct Band {
     /// The lower limit, if any.
     pub above: Option<f32>,
@@ -41,6 +44,7 @@ pub struct Band {
     #[serde(default)]
     pub fade: f32,
     /// How far each limit strays from place to place, to look natural. By default, about half of `fade`.
+    #[serde(default)]
     pub wander: Option<f32>,
 }
 
@@ -87,7 +91,7 @@ impl Layer {
         need(self.texture.is_some() || self.colour.is_some(), "texture", "or `colour` is needed")?;
         need((0.1..=4096.0).contains(&self.repeat()), "repeat", "must be from 0.1 to 4096 metres")?;
         need(self.opacity.is_none_or(|share| (0.0..=1.0).contains(&share)), "opacity", "must be from 0 to 1")?;
-        need(self.channel.is_none_or(|channel| channel < channels), "channel", "is past the splat maps' last")?;
+        need(self.channel.is_none_or(|channel| channel < channels), "channel", PAST_LAST_CHANNEL)?;
         need(self.along.iter().all(Strip::is_valid), "along", Strip::NEEDS)?;
         self.rules().check()
     }

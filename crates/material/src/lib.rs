@@ -3,6 +3,7 @@
 //! A [`Surface`] is a terrain with its layers. A [`Painter`] paints any square of it at any resolution, as normals, as
 //! average colours, or as the layer weights that the splat shader blends by.
 
+mod colour;
 mod ground;
 mod layer;
 mod noise;
@@ -15,6 +16,7 @@ mod surface;
 mod texture;
 mod tier;
 
+pub use colour::read_colour;
 pub use ground::Square;
 pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;

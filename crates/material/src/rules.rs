@@ -147,7 +147,9 @@ impl Painter<'_> {
         for band in [layer.height, relief, shore].into_iter().flatten() {
             band.apply(self.heights(), wander(), &mut cover);
         }
-        if let Some(band) = layer.slope.filter(|_| shows(&cover)) {
+        if let Some(mut band) = layer.slope.filter(|_| shows(&cover)) {
+            // Level ground lies exactly on a sharp limit of 0, and would be only half covered.
+            band.above = band.above.filter(|&above| above > 0.0 || band.fade > 0.0);
             band.apply(
                 self.slopes.get_or_init(|| slope_degrees(self.craggy_gradients().clone())),
                 wander(),

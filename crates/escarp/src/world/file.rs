@@ -1,13 +1,15 @@
 //! Reads and writes world files.
 
-use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use escarp_stream::without_secrets;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{World, is_on_web};
+use super::origin::{Origin, Text};
+use super::{World, forms, is_on_web, paths};
 use crate::Error;
 use crate::error::{read_text, write_text};
 
@@ -27,34 +29,20 @@ impl World {
 
     /// The same, where a pack brings so many splat `channels`.
     pub(crate) fn parse_with(text: &str, path: &Path, channels: usize) -> Result<Self, Error> {
-        let line_of = |span: Range<usize>| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
-        let at =
-            |span: Option<Range<usize>>, mistake| Error::File { path: path.into(), line: span.map(line_of), mistake };
-
-        let mut table = DeTable::parse(text).map_err(|error| {
-            let line = error.span().and_then(|span| text.lines().nth(line_of(span) - 1)).unwrap_or_default();
-            // A URL may hold a password.
-            let line = line.split("://").next().unwrap_or_default();
-            let start: String = line.trim().chars().take(40).flat_map(char::escape_debug).collect();
-            at(error.span(), format!("{}, in `{}`", error.message(), start.replace("\\\"", "\"").replace("\\\\", "\\")))
-        })?;
-        match table.get_mut().remove("version") {
-            Some(version) if version.get_ref().as_integer().is_some_and(|version| version.as_str() == VERSION) => {}
-            Some(other) => return Err(at(Some(other.span()), format!("this Escarp reads only `version = {VERSION}`"))),
-            None => return Err(at(None, format!("a world file begins with `version = {VERSION}`"))),
-        }
-        let root = DeValue::Table(table.get_ref().clone());
-        let mut world: Self = serde_path_to_error::deserialize(Deserializer::from(table))
-            .map_err(|error| at(error.inner().span(), format!("`{}`: {}", error.path(), error.inner().message())))?;
-        world.find_mistake(channels).map_err(|mistake| at(span_of(&root, &mistake.keys), mistake.to_string()))?;
+        let file = Arc::new(Text::new(path, text));
+        let mut world: Self =
+            serde_path_to_error::deserialize(Deserializer::from(read_table(&file)?)).map_err(|error| {
+                file.error_at(error.inner().span(), forms::explain(error.path(), error.inner().message()))
+            })?;
+        world.find_mistake(channels).map_err(|mistake| file.error_under(&mistake.keys, mistake.to_string()))?;
         world.import.check().map_err(|error| {
             let mistake = error.to_string().replace("--", "import.");
             let key = mistake.split(' ').find(|word| word.starts_with("import.")).unwrap_or("import");
-            at(span_of(&root, &key.split('.').map(String::from).collect::<Vec<_>>()), mistake)
+            file.error_under(&key.split('.').map(String::from).collect::<Vec<_>>(), mistake)
         })?;
         let folder = path.parent().unwrap_or(path);
-        world.paths_mut().for_each(|relative| *relative = folder.join(&relative));
-        Ok(world)
+        world.paths_mut().for_each(|written| *written = paths::resolved(written, folder));
+        Ok(Self { origin: Origin(Some(file)), ..world })
     }
 
     /// Writes a world file, with paths relative to it. Of a file that is already there, only the values that
@@ -69,7 +57,7 @@ impl World {
         if path.exists() {
             let text = read_text(path)?;
             let (old, new) = (Self::parse(&text, path)?.to_document(path)?, document);
-            document = text.parse().map_err(unwritable)?;
+            document = paths::with_windows_paths_mended(&text).parse().map_err(unwritable)?;
             apply_changes(old.as_table(), new.as_table(), document.as_table_mut());
         }
         let text = document.to_string();
@@ -79,14 +67,11 @@ impl World {
     }
 
     pub(crate) fn to_document(&self, path: &Path) -> Result<DocumentMut, Error> {
-        let absolute = |path: &Path| std::path::absolute(path).map_err(|cause| Error::Io { path: path.into(), cause });
-        let (mut world, file) = (self.clone(), absolute(path)?);
-        // With links resolved, `..` in a relative path leads where it seems to.
-        let folder =
-            file.parent().map(|folder| folder.canonicalize().unwrap_or_else(|_| folder.into())).unwrap_or_default();
+        let failure = |cause| Error::Io { path: path.into(), cause };
+        let (mut world, file) = (self.clone(), std::path::absolute(path).map_err(failure)?);
+        let folder = paths::real(file.parent().unwrap_or(&file)).map_err(failure)?;
         for path in world.paths_mut() {
-            let whole = path.canonicalize().or_else(|_| absolute(path))?;
-            *path = pathdiff::diff_paths(&whole, &folder).unwrap_or(whole);
+            *path = paths::written(path, &folder).map_err(failure)?;
         }
         for url in world.heightmap.iter_mut().flat_map(|paths| &mut paths.0).filter(|path| is_on_web(path)) {
             *url = without_secrets(&url.to_string_lossy()).into();
@@ -95,15 +80,25 @@ impl World {
     }
 }
 
-fn unwritable(cause: impl std::fmt::Display) -> Error {
-    Error::Value(format!("the world cannot be written as TOML: {cause}"))
+/// All but its version, which is checked.
+fn read_table(file: &Text) -> Result<Spanned<DeTable<'_>>, Error> {
+    let mut table = DeTable::parse(&file.text).map_err(|error| {
+        let line = error.span().and_then(|span| file.text.lines().nth(file.line_of(span) - 1)).unwrap_or_default();
+        // A URL may hold a password, which cutting it short would leave hard to tell.
+        let line = line.split("://").next().unwrap_or_default();
+        let start: String = line.trim().chars().take(40).flat_map(char::escape_debug).collect();
+        let start = start.replace("\\\"", "\"").replace("\\'", "'").replace("\\\\", "\\");
+        file.error_at(error.span(), format!("{}, in `{start}`{}", error.message(), forms::example_for_line(line)))
+    })?;
+    match table.get_mut().remove("version") {
+        Some(version) if version.get_ref().as_integer().is_some_and(|version| version.as_str() == VERSION) => Ok(table),
+        Some(other) => Err(file.error_at(Some(other.span()), format!("this Escarp reads only `version = {VERSION}`"))),
+        None => Err(file.error_at(None, format!("a world file begins with `version = {VERSION}`"))),
+    }
 }
 
-/// The span of the value that `keys` lead to, or of the nearest one around it.
-fn span_of(value: &DeValue, keys: &[String]) -> Option<Range<usize>> {
-    let (key, deeper) = keys.split_first()?;
-    let inner = key.parse::<usize>().map_or_else(|_| value.get(key.as_str()), |index| value.get(index))?;
-    span_of(inner.get_ref(), deeper).or(Some(inner.span()))
+fn unwritable(cause: impl std::fmt::Display) -> Error {
+    Error::Value(format!("the world cannot be written as TOML: {cause}"))
 }
 
 /// Does to `document` whatever turned `old` into `new`.

@@ -2,8 +2,11 @@
 
 mod check;
 mod file;
+mod forms;
 #[cfg(feature = "objects")]
 mod objects;
+mod origin;
+mod paths;
 pub(crate) mod population;
 pub(crate) mod values;
 
@@ -48,7 +51,7 @@ pub struct World {
     /// A camera path to show it off, in place of [`CameraPath::tour`](crate::CameraPath::tour).
     pub tour: Option<PathBuf>,
     /// Splat maps and masks, whose channels the layers refer to.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "values::one_map_or_many")]
     pub splat_maps: Vec<Paths>,
     /// What the heightmap's files leave unsaid.
     #[serde(skip_serializing_if = "is_default")]
@@ -92,6 +95,10 @@ pub struct World {
     #[serde(skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub visibility: VisibilitySection,
+    /// The file that it was read from.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub origin: origin::Origin,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

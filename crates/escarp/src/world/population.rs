@@ -124,6 +124,7 @@ pub struct LightSection {
     /// Whether the height of `at` is from 0, and not from the ground.
     pub absolute: Option<bool>,
     /// In sRGB. By default, that of a flame.
+    #[serde(default, deserialize_with = "escarp_material::read_colour")]
     pub colour: Option<[u8; 3]>,
     /// What a white surface gives back a metre away, where full sun gives about 3.
     pub intensity: Option<f32>,

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::World;
 
@@ -33,6 +34,20 @@ impl From<Paths> for OneOrMany {
     fn from(Paths(paths): Paths) -> Self {
         <[_; 1]>::try_from(paths).map_or_else(Self::Many, |[path]| Self::One(path))
     }
+}
+
+/// Reads a list of maps, or the path of the only one.
+pub(super) fn one_map_or_many<'de, D: Deserializer<'de>>(written: D) -> Result<Vec<Paths>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a list of paths")]
+    enum Maps {
+        One(PathBuf),
+        Many(Vec<Paths>),
+    }
+    Ok(match Maps::deserialize(written)? {
+        Maps::One(path) => vec![Paths(vec![path])],
+        Maps::Many(maps) => maps,
+    })
 }
 
 /// A ready-made set of layers, with its sun, sky and water.
@@ -156,7 +171,8 @@ impl Default for LandscapeSection {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SunSection {
-    /// The hour of the day, from 0 to 24.
+    /// The hour of the day, from 0 to 24. In TOML, also a time such as `"16:30"`.
+    #[serde(default, deserialize_with = "hour_or_time")]
     pub time: Option<f32>,
     /// Degrees clockwise from north, in place of the time's.
     pub azimuth: Option<f32>,
@@ -164,6 +180,28 @@ pub struct SunSection {
     pub elevation: Option<f32>,
     /// Whether there is no sun, whatever the rest say.
     pub off: Option<bool>,
+}
+
+impl SunSection {
+    /// The hour that `16.5`, `16:30` or `16:30:00` stands for.
+    #[doc(hidden)]
+    pub fn hour(text: &str) -> Option<f32> {
+        let mut parts = text.splitn(3, ':').map(|part| part.trim().parse::<f32>().ok());
+        let hours = parts.next()??;
+        let mut sixtieths = || parts.next().unwrap_or(Some(0.0)).filter(|count| (0.0..60.0).contains(count));
+        let hour = hours + sixtieths()? / 60.0 + sixtieths()? / 3600.0;
+        (hours.is_sign_positive() && hour <= 24.0).then_some(hour)
+    }
+}
+
+fn hour_or_time<'de, D: Deserializer<'de>>(written: D) -> Result<Option<f32>, D::Error> {
+    let Some(value) = Option::<toml::Value>::deserialize(written)? else { return Ok(None) };
+    let hour = match value {
+        toml::Value::String(text) => SunSection::hour(&text),
+        toml::Value::Datetime(time) => SunSection::hour(&time.to_string()),
+        number => number.try_into().ok(),
+    };
+    hour.map(Some).ok_or_else(|| D::Error::custom("expected an hour from 0 to 24, or a time of day"))
 }
 
 /// The air and the clouds. Each is the field of [`Look`](crate::Look) with its name.

@@ -60,7 +60,7 @@ fn a_mistake_is_one_line_that_names_its_line_and_key() {
         ("exaggeration = 1,5", 2, "exaggeration"),
         ("water-level = 'deep'", 2, "water-level"),
         ("water-level = '120%'", 2, "water-level"),
-        ("heightmap = \"C:\\maps\\a.png\"", 2, "heightmap"),
+        ("heightmap = C:\\maps\\a.png", 2, "heightmap"),
         ("preset = 'alpine'\npreset = 'desert'", 3, "preset"),
         ("heightmap = 'a.png'\n[import]\nbig-endian = true\ncell-size = -1", 5, "import.cell-size"),
         ("heightmap = 'a.png'\n[import]\nheight-scale = 0", 4, "import.height-scale"),

@@ -7,7 +7,7 @@ use serde::{
 };
 use std::{fmt, path::PathBuf};
 
-/// A layer's textures. In TOML: `"grass"`, `{ folder = "Rock023" }` or `{ albedo = "a.png", normal = "n.png" }`.
+/// A layer's textures. In TOML: `"grass"`, `"rock.png"`, `{ folder = "Rock023" }` or `{ albedo = "a.png", normal = "n.png" }`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum TextureSource {
@@ -93,11 +93,20 @@ impl<'de> Visitor<'de> for NameOrFiles {
     type Value = TextureSource;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the name of a generated texture, or a table of files")
+        f.write_str("the name of a generated texture, a picture's path, or a table of files")
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<TextureSource, E> {
-        Generated::deserialize(name.into_deserializer()).map(Into::into)
+        let (path, none) = (PathBuf::from(name), TextureFiles::default());
+        if path.extension().is_some_and(|it| it.as_encoded_bytes().first().is_some_and(u8::is_ascii_alphabetic)) {
+            return Ok(TextureFiles { albedo: Some(path), ..none }.into());
+        }
+        if name.contains(['/', '\\']) {
+            return Ok(TextureFiles { folder: Some(path), ..none }.into());
+        }
+        let unknown =
+            |error: de::value::Error| E::custom(format!("{error}; for a folder, write `{{ folder = {name:?} }}`"));
+        Generated::deserialize(name.into_deserializer()).map(Into::into).map_err(unknown)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<TextureSource, A::Error> {

@@ -3,10 +3,12 @@
 #[cfg(feature = "objects")]
 mod population;
 
-use escarp_material::TextureSet;
+use escarp_material::{TextureSet, TextureSource};
 
+use super::origin::Text;
+use super::paths::has_scheme;
 use super::values::LandscapeSection;
-use super::{WaterLevel, World, is_default, is_on_web};
+use super::{Paths, WaterLevel, World, is_default, is_on_web};
 use crate::Error;
 
 /// A value that makes no sense, and the keys that lead to it.
@@ -47,19 +49,18 @@ impl World {
         Ok(self.find_mistake(channels)?)
     }
 
+    /// Checks them once it is known how many `channels` the splat maps have.
     pub(crate) fn check_layers(&self, channels: usize) -> Result<(), Error> {
-        Ok(self.find_layer_mistake(channels)?)
+        let has_same_layers =
+            |file: &&Text| Self::parse(&file.text, &file.path).is_ok_and(|it| it.layers == self.layers);
+        self.find_layer_mistake(channels).map_err(|mistake| match self.origin.0.as_deref().filter(has_same_layers) {
+            Some(file) => file.error_under(&mistake.keys, mistake.to_string()),
+            None => mistake.into(),
+        })
     }
 
     pub(super) fn find_mistake(&self, packed_channels: usize) -> Result<(), Mistake> {
-        let lists = self.heightmap.iter().map(|paths| ("heightmap", paths));
-        let lists = lists.chain(self.colour_map.iter().map(|paths| ("colour-map", paths)));
-        let lists = lists.chain(self.hole_mask.iter().map(|paths| ("hole-mask", paths)));
-        for (key, paths) in lists.chain(self.splat_maps.iter().map(|paths| ("splat-maps", paths))) {
-            need(!paths.0.is_empty(), key, "names no file")?;
-            need(key == "heightmap" || !paths.0.iter().any(|it| is_on_web(it)), key, "must be a file, not a URL")?;
-        }
-        need(!self.edits.as_deref().is_some_and(is_on_web), "edits", "must be a file, not a URL")?;
+        self.find_path_mistake()?;
         need(self.heightmap.is_none() || self.landscape.is_none(), "landscape", "cannot go with a heightmap")?;
         need(self.heightmap.is_some() || is_default(&self.import), "import", "options need a heightmap to apply to")?;
         let is_packed = self.pack().is_some();
@@ -89,6 +90,33 @@ impl World {
         self.find_population_mistake()?;
         // A pack that is only named has yet to say what splat maps it has.
         self.find_layer_mistake(if is_packed { usize::MAX } else { packed_channels.max(4 * self.splat_maps.len()) })
+    }
+
+    /// A URL that was taken for a path would get into messages and saved files, password and all.
+    fn find_path_mistake(&self) -> Result<(), Mistake> {
+        const A_FILE: &str = "must be a file, not a URL";
+        let lists = self.heightmap.iter().map(|paths| ("heightmap", paths));
+        let lists = lists.chain(self.colour_map.iter().map(|paths| ("colour-map", paths)));
+        let lists = lists.chain(self.hole_mask.iter().map(|paths| ("hole-mask", paths)));
+        for (key, Paths(paths)) in lists.chain(self.splat_maps.iter().map(|paths| ("splat-maps", paths))) {
+            need(!paths.is_empty(), key, "names no file")?;
+            let mut urls = paths.iter().filter(|path| has_scheme(path));
+            match key {
+                "heightmap" => need(urls.all(|url| is_on_web(url)), key, "must be a file, or a pack's http(s) URL")?,
+                _ => need(urls.next().is_none(), key, A_FILE)?,
+            }
+        }
+        need(!self.edits.as_deref().is_some_and(has_scheme), "edits", A_FILE)?;
+        need(!self.tour.as_deref().is_some_and(has_scheme), "tour", A_FILE)?;
+        let none_in = |table: &str, key: &str, urls: &mut dyn Iterator<Item = bool>| {
+            let first = urls.enumerate().find(|&(_, is_url)| is_url);
+            first.map_or(Ok(()), |(index, _)| need(false, &format!("{table}.{index}.{key}"), A_FILE))
+        };
+        let has_url = |mut texture: TextureSource| texture.paths_mut().into_iter().any(|path| has_scheme(path));
+        none_in("layer", "texture", &mut self.layers.iter().map(|it| it.texture.clone().is_some_and(has_url)))?;
+        none_in("model", "from", &mut self.models.iter().map(|it| it.from.0.iter().any(|path| has_scheme(path))))?;
+        none_in("object", "model", &mut self.objects.iter().map(|it| has_scheme(&it.model)))?;
+        none_in("scatter", "model", &mut self.scatter.iter().map(|it| has_scheme(&it.model)))
     }
 
     fn find_layer_mistake(&self, channels: usize) -> Result<(), Mistake> {
