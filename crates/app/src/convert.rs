@@ -51,11 +51,11 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
         files::say(format!("The file holds no scale; open it with {}", options_to_reopen(size, cell, &export)))?;
     }
     if is_placed && !export.georeferenced {
-        eprintln!("escarp: the map's coordinates are not kept; that takes a .tif, and no --cell-size");
+        files::warn("the map's coordinates are not kept; that takes a .tif, and no --cell-size");
     }
     if export.format.has_levels() && export.holes > 0 {
         let holes = export.holes;
-        eprintln!("escarp: 16 bits cannot mark voids, so {holes} are at the lowest height; --voids fill fills them");
+        files::warn(format!("16 bits cannot mark voids, so {holes} are at the lowest height; --voids fill fills them"));
     }
     Ok(())
 }

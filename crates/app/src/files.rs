@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use escarp::glam::UVec2;
 use escarp::heightmap::is_own_export;
+use escarp::stream::hide_secrets;
 
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     escarp_files::replace(path, |file| contents(file)).with_context(|| format!("cannot write {}", path.display()))
@@ -67,9 +68,9 @@ pub fn unused_name(stem: impl AsRef<Path>, extension: &str) -> PathBuf {
     (1..).map(name).find(|name| !name.exists()).unwrap_or_default()
 }
 
-/// Prints a line to the standard error, if the terminal is still there.
+/// Prints a line to the standard error, if the terminal is still there, and without any URL's credentials.
 pub fn warn(line: impl std::fmt::Display) {
-    _ = writeln!(std::io::stderr(), "escarp: {line}");
+    _ = writeln!(std::io::stderr(), "escarp: {}", hide_secrets(&line.to_string()));
 }
 
 /// Prints a line. A reader that has gone, as `head` does, is no failure, where `println!` would panic.

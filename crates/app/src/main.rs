@@ -59,7 +59,7 @@ fn main() -> ExitCode {
         Err(error) => {
             // The first paragraph names the cause; the rest is usage.
             let cause = error.to_string().split("\n\n").next().unwrap_or_default().replacen("error: ", "", 1);
-            eprintln!("escarp: {} (see --help)", cause.split_whitespace().collect::<Vec<_>>().join(" "));
+            files::warn(format!("{} (see --help)", cause.split_whitespace().collect::<Vec<_>>().join(" ")));
             return ExitCode::from(2);
         }
     };

@@ -202,8 +202,6 @@ fn picture_size(text: &str) -> Result<UVec2, &'static str> {
     Some(dimensions(text)?.into()).filter(|size: &UVec2| size.min_element() > 0).ok_or("neither side can be zero")
 }
 
-fn hour(text: &str) -> Result<f32, String> {
-    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    let hour = within(0.0, 24.0)(hours)? + within(0.0, 59.0)(minutes)? / 60.0;
-    if hour <= 24.0 { Ok(hour) } else { Err("the day ends at 24:00".into()) }
+fn hour(text: &str) -> Result<f32, &'static str> {
+    SunSection::hour(text).ok_or("expected an hour from 0 to 24, such as 7.5 or 18:15")
 }

@@ -83,7 +83,7 @@ impl Overlay {
     }
 
     /// As a splat map: 1 if it is a grey mask, 3 if it is opaque, and otherwise 4.
-    pub(crate) fn channels(&self) -> usize {
+    pub fn channels(&self) -> usize {
         self.shape.channels.into()
     }
 

@@ -96,3 +96,15 @@ fn a_missing_ffmpeg_is_named() {
     assert_refused(folder.command("render world.toml --video a.mp4").env("PATH", folder.path("")), 1, "ffmpeg");
     assert_eq!(folder.list(""), ["cone.png", "world.toml"]);
 }
+
+#[test]
+fn no_message_gives_away_a_urls_credentials() {
+    let (folder, url) = (Folder::new(), "http://me:secret@localhost:0/a?token=secret");
+    for option in ["--camera-path", "--edits", "--colour-map", "--size", "--video"] {
+        for url in [url.into(), format!(" {url}")] {
+            let output = folder.command("render world.toml").args([option, &url]).output().unwrap();
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert!(!output.status.success() && !said.contains("secret"), "{said}");
+        }
+    }
+}

@@ -100,3 +100,12 @@ fn bake_and_convert_take_edits() {
     assert_eq!(Terrain::open(folder.path("edited.escarp")).unwrap().height_range()[1], 3210.0);
     assert!(!folder.command("bake world.toml --edits a.edits --out other.escarp").output().unwrap().status.success());
 }
+
+#[test]
+fn a_world_that_would_not_open_is_not_baked() {
+    let folder = landscape();
+    folder
+        .write("land.toml", String::from_utf8(folder.read("land.toml")).unwrap().replace("channel = 1", "channel = 3"));
+    assert_refused(&mut folder.command("bake land.toml --out land.escarp"), 1, "channel");
+    assert!(!folder.path("land.escarp").exists());
+}

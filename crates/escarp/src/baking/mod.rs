@@ -97,6 +97,7 @@ impl World {
         let mut rows = self.rows()?;
         let layout = rows.changes.layout;
         let Pictures { splat_maps, colour_map } = Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;
+        self.check_layers(splat_maps.iter().map(Overlay::channels).sum())?;
         let overlays: Vec<_> = splat_maps.iter().chain(&colour_map).collect();
         metadata.splat_maps = Overlay::describe(&overlays);
         metadata.colour_map = colour_map.as_ref().and_then(|_| metadata.splat_maps.pop());

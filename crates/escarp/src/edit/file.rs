@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "import")]
 use escarp_stream::Rows;
 use escarp_tiles::{Area, Block, Coat, Layout, MAX_HEIGHT, Mark, TileId};
 use glam::{IVec2, UVec2};
@@ -157,6 +158,7 @@ impl Edits {
     }
 
     /// Checks and changes the rows of a map from `top` on.
+    #[cfg(feature = "import")]
     pub(crate) fn apply_to_rows(&self, layout: &Layout, top: u32, rows: &mut Rows) -> Result<(), Error> {
         self.check_layout(layout)?;
         let (width, (level, lattice)) = (layout.size().x, probes(layout));

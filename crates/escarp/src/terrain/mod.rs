@@ -18,6 +18,7 @@ pub use hold::Hold;
 pub use load::LoadOptions;
 use parking_lot::{Mutex, RwLock};
 pub(crate) use pictures::{HoleMask, Pictures};
+#[cfg(feature = "import")]
 pub(crate) use supplies::landscape;
 
 use crate::Error;

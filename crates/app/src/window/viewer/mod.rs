@@ -11,6 +11,7 @@ use std::time::Instant;
 pub use actions::Action;
 use anyhow::{Result, anyhow};
 use escarp::glam::DVec2;
+use escarp::stream::hide_secrets;
 use escarp::{PatchList, Pose, View};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
@@ -146,7 +147,8 @@ impl Viewer {
     }
 
     fn report(&mut self, news: Result<String>) {
-        self.panel.message = news.map_or_else(|error| (format!("{error:#}"), true), |news| (news, false));
+        self.panel.message =
+            news.map_or_else(|error| (hide_secrets(&format!("{error:#}")).to_string(), true), |news| (news, false));
         match &self.panel.message {
             (problem, true) => files::warn(problem),
             (news, false) => drop(files::say(news)),
