@@ -1,6 +1,6 @@
 //! `escarp convert`: any heightmap in, one file out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use escarp::heightmap::{Export, ExportFormat};
 use escarp::{Inputs, World};
@@ -37,6 +37,7 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     Inputs::new(&world, &args.inputs).check_output(&args.out)?;
     if !args.force {
         files::check_is_own(&args.out)?;
+        check_is_no_tile(&args.out, &args.inputs)?;
     }
     // Edits were made on the ground as it is drawn, with its terraces smoothed.
     world.import.keep_terraces |= world.edits.is_none() && world.heightmap.is_some() && world.pack().is_none();
@@ -57,6 +58,22 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
         let holes = export.holes;
         files::warn(format!("16 bits cannot mark voids, so {holes} are at the lowest height; --voids fill fills them"));
     }
+    Ok(())
+}
+
+/// A raw file cannot say who wrote it. One that is just like an input is what `--out tiles/*.r16` makes of a tile.
+fn check_is_no_tile(out: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
+    let is_alike = |input: &PathBuf| {
+        input.parent() == out.parent() && input.extension() == out.extension() && size(input) == size(out)
+    };
+    let is_raw = !matches!(ExportFormat::of(out)?, ExportFormat::GeoTiff | ExportFormat::Png);
+    let is_tile = is_raw && out.exists() && inputs.iter().any(is_alike);
+    anyhow::ensure!(
+        !is_tile,
+        "{} looks like one more input: give another name, or --force to replace it",
+        out.display()
+    );
     Ok(())
 }
 

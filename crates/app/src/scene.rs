@@ -149,13 +149,19 @@ impl SceneArgs {
     }
 
     pub fn budget(&self) -> usize {
-        self.memory_budget.map_or(LoadOptions::default().memory_budget, |megabytes| (megabytes as usize) << 20)
+        self.budget_in_place_of(LoadOptions::default().memory_budget as u64) as usize
+    }
+
+    /// The library's `default` stretches, so one that the user gave must differ from it.
+    fn budget_in_place_of(&self, default: u64) -> u64 {
+        let given = self.memory_budget.map(|megabytes| u64::from(megabytes) << 20);
+        given.map_or(default, |bytes| bytes - u64::from(bytes == default))
     }
 
     pub fn look(&self, world: &World) -> Look {
         let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
         let look = world.look();
-        let memory_budget = self.memory_budget.map_or(look.memory_budget, |megabytes| u64::from(megabytes) << 20);
+        let memory_budget = self.budget_in_place_of(look.memory_budget);
         Look { shading, splat_range, anisotropy, debug_view, memory_budget, ..look }
     }
 

@@ -25,11 +25,11 @@ impl Question {
         let (text, labels): (String, _) = match self {
             Self::Save => (
                 "There are edits or settings that are not saved.".into(),
-                ["Save (Enter)", "Discard (D)", "Cancel (Esc)"],
+                ["Save (Enter)", "Discard (Del)", "Cancel (Esc)"],
             ),
             Self::Restore(age) => (
-                format!("A window on this terrain ended with unsaved work, {} ago.", indicatif::HumanDuration(age)),
-                ["Restore (Enter)", "Discard (D)", "Ask next time (Esc)"],
+                format!("A window on these files ended with unsaved work, {} ago.", indicatif::HumanDuration(age)),
+                ["Restore (Enter)", "Discard (Del)", "Ask next time (Esc)"],
             ),
         };
         let show = |ui: &mut Ui| {

@@ -25,7 +25,7 @@ const PAUSE: Duration = Duration::from_millis(300);
 /// Work that would be lost with the window.
 #[derive(Clone)]
 pub struct Unsaved {
-    pub ground_key: u64,
+    pub inputs_key: u64,
     pub scene_serial: u64,
     /// The terrain, if its edits are not saved.
     pub edited: Option<Terrain>,
@@ -35,6 +35,7 @@ pub struct Unsaved {
 /// Differs whenever the work does.
 #[derive(PartialEq)]
 struct Fingerprint {
+    key: u64,
     scene_serial: u64,
     revision: Option<u64>,
     adjustments: Option<Adjustments>,
@@ -43,36 +44,41 @@ struct Fingerprint {
 impl Unsaved {
     fn fingerprint(&self) -> Fingerprint {
         let revision = self.edited.as_ref().map(Terrain::revision);
-        Fingerprint { scene_serial: self.scene_serial, revision, adjustments: self.adjustments }
+        Fingerprint {
+            key: self.inputs_key,
+            scene_serial: self.scene_serial,
+            revision,
+            adjustments: self.adjustments.clone(),
+        }
     }
 }
 
 /// One window's folder, which no other touches while this lasts.
 pub struct RecoveryCopy {
     folder: PathBuf,
-    ground_key: u64,
+    inputs_key: u64,
     lock: File,
 }
 
 impl RecoveryCopy {
-    fn create(ground_key: u64) -> Result<Self> {
+    fn create(inputs_key: u64) -> Result<Self> {
         let root = root().context("the user has no data folder")?;
         files::make_folder(&root)?;
-        let folder = tempfile::Builder::new().prefix(&prefix(ground_key)).tempdir_in(root)?.keep();
+        let folder = tempfile::Builder::new().prefix(&prefix(inputs_key)).tempdir_in(root)?.keep();
         let lock = File::create(folder.join(LOCK))?;
         lock.lock()?;
-        Ok(Self { folder, ground_key, lock })
+        Ok(Self { folder, inputs_key, lock })
     }
 
-    /// Those of this ground that have been left behind, the newest last.
-    pub fn left_behind(ground_key: u64) -> Vec<Self> {
+    /// Those of these inputs that have been left behind, the newest last.
+    pub fn left_behind(inputs_key: u64) -> Vec<Self> {
         let entries = root().and_then(|root| root.read_dir().ok()).into_iter().flatten().flatten();
         let claim = |folder: PathBuf| {
             let lock = File::open(folder.join(LOCK)).ok().filter(|lock| lock.try_lock().is_ok())?;
             let has_work = [EDITS, SETTINGS].iter().any(|name| folder.join(name).exists());
-            has_work.then_some(Self { folder, ground_key, lock })
+            has_work.then_some(Self { folder, inputs_key, lock })
         };
-        let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix(ground_key)));
+        let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix(inputs_key)));
         let mut copies: Vec<_> = ours.filter_map(|entry| claim(entry.path())).collect();
         copies.sort_by_key(|copy| std::cmp::Reverse(copy.age()));
         copies
@@ -124,8 +130,8 @@ fn root() -> Option<PathBuf> {
     dirs::data_local_dir().map(|folder| folder.join(FOLDER))
 }
 
-fn prefix(ground_key: u64) -> String {
-    format!("{ground_key:016x}-")
+fn prefix(inputs_key: u64) -> String {
+    format!("{inputs_key:016x}-")
 }
 
 /// Keeps this window's copy up to date, on a thread of its own. Clones share it.
@@ -203,10 +209,10 @@ impl OnDisk {
         if self.is_closed || self.holds == fingerprint {
             return Ok(());
         }
-        let outdated = self.copy.take_if(|copy| work.is_none_or(|work| work.ground_key != copy.ground_key));
+        let outdated = self.copy.take_if(|copy| work.is_none_or(|work| work.inputs_key != copy.inputs_key));
         outdated.map_or(Ok(()), RecoveryCopy::remove)?;
         if let Some(work) = work {
-            let copy = self.copy.take().map_or_else(|| RecoveryCopy::create(work.ground_key), Ok)?;
+            let copy = self.copy.take().map_or_else(|| RecoveryCopy::create(work.inputs_key), Ok)?;
             self.copy.insert(copy).write(work)?;
         }
         self.holds = fingerprint;

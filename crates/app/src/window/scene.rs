@@ -7,7 +7,7 @@ use escarp::stream::{is_url, without_secrets};
 use escarp::{Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
 use twox_hash::XxHash64;
 
-use super::adjustments::{Adjustments, Settings};
+use super::adjustments::{Adjustments, Settings, Winner};
 use crate::files;
 use crate::populace::Populace;
 use crate::scene::SceneArgs;
@@ -50,8 +50,8 @@ pub struct Scene {
     pub tour: Flight,
     /// The world's settings as they were last read, saved or given up.
     pub saved_settings: Settings,
-    /// The same for any world of these heights, on any day.
-    pub ground_key: u64,
+    /// The same whenever these files are opened.
+    pub inputs_key: u64,
     /// The terrain's revision when its edits were last saved, or given up.
     saved_revision: u64,
     /// Of the file of edits, when it was last read or written here.
@@ -66,7 +66,7 @@ impl Scene {
             tour: Flight::new(&world.tour(&terrain)?, &terrain, None)?,
             populace: Populace::new(&world, &terrain)?,
             saved_settings: Settings::of(&world),
-            ground_key: ground_key(&world),
+            inputs_key: inputs_key(&args.source.inputs),
             saved_revision: terrain.revision(),
             edits_version,
             args,
@@ -100,7 +100,7 @@ impl Scene {
     }
 
     pub fn adjustments(&self) -> Adjustments {
-        Adjustments { saved: self.saved_settings, shown: Settings::of(&self.world) }
+        Adjustments { saved: self.saved_settings.clone(), shown: Settings::of(&self.world) }
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -132,27 +132,27 @@ impl Scene {
         let revision = self.terrain.revision();
         self.terrain.edits().save(&path)?;
         (self.saved_revision, self.edits_version) = (revision, version_of(&path));
-        if self.world.edits.as_ref() != Some(&path) {
-            (self.args.source.edits, self.world.edits) = (Some(path.clone()), Some(path.clone()));
-        }
+        self.args.source.edits.iter_mut().for_each(|option| option.clone_from(&path));
+        self.world.edits = Some(path.clone());
         Ok(format!("Saved {}{}", path.display(), why.unwrap_or_default()))
     }
 
     /// Saves the world with its options and `adjustments`, and from then on takes it from that file. One that is
     /// there already is read again, so that only those change in it. Returns what to tell the user.
-    pub fn save_world(&mut self, adjustments: Adjustments) -> Result<String> {
+    pub fn save_world(&mut self, adjustments: &Adjustments) -> Result<String> {
         // Trying a preset on a world must not cost it its own layers.
         let own = self.world_file().filter(|_| !self.args.source.replaces_layers());
         let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
-        let world = match path.exists() {
-            true => adjustments.applied_to(self.reread().context("the world was not saved")?),
-            false => Adjustments { saved: Settings::of(&self.world), ..adjustments }.applied_to(self.world.clone()),
-        };
-        let warning = world.save(&path)?.map(|warning| format!("\n{warning}"));
+        let base = if path.exists() { self.reread().context("the world was not saved")? } else { self.world.clone() };
+        let ours = adjustments.applied_to(base.clone(), Winner::Window);
+        let world = if path.exists() { adjustments.applied_to(base, Winner::File) } else { ours.clone() };
+        let clash = (world != ours).then_some("Where it had changed the same setting, it keeps its own value.");
+        let warnings: String = world.save(&path)?.into_iter().chain(clash).map(|line| format!("\n{line}")).collect();
         let edits = self.args.source.edits.take();
         self.args = self.args.for_inputs(vec![path.clone()]);
         self.args.source.edits = edits;
-        Ok(format!("Saved {}{}", path.display(), warning.unwrap_or_default()))
+        self.inputs_key = inputs_key(&self.args.source.inputs);
+        Ok(format!("Saved {}{warnings}", path.display()))
     }
 }
 
@@ -160,14 +160,7 @@ fn public(input: &Path) -> PathBuf {
     input.to_str().filter(|it| is_url(it)).map_or_else(|| input.into(), |url| without_secrets(url).into())
 }
 
-fn ground_key(world: &World) -> u64 {
-    let landscape = world.landscape.unwrap_or_default();
-    let names = match &world.heightmap {
-        None => format!("{} {} {}", landscape.seed, landscape.size, landscape.island),
-        Some(files) => {
-            let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| public(path)).display().to_string();
-            files.0.iter().map(real).collect()
-        }
-    };
-    XxHash64::oneshot(0, names.as_bytes())
+fn inputs_key(inputs: &[PathBuf]) -> u64 {
+    let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| public(path)).display().to_string();
+    XxHash64::oneshot(0, inputs.iter().map(real).collect::<String>().as_bytes())
 }

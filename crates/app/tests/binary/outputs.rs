@@ -62,3 +62,10 @@ fn a_landscape_world_converts_to_what_generate_writes() {
     folder.run("generate --size 65 --seed 3 --out generated.tif");
     assert!(folder.read("converted.tif") == folder.read("generated.tif"));
 }
+
+#[test]
+fn a_raw_tile_is_not_taken_for_the_output() {
+    let folder = Folder::new();
+    ["x0_y0.r16", "x1_y0.r16"].into_iter().for_each(|name| folder.write(name, [7; 2 * 81]));
+    assert_refused(&mut folder.command("convert --out x0_y0.r16 x1_y0.r16"), 1, "--force");
+}

@@ -61,7 +61,7 @@ fn a_copy_stays_until_it_is_discarded() {
     let mut first = with_a_stroke(Folder::new(), 330);
     first.signal("TERM");
     first.wait_for_exit();
-    for (keys, left) in [("Escape Escape", 1), ("d Escape", 0)] {
+    for (keys, left) in [("d Escape Escape", 1), ("Delete Escape", 0)] {
         assert!(Desktop::open_in(first.folder.clone(), LINE).quit_with(keys).success());
         assert_eq!(copies(&first.folder).len(), left);
     }

@@ -237,3 +237,12 @@ fn resizing_while_a_world_loads_is_harmless() {
     desktop.wait_for_picture("the last size", |picture| picture.width() == width);
     assert!(!desktop.log().contains("escarp: ") && desktop.quit().success());
 }
+
+#[test]
+fn edits_that_are_saved_on_quitting_are_in_the_world_when_it_is_next_opened() {
+    let mut desktop = Desktop::open("world.toml --shading plain --size 480x300");
+    desktop.act("key b");
+    desktop.stroke(330, 230);
+    assert!(desktop.quit_with("Escape d Return").success());
+    assert!(escarp::Terrain::open(desktop.folder.path("world.toml")).unwrap().edits().len() > 100);
+}

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Result, anyhow};
 use escarp::{Gpu, World, wgpu};
 
-use super::adjustments::{Adjustments, Settings};
+use super::adjustments::{Adjustments, Settings, Winner};
 use super::recovery::Unsaved;
 use super::scene::{Loaded, Scene};
 use crate::scene::SceneArgs;
@@ -40,7 +40,10 @@ struct Loading {
     request: Request,
     /// Whether it lacks its edits, and is to take over those on show.
     carries_edits: bool,
-    thread: JoinHandle<Result<Scene>>,
+    /// Until it has finished.
+    thread: Option<JoinHandle<Result<Scene>>>,
+    /// From then on.
+    scene: Option<Scene>,
 }
 
 /// When a world file, and everything that its world reads, last changed.
@@ -92,17 +95,17 @@ impl Stage {
     /// What the panel has changed, with what is still loading.
     pub fn adjustments(&self) -> Adjustments {
         match self.latest().filter(|request| request.other_args.is_none()) {
-            Some(reload) => Adjustments { saved: reload.saved_settings, shown: Settings::of(&reload.world) },
+            Some(reload) => Adjustments { saved: reload.saved_settings.clone(), shown: Settings::of(&reload.world) },
             None => self.scene.adjustments(),
         }
     }
 
     pub fn unsaved(&self) -> Option<Unsaved> {
-        let Scene { terrain, ground_key, .. } = &self.scene;
+        let Scene { terrain, inputs_key, .. } = &self.scene;
         let edited = self.scene.has_unsaved_edits().then(|| terrain.clone());
         let adjustments = Some(self.adjustments()).filter(|adjustments| !adjustments.is_empty());
         let is_any = edited.is_some() || adjustments.is_some();
-        is_any.then_some(Unsaved { ground_key: *ground_key, scene_serial: self.serial, edited, adjustments })
+        is_any.then_some(Unsaved { inputs_key: *inputs_key, scene_serial: self.serial, edited, adjustments })
     }
 
     pub fn give_up_unsaved(&mut self) {
@@ -112,8 +115,11 @@ impl Stage {
 
     fn mark_settings_saved(&mut self) {
         self.scene.saved_settings = Settings::of(&self.scene.world);
-        let requests = self.queued.iter_mut().chain(self.loading.as_mut().map(|loading| &mut loading.request));
-        requests.for_each(|request| request.saved_settings = Settings::of(&request.world));
+        self.requests_mut().for_each(|request| request.saved_settings = Settings::of(&request.world));
+    }
+
+    fn requests_mut(&mut self) -> impl Iterator<Item = &mut Request> {
+        self.queued.iter_mut().chain(self.loading.as_mut().map(|loading| &mut loading.request))
     }
 
     /// Starts to load other files in place of these.
@@ -128,7 +134,7 @@ impl Stage {
     pub fn change(&mut self, world: World) {
         self.request(match self.latest() {
             Some(latest) => Request { world, ..latest.clone() },
-            None => Request { other_args: None, world, saved_settings: self.scene.saved_settings },
+            None => Request { other_args: None, world, saved_settings: self.scene.saved_settings.clone() },
         });
     }
 
@@ -141,10 +147,19 @@ impl Stage {
         }
     }
 
+    /// Returns what to tell the user.
+    pub fn save_edits(&mut self) -> Result<String> {
+        let before = self.scene.world.edits.clone();
+        let (news, after) = (self.scene.save_edits()?, self.scene.world.edits.clone());
+        let reloads = self.requests_mut().filter(|it| it.other_args.is_none() && it.world.edits == before);
+        reloads.for_each(|reload| reload.world.edits.clone_from(&after));
+        Ok(news)
+    }
+
     /// Saves the world, without taking that for a change to reload. Returns what to tell the user.
     pub fn save_world(&mut self) -> Result<String> {
         let had_changed = Stamps::of(&self.scene).world_file != self.stamps.world_file;
-        let news = self.scene.save_world(self.adjustments())?;
+        let news = self.scene.save_world(&self.adjustments())?;
         self.mark_settings_saved();
         if !had_changed {
             self.stamps.world_file = Stamps::of(&self.scene).world_file;
@@ -154,7 +169,7 @@ impl Stage {
 
     /// Whether a scene has loaded that would replace unsaved work. It waits until that is saved or given up.
     pub fn is_held_back(&self) -> bool {
-        self.loading.as_ref().is_some_and(|loading| loading.thread.is_finished() && self.would_lose_work(loading))
+        self.loading.as_ref().is_some_and(|loading| loading.scene.is_some() && self.would_lose_work(loading))
     }
 
     fn would_lose_work(&self, loading: &Loading) -> bool {
@@ -171,10 +186,11 @@ impl Stage {
 
     /// Call each frame, to take up what has loaded and to notice files that have changed.
     pub fn update(&mut self) -> Option<Change> {
-        if let Some(loading) = &self.loading {
-            let is_due = loading.thread.is_finished() && !self.would_lose_work(loading);
-            let loading = self.loading.take_if(|_| is_due)?;
-            return Some(self.show(loading).unwrap_or_else(Change::Failed));
+        if self.loading.is_some() {
+            return self.take_up().unwrap_or_else(|error| {
+                self.loading = None;
+                Some(Change::Failed(error))
+            });
         }
         let Some(request) = self.queued.take() else { return self.watch() };
         self.loading = Some(self.start(request));
@@ -186,18 +202,33 @@ impl Stage {
         let args = request.other_args.as_ref().unwrap_or(&self.scene.args).clone();
         let (gpu, format, world) = (self.gpu.clone(), self.format, request.world.clone());
         let load = move || Scene::new(&gpu, format, Loaded::new(args, world, None, carries_edits)?);
-        Loading { request, carries_edits, thread: std::thread::spawn(load) }
+        Loading { request, carries_edits, thread: Some(std::thread::spawn(load)), scene: None }
     }
 
-    fn show(&mut self, Loading { request, carries_edits, thread }: Loading) -> Result<Change> {
-        let mut scene = thread.join().unwrap_or_else(|_| Err(anyhow!("loading stopped unexpectedly")))?;
+    /// Shows what has loaded, unless that is held back.
+    fn take_up(&mut self) -> Result<Option<Change>> {
+        if let Some(loading) = &mut self.loading
+            && let Some(thread) = loading.thread.take_if(|thread| thread.is_finished())
+        {
+            loading.scene = Some(thread.join().unwrap_or_else(|_| Err(anyhow!("loading stopped unexpectedly")))?);
+        }
+        let is_held_back = self.is_held_back();
+        match self.loading.take_if(|loading| loading.scene.is_some() && !is_held_back) {
+            Some(Loading { request, carries_edits, scene: Some(scene), .. }) => {
+                self.show(scene, request, carries_edits).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn show(&mut self, mut scene: Scene, request: Request, carries_edits: bool) -> Result<Change> {
         if carries_edits {
             scene.take_over_edits(&self.scene)?;
         }
         let is_reload = request.other_args.is_none();
         if is_reload {
-            // Saving may have changed it meanwhile.
-            scene.args.source = self.scene.args.source.clone();
+            // Saving may have changed them meanwhile.
+            (scene.args.source, scene.inputs_key) = (self.scene.args.source.clone(), self.scene.inputs_key);
         }
         // A file that changed again during a reload keeps its old stamp, and so is loaded once more.
         if !is_reload {
@@ -220,14 +251,14 @@ impl Stage {
         if before == self.stamps {
             return None;
         }
-        let (mut world, mut saved_settings) = (self.scene.world.clone(), self.scene.saved_settings);
+        let (mut world, mut saved_settings) = (self.scene.world.clone(), self.scene.saved_settings.clone());
         if before.world_file != self.stamps.world_file {
             let read = match self.scene.reread() {
                 Ok(read) => read,
                 Err(error) => return Some(Change::Failed(error)),
             };
             saved_settings = Settings::of(&read);
-            world = self.scene.adjustments().applied_to(read);
+            world = self.scene.adjustments().applied_to(read, Winner::File);
         }
         let request = Request { other_args: None, world, saved_settings };
         match before.others == self.stamps.others {

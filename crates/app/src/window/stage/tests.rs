@@ -63,3 +63,27 @@ fn opening_something_else_waits_for_unsaved_settings() {
     stage.give_up_unsaved();
     assert!(matches!(next_change(&mut stage), Change::Opened) && stage.unsaved().is_none());
 }
+
+#[test]
+fn edits_stay_unsaved_through_a_load_that_fails_and_stay_on_show_when_saved_during_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, edits) = (folder.path().join("world.toml"), folder.path().join("a.edits"));
+    let mut stage = stage(&file, &["--edits", edits.to_str().unwrap()]);
+    let brush = escarp::Brush::circle(escarp::glam::DVec2::splat(100.0), 30.0);
+    stage.scene.terrain.edit(&escarp::Edit::Raise(brush, 5.0)).unwrap();
+    let count = stage.scene.terrain.edits().len();
+    stage.open(vec![folder.path().join("missing.tif")]).unwrap();
+    assert!(matches!(next_change(&mut stage), Change::Failed(_)) && stage.unsaved().is_some());
+
+    // Saving must now choose another file.
+    std::fs::write(&edits, "another window's").unwrap();
+    stage.change(World { exaggeration: Some(2.0), ..stage.wanted().clone() });
+    assert!(stage.update().is_none());
+    stage.save_edits().and_then(|_| stage.save_world()).unwrap();
+    stage.change(World { exaggeration: Some(3.0), ..stage.wanted().clone() });
+    while stage.is_loading() {
+        assert!(matches!(next_change(&mut stage), Change::Reloaded));
+    }
+    assert_eq!(World::open(&file).unwrap().edits, Some(folder.path().join("a-1.edits")));
+    assert!(stage.scene.terrain.edits().len() == count && stage.scene.terrain.undo().unwrap());
+}

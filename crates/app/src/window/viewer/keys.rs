@@ -2,7 +2,7 @@
 
 use escarp::DebugView;
 use winit::event::KeyEvent;
-use winit::keyboard::{KeyCode, NamedKey, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 use super::{Action, Viewer};
 use crate::window::pilot::Mode;
@@ -64,10 +64,12 @@ fn shortcut(letter: Option<char>, is_shifted: bool) -> Option<Action> {
 }
 
 fn answer(event: &KeyEvent) -> Option<Answer> {
-    match &event.logical_key {
-        key if *key == NamedKey::Enter => Some(Answer::Keep),
-        key if *key == NamedKey::Escape => Some(Answer::Cancel),
-        _ => (letter(event)? == 'd').then_some(Answer::Discard),
+    // No letter, since a question may come up while the user is flying.
+    match event.logical_key {
+        Key::Named(NamedKey::Enter) => Some(Answer::Keep),
+        Key::Named(NamedKey::Delete | NamedKey::Backspace) => Some(Answer::Discard),
+        Key::Named(NamedKey::Escape) => Some(Answer::Cancel),
+        _ => None,
     }
 }
 
@@ -75,7 +77,6 @@ fn answer(event: &KeyEvent) -> Option<Answer> {
 fn letter(event: &KeyEvent) -> Option<char> {
     let typed = event.logical_key.to_text().and_then(|text| text.chars().next()).filter(char::is_ascii_graphic);
     typed.map(|typed| typed.to_ascii_lowercase()).or(match event.physical_key {
-        PhysicalKey::Code(KeyCode::KeyD) => Some('d'),
         PhysicalKey::Code(KeyCode::KeyS) => Some('s'),
         PhysicalKey::Code(KeyCode::KeyY) => Some('y'),
         PhysicalKey::Code(KeyCode::KeyZ) => Some('z'),

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::Viewer;
+use crate::window::adjustments::Winner;
 use crate::window::question::{Answer, Question};
 use crate::window::recovery::RecoveryCopy;
 
@@ -14,7 +15,7 @@ impl Viewer {
 
     pub(super) fn answer(&mut self, answer: Answer) {
         match (self.question(), answer) {
-            (Some(Question::Save), Answer::Keep) => self.save(!self.stage.adjustments().is_empty()),
+            (Some(Question::Save), Answer::Keep) => self.save(false),
             (Some(Question::Save), Answer::Discard) => self.stage.give_up_unsaved(),
             (Some(Question::Save), Answer::Cancel) => {
                 self.is_quitting = false;
@@ -24,16 +25,16 @@ impl Viewer {
         }
     }
 
-    /// Saves any edits, and then the world if that is wanted.
-    pub(super) fn save(&mut self, with_world: bool) {
-        let scene = &mut self.stage.scene;
+    /// Saves any edits, and then the world, if it has changed or is to be saved `regardless`.
+    pub(super) fn save(&mut self, regardless: bool) {
+        let scene = &self.stage.scene;
         let has_edits = scene.has_unsaved_edits() || scene.world.edits.iter().any(|path| !path.exists());
-        let news = match has_edits.then(|| scene.save_edits()).transpose() {
+        let news = match has_edits.then(|| self.stage.save_edits()).transpose() {
             Ok(news) => news,
             Err(error) => return self.report(Err(error)),
         };
         news.iter().for_each(|news| self.report(Ok(news.clone())));
-        if with_world {
+        if regardless || !self.stage.adjustments().is_empty() {
             let saved = self.stage.save_world();
             self.report(saved);
             // Where the edits went must stay on show.
@@ -49,7 +50,7 @@ impl Viewer {
 
     pub(super) fn look_for_lost_work(&mut self) {
         self.offers.clear();
-        self.offers = RecoveryCopy::left_behind(self.stage.scene.ground_key);
+        self.offers = RecoveryCopy::left_behind(self.stage.scene.inputs_key);
         if let Some(copy) = self.offers.last() {
             self.report(Ok(format!("Found unsaved work to restore, in {}", copy.folder().display())));
         }
@@ -75,7 +76,7 @@ impl Viewer {
             self.stage.scene.terrain.apply_edits(&edits).context("the unsaved work was not restored")?;
         }
         if let Some(adjustments) = adjustments {
-            self.stage.change(adjustments.applied_to(self.stage.wanted().clone()));
+            self.stage.change(adjustments.applied_to(self.stage.wanted().clone(), Winner::Window));
         }
         // It goes only once this window's own copy has it all.
         self.keep_recovery_copy();
