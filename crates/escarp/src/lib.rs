@@ -59,8 +59,8 @@ pub mod heightmap {
     };
     #[cfg(feature = "import")]
     pub use escarp_heightmap::{
-        Band, Bands, Export, ExportFormat, Import, Picture, open, open_bands, open_bytes, open_if, open_picture,
-        open_picture_bytes, save, write_geotiff,
+        Band, Bands, Export, ExportFormat, Ground, Import, Picture, PictureUse, open, open_bands, open_bytes, open_if,
+        open_picture, open_picture_bytes, open_picture_on, save, write_geotiff,
     };
 }
 

@@ -38,7 +38,11 @@ impl Metadata {
     pub fn pictures(&self, pack: &Pack) -> Result<Pictures, Error> {
         let overlay = |it: &OverlayDescription| Overlay::streamed(*it).ok_or_else(|| fault(pack, "a bad picture"));
         let splat_maps = self.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
-        Ok(Pictures { splat_maps, colour_map: self.colour_map.as_ref().map(overlay).transpose()? })
+        Ok(Pictures {
+            splat_maps,
+            colour_map: self.colour_map.as_ref().map(overlay).transpose()?,
+            ..Pictures::default()
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What had to be guessed about a file.
 
 use std::fmt;
+use std::path::PathBuf;
 
 /// Something that the files left unsaid. It displays as one line that names the option that sets it.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,27 @@ pub enum Assumption {
     Degrees,
     /// There is no coordinate system, and the coordinates were taken as metres.
     Metres,
+    /// The map's projection is not one that is known, and its units were taken as true on the ground.
+    TrueToScale,
+    /// On the ground, the map's rows and columns are this many degrees from square.
+    Sheared(f64),
+    /// A coordinate system that is not known was taken to be the same as another with its units.
+    SameSystem([String; 2]),
+    /// A datum that is not known was taken to be the same as another on its ellipsoid.
+    SameDatum([String; 2]),
+    /// Coordinates went from one datum to another by one shift for the whole datum, and not by a grid of shifts.
+    DatumShift([String; 2]),
+    /// Files with other cells or coordinates were resampled.
+    Resampled {
+        /// How many.
+        files: usize,
+        /// A file on the grid that they were brought to.
+        onto: PathBuf,
+    },
+    /// A picture's bands have no colours, and the first three were taken as red, green and blue.
+    BandOrder,
+    /// A picture's values use little of their type's range, and these two were taken as none and full.
+    Levels([f32; 2]),
     /// The coordinates are in feet, but the heights have no declared unit.
     HeightsInMetres,
     /// A file with no stated byte order is smooth only when read as big-endian.
@@ -37,6 +59,15 @@ pub enum Assumption {
     UnlikelyHeights([f32; 2]),
 }
 
+impl Assumption {
+    /// Adds it to a list, unless it is there already.
+    pub(crate) fn add_to(self, assumptions: &mut Vec<Self>) {
+        if !assumptions.contains(&self) {
+            assumptions.push(self);
+        }
+    }
+}
+
 impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -48,6 +79,32 @@ impl fmt::Display for Assumption {
             Self::CellSize(cell) => write!(f, "no cell size in the file: assumed {cell} m; --cell-size sets it"),
             Self::Degrees => f.write_str("no coordinate system: assumed degrees; a .prj file or --cell-size sets it"),
             Self::Metres => f.write_str("no coordinate system: assumed metres; a .prj file or --cell-size sets it"),
+            Self::TrueToScale => f.write_str("unknown projection: assumed it is true to scale; --cell-size sets it"),
+            Self::Sheared(degrees) => write!(
+                f,
+                "the projection shears this ground by {degrees:.0}°: assumed square cells; gdalwarp to a UTM zone undoes it"
+            ),
+            Self::SameSystem([one, other]) => {
+                write!(f, "cannot compare {one} with {other}: assumed they are one system; a .prj file sets it")
+            }
+            Self::SameDatum([one, other]) => {
+                write!(f, "assumed that {one} and {other} are one datum; TOWGS84 in a .prj file sets a shift")
+            }
+            Self::DatumShift([from, to]) => write!(
+                f,
+                "assumed the usual shift from {from} to {to}, which may be metres out; gdalwarp can use a grid of shifts"
+            ),
+            Self::Resampled { files, onto } => write!(
+                f,
+                "the files' grids differ: assumed that of {}, and resampled {files} to it; gdalwarp sets another",
+                onto.display()
+            ),
+            Self::BandOrder => f.write_str(
+                "its bands have no colours: assumed red, green and blue come first; gdal_translate -b picks others",
+            ),
+            Self::Levels([none, full]) => {
+                write!(f, "assumed that its values run from {none} to {full}; gdal_translate -ot Byte -scale sets them")
+            }
             Self::HeightsInMetres => {
                 f.write_str("the map is in feet, but its heights have no unit: assumed metres; --height-unit sets it")
             }

@@ -32,7 +32,7 @@ pub enum Error {
     #[error("{0}")]
     Arguments(&'static str),
     /// A picture and a map have different coordinate systems.
-    #[error("the picture is in {picture} but the map is in {map}; reproject the picture with gdalwarp")]
+    #[error("the picture is in {picture} but the map is in {map}; `open_picture_on` reprojects it")]
     OtherCoordinates {
         /// The picture's coordinate system.
         picture: String,

@@ -23,6 +23,7 @@ mod grid;
 mod landscape;
 mod limits;
 mod options;
+mod picture_use;
 
 pub use assumption::Assumption;
 pub use error::{Error, Problem};
@@ -33,3 +34,4 @@ pub use grid::Heightmap;
 pub use landscape::{Landscape, LandscapeError, Roughness};
 pub use limits::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
 pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
+pub use picture_use::PictureUse;

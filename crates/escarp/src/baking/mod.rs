@@ -98,12 +98,16 @@ impl World {
         refuse_to_replace(path, &self.files())?;
         let mut rows = self.rows()?;
         let layout = rows.changes.layout;
-        let Pictures { splat_maps, colour_map } = Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;
+        let Pictures { splat_maps, colour_map, assumptions } =
+            Pictures::read(self, &layout, rows.bands.georeference.as_ref())?;
         let overlays: Vec<_> = splat_maps.iter().chain(&colour_map).collect();
         metadata.splat_maps = Overlay::describe(&overlays);
         metadata.colour_map = colour_map.as_ref().and_then(|_| metadata.splat_maps.pop());
         metadata.georeference = rows.bands.georeference.clone();
         metadata.assumptions = rows.bands.assumptions.iter().map(ToString::to_string).collect();
+        metadata
+            .assumptions
+            .extend(rows.changes.mask.iter().flat_map(HoleMask::assumptions).cloned().chain(assumptions));
 
         let bytes = serde_json::to_vec(&metadata).expect("every key is a string");
         let cut = |id| Overlay::cut(&overlays, &layout, id);

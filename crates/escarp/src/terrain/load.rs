@@ -146,7 +146,7 @@ impl Terrain {
         Self::finish(Store::open(Arc::new(supply), options.memory_budget, options.scheduler())?, extras, world)
     }
 
-    fn build(mut map: Heightmap, extras: Extras, world: &World, options: &LoadOptions) -> Result<Self, Error> {
+    fn build(mut map: Heightmap, mut extras: Extras, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let layout = Layout::new(UVec2::new(map.width, map.height), map.cell.into())?;
         if let Some(factor) = world.exaggeration.filter(|&factor| factor != 1.0) {
             map.heights.iter_mut().for_each(|height| *height *= factor);
@@ -154,6 +154,7 @@ impl Terrain {
         if let Some(mask) = HoleMask::read(world, &layout, extras.georeference.as_ref())? {
             let masked = map.heights.iter_mut().zip(mask.holes_from(0));
             masked.filter(|(_, is_hole)| *is_hole).for_each(|(height, _)| *height = f32::NAN);
+            extras.assumptions.extend_from_slice(mask.assumptions());
         }
         let store = Store::whole(Pyramid::new(layout.size(), layout.cell(), map.heights)?, options.scheduler());
         Self::finish(store, extras, &World { hole_mask: None, ..world.clone() })
@@ -163,8 +164,9 @@ impl Terrain {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
-        let (pyramid, Extras { georeference, assumptions, pictures }) = (store.snapshot(), extras);
+        let (pyramid, Extras { georeference, mut assumptions, pictures }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
+        assumptions.extend(pictures.assumptions);
         let (filled, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));
         let mut surface = Surface::new(pyramid, pictures.splat_maps);
         filled.check_layers(surface.channel_count())?;

@@ -1,6 +1,6 @@
 //! Reads the pictures that a world lays over its map.
 
-use escarp_heightmap::Georeference;
+use escarp_heightmap::{Georeference, PictureUse};
 use escarp_material::Overlay;
 use escarp_tiles::Layout;
 use glam::{DVec2, UVec2};
@@ -11,22 +11,28 @@ use crate::{Error, Paths, World};
 pub(crate) struct Pictures {
     pub splat_maps: Vec<Overlay>,
     pub colour_map: Option<Overlay>,
+    /// What their files left unsaid.
+    pub assumptions: Vec<String>,
 }
 
 impl Pictures {
     pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Self, Error> {
-        let overlay = |files: &Paths| {
-            let Placed { size, pixels, corners } = place(files, world, layout, map)?;
+        let mut assumptions = Vec::new();
+        let mut overlay = |files: &Paths, wanted_for| {
+            let Placed { size, pixels, corners, assumptions: own } = place(files, wanted_for, world, layout, map)?;
+            assumptions.extend(own);
             Overlay::new(size, pixels, corners).ok_or_else(|| astray(files))
         };
-        let splat_maps = world.splat_maps.iter().map(overlay).collect::<Result<_, _>>()?;
-        Ok(Self { splat_maps, colour_map: world.colour_map.as_ref().map(overlay).transpose()? })
+        let splat_maps =
+            world.splat_maps.iter().map(|it| overlay(it, PictureUse::Weights)).collect::<Result<_, _>>()?;
+        let colour_map = world.colour_map.as_ref().map(|it| overlay(it, PictureUse::Colours)).transpose()?;
+        Ok(Self { splat_maps, colour_map, assumptions })
     }
 
     /// The same, with `other`'s where it has none.
     pub fn or(self, other: Self) -> Self {
         let splat_maps = if self.splat_maps.is_empty() { other.splat_maps } else { self.splat_maps };
-        Self { splat_maps, colour_map: self.colour_map.or(other.colour_map) }
+        Self { splat_maps, colour_map: self.colour_map.or(other.colour_map), ..self }
     }
 }
 
@@ -38,8 +44,14 @@ pub(crate) struct HoleMask {
 
 impl HoleMask {
     pub fn read(world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Option<Self>, Error> {
-        let placed = world.hole_mask.as_ref().map(|files| place(files, world, layout, map)).transpose()?;
+        let placed =
+            world.hole_mask.as_ref().map(|files| place(files, PictureUse::Holes, world, layout, map)).transpose()?;
         Ok(placed.map(|picture| Self { picture, layout: *layout }))
+    }
+
+    /// What its files left unsaid.
+    pub fn assumptions(&self) -> &[String] {
+        &self.picture.assumptions
     }
 
     /// For each sample from the start of the row `top` on, whether it is a hole.
@@ -60,24 +72,33 @@ struct Placed {
     size: UVec2,
     pixels: Vec<[u8; 4]>,
     corners: [DVec2; 2],
+    assumptions: Vec<String>,
 }
 
 #[cfg(not(feature = "import"))]
-fn place(files: &Paths, _: &World, _: &Layout, _: Option<&Georeference>) -> Result<Placed, Error> {
+fn place(files: &Paths, _: PictureUse, _: &World, _: &Layout, _: Option<&Georeference>) -> Result<Placed, Error> {
     Err(Error::needs_import(&files.0))
 }
 
 /// Reads a picture, and places it by its own coordinates or else over the whole map.
 #[cfg(feature = "import")]
-fn place(files: &Paths, world: &World, layout: &Layout, map: Option<&Georeference>) -> Result<Placed, Error> {
-    let picture = escarp_heightmap::open_picture(&files.0, &world.import)?;
+fn place(
+    files: &Paths,
+    wanted_for: PictureUse,
+    world: &World,
+    layout: &Layout,
+    map: Option<&Georeference>,
+) -> Result<Placed, Error> {
+    let ground = map.map(|georeference| escarp_heightmap::Ground { georeference, size: layout.size().into() });
+    let picture = escarp_heightmap::open_picture_on(&files.0, &world.import, wanted_for, ground)?;
+    let assumptions = picture.assumptions.iter().map(|it| format!("{}: {it}", files.0[0].display())).collect();
     let placed = map.map(|map| picture.corners_in(map)).transpose()?.flatten().map(|corners| corners.map(DVec2::from));
     let size = UVec2::new(picture.width, picture.height);
     // With a pixel for each sample, their centres line up; otherwise their edges do.
     let overhang = if layout.size() == size { layout.cell() / 2.0 } else { DVec2::ZERO };
     let corners = placed.unwrap_or([-overhang, layout.extent() + overhang]);
     let is_on_map = corners[1].cmpgt(DVec2::ZERO).all() && corners[0].cmplt(layout.extent()).all();
-    if is_on_map { Ok(Placed { size, pixels: picture.pixels, corners }) } else { Err(astray(files)) }
+    if is_on_map { Ok(Placed { size, pixels: picture.pixels, corners, assumptions }) } else { Err(astray(files)) }
 }
 
 fn astray(files: &Paths) -> Error {

@@ -19,6 +19,8 @@ pub(crate) struct Raster {
     pub height: usize,
     pub sample: SampleType,
     pub channels: Channels,
+    /// Which channels are red, green and blue, where metadata names them.
+    pub colour_bands: Option<[usize; 3]>,
     /// The stored value that marks a void.
     pub nodata: Option<f64>,
     /// Another, for a file that declares none and may have come from SRTM.
@@ -64,6 +66,7 @@ impl Raster {
             height,
             sample,
             channels: Channels::default(),
+            colour_bands: None,
             nodata: None,
             second_nodata: None,
             scale_and_offset: None,

@@ -1,19 +1,30 @@
-//! Where a grid lies on the Earth.
+//! Where a grid lies on the Earth, or on another planet.
 
+#[cfg(feature = "import")]
+mod cell;
 mod crs;
+#[cfg(feature = "import")]
+mod lattice;
 mod placement;
+#[cfg(feature = "import")]
+mod proj;
 mod stored;
+#[cfg(feature = "import")]
+mod warp;
+mod wkt;
 
 pub(crate) use crs::{Crs, Definition, GeoKeys, Units, unit_by_name};
 pub(crate) use placement::Placement;
 use serde::{Deserialize, Serialize};
+pub(crate) use wkt::Node;
+#[cfg(feature = "import")]
+pub(crate) use {lattice::Bounds, lattice::Lattice, proj::Reprojection, warp::Warp};
 
 use crate::limits::CELLS;
 use crate::{Assumption, Problem};
 
 /// The equatorial radius of WGS 84, which is also the radius of Web Mercator's sphere.
 pub(crate) const EARTH_RADIUS: f64 = 6_378_137.0;
-const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 
 /// Ties world space to a map's own coordinates: easting and northing, or longitude and latitude.
 ///
@@ -30,30 +41,23 @@ pub struct Georeference {
 
 impl Georeference {
     /// Places a north-up grid of `size` samples. Its cell size is the true one at its middle, unless given.
+    #[cfg(feature = "import")]
     pub(crate) fn new(
         mut placement: Placement,
         size: [u32; 2],
         given_cell: Option<[f64; 2]>,
         assumptions: &mut Vec<Assumption>,
     ) -> Result<Self, Problem> {
-        let size = size.map(f64::from);
+        let mut guesses = Vec::new();
         if placement.crs.units.is_none() {
-            let (units, assumption) = placement.guess_units(size);
+            let (units, assumption) = placement.guess_units(size.map(f64::from));
             placement.crs.units = Some(units);
-            assumptions.extend(assumption.filter(|_| given_cell.is_none()));
+            guesses.extend(assumption);
         }
-        let [_, middle] = placement.locate(size.map(|samples| (samples - 1.0) / 2.0));
-        let metres_per_unit = match placement.crs.units {
-            Some(Units::Degrees) => metres_per_radian(middle.to_radians()).map(f64::to_radians),
-            Some(Units::Mercator) => {
-                let latitude = mercator_latitude(middle);
-                let [east, north] = metres_per_radian(latitude);
-                [east / EARTH_RADIUS, north * latitude.cos() / EARTH_RADIUS]
-            }
-            Some(Units::Length(metres)) => [metres; 2],
-            None => [1.0; 2],
-        };
-        let own_cell = [0, 1].map(|axis| placement.step[axis].abs() * metres_per_unit[axis]);
+        let lattice = Lattice { placement, size: size.map(|side| side as usize) };
+        let (own_cell, [_, middle]) = (lattice.ground_cell(&mut guesses), lattice.middle());
+        let placement = lattice.placement;
+        assumptions.extend(guesses.into_iter().filter(|_| given_cell.is_none()));
         let cell = given_cell.unwrap_or(own_cell);
         let off_the_globe = placement.crs.units == Some(Units::Degrees) && middle.abs() >= 90.0;
         if given_cell.is_none() && (off_the_globe || !cell.iter().all(|side| CELLS.contains(side))) {
@@ -80,7 +84,7 @@ impl Georeference {
         let [east, north] = self.to_map(world);
         let [longitude, latitude] = match self.placement.crs.units {
             Some(Units::Degrees) => [east, north],
-            Some(Units::Mercator) => [east / EARTH_RADIUS, mercator_latitude(north)].map(f64::to_degrees),
+            _ if self.crs().is_web_mercator() => [east / EARTH_RADIUS, mercator_latitude(north)].map(f64::to_degrees),
             _ => return format!("{} E {} N", east.round() as i64, north.round() as i64),
         };
         let longitude = (longitude + 180.0).rem_euclid(360.0) - 180.0;
@@ -124,11 +128,4 @@ impl Georeference {
 
 fn mercator_latitude(northing: f64) -> f64 {
     (northing / EARTH_RADIUS).sinh().atan()
-}
-
-/// The length on the ellipsoid of a radian of longitude, and of latitude.
-fn metres_per_radian(latitude: f64) -> [f64; 2] {
-    let squash = 1.0 - ECCENTRICITY_SQUARED * latitude.sin().powi(2);
-    let normal_radius = EARTH_RADIUS / squash.sqrt();
-    [normal_radius * latitude.cos(), normal_radius * (1.0 - ECCENTRICITY_SQUARED) / squash]
 }

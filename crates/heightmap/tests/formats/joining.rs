@@ -48,9 +48,8 @@ fn srtm_tiles_share_an_edge_even_across_the_antimeridian() {
 fn files_that_do_not_fit_are_both_named() {
     let hills = Surface::hills(20, 20);
     for (east, word) in [
-        (utm_tile("east.tif", &hills, [20.0, 0.0], 10.0, 32611), "cells"),
-        (utm_tile("east.tif", &hills, [20.5, 0.0], 30.0, 32611), "line up"),
-        (utm_tile("east.tif", &hills, [20.0, 0.0], 30.0, 32612), "EPSG:32612"),
+        (utm_tile("east.tif", &hills, [20.0, 0.0], 30.0, 32612), "far apart"),
+        (utm_tile("east.tif", &hills.map(|it| it / 8.0), [0.0, 0.0], 25.0, 32611), "same ground"),
         (utm_tile("east.tif", &hills, [9000.0, 9000.0], 30.0, 32611), "far apart"),
         (utm_tile("east.tif", &hills.map(|it| it + 9.0), [0.0, 0.0], 30.0, 32611), "same ground"),
         (file("east.png", hills.png16()), "coordinates"),

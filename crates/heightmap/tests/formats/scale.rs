@@ -82,6 +82,24 @@ fn heights_follow_the_declared_scale_and_unit() {
 }
 
 #[test]
+fn with_a_vertical_system_the_third_axis_scales_the_heights() {
+    let hills = Surface::hills(20, 10);
+    let read = |vertical: &[[u16; 2]], scale| {
+        let tiff = Tiff::default()
+            .placed([4e5, 38e5], 30.0, &[&[[1024, 1], [3072, 32611]], vertical].concat())
+            .with(33550, Value::Doubles(vec![30.0, 30.0, scale]))
+            .with(33922, Value::Doubles(vec![0.0, 0.0, 20.0, 4e5, 38e5, 7.0]));
+        import(&file("map.tif", tiff.write(&hills)), &untouched())
+    };
+    // GDAL reads a scale of 0.1 and an offset of 5 from the first two, and neither from the next two.
+    assert_heights(&read(&[[4096, 5773]], 0.1), &hills.map(|it| it * 0.1 + 5.0), 1e-4);
+    assert_heights(&read(&[[4099, 9002]], 0.1), &hills.map(|it| (it * 0.1 + 5.0) * 0.3048), 1e-4);
+    assert_heights(&read(&[], 0.1), &hills, 0.0);
+    assert_heights(&read(&[[4096, 5030]], 0.1), &hills, 0.0);
+    assert_heights(&read(&[[4096, 5773]], 0.0), &hills, 0.0);
+}
+
+#[test]
 fn a_prj_gives_the_units_in_any_dialect() {
     let geographic = r#"GEOGCS["GCS [a, b]",DATUM["D",SPHEROID["S",6378137,298.25]],UNIT["Degree",0.01745]]"#;
     let projected = |unit| format!(r#"PROJCS["P",{geographic},PROJECTION["Lambert"],UNIT["U",{unit}]]"#);

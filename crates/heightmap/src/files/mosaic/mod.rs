@@ -1,18 +1,22 @@
 //! Joins several files into one grid, by their coordinates or by their names, and reads that from north to south.
 
+mod mixed;
 mod named;
 mod placed;
 mod plan;
+mod resampled;
 mod seams;
 
 use std::ops::Range;
 
 use plan::Plan;
 use rayon::prelude::*;
+use resampled::Resampled;
 use seams::Read;
 
 use crate::files::formats::{Cursor, Input};
 use crate::files::pixels::{Pixel, checked_size, reuse, zeroed};
+use crate::files::resample::Blend;
 use crate::geo::Placement;
 use crate::{Assumption, Error, ImportOptions, Problem};
 
@@ -23,6 +27,21 @@ pub(crate) struct Mosaic<'a, P> {
     pub placement: Option<Placement>,
     options: ImportOptions,
     read: Read<P>,
+    sheet: Sheet<'a, P>,
+    resampled: Vec<Resampled<'a, P>>,
+}
+
+/// What it takes to decode any tile.
+#[derive(Clone, Copy)]
+struct Files<'m, 'a, P> {
+    inputs: &'m [Input<'a>],
+    options: &'m ImportOptions,
+    read: Read<P>,
+}
+
+/// Tiles whose samples share a lattice.
+struct Sheet<'a, P> {
+    size: [usize; 2],
     /// From north to south, then from west to east.
     tiles: Vec<Tile<'a, P>>,
     next_row: usize,
@@ -54,15 +73,14 @@ fn by_coordinates<'a>(inputs: &'a [Input]) -> Result<Option<(Plan<'a>, Option<Pl
         return Ok(Some((Plan::new(vec![plan::Slot { input: only, index: 0, at: [0; 2] }])?, north_up(only))));
     }
     let Some(placements) = inputs.iter().map(north_up).collect::<Option<Vec<_>>>() else { return Ok(None) };
-    let (slots, placement) = placed::arrange(inputs, &placements)?;
-    Ok(Some((Plan::new(slots)?, Some(placement))))
+    placed::arrange(inputs, placements).map(|(plan, placement)| Some((plan, Some(placement))))
 }
 
 fn span_shared(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
     a.start.max(b.start)..a.end.min(b.end)
 }
 
-impl<'a, P: Pixel> Mosaic<'a, P> {
+impl<'a, P: Blend> Mosaic<'a, P> {
     /// Named tiles are decoded to look at their seams. If the whole is to be `held` anyway, they are kept.
     pub fn new(
         inputs: Vec<Input<'a>>,
@@ -83,17 +101,13 @@ impl<'a, P: Pixel> Mosaic<'a, P> {
                 (named::by_seams(&inputs, options, assumptions, rims)?, None)
             }
         };
-        if !assumptions.contains(&Assumption::Gaps) && plan.has_gaps() {
+        plan.assumptions.iter().for_each(|it| it.clone().add_to(assumptions));
+        if !assumptions.contains(&Assumption::Gaps) && plan.foreign.is_empty() && plan.has_gaps() {
             assumptions.push(Assumption::Gaps);
         }
-        let tiles = plan.slots.iter().map(|slot| Tile {
-            input: slot.index,
-            spans: [0, 1].map(|axis| slot.at[axis] as usize..slot.end(axis) as usize),
-            cursor: std::mem::take(&mut cursors[slot.index]),
-            disputed: 0,
-        });
-        let (tiles, size) = (tiles.collect(), plan.size);
-        Ok(Self { inputs, size, placement, options: options.clone(), read, tiles, next_row: 0 })
+        let (sheet, size) = (Sheet::new(&plan, &mut cursors), plan.size);
+        let resampled = plan.foreign.iter().map(|it| Resampled::new(it, &sheet, &mut cursors)).collect();
+        Ok(Self { inputs, size, placement, options: options.clone(), read, sheet, resampled })
     }
 
     /// A problem with the whole is put down to its first file.
@@ -111,20 +125,50 @@ impl<'a, P: Pixel> Mosaic<'a, P> {
 
     /// Like [`next_rows`](Self::next_rows), for as many as `out` holds.
     pub fn read_into(&mut self, out: &mut [P]) -> Result<(), Error> {
-        let rows = self.next_row..self.next_row + out.len() / self.size[0];
-        self.next_row = rows.end % self.size[1];
-        if let [only] = &mut self.tiles[..] {
-            return (self.read)(&self.inputs[0], &mut only.cursor, &self.options, out).map_err(|it| self.blame(it));
-        }
-        self.paste_tiles(rows, out)?;
-        self.tiles.iter().try_for_each(|tile| self.check_disputes(tile))?;
-        if self.next_row == 0 {
-            self.tiles.iter_mut().for_each(|tile| tile.disputed = 0);
-        }
-        Ok(())
+        self.read_from(self.sheet.next_row, out)
     }
 
-    fn paste_tiles(&mut self, rows: Range<usize>, out: &mut [P]) -> Result<(), Error> {
+    /// The same, from a row `top` that is the next one, or the first again.
+    pub fn read_from(&mut self, top: usize, out: &mut [P]) -> Result<(), Error> {
+        let files = Files { inputs: &self.inputs, options: &self.options, read: self.read };
+        self.sheet.read(files, top, out)?;
+        self.resampled.iter_mut().try_for_each(|it| it.lay_on(files, top, out))
+    }
+}
+
+impl<'a, P: Pixel> Sheet<'a, P> {
+    fn new(plan: &Plan, cursors: &mut [Cursor<'a, P>]) -> Self {
+        let tiles = plan.slots.iter().map(|slot| Tile {
+            input: slot.index,
+            spans: [0, 1].map(|axis| slot.at[axis] as usize..slot.end(axis) as usize),
+            cursor: std::mem::take(&mut cursors[slot.index]),
+            disputed: 0,
+        });
+        Self { size: plan.size, tiles: tiles.collect(), next_row: 0 }
+    }
+
+    /// Fills `out` with the rows from `top`, which is the next one or the first again.
+    fn read(&mut self, files: Files<'_, 'a, P>, top: usize, out: &mut [P]) -> Result<(), Error> {
+        if top != self.next_row {
+            self.tiles.iter_mut().for_each(|tile| tile.cursor = Cursor::default());
+        }
+        if top == 0 {
+            self.tiles.iter_mut().for_each(|tile| tile.disputed = 0);
+        }
+        let rows = top..top + out.len() / self.size[0];
+        self.next_row = rows.end % self.size[1];
+        if let [only] = &mut self.tiles[..]
+            && only.spans == self.size.map(|side| 0..side)
+        {
+            let input = &files.inputs[only.input];
+            return (files.read)(input, &mut only.cursor, files.options, out)
+                .map_err(|it| it.in_file(&input.source.path));
+        }
+        self.paste_tiles(files, rows, out)?;
+        self.tiles.iter().try_for_each(|tile| self.check_disputes(files.inputs, tile))
+    }
+
+    fn paste_tiles(&mut self, files: Files<'_, 'a, P>, rows: Range<usize>, out: &mut [P]) -> Result<(), Error> {
         let width = self.size[0];
         let crossed = self.tiles.iter_mut().map(|tile| (span_shared(&tile.spans[1], &rows), tile));
         let mut crossed: Vec<_> = crossed.filter(|(shared, _)| !shared.is_empty()).collect();
@@ -134,9 +178,9 @@ impl<'a, P: Pixel> Mosaic<'a, P> {
         let mut parts = vec![Vec::new(); rayon::current_num_threads()];
         for batch in crossed.chunks_mut(parts.len()) {
             let results = batch.par_iter_mut().zip(&mut parts).map(|((shared, tile), part)| {
-                let input = &self.inputs[tile.input];
+                let input = &files.inputs[tile.input];
                 let read = reuse(part, input.raster.width * shared.len())
-                    .and_then(|()| (self.read)(input, &mut tile.cursor, &self.options, part));
+                    .and_then(|()| (files.read)(input, &mut tile.cursor, files.options, part));
                 read.map_err(|problem| problem.in_file(&input.source.path))
             });
             results.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
@@ -152,7 +196,7 @@ impl<'a, P: Pixel> Mosaic<'a, P> {
     }
 
     /// Margins may differ a little. Two surveys of the same ground must not be mixed.
-    fn check_disputes(&self, tile: &Tile<P>) -> Result<(), Error> {
+    fn check_disputes(&self, inputs: &[Input], tile: &Tile<P>) -> Result<(), Error> {
         let [width, height] = [0, 1].map(|axis| tile.spans[axis].len());
         if tile.disputed <= width * height / 4 + width + height {
             return Ok(());
@@ -160,7 +204,7 @@ impl<'a, P: Pixel> Mosaic<'a, P> {
         let shared = |other: &Tile<P>, axis: usize| span_shared(&other.spans[axis], &tile.spans[axis]).len();
         let others = self.tiles.iter().filter(|other| other.input != tile.input);
         let other = others.max_by_key(|other| shared(other, 0) * shared(other, 1)).map_or(tile.input, |it| it.input);
-        Err(self.inputs[other].mismatch(&self.inputs[tile.input], "they cover the same ground with different values"))
+        Err(inputs[other].disagrees_with(&inputs[tile.input]))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::Error;
 use crate::files::formats::Input;
 use crate::files::pixels::{checked_banded_size, checked_size};
+use crate::geo::{Bounds, Warp};
+use crate::{Assumption, Error};
 
 /// Files that cover less than one part in this many of their rectangle are of different places.
-const MAX_SPARSENESS: u64 = 16;
+pub(super) const MAX_SPARSENESS: u64 = 16;
 
 /// A file, and the column and row of its north-west sample in the whole.
 #[derive(Clone, Copy)]
@@ -32,6 +33,30 @@ pub(super) struct Plan<'a> {
     /// From north to south, then from west to east.
     pub slots: Vec<Slot<'a>>,
     pub size: [usize; 2],
+    /// In the order that they are laid on.
+    pub foreign: Vec<Foreign<'a>>,
+    pub assumptions: Vec<Assumption>,
+}
+
+/// Files that share a grid with each other, but not with the whole.
+pub(super) struct Foreign<'a> {
+    pub plan: Plan<'a>,
+    /// From the whole's grid to theirs.
+    pub warp: Warp,
+    /// Where they lie in the whole.
+    pub footprint: Bounds,
+    /// They stand above the whole's own files, and do not just fill their voids.
+    pub is_finer: bool,
+}
+
+impl Input<'_> {
+    pub(super) fn far_from(&self, other: &Self) -> Error {
+        self.mismatch(other, "they lie far apart, with little between them")
+    }
+
+    pub(super) fn disagrees_with(&self, other: &Self) -> Error {
+        self.mismatch(other, "they cover the same ground with different values")
+    }
 }
 
 impl<'a> Plan<'a> {
@@ -43,11 +68,11 @@ impl<'a> Plan<'a> {
             let axis = usize::from(size[1] > size[0]);
             let ends = (slots.iter().min_by_key(|it| it.at[axis]), slots.iter().max_by_key(|it| it.at[axis]));
             if let (Some(first), Some(last)) = ends {
-                return Err(first.input.mismatch(last.input, "they lie far apart, with little between them"));
+                return Err(first.input.far_from(last.input));
             }
         }
         let size = checked_banded_size(size).map_err(|problem| problem.in_file(&slots[0].input.source.path))?;
-        Ok(Self { slots, size })
+        Ok(Self { slots, size, foreign: Vec::new(), assumptions: Vec::new() })
     }
 
     pub fn check_can_be_held(&self) -> Result<(), Error> {

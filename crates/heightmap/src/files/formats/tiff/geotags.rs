@@ -24,9 +24,6 @@ const PROJECTED: u16 = 1;
 const GEOGRAPHIC: u16 = 2;
 const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
-const USER_DEFINED: u16 = 32767;
-/// How ArcGIS and GDAL put well-known text in a citation, for systems that the keys cannot express.
-const WKT_CITATION: &str = "ESRI PE String = ";
 
 pub(super) fn read(tags: &mut Tags, raster: &mut Raster) -> Result<(), Problem> {
     let keys = read_keys(tags)?;
@@ -34,6 +31,9 @@ pub(super) fn read(tags: &mut Tags, raster: &mut Raster) -> Result<(), Problem> 
     raster.nodata = string(tags, Tag::GdalNodata)?.and_then(|word| text::number(word.trim().as_bytes()));
     if let Some(xml) = string(tags, GDAL_METADATA)? {
         read_gdal_metadata(&xml, raster)?;
+    }
+    if raster.scale_and_offset.is_none() && raster.channels.count() == 1 && keys.has_vertical_system() {
+        raster.scale_and_offset = read_height_axis(tags)?;
     }
     let (crs, height_unit) = keys.into_crs();
     raster.height_unit = raster.height_unit.or(height_unit);
@@ -89,6 +89,30 @@ fn read_placement(tags: &mut Tags, keys: &GeoKeys) -> Result<Option<Placement>, 
     Ok(Some(placement))
 }
 
+/// The scale and offset of heights, as the third axis of the pixel scale and the tie point. Zero is no scale at all.
+fn read_height_axis(tags: &mut Tags) -> Result<Option<[f64; 2]>, Problem> {
+    let (scale, ties) = (doubles(tags, Tag::ModelPixelScaleTag)?, doubles(tags, Tag::ModelTiepointTag)?);
+    let (&[_, _, scale, ..], &[_, _, stored, _, _, height, ..]) = (&scale[..], &ties[..]) else { return Ok(None) };
+    let offset = height - stored * scale;
+    Ok(Some([scale, offset]).filter(|&line| scale.is_normal() && offset.is_finite() && line != [1.0, 0.0]))
+}
+
+/// Which bands GDAL calls red, green, blue and alpha. It has only its metadata to say so in a file marked as grey.
+fn read_band_names(items: roxmltree::Node, raster: &mut Raster) {
+    let band = |name: &str| {
+        let names_a_band =
+            |item: &roxmltree::Node| matches!(item.attribute("role"), Some("colorinterp" | "description"));
+        let mut named = items.children().filter(names_a_band);
+        let item = named.find(|item| item.text().is_some_and(|text| text.trim().eq_ignore_ascii_case(name)))?;
+        item.attribute("sample")?.parse().ok().filter(|&band| band < raster.channels.count())
+    };
+    let alpha = band("alpha").filter(|&band| band > 0);
+    if let [Some(red), Some(green), Some(blue)] = ["red", "green", "blue"].map(band) {
+        raster.colour_bands = Some([red, green, blue]);
+    }
+    raster.channels.alpha = raster.channels.alpha.or(alpha);
+}
+
 fn read_gdal_metadata(xml: &str, raster: &mut Raster) -> Result<(), Problem> {
     let document = roxmltree::Document::parse(xml).map_err(|error| Problem::damaged("GDAL metadata", error))?;
     let item = |role| {
@@ -103,6 +127,7 @@ fn read_gdal_metadata(xml: &str, raster: &mut Raster) -> Result<(), Problem> {
     };
     raster.scale_and_offset = Some([number("scale", 1.0)?, number("offset", 0.0)?]).filter(|&it| it != [1.0, 0.0]);
     raster.height_unit = item("unittype").and_then(unit_by_name);
+    read_band_names(document.root_element(), raster);
     Ok(())
 }
 
@@ -127,18 +152,17 @@ fn unit_of_vertical_crs(code: u16) -> Option<f64> {
 }
 
 impl GeoKeys {
-    fn short(&self, key: u16) -> Option<u16> {
-        self.entries.get(&key).filter(|[tag, ..]| *tag == 0).map(|[.., value]| *value)
-    }
-
-    fn code(&self, key: u16) -> Option<u16> {
-        self.short(key).filter(|code| (1..USER_DEFINED).contains(code))
+    /// Without one, writers put anything in the third axis. Codes 4979 and 5001 to 5033 only name an ellipsoid.
+    fn has_vertical_system(&self) -> bool {
+        match self.short(VERTICAL_CRS) {
+            Some(code) => !matches!(code, 0 | 4979 | 5001..=5033),
+            None => self.short(VERTICAL_UNITS).is_some(),
+        }
     }
 
     /// The horizontal system, and the metres per unit of height.
     fn into_crs(mut self) -> (Crs, Option<f64>) {
-        let cited = self.text.split_once(WKT_CITATION).and_then(|(_, wkt)| prj::parse(wkt.split('|').next()?).ok());
-        let (cited, cited_height_unit) = cited.unwrap_or_default();
+        let (cited, cited_height_unit) = self.cited_wkt().and_then(|wkt| prj::parse(wkt).ok()).unwrap_or_default();
         let height_unit = self.code(VERTICAL_UNITS).and_then(unit_by_code);
         let height_unit = height_unit.or(self.code(VERTICAL_CRS).and_then(unit_of_vertical_crs)).or(cited_height_unit);
 
@@ -146,8 +170,8 @@ impl GeoKeys {
         let projected = model == Some(PROJECTED) || model != Some(GEOGRAPHIC) && self.short(PROJECTED_CRS).is_some();
         let code = self.code(if projected { PROJECTED_CRS } else { GEOGRAPHIC_CRS });
         let mut crs = code.filter(|_| projected || cited.units.is_none()).map_or(cited, Crs::from_epsg);
-        let unit_size = self.entries.get(&LINEAR_UNIT_SIZE).and_then(|&[.., at]| self.doubles.get(usize::from(at)));
-        let length = self.code(LINEAR_UNITS).and_then(unit_by_code).or(unit_size.copied()).map(Units::Length);
+        let length =
+            self.code(LINEAR_UNITS).and_then(unit_by_code).or(self.number(LINEAR_UNIT_SIZE)).map(Units::Length);
         crs.units = match crs.units {
             _ if model == Some(GEOGRAPHIC) => Some(Units::Degrees),
             Some(Units::Mercator) => crs.units,
@@ -175,16 +199,16 @@ impl GeoKeys {
             }
             (_, Some(code), _) => keys.entries.extend([short(MODEL_TYPE, PROJECTED), short(PROJECTED_CRS, code)]),
             (Some(Definition::Wkt(wkt)), ..) => {
-                keys.text =
-                    format!("{WKT_CITATION}{}|", wkt.replace(|it: char| !it.is_ascii() || it.is_control(), " "));
+                let wkt = wkt.replace(|it: char| !it.is_ascii() || it.is_control(), " ");
+                keys.text = format!("{}{wkt}|", Self::WKT_CITATION);
                 let citation = [Tag::GeoAsciiParamsTag.to_u16(), u16::try_from(keys.text.len()).ok()?, 0];
-                keys.entries.extend([short(MODEL_TYPE, USER_DEFINED), (PROJECTED_CITATION, citation)]);
+                keys.entries.extend([short(MODEL_TYPE, Self::USER_DEFINED), (PROJECTED_CITATION, citation)]);
             }
             (None, None, Units::Degrees) => keys.entries.extend([short(MODEL_TYPE, GEOGRAPHIC)]),
             (None, None, Units::Length(metres)) if metres != 1.0 || step < Placement::MAX_UNDECLARED_DEGREES => {
                 keys.doubles.push(metres);
                 let size = [Tag::GeoDoubleParamsTag.to_u16(), 1, 0];
-                keys.entries.extend([short(LINEAR_UNITS, USER_DEFINED), (LINEAR_UNIT_SIZE, size)]);
+                keys.entries.extend([short(LINEAR_UNITS, Self::USER_DEFINED), (LINEAR_UNIT_SIZE, size)]);
             }
             (None, None, _) => return None,
         }
