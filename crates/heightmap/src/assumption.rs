@@ -30,6 +30,8 @@ pub enum Assumption {
     SameDatum([String; 2]),
     /// Coordinates went from one datum to another by one shift for the whole datum, and not by a grid of shifts.
     DatumShift([String; 2]),
+    /// An equirectangular projection of an ellipsoid was taken to space its parallels evenly, as on a sphere.
+    SphericalEquirectangular,
     /// Files with other cells or coordinates were resampled.
     Resampled {
         /// How many.
@@ -93,6 +95,9 @@ impl fmt::Display for Assumption {
             Self::DatumShift([from, to]) => write!(
                 f,
                 "assumed the usual shift from {from} to {to}, which may be metres out; gdalwarp can use a grid of shifts"
+            ),
+            Self::SphericalEquirectangular => f.write_str(
+                "assumed that the equirectangular projection spaces its parallels evenly; gdalwarp to another settles it",
             ),
             Self::Resampled { files, onto } => write!(
                 f,

@@ -162,7 +162,10 @@ fn a_photo_lands_on_the_map_from_another_datum_with_a_word_about_it() {
         ("Latitude_Of_Origin", 49.0),
     ];
     let british = projected(&esri("D_OSGB_1936", "6377563.396,299.3249646"), "Transverse_Mercator", &british);
+    let mut in_grads = Keys::method(9, &[(3081, 52.0), (3082, 6e5), (3083, 22e5), (3092, 0.999_877_42)]);
+    in_grads.0.extend([[2048, 4807], [2054, 9105]]);
     for (photo, place) in [
+        (in_grads.around([574_407.68, 2_222_291.96], 0.2), [2.0, 47.0]),
         (Keys::epsg(4301).around(tokyo, 2e-6), [139.0, 36.0]),
         (with_prj(&esri("D_Tokyo", "6377397.155,299.1528128"), tokyo, 2e-6), [139.0, 36.0]),
         (Keys::epsg(2056).around([2_720_956.89, 1_095_474.53], 0.2), [9.0, 46.0]),

@@ -118,7 +118,7 @@ fn choose_lattice(lots: &[Lot]) -> Result<(usize, Bounds), Error> {
 /// Adds the samples of a lot's lattice that lie within `extent`.
 fn widen(lot: &mut Lot, extent: Bounds) -> Result<(), Error> {
     let (first, last) = ((extent.min + INSET).ceil(), (extent.max - INSET).floor());
-    let size = checked_banded_size((last - first + 1.0).as_u64vec2().min(glam::U64Vec2::splat(u32::MAX.into())).into());
+    let size = checked_banded_size((last - first + 1.0).as_u64vec2().into());
     let size = size.map_err(|problem| problem.in_file(&lot.first().source.path))?;
     for slot in &mut lot.plan.slots {
         slot.at = [0, 1].map(|axis| slot.at[axis] + (-first[axis]) as u64);

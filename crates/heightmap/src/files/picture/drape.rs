@@ -1,6 +1,6 @@
 //! Reprojects a picture into the coordinates of the terrain that it is laid on.
 
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 use super::Ground;
 use crate::files::mosaic::Mosaic;
@@ -12,13 +12,19 @@ use crate::{Assumption, Error, Problem};
 /// The pixels that are kept past the terrain's edge, so that it has no fringe.
 const MARGIN: f64 = 2.0;
 
-/// The part of the picture that is on the ground, and its grid. `None` if it is in the ground's coordinates already.
+/// The part of a picture that is on the ground.
+pub(super) struct Draped {
+    pub pixels: Vec<[u8; 4]>,
+    pub grid: Lattice,
+}
+
+/// `None` if the picture is in the ground's coordinates already.
 pub(super) fn onto(
     ground: Ground,
     mosaic: &mut Mosaic<[u8; 4]>,
     beside: [u8; 4],
     assumptions: &mut Vec<Assumption>,
-) -> Result<Option<(Vec<[u8; 4]>, Lattice)>, Error> {
+) -> Result<Option<Draped>, Error> {
     let Some(placement) = mosaic.placement.clone() else { return Ok(None) };
     let picture = Lattice { placement, size: mosaic.size };
     let map = Lattice { placement: ground.georeference.placement().clone(), size: ground.size.map(|it| it as usize) };
@@ -34,7 +40,7 @@ pub(super) fn onto(
         false
     };
     resampler.paint(0, &mut pixels, &mut |top, rows| mosaic.read_from(top, rows), replace)?;
-    Ok(Some((pixels, grid)))
+    Ok(Some(Draped { pixels, grid }))
 }
 
 /// From the map to the picture, unless their coordinates are the same.
@@ -83,12 +89,12 @@ fn grid_for(warp: &Warp) -> Result<Lattice, Problem> {
     // The median, since a pole has no end of pixels.
     let mut steps: Vec<_> = shared.probes().filter(|&it| warp.lands(it)).filter_map(|it| warp.steps_at(it)).collect();
     let middle = steps.len().checked_sub(1).ok_or_else(astray)? / 2;
-    let by_area = |a: &glam::DMat2, b: &glam::DMat2| a.determinant().abs().total_cmp(&b.determinant().abs());
+    let by_area = |a: &DMat2, b: &DMat2| a.determinant().abs().total_cmp(&b.determinant().abs());
     let typical = *steps.select_nth_unstable_by(middle, by_area).1;
     let pixel = DVec2::new(typical.x_axis.length(), typical.y_axis.length()).recip().min(map.size());
 
     let covered = shared.grown(pixel * MARGIN);
-    let size = checked_size((covered.size() / pixel).ceil().min(DVec2::splat(u32::MAX.into())).as_u64vec2().into())?;
+    let size = checked_size((covered.size() / pixel).ceil().as_u64vec2().into())?;
     let on_map = &warp.from.placement;
     let origin = on_map.locate((covered.min + pixel / 2.0).into());
     let placement = Placement::new(origin, (DVec2::from(on_map.step) * pixel).into(), on_map.crs.clone())?;

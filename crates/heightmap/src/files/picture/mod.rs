@@ -6,6 +6,8 @@ mod levels;
 
 use std::path::Path;
 
+use drape::Draped;
+
 use crate::files::find;
 use crate::files::formats::{self, Input, Unpacked};
 use crate::files::mosaic::Mosaic;
@@ -108,7 +110,7 @@ fn picture(
     let beside = if wanted_for == Some(PictureUse::Holes) { [255; 4] } else { Pixel::VOID };
     let draped = ground.map(|ground| drape::onto(ground, &mut mosaic, beside, &mut assumptions)).transpose()?;
     let (mut pixels, size, placement) = match draped.flatten() {
-        Some((pixels, Lattice { placement, size })) => (pixels, size, Some(placement)),
+        Some(Draped { pixels, grid }) => (pixels, grid.size, Some(grid.placement)),
         None => (mosaic.next_rows(mosaic.size[1])?, mosaic.size, mosaic.placement.take()),
     };
     // Alpha would count as one more weight.

@@ -36,6 +36,10 @@ pub(super) fn count_in_grads(keys: &GeoKeys) -> bool {
     keys.code(ANGULAR_UNITS) == Some(GRAD)
 }
 
+fn degrees(keys: &GeoKeys, key: u16) -> Option<f64> {
+    Some(keys.number(key)? * if count_in_grads(keys) { 0.9 } else { 1.0 })
+}
+
 pub(super) fn terms(keys: &GeoKeys, units: Units) -> Option<Terms> {
     let datum = datum(keys);
     match (units, keys.code(PROJECTION)) {
@@ -55,7 +59,7 @@ fn datum(keys: &GeoKeys) -> Terms {
     if let Some(shift) = keys.numbers(TO_WGS_84) {
         terms.set("towgs84", shift.iter().map(f64::to_string).collect::<Vec<_>>().join(","));
     }
-    if let Some(longitude) = keys.number(PRIME_MERIDIAN_LONGITUDE).filter(|_| terms.get("pm").is_none()) {
+    if let Some(longitude) = degrees(keys, PRIME_MERIDIAN_LONGITUDE).filter(|_| terms.get("pm").is_none()) {
         terms.set("pm", longitude);
     }
     terms
@@ -80,12 +84,14 @@ fn ellipsoid(keys: &GeoKeys) -> Terms {
 }
 
 fn projection(keys: &GeoKeys, metres_per_unit: f64, datum: Terms) -> Option<Terms> {
+    let [longitude, latitude] =
+        [LONGITUDE, LATITUDE].map(|it| it.iter().find_map(|&key| degrees(keys, key)).unwrap_or(0.0));
     let any = |names: &[u16]| names.iter().find_map(|&key| keys.number(key));
-    let [longitude, latitude, easting, northing] =
-        [LONGITUDE, LATITUDE, EASTING, NORTHING].map(|it| any(it).unwrap_or(0.0));
+    let [easting, northing] = [EASTING, NORTHING].map(|it| any(it).unwrap_or(0.0));
     let mut terms = datum.with("lon_0", longitude).with("lat_0", latitude).with("k_0", any(SCALE).unwrap_or(1.0));
     terms = terms.with("x_0", easting * metres_per_unit).with("y_0", northing * metres_per_unit);
-    let with_key = |terms: Terms, name, key| keys.number(key).into_iter().fold(terms, |terms, it| terms.with(name, it));
+    let with_key =
+        |terms: Terms, name, key| degrees(keys, key).into_iter().fold(terms, |terms, it| terms.with(name, it));
     let cylinder = |terms: Terms, name| with_key(terms.with("proj", name), "lat_ts", FIRST_PARALLEL);
     let cone = |terms: Terms, name| {
         with_key(with_key(terms.with("proj", name), "lat_1", FIRST_PARALLEL), "lat_2", SECOND_PARALLEL)

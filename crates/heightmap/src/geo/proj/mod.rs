@@ -63,6 +63,12 @@ impl Projection {
         (self.plane.is_latlong() || back.distance(at) < 10.0 * reach).then_some([axis(DVec2::X)?, axis(DVec2::Y)?])
     }
 
+    /// Whether it is equirectangular on an ellipsoid, which some programs take for a sphere and others do not.
+    fn is_ambiguous(&self) -> bool {
+        let (equatorial, polar) = self.space.ellipse_parameters();
+        self.plane.projname() == "eqc" && equatorial != polar
+    }
+
     fn in_space(&self, at: DVec2) -> Option<DVec3> {
         convert(&self.plane, &self.space, (at * self.unit).extend(0.0))
     }

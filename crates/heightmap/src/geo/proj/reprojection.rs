@@ -31,7 +31,13 @@ impl Reprojection {
         };
         source.datum.compare(&target.datum)?.into_iter().for_each(|guess| guess.add_to(assumptions));
         let reprojection = Self { from: source, to: target };
-        Ok(reprojection.moves(grid).then_some(reprojection))
+        if !reprojection.moves(grid) {
+            return Ok(None);
+        }
+        if reprojection.from.is_ambiguous() || reprojection.to.is_ambiguous() {
+            Assumption::SphericalEquirectangular.add_to(assumptions);
+        }
+        Ok(Some(reprojection))
     }
 
     pub fn inverse(self) -> Self {

@@ -138,6 +138,12 @@ fn unit_by_code(code: u16) -> Option<f64> {
         9002 => Some(HeightUnit::Feet.metres()),
         9003 => Some(HeightUnit::UsFeet.metres()),
         9036 => Some(1000.0),
+        // Clarke's foot, yard and link, and Sears's foot and chain.
+        9005 => Some(0.304_797_265_4),
+        9037 => Some(0.914_391_796_2),
+        9039 => Some(0.201_166_195_164),
+        9041 => Some(0.304_799_471_538_676),
+        9042 => Some(20.116_765_121_552_6),
         _ => None,
     }
 }
