@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use escarp::heightmap::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
+use escarp::heightmap::{CellSize, Encoding, HeightUnit, ImportOptions, Nodata, Voids};
 
 /// Says what heightmap files leave unsaid.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -29,13 +29,19 @@ pub struct ImportArgs {
     /// How a colour image packs its heights: terrain-rgb or terrarium
     #[arg(long, value_parser = encoding)]
     encoding: Option<Encoding>,
+    /// The columns of a table of points that hold east, north and height, counted from 1
+    #[arg(long, value_name = "E,N,H", value_parser = columns)]
+    columns: Option<[u32; 3]>,
+    /// The stored value that marks voids, in place of the file's own or a guessed one; a height, with --encoding
+    #[arg(long, value_name = "VALUE|none", allow_hyphen_values = true)]
+    nodata: Option<Nodata>,
     /// Fill every void, or leave every one a hole [default: fill those that do not reach the edge]
     #[arg(long, value_name = "fill|hole", value_parser = voids)]
     voids: Option<Voids>,
     /// The y in tiles' names counts from south to north
     #[arg(long)]
     flip_y: bool,
-    /// The rows and columns that neighbouring tiles share [default: 0 or 1, as their edges show]
+    /// The rows and columns that neighbouring tiles share [default: as their edges or their size show]
     #[arg(long, value_name = "SAMPLES")]
     tile_overlap: Option<u32>,
 }
@@ -51,6 +57,8 @@ impl ImportArgs {
         options.raw_size = self.raw_size.or(options.raw_size);
         options.big_endian |= self.big_endian;
         options.encoding = self.encoding.or(options.encoding);
+        options.columns = self.columns.or(options.columns);
+        options.nodata = self.nodata.or(options.nodata);
         options.voids = self.voids.or(options.voids);
         options.flip_y |= self.flip_y;
         options.tile_overlap = self.tile_overlap.or(options.tile_overlap);
@@ -75,6 +83,11 @@ fn height_range(text: &str) -> Result<[f64; 2], &'static str> {
 
 pub fn dimensions(text: &str) -> Result<[u32; 2], &'static str> {
     pair(text, BY).ok_or("expected a width and a height, such as 1024x512")
+}
+
+fn columns(text: &str) -> Result<[u32; 3], &'static str> {
+    let numbers: Option<Vec<u32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or("expected three column numbers, such as 3,2,4")
 }
 
 fn height_unit(text: &str) -> Result<HeightUnit, &'static str> {

@@ -60,6 +60,11 @@ fn each_option_reaches_the_importer() {
     let folder = Folder::with("hill.asc", GRID);
     assert_eq!(folder.heights("hill.asc")[4], 5.0);
     assert!(folder.heights("hill.asc --voids hole")[4].is_nan());
+    assert_eq!(folder.heights("hill.asc --nodata none")[4], -9999.0);
+    assert_eq!(folder.heights("hill.asc --nodata -9999")[4], 5.0);
+
+    let folder = Folder::with("points.csv", "1,0,1\n2,1,1\n3,0,0\n4,1,0\n");
+    assert_eq!(folder.heights("points.csv --columns 2,3,1"), [1.0, 2.0, 3.0, 4.0]);
 
     let folder = Folder::with("t_x0_y0.r8", [5, 6, 3, 4]);
     fs::write(folder.0.path().join("t_x0_y1.r8"), [1, 2, 5, 6]).unwrap();

@@ -55,12 +55,12 @@ pub use world::{Paths, Preset, WaterLevel, World};
 pub mod heightmap {
     pub use escarp_heightmap::{
         Assumption, CellSize, Encoding, Error, Georeference, HeightUnit, Heightmap, ImportOptions, Landscape,
-        LandscapeError, Problem, Voids,
+        LandscapeError, Nodata, Problem, Voids,
     };
     #[cfg(feature = "import")]
     pub use escarp_heightmap::{
-        Band, Bands, Export, ExportFormat, Import, Picture, open, open_bands, open_bytes, open_if, open_picture,
-        open_picture_bytes, save, write_geotiff,
+        Band, Bands, Export, ExportFormat, Import, Picture, is_own_export, open, open_bands, open_bytes, open_if,
+        open_picture, open_picture_bytes, save, write_geotiff,
     };
 }
 

@@ -23,18 +23,41 @@ pub enum Assumption {
     HeightsInMetres,
     /// A file with no stated byte order is smooth only when read as big-endian.
     BigEndian,
-    /// Points with this height were taken as voids.
+    /// A file with no header was taken to have this width and height, and samples of this many bits.
+    RawSize([u32; 2], u32),
+    /// A `.hdr` does not say whether its integers have a sign.
+    Unsigned,
+    /// These columns of a table, counted from 1, were taken for east, north and height.
+    Columns([u32; 3]),
+    /// Of several bands or channels, the one of this number or name was taken for the heights.
+    Band(String),
+    /// The files of these names came with the heights, but do not seem to hold any.
+    PassedOver(Vec<String>),
+    /// Samples of this value were taken as voids.
     VoidMarker(f32),
-    /// Tiles named with x and y repeat this many of their neighbours' rows and columns.
+    /// Tiles repeat this many of their neighbours' rows and columns.
     TileOverlap(u32),
-    /// Tiles named with x and y match only with y counting northward.
+    /// Tiles match only with y counting northward.
     FlippedY,
+    /// No seam shows which way the tiles' y counts, but they come with a `tilemapresource.xml`.
+    DeclaredTms,
+    /// Nothing shows which way the tiles' y counts.
+    UnflippedY,
     /// Of several zoom levels, only this one was read.
     Zoom(u32),
     /// The files or points do not cover their bounding rectangle.
     Gaps,
     /// The encoding that was given makes the heights span this range, which no ground does.
     UnlikelyHeights([f32; 2]),
+}
+
+impl Assumption {
+    /// Adds it to a list, unless it is there already.
+    pub(crate) fn add_to(self, assumptions: &mut Vec<Self>) {
+        if !assumptions.contains(&self) {
+            assumptions.push(self);
+        }
+    }
 }
 
 impl fmt::Display for Assumption {
@@ -52,10 +75,42 @@ impl fmt::Display for Assumption {
                 f.write_str("the map is in feet, but its heights have no unit: assumed metres; --height-unit sets it")
             }
             Self::BigEndian => f.write_str("the samples are smooth only as big-endian: assumed --big-endian"),
-            Self::VoidMarker(value) => write!(f, "assumed that a height of {value} marks a void"),
+            Self::RawSize([width, height], bits) => {
+                write!(f, "no size in the file: assumed {width}x{height} samples of {bits} bits; --raw-size sets it")
+            }
+            Self::Unsigned => f.write_str("no PIXELTYPE in the .hdr: assumed unsigned; PIXELTYPE SIGNEDINT sets it"),
+            Self::Columns([x, y, z]) => write!(
+                f,
+                "assumed that east, north and height are columns {x}, {y} and {z}; --columns {x},{y},{z} sets them"
+            ),
+            Self::Band(band) => {
+                write!(f, "of several bands, assumed that {band} holds the heights; gdal_translate -b picks another")
+            }
+            Self::PassedOver(names) => {
+                let (shown, rest) = names.split_at(names.len().min(4));
+                let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+                write!(
+                    f,
+                    "passed over {}{more}: assumed not to hold heights; name a file alone to open it",
+                    shown.join(", ")
+                )
+            }
+            Self::VoidMarker(value) => {
+                write!(
+                    f,
+                    "assumed that {value} marks a void; --nodata sets the value, and --nodata none keeps it as a height"
+                )
+            }
             Self::TileOverlap(0) => f.write_str("assumed that tiles share no edge row; --tile-overlap sets it"),
-            Self::TileOverlap(rows) => write!(f, "assumed that tiles share {rows} edge row; --tile-overlap sets it"),
+            Self::TileOverlap(1) => f.write_str("assumed that tiles share 1 edge row; --tile-overlap sets it"),
+            Self::TileOverlap(rows) => write!(f, "assumed that tiles share {rows} edge rows; --tile-overlap sets it"),
             Self::FlippedY => f.write_str("the tiles match only with y counting northward: assumed --flip-y"),
+            Self::DeclaredTms => {
+                f.write_str("the tiles have a tilemapresource.xml, so y counts northward: assumed --flip-y")
+            }
+            Self::UnflippedY => {
+                f.write_str("no seam shows which way the tiles' y counts: assumed southward; --flip-y sets it")
+            }
             Self::Zoom(zoom) => write!(f, "read only zoom {zoom}, the deepest; name one zoom's folder for another"),
             Self::Gaps => f.write_str("the input leaves gaps in its rectangle: assumed they are voids; see --voids"),
             Self::UnlikelyHeights([low, high]) => write!(

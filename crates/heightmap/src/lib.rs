@@ -32,4 +32,4 @@ pub use geo::Georeference;
 pub use grid::Heightmap;
 pub use landscape::{Landscape, LandscapeError, Roughness};
 pub use limits::{MAX_BANDED_SAMPLES, MAX_SAMPLES, MAX_SIDE};
-pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Voids};
+pub use options::{CellSize, Encoding, HeightUnit, ImportOptions, Nodata, Voids};

@@ -1,8 +1,10 @@
 //! What the user can say about a file.
 
 use std::ops::Not;
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Error;
 
@@ -31,13 +33,19 @@ pub struct ImportOptions {
     /// How heights are packed into a colour image.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Encoding>,
+    /// The columns of a table of points that hold east, north and height, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<[u32; 3]>,
+    /// The value that marks voids, in place of the one that the file declares or seems to use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodata: Option<Nodata>,
     /// What becomes of voids. By default they are filled, except those that reach the map's edge.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub voids: Option<Voids>,
     /// The y in tiles' names counts from south to north.
     #[serde(skip_serializing_if = "Not::not")]
     pub flip_y: bool,
-    /// How many rows and columns tiles named with x and y share. By default 0 or 1, as their edges show.
+    /// How many rows and columns neighbouring tiles share. By default, as their edges or their size show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tile_overlap: Option<u32>,
     /// Gives an 8-bit map's stored values, terraces and all.
@@ -67,6 +75,8 @@ impl ImportOptions {
             "--encoding gives heights in metres, so --height-range does not apply"
         } else if self.raw_size.is_some_and(|size| size.contains(&0)) {
             "--raw-size cannot be zero"
+        } else if self.columns.is_some_and(|[x, y, z]| x.min(y).min(z) == 0 || x == y || y == z || x == z) {
+            "--columns must be three different columns, counted from 1"
         } else {
             return Ok(());
         };
@@ -132,6 +142,75 @@ pub enum Encoding {
     TerrainRgb,
     /// Mapzen's: steps of 1/256 m from −32,768 m.
     Terrarium,
+}
+
+impl Encoding {
+    /// The metres in one step, and the height of black.
+    pub(crate) fn line(self) -> [f64; 2] {
+        match self {
+            Self::TerrainRgb => [0.1, -10_000.0],
+            Self::Terrarium => [1.0 / 256.0, -32_768.0],
+        }
+    }
+
+    /// Red, green and blue for a height, as one number.
+    pub(crate) fn pack(self, height: f64) -> f64 {
+        let [step, floor] = self.line();
+        ((height - floor) / step).round()
+    }
+}
+
+/// Which value marks voids. Serialises as the number, or as `"none"`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Nodata {
+    /// Every number is a height.
+    None,
+    /// This stored value, before any scale. With an [`Encoding`], it is a height in metres.
+    Value(f64),
+}
+
+impl FromStr for Nodata {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let text = text.trim().replace('−', "-");
+        match text.parse() {
+            Ok(value) => Ok(Self::marked_by(value)),
+            _ if text.eq_ignore_ascii_case("none") => Ok(Self::None),
+            _ => Err(Error::Arguments("nodata is a number, such as -9999, or \"none\"")),
+        }
+    }
+}
+
+impl Nodata {
+    /// Values that are not finite are always void.
+    fn marked_by(value: f64) -> Self {
+        if value.is_finite() { Self::Value(value) } else { Self::None }
+    }
+}
+
+impl Serialize for Nodata {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::None => serializer.serialize_str("none"),
+            Self::Value(value) => serializer.serialize_f64(value),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Nodata {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "nodata is a number, such as -9999, or \"none\"")]
+        enum Written {
+            Number(f64),
+            Word(String),
+        }
+        match Written::deserialize(deserializer)? {
+            Written::Number(value) => Ok(Self::marked_by(value)),
+            Written::Word(word) => word.parse().map_err(D::Error::custom),
+        }
+    }
 }
 
 /// What becomes of every void.

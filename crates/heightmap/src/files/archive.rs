@@ -1,44 +1,18 @@
 //! Zip archives. A large file in one is unpacked only while it is being read.
 
-use std::io::{self, Read};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::Read;
+use std::sync::Arc;
 
 use zip::ZipArchive;
 
 use crate::Problem;
-use crate::files::format::{DEFLATE_RATIO, has_raster_extension, is_hidden, is_sidecar, no_raster_among};
+use crate::files::foreign::no_raster_among;
+use crate::files::format::{DEFLATE_RATIO, has_raster_extension, is_hidden, is_sidecar};
 use crate::files::pixels::zeroed;
-use crate::files::source::{self, Bytes, Contents, MemoryFiles, Packed, Reader, Source};
+use crate::files::source::{self, Bytes, Contents, MAX_UNPACKED_BYTES, MemoryFiles, Packed, Reader, Source};
 
-const MAX_UNZIPPED_BYTES: u64 = 1 << 33;
 /// A smaller file is unpacked at once, since opening its archive again would take as long.
 const LARGE_BYTES: u64 = 1 << 20;
-
-struct Entry<'a> {
-    archive: Arc<Source<'a>>,
-    index: usize,
-    len: u64,
-    unpacked: Mutex<Option<Arc<Vec<u8>>>>,
-}
-
-impl Packed for Entry<'_> {
-    fn bytes(&self) -> u64 {
-        self.len
-    }
-
-    fn unpack(&self) -> io::Result<Arc<Vec<u8>>> {
-        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(bytes) = &*unpacked {
-            return Ok(Arc::clone(bytes));
-        }
-        let bytes = open(&self.archive).and_then(|mut archive| unpack(&mut archive, self.index, self.len));
-        Ok(Arc::clone(unpacked.insert(bytes.map_err(io::Error::other)?)))
-    }
-
-    fn release(&self) {
-        *self.unpacked.lock().unwrap_or_else(PoisonError::into_inner) = None;
-    }
-}
 
 fn damaged(error: impl std::error::Error) -> Problem {
     Problem::damaged("zip archive", error)
@@ -48,11 +22,11 @@ fn open<'a>(source: &Source<'a>) -> Result<ZipArchive<Reader<'a>>, Problem> {
     ZipArchive::new(source.reader()?).map_err(damaged)
 }
 
-fn unpack(archive: &mut ZipArchive<Reader>, index: usize, len: u64) -> Result<Arc<Vec<u8>>, Problem> {
+fn unpack(archive: &mut ZipArchive<Reader>, index: usize, len: u64) -> Result<Vec<u8>, Problem> {
     let (mut entry, mut bytes) = (archive.by_index(index).map_err(damaged)?, zeroed(len as usize)?);
     // The checksum is only compared on reading past the end.
     entry.read_exact(&mut bytes).and_then(|()| entry.read(&mut [0])).map_err(damaged)?;
-    Ok(Arc::new(bytes))
+    Ok(bytes)
 }
 
 /// The rasters in an archive.
@@ -68,13 +42,14 @@ pub(crate) fn unzip<'a>(source: &Arc<Source<'a>>) -> Result<Vec<Source<'a>>, Pro
         }
         total = total.saturating_add(len);
         source.must_hold(total, DEFLATE_RATIO)?;
-        if total > MAX_UNZIPPED_BYTES {
+        if total > MAX_UNPACKED_BYTES {
             return Err(Problem::Unsupported("the archive holds more than 8 GiB; unzip it first".into()));
         }
         let bytes = if len < LARGE_BYTES {
-            Contents::Ready(Bytes::Shared(unpack(&mut archive, index, len)?))
+            Contents::Ready(Bytes::Shared(unpack(&mut archive, index, len)?.into()))
         } else {
-            Contents::Packed(Box::new(Entry { archive: Arc::clone(source), index, len, unpacked: Mutex::default() }))
+            let source = Arc::clone(source);
+            Contents::Packed(Packed::new(len, move || unpack(&mut open(&source)?, index, len)))
         };
         files.insert(source.path.join(name), bytes);
     }

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::files::archive::unzip;
-use crate::files::format::{SIDECARS, extension, has_raster_extension, is_hidden, is_sidecar, no_raster_among};
+use crate::files::foreign::no_raster_among;
+use crate::files::format::{extension, has_raster_extension, is_gzipped, is_hidden, is_sidecar};
+use crate::files::gzip::gunzip;
 use crate::files::source::{Bytes, Contents, MemoryFiles, Source, in_memory};
 use crate::{Error, Problem};
 
@@ -25,20 +27,6 @@ pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static
     rasters(files.into_iter().map(Source::on_disk).collect::<Result<_, _>>()?)
 }
 
-/// The files whose contents decide what opening a file or folder gives: its rasters, and those that describe them.
-#[doc(hidden)]
-pub fn files_read(path: &Path) -> Vec<PathBuf> {
-    let mut rasters = if path.is_dir() { rasters_in_folder(path).unwrap_or_default() } else { vec![path.into()] };
-    rasters.sort();
-    let extensions = SIDECARS.into_iter().flat_map(|extension| [extension.into(), extension.to_uppercase()]);
-    let beside = |raster: &PathBuf| {
-        let names =
-            extensions.clone().flat_map(|it: String| [raster.with_extension(&it), raster.with_added_extension(&it)]);
-        names.filter(|sidecar| sidecar.exists()).chain([raster.clone()]).collect::<Vec<_>>()
-    };
-    rasters.iter().flat_map(beside).collect()
-}
-
 /// The rasters among named `files`.
 pub(crate) fn from_memory<'a>(files: &'a [(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<Vec<Source<'a>>, Error> {
     let named: MemoryFiles = files
@@ -51,7 +39,7 @@ pub(crate) fn from_memory<'a>(files: &'a [(impl AsRef<Path>, impl AsRef<[u8]>)])
     rasters(in_memory(named))
 }
 
-/// Opens archives, and drops the sidecars that a shell's `*` brings along. Sorted, so order never matters.
+/// Opens archives and gzipped files, and drops the sidecars that a shell's `*` brings along. Sorted, so order never matters.
 fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
     let first = sources.first().ok_or(Error::Arguments("no input file was given"))?.path.clone();
     sources.retain(|source| !is_sidecar(&source.path));
@@ -68,10 +56,17 @@ fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
     }
     sources.sort_by(|a, b| a.path.cmp(&b.path));
     sources.dedup_by(|a, b| a.path == b.path);
-    Ok(sources)
+    if !sources.iter().any(|source| is_gzipped(&source.path)) {
+        return Ok(sources);
+    }
+    let opened = sources.into_par_iter().map(|source| {
+        let path = source.path.clone();
+        gunzip(source).map_err(|problem| problem.in_file(&path))
+    });
+    opened.collect::<Vec<_>>().into_iter().collect()
 }
 
-fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
+pub(crate) fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
     let paths: Vec<_> = entries.map(|entry| Ok(entry?.into_path())).collect::<io::Result<_>>()?;
     let is_input = |path: &PathBuf| (has_raster_extension(path) || extension(path) == "zip") && !path.is_dir();

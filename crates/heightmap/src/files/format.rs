@@ -3,13 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::Problem;
-
 /// The most that Deflate can shrink anything: 258 bytes to two bits.
 pub(crate) const DEFLATE_RATIO: u64 = 1032;
 
 /// Extensions of files that describe the raster beside them.
-pub(crate) const SIDECARS: [&str; 10] = ["hdr", "prj", "wld", "tfw", "pgw", "jgw", "blw", "stx", "xml", "ovr"];
+pub(crate) const SIDECARS: [&str; 11] = ["hdr", "prj", "wld", "tfw", "pgw", "jgw", "blw", "stx", "xml", "ovr", "msk"];
 
 /// A file format that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +33,8 @@ pub enum Format {
     EsriBinary,
     /// One point of a grid on each line of text.
     Xyz,
+    /// GDAL's list of other files.
+    Vrt,
 }
 
 impl Format {
@@ -50,6 +50,7 @@ impl Format {
             "asc" => Self::EsriAscii,
             "bil" | "flt" => Self::EsriBinary,
             "xyz" => Self::Xyz,
+            "vrt" => Self::Vrt,
             _ => return None,
         })
     }
@@ -78,22 +79,32 @@ impl fmt::Display for Format {
             Self::EsriAscii => "ESRI ASCII grid",
             Self::EsriBinary => "ESRI BIL or FLT",
             Self::Xyz => "XYZ",
+            Self::Vrt => "VRT",
         })
     }
 }
 
-/// Whether a file met in a folder or an archive should be read.
+/// Whether a file met in a folder or an archive should be read. A VRT would only repeat those beside it.
 pub(crate) fn has_raster_extension(path: &Path) -> bool {
-    Format::from_extension(&extension(path)).is_some()
+    Format::from_extension(&extension(path)).is_some_and(|format| format != Format::Vrt)
 }
 
 pub(crate) fn has_point_cloud_extension(path: &Path) -> bool {
     matches!(extension(path).as_str(), "las" | "laz")
 }
 
-/// The extension in lower case, or nothing.
+pub(crate) fn is_gzipped(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// The name that a file would have if it were not gzipped.
+pub(crate) fn without_gz(path: &Path) -> PathBuf {
+    if is_gzipped(path) { path.with_extension("") } else { path.into() }
+}
+
+/// The extension before any `.gz`, in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    without_gz(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub(crate) fn is_sidecar(path: &Path) -> bool {
@@ -103,11 +114,4 @@ pub(crate) fn is_sidecar(path: &Path) -> bool {
 /// Such as the `._name.tif` that macOS leaves beside `name.tif`.
 pub(crate) fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
-pub(crate) fn no_raster_among(paths: &[PathBuf]) -> Problem {
-    if paths.iter().any(|path| has_point_cloud_extension(path)) {
-        return Problem::PointCloud;
-    }
-    Problem::Unsupported("it holds no heightmap in a known format".into())
 }

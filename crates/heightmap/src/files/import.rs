@@ -1,20 +1,17 @@
 //! From files to one heightmap in metres.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::files::find;
 use crate::files::format::Format;
-use crate::files::formats::{self, Cursor, Input, Unpacked};
+use crate::files::formats::{self, Input, Unpacked};
+use crate::files::heights::read_heights;
 use crate::files::mosaic::{self, Mosaic};
-use crate::files::raster::{Purpose, Raster};
+use crate::files::raster::Purpose;
 use crate::files::source::Source;
 use crate::files::survey::Survey;
 use crate::files::{repair, scale};
 use crate::{Assumption, Error, Georeference, Heightmap, ImportOptions, Problem, SampleType, Voids};
-
-/// No height comes near this, while the nodata values that get rounded or go undeclared lie beyond it.
-const ABSURD: f32 = 1e30;
 
 /// A heightmap, and what was learnt on the way to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,6 +157,7 @@ pub(crate) fn settle(
         let why = format!("{width}x{height} samples is no surface: it takes at least 2x2");
         return Err(mosaic.blame(Problem::Unsupported(why)));
     }
+    inputs.iter().flat_map(|input| input.raster.markers.assumptions()).for_each(|it| it.add_to(assumptions));
     let (raster, size) = (&inputs[0].raster, mosaic.size.map(|side| side as u32));
     let mut range = survey.range().ok_or_else(|| mosaic.blame(Problem::NoHeights))?;
     let (cell, georeference, scale) =
@@ -173,78 +171,4 @@ pub(crate) fn settle(
     let files = inputs.iter().map(|input| input.source.path.clone()).collect();
     let found = Found { files, format: raster.format, sample: raster.sample, voids: survey.holes, filled: 0 };
     Ok(Settled { cell, georeference, scale, terrace, range, found })
-}
-
-/// One file's next heights: in metres where it or the options give a scale, else as stored.
-pub(crate) fn read_heights<'a>(
-    input: &Input<'a>,
-    cursor: &mut Cursor<'a, f32>,
-    options: &ImportOptions,
-    out: &mut [f32],
-) -> Result<(), Problem> {
-    let raster = &input.raster;
-    let count = raster.channels.count();
-    let packed = options.encoding.is_some();
-    let is_rgb8 = raster.channels.colour && count <= 4 && raster.sample == SampleType::U8;
-    if packed && (!is_rgb8 || raster.format == Format::Jpeg) {
-        return Err(Problem::Unsupported("--encoding needs a lossless 8-bit colour image".into()));
-    }
-    let [scale, offset] = scale::to_metres(raster, options);
-    let nodata = raster.nodata.map_or(f32::NAN, |value| raster.sample.as_stored(value));
-    let second_nodata = raster.second_nodata.unwrap_or(f32::NAN);
-    // Paint programs leave alpha in any state, so it marks voids only in survey data.
-    let mask = raster.channels.alpha.filter(|_| raster.format == Format::Tiff && raster.placement.is_some());
-    let coloured = AtomicBool::new(false);
-
-    cursor.read(input, out, &|stored, heights: &mut [f32]| {
-        match (packed, count) {
-            (true, 3) => unpack::<3>(stored, heights),
-            (true, _) => unpack::<4>(stored, heights),
-            (false, _) => {
-                raster.sample.zip_channel(stored, (0, count), heights, |height, value| {
-                    *height = if value != nodata && value != second_nodata && value.abs() < ABSURD {
-                        value
-                    } else {
-                        f32::NAN
-                    };
-                });
-                if raster.channels.colour && !raster.sample.is_float() && !is_grey(raster, stored, heights) {
-                    coloured.store(true, Ordering::Relaxed);
-                }
-                if let Some(alpha) = mask {
-                    let hide = |height: &mut f32, alpha| *height = if alpha == 0.0 { f32::NAN } else { *height };
-                    raster.sample.zip_channel(stored, (alpha, count), heights, hide);
-                }
-            }
-        }
-        if [scale, offset] != [1.0, 0.0] {
-            heights.iter_mut().for_each(|height| *height = (f64::from(*height) * scale + offset) as f32);
-        }
-    })?;
-    if coloured.into_inner() {
-        let why = "this is a colour image; if its colours are packed heights, \
-                   give --encoding terrain-rgb or --encoding terrarium";
-        return Err(Problem::Ambiguous(why.into()));
-    }
-    Ok(())
-}
-
-/// Reads the red, green and blue of `N`-byte pixels as one number. A transparent pixel is void.
-fn unpack<const N: usize>(stored: &[u8], heights: &mut [f32]) {
-    for (height, pixel) in heights.iter_mut().zip(stored.as_chunks::<N>().0) {
-        let value = i32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]) as f32;
-        *height = if pixel.get(3) == Some(&0) { f32::NAN } else { value };
-    }
-}
-
-/// Whether green and blue each repeat the `reds`, give or take dithering, or are unused.
-fn is_grey(raster: &Raster, stored: &[u8], reds: &mut [f32]) -> bool {
-    let dither = raster.sample.range()[1] as f32 / 100.0;
-    let mut coloured = false;
-    for channel in [1, 2] {
-        raster.sample.zip_channel(stored, (channel, raster.channels.count()), reds, |red, value| {
-            coloured |= (value != 0.0) & ((value - *red).abs() > dither);
-        });
-    }
-    !coloured
 }

@@ -1,18 +1,23 @@
 //! Heightmaps and pictures in files. Each module imports only those before it in this order:
 //!
-//! 1. `sample`, `pixels`, `format`, `raster` and `survey` describe what files hold.
-//! 2. `source`, `archive` and `find` get at their bytes.
+//! 1. `sample`, `pixels`, `markers`, `format`, `raster`, `foreign` and `survey` describe what files hold.
+//! 2. `source`, `archive`, `gzip` and `find` get at their bytes.
 //! 3. `formats` decodes one file, and `mosaic` joins several.
-//! 4. `scale` and `repair` make heights of that.
-//! 5. `import`, `picture`, `bands` and `export` are what callers use.
+//! 4. `scale`, `heights` and `repair` make heights of that.
+//! 5. `import`, `picture`, `bands`, `export` and `dependencies` are what callers use.
 
 mod archive;
 mod bands;
+mod dependencies;
 mod export;
 mod find;
+mod foreign;
 mod format;
 mod formats;
+mod gzip;
+mod heights;
 mod import;
+mod markers;
 mod mosaic;
 mod picture;
 mod pixels;
@@ -24,8 +29,8 @@ mod source;
 mod survey;
 
 pub use bands::{Band, Bands, open_bands, open_bands_holding};
-pub use export::{Export, ExportFormat, save, write_geotiff};
-pub use find::files_read;
+pub use dependencies::files_read;
+pub use export::{Export, ExportFormat, is_own_export, save, write_geotiff};
 pub use format::Format;
 pub use import::{Found, Import, open, open_bytes, open_if};
 pub use picture::{Picture, open_picture, open_picture_bytes};

@@ -1,6 +1,7 @@
 //! What every format's header comes down to.
 
 use crate::files::format::Format;
+use crate::files::markers::Findings;
 use crate::files::pixels::checked_banded_size;
 use crate::geo::Placement;
 use crate::{Assumption, Problem, SampleType};
@@ -21,14 +22,29 @@ pub(crate) struct Raster {
     pub channels: Channels,
     /// The stored value that marks a void.
     pub nodata: Option<f64>,
-    /// Another, for a file that declares none and may have come from SRTM.
-    pub second_nodata: Option<f32>,
+    /// Which other values have turned out to mark voids.
+    pub markers: Findings,
+    /// Its compression changes the samples.
+    pub lossy: bool,
     /// A height is a stored value times the first of these, plus the second.
     pub scale_and_offset: Option<[f64; 2]>,
     /// Metres per unit of height, where the file says.
     pub height_unit: Option<f64>,
     pub placement: Option<Placement>,
+    /// What the placement follows from, if it comes from the path.
+    pub web_tile: Option<WebTile>,
     pub assumptions: Vec<Assumption>,
+}
+
+/// A tile of a web map.
+#[derive(Clone, Copy)]
+pub(crate) struct WebTile {
+    /// The zoom, x and y.
+    pub address: [u32; 3],
+    /// The rows and columns that it shares with each neighbour.
+    pub overlap: u32,
+    /// Its y counts from the south, as in TMS.
+    pub northward: bool,
 }
 
 /// How the samples of one pixel are to be understood.
@@ -65,12 +81,19 @@ impl Raster {
             sample,
             channels: Channels::default(),
             nodata: None,
-            second_nodata: None,
+            markers: Findings::default(),
+            lossy: false,
             scale_and_offset: None,
             height_unit: None,
             placement: None,
+            web_tile: None,
             assumptions: Vec::new(),
         })
+    }
+
+    /// Whether its pixels are of the kind that heights get packed into.
+    pub fn is_rgb8(&self) -> bool {
+        self.channels.colour && self.channels.count() <= 4 && self.sample == SampleType::U8
     }
 
     pub fn pixel_bytes(&self) -> usize {

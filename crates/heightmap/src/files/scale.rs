@@ -7,7 +7,7 @@ use crate::files::formats::Input;
 use crate::files::pixels::SAMPLES_PER_TASK;
 use crate::files::raster::Raster;
 use crate::geo::Placement;
-use crate::{Assumption, Encoding, Error, Georeference, HeightUnit, ImportOptions, Problem};
+use crate::{Assumption, Error, Georeference, HeightUnit, ImportOptions, Problem};
 
 /// A mountain's height over the width of a map that frames it.
 const PLAUSIBLE_RELIEF: f64 = 1.0 / 8.0;
@@ -23,8 +23,7 @@ pub(crate) fn to_metres(raster: &Raster, options: &ImportOptions) -> [f64; 2] {
     let times = |factor: f64, line: [f64; 2]| line.map(|term| term * factor);
     let unit = options.height_unit.map(HeightUnit::metres);
     let line = match (options.encoding, options.height_scale, options.height_range) {
-        (Some(Encoding::TerrainRgb), scale, _) => times(scale.unwrap_or(1.0), [0.1, -10_000.0]),
-        (Some(Encoding::Terrarium), scale, _) => times(scale.unwrap_or(1.0), [1.0 / 256.0, -32_768.0]),
+        (Some(encoding), scale, _) => times(scale.unwrap_or(1.0), encoding.line()),
         (None, Some(scale), _) => [scale, 0.0],
         (None, None, Some([low, high])) => {
             let [least, greatest] = raster.sample.range();
@@ -46,7 +45,7 @@ fn user_gives_heights(options: &ImportOptions) -> bool {
 fn may_lack_scale(raster: &Raster, options: &ImportOptions) -> bool {
     let survey = match raster.format {
         Format::Png | Format::Jpeg | Format::WebP | Format::Raw => false,
-        Format::Tiff | Format::Exr => raster.placement.is_some(),
+        Format::Tiff | Format::Exr | Format::Vrt => raster.placement.is_some(),
         Format::Hgt | Format::EsriAscii | Format::EsriBinary | Format::Xyz => true,
     };
     let declared = raster.scale_and_offset.is_some() || raster.height_unit.is_some();

@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
+use crate::files::format::without_gz;
 use crate::{Error, Problem};
 
-const MAX_SIDECAR_BYTES: u64 = 1 << 20;
+/// The most that an archive or a gzipped file may hold.
+pub(crate) const MAX_UNPACKED_BYTES: u64 = 1 << 33;
+/// Room for a VRT of a hundred thousand files.
+const MAX_TEXT_BYTES: u64 = 1 << 26;
 
 pub(crate) trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
@@ -21,15 +26,39 @@ pub(crate) type MemoryFiles<'a> = BTreeMap<PathBuf, Contents<'a>>;
 /// A file that is not on disk.
 pub(crate) enum Contents<'a> {
     Ready(Bytes<'a>),
-    Packed(Box<dyn Packed + 'a>),
+    Packed(Packed<'a>),
 }
 
-/// A large file in an archive.
-pub(crate) trait Packed: Send + Sync {
-    fn bytes(&self) -> u64;
-    /// The contents, which are kept until [`release`](Self::release).
-    fn unpack(&self) -> io::Result<Arc<Vec<u8>>>;
-    fn release(&self);
+/// A compressed file, whose contents are kept from when they are read until they are released.
+pub(crate) struct Packed<'a> {
+    len: u64,
+    unpack: Box<dyn Fn() -> Result<Vec<u8>, Problem> + Send + Sync + 'a>,
+    unpacked: Mutex<Option<Arc<Vec<u8>>>>,
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(len: u64, unpack: impl Fn() -> Result<Vec<u8>, Problem> + Send + Sync + 'a) -> Self {
+        Self { len, unpack: Box::new(unpack), unpacked: Mutex::default() }
+    }
+
+    fn bytes(&self) -> io::Result<Bytes<'a>> {
+        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = unpacked.take().map_or_else(|| (self.unpack)().map(Arc::new), Ok).map_err(io::Error::other)?;
+        Ok(Bytes::Shared(Arc::clone(unpacked.insert(bytes))))
+    }
+
+    fn release(&self) {
+        *self.unpacked.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}
+
+impl Contents<'_> {
+    fn len(&self) -> u64 {
+        match self {
+            Self::Ready(bytes) => bytes.as_ref().len() as u64,
+            Self::Packed(packed) => packed.len,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -53,15 +82,14 @@ pub(crate) struct Source<'a> {
     pub len: u64,
     /// The file and its neighbours, unless they are on disk.
     memory: Option<Arc<MemoryFiles<'a>>>,
+    /// What is read in place of the file, if that is gzipped.
+    unpacked: Option<Arc<Packed<'a>>>,
 }
 
 impl<'a> Source<'a> {
     pub fn on_disk(path: PathBuf) -> Result<Self, Error> {
-        match fs::metadata(&path) {
-            Ok(file) if file.is_file() => Ok(Self { len: file.len(), path, memory: None }),
-            Ok(_) => Err(Problem::Unsupported("this is not a regular file".into()).in_file(&path)),
-            Err(error) => Err(Problem::from(error).in_file(&path)),
-        }
+        let len = len_on_disk(&path).map_err(|problem| problem.in_file(&path))?;
+        Ok(Self { path, len, memory: None, unpacked: None })
     }
 
     /// A reader with a position of its own, so each thread can have one.
@@ -74,18 +102,54 @@ impl<'a> Source<'a> {
         self.open(&self.path).map(as_text)
     }
 
+    /// All of a file of XML or the like.
+    pub fn whole_text(&self) -> Result<String, Problem> {
+        Ok(read_text(self.open(&self.path)?)?)
+    }
+
     /// The text of the file beside this one with the given extension, in lower or upper case.
     pub fn sidecar(&self, extension: &str) -> Result<Option<String>, Problem> {
-        for spelling in [extension.to_owned(), extension.to_uppercase()] {
-            let mut text = Vec::new();
-            let path = self.path.with_extension(spelling);
-            match self.open(&path).and_then(|file| as_text(file).take(MAX_SIDECAR_BYTES).read_to_end(&mut text)) {
-                Ok(_) => return Ok(Some(String::from_utf8_lossy(&text).into_owned())),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => return Err(io::Error::new(error.kind(), format!("its .{extension}: {error}")).into()),
+        let name = without_gz(&self.path);
+        let lower = self.text_at(&name.with_extension(extension))?;
+        lower.map_or_else(|| self.text_at(&name.with_extension(extension.to_uppercase())), |text| Ok(Some(text)))
+    }
+
+    /// Like [`sidecar`](Self::sidecar), for one that adds its extension to this file's.
+    pub fn sidecar_after_name(&self, extension: &str) -> Result<Option<String>, Problem> {
+        self.text_at(&without_gz(&self.path).with_added_extension(extension))
+    }
+
+    /// The text of another file in the same place as this one, if it is there. If this one is gzipped, so may that be.
+    pub fn text_at(&self, path: &Path) -> Result<Option<String>, Problem> {
+        let text = self.open(path).and_then(read_text).or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound if self.unpacked.is_some() => {
+                read_text(MultiGzDecoder::new(self.open(&path.with_added_extension("gz"))?))
+            }
+            _ => Err(error),
+        });
+        match text {
+            Ok(text) => Ok(Some(text)),
+            // A name that is too long for the file system cannot be there either.
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename) => Ok(None),
+            Err(error) => {
+                Err(Problem::Broken(format!("{:?} beside it: {error}", path.file_name().unwrap_or_default())))
             }
         }
-        Ok(None)
+    }
+
+    /// Another file in the same place as this one: on disk, in memory or in the same archive.
+    pub fn neighbour(&self, path: PathBuf) -> Result<Self, Problem> {
+        let len = match &self.memory {
+            Some(files) => files.get(&path).ok_or(io::Error::from(io::ErrorKind::NotFound))?.len(),
+            None => len_on_disk(&path)?,
+        };
+        Ok(Self { path, len, memory: self.memory.clone(), unpacked: None })
+    }
+
+    /// The `len` bytes that `unpack` makes of this file, under the same name.
+    pub fn unpacked_by(self, len: u64, unpack: impl Fn(&Self) -> Result<Vec<u8>, Problem> + Send + Sync + 'a) -> Self {
+        let (path, memory) = (self.path.clone(), self.memory.clone());
+        Self { path, len, memory, unpacked: Some(Arc::new(Packed::new(len, move || unpack(&self)))) }
     }
 
     /// Refuses a header that promises more `bytes` than the file could hold at its format's best compression.
@@ -95,16 +159,20 @@ impl<'a> Source<'a> {
 
     /// Frees what was unpacked to read this file, until it is read again.
     pub fn release(&self) {
+        self.unpacked.iter().for_each(|packed| packed.release());
         if let Some(Contents::Packed(packed)) = self.memory.as_ref().and_then(|files| files.get(&self.path)) {
             packed.release();
         }
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn ReadSeek + 'a>> {
+        if let Some(packed) = self.unpacked.as_ref().filter(|_| path == self.path) {
+            return Ok(Box::new(Cursor::new(packed.bytes()?)));
+        }
         Ok(match &self.memory {
             Some(files) => Box::new(Cursor::new(match files.get(path).ok_or(io::ErrorKind::NotFound)? {
                 Contents::Ready(bytes) => bytes.clone(),
-                Contents::Packed(packed) => Bytes::Shared(packed.unpack()?),
+                Contents::Packed(packed) => packed.bytes()?,
             })),
             None => Box::new(File::open(path)?),
         })
@@ -115,12 +183,24 @@ fn as_text(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
+fn read_text(file: impl Read) -> io::Result<String> {
+    let mut text = Vec::new();
+    as_text(file).take(MAX_TEXT_BYTES).read_to_end(&mut text)?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+fn len_on_disk(path: &Path) -> Result<u64, Problem> {
+    let file = fs::metadata(path)?;
+    if file.is_file() { Ok(file.len()) } else { Err(Problem::Unsupported("this is not a regular file".into())) }
+}
+
 pub(crate) fn in_memory(files: MemoryFiles<'_>) -> Vec<Source<'_>> {
     let files = Arc::new(files);
-    let memory = || Some(Arc::clone(&files));
-    let len = |contents: &Contents| match contents {
-        Contents::Ready(bytes) => bytes.as_ref().len() as u64,
-        Contents::Packed(packed) => packed.bytes(),
+    let source = |(path, contents): (&PathBuf, &Contents)| Source {
+        path: path.clone(),
+        len: contents.len(),
+        memory: Some(Arc::clone(&files)),
+        unpacked: None,
     };
-    files.iter().map(|(path, contents)| Source { path: path.clone(), len: len(contents), memory: memory() }).collect()
+    files.iter().map(source).collect()
 }

@@ -40,7 +40,7 @@ pub fn read_all(bands: &mut Bands, seed: u64) -> (Surface, Vec<bool>) {
 }
 
 #[track_caller]
-fn assert_agrees(files: &Files, options: &ImportOptions) {
+pub fn assert_agrees(files: &Files, options: &ImportOptions) {
     let folder = on_disk(files);
     let Import { map, georeference, assumptions, found, .. } = open(&[folder.path()], options).unwrap();
     for held in [0, u64::MAX] {

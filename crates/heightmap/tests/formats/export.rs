@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Cursor;
 
-use escarp_heightmap::{CellSize, ExportFormat, Heightmap, open, save, write_geotiff};
+use escarp_heightmap::{CellSize, ExportFormat, Heightmap, is_own_export, open, save, write_geotiff};
 
 use crate::samples::tiff::Tiff;
 use crate::*;
@@ -74,4 +74,23 @@ fn bands_of_any_size_make_one_file_and_a_failed_write_leaves_the_old_one() {
     }
     assert_heights(&open(&[&path], &untouched()).unwrap(), &hills, 0.0);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn exports_are_known_for_escarps_own_and_other_files_are_not() {
+    let hills = Surface::hills(9, 7);
+    let map = Heightmap { width: 9, height: 7, cell: [1.0; 2], heights: hills.heights.clone() };
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.tif", "a.png"] {
+        let path = folder.path().join(name);
+        assert!(!is_own_export(&path));
+        save(&path, &map, None).unwrap();
+        assert!(is_own_export(&path), "{name}");
+        for other in [Tiff::default().write(&hills), hills.png16(), b"Software Escarp".into(), Vec::new()] {
+            fs::write(&path, other).unwrap();
+            assert!(!is_own_export(&path));
+        }
+    }
+    assert!(!is_own_export(folder.path()));
+    assert!(save(folder.path().join("a.tif.gz"), &map, None).is_err());
 }

@@ -104,7 +104,7 @@ fn a_muddled_set_of_tiles_is_refused() {
         (tile("a_x1_y0.png", 9), "9x9"),
         (tile("a_x2_y0.png", 8), "missing"),
         (tile("a_x00_y00.png", 8), "same x and y"),
-        (tile("preview.png", 8), "preview.png"),
+        (tile("other.png", 8), "other.png"),
         (floats, "--height-range"),
     ] {
         assert_refused(&[tile("a_x0_y0.png", 8), other].concat(), &untouched(), &["a_x0_y0.png", word]);

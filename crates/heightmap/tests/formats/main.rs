@@ -2,16 +2,22 @@
 
 mod bands;
 mod damage;
+mod downloads;
 mod export;
 mod geotiff;
+mod guesses;
 mod images;
 mod joining;
+mod markers;
 mod pictures;
 mod raw;
 mod repair;
 mod samples;
 mod scale;
+mod sidecars;
 mod text;
+mod vrt;
+mod web;
 mod windows;
 
 use escarp_heightmap::{Import, ImportOptions, Voids, open_bytes};

@@ -113,7 +113,9 @@ fn mere_levels_get_a_plausible_relief_and_a_word_about_it() {
         [(file("map.png", hills.png16()), &hills), (file("map.r32", unit.bytes(f32::to_le_bytes)), &unit)]
     {
         let read = import(&files, &ImportOptions { cell_size: Some(CellSize::Square(10.0)), ..untouched() });
-        let [Assumption::HeightScale { scale, .. }] = read.assumptions[..] else { panic!("{:?}", read.assumptions) };
+        let [.., Assumption::HeightScale { scale, .. }] = read.assumptions[..] else {
+            panic!("{:?}", read.assumptions)
+        };
         assert_heights(&read, &stored.map(|level| level * scale as f32), 1e-3);
         let [low, high] = read.map.range().unwrap();
         assert!((200.0..300.0).contains(&(high - low)), "{low} to {high} m on a map 2 km wide");
@@ -127,7 +129,7 @@ fn metres_with_no_cell_size_are_not_made_into_spikes() {
     let hills = Surface::hills(100, 100);
     let read = import(&file("map.r32", hills.bytes(f32::to_le_bytes)), &untouched());
     assert_heights(&read, &hills, 0.0);
-    assert!(read.map.cell[0] > 100.0 && read.assumptions == [Assumption::CellSize(read.map.cell[0])]);
+    assert!(read.map.cell[0] > 100.0 && read.assumptions.ends_with(&[Assumption::CellSize(read.map.cell[0])]));
 }
 
 #[test]

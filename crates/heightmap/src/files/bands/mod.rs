@@ -12,7 +12,8 @@ use windows::Windows;
 
 use crate::files::find;
 use crate::files::formats::Unpacked;
-use crate::files::import::{self, read_heights};
+use crate::files::heights::read_heights;
+use crate::files::import;
 use crate::files::mosaic::{self, Mosaic};
 use crate::files::survey::Survey;
 use crate::{Assumption, Error, Found, Georeference, Heightmap, Import, ImportOptions, Landscape, MAX_SAMPLES};

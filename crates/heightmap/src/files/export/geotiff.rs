@@ -6,6 +6,7 @@ use tiff::TiffResult;
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
+use super::signature::SOFTWARE;
 use crate::files::formats::tiff::geotags::GDAL_METADATA;
 use crate::geo::{Crs, GeoKeys, Units};
 use crate::{Georeference, Problem};
@@ -86,6 +87,7 @@ fn write_layout<K: TiffKind>(
         (Tag::BitsPerSample, 32),
     ];
     one_uncompressed_grey_float.into_iter().try_for_each(|(tag, value)| directory.write_tag(tag, value))?;
+    directory.write_tag(Tag::Software, SOFTWARE)?;
     directory.write_tag(Tag::GdalNodata, "nan")?;
     directory.write_tag(GDAL_METADATA, IN_METRES)
 }

@@ -2,13 +2,15 @@
 
 mod bands;
 mod geotiff;
+mod signature;
 
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use escarp_files::replace;
+pub use signature::is_own_export;
 
-use crate::files::format::extension;
+use crate::files::format::{extension, is_gzipped};
 use crate::files::pixels::checked_size;
 use crate::files::survey::Survey;
 use crate::{Error, Georeference, Heightmap, Problem};
@@ -50,6 +52,7 @@ impl ExportFormat {
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
         let why = "the name must end in .tif, .png, .r16 or .r32, to say which format to write";
         match extension(path.as_ref()).as_str() {
+            _ if is_gzipped(path.as_ref()) => Err(Problem::Unsupported(why.into()).in_file(path.as_ref())),
             "tif" | "tiff" => Ok(Self::GeoTiff),
             "png" => Ok(Self::Png),
             "r16" | "raw" => Ok(Self::R16),
@@ -156,6 +159,7 @@ fn write_png(out: impl Write, map: &Heightmap, level: impl Fn(f32) -> u16) -> Re
     encoder.set_color(png::ColorType::Grayscale);
     encoder.set_depth(png::BitDepth::Sixteen);
     encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk(signature::PNG_KEYWORD.into(), signature::SOFTWARE.into())?;
     let mut writer = encoder.write_header()?;
     let levels: Vec<[u8; 2]> = map.heights.iter().map(|&height| level(height).to_be_bytes()).collect();
     writer.write_image_data(levels.as_flattened())?;

@@ -1,5 +1,6 @@
 //! Reads a file's rows in turn from the north, holding no more of them than its format forces.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -20,11 +21,13 @@ pub(crate) struct Cursor<'a, P> {
     held: Range<usize>,
     pixels: Vec<P>,
     png: Option<Box<png::Rows<'a>>>,
+    /// The places in those of a VRT's sources that are being read.
+    sources: BTreeMap<usize, Self>,
 }
 
 impl<P> Default for Cursor<'_, P> {
     fn default() -> Self {
-        Self { next: 0, held: 0..0, pixels: Vec::new(), png: None }
+        Self { next: 0, held: 0..0, pixels: Vec::new(), png: None, sources: BTreeMap::new() }
     }
 }
 
@@ -36,6 +39,14 @@ impl<P> Cursor<'_, P> {
 }
 
 impl<'a, P: Pixel> Cursor<'a, P> {
+    /// A cursor whose next row is `row`.
+    pub(super) fn at(input: &Input<'a>, row: usize, convert: Convert<P>) -> Result<Self, Problem> {
+        let start = if matches!(input.decoder, Decoder::Png(_)) { 0 } else { input.block_around(row).start };
+        let (mut cursor, mut skipped) = (Self { next: start, ..Self::default() }, vec![P::VOID; input.raster.width]);
+        (start..row).try_for_each(|_| cursor.read(input, &mut skipped, convert))?;
+        Ok(cursor)
+    }
+
     /// Fills `out` with the next rows, turned north up.
     pub fn read(&mut self, input: &Input<'a>, mut out: &mut [P], convert: Convert<P>) -> Result<(), Problem> {
         let (width, height) = (input.raster.width, input.raster.height);
@@ -72,7 +83,7 @@ impl<'a, P: Pixel> Cursor<'a, P> {
 
     /// Decodes whole blocks into `pixels`, from the north-up row `top`.
     fn decode(&mut self, input: &Input<'a>, top: usize, pixels: &mut [P], convert: Convert<P>) -> Result<(), Problem> {
-        let Input { source, raster, decoder } = input;
+        let Input { source, raster, decoder, mask } = input;
         let [westward, northward] = input.reversed();
         let mut rows: Vec<&mut [P]> = pixels.chunks_exact_mut(raster.width).collect();
         let first = if northward { raster.height - top - rows.len() } else { top };
@@ -90,6 +101,10 @@ impl<'a, P: Pixel> Cursor<'a, P> {
             Decoder::Exr(selection) => selection.decode(source, &mut rows, convert)?,
             Decoder::EsriAscii(body) => body.decode(source, raster, &mut rows, convert)?,
             Decoder::Points(heights) => convert_all(bytemuck::cast_slice(heights), &mut rows, convert),
+            Decoder::Vrt(canvas) => canvas.decode(&mut self.sources, first, &mut rows, convert)?,
+        }
+        if let Some(mask) = mask {
+            mask.apply(first, &mut rows)?;
         }
         if westward {
             rows.iter_mut().for_each(|row| row.reverse());
@@ -110,6 +125,7 @@ impl Input<'_> {
             Decoder::Tiff(image) => image.chunk_rows(),
             Decoder::Flat(_) => 1,
             Decoder::Png(png::Order::ByRow) if !northward && self.raster.width * height > SMALL_PNG => 1,
+            Decoder::Vrt(_) if !northward => 1,
             _ => height,
         };
         let start = if northward { height - 1 - row } else { row } / block_rows * block_rows;

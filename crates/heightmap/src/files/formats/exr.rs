@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use exr::block::UncompressedBlock;
-use exr::meta::attribute::SampleType as ExrSample;
+use exr::meta::attribute::{ChannelDescription, SampleType as ExrSample};
 use exr::meta::header::Header;
 use exr::prelude::{Compression, Vec2};
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use crate::files::format::{DEFLATE_RATIO, Format};
 use crate::files::pixels::{Convert, Pixel};
 use crate::files::raster::{Channels, Purpose, Raster};
 use crate::files::source::Source;
-use crate::{Problem, SampleType};
+use crate::{Assumption, Problem, SampleType};
 
 /// Names that heights go by, the likeliest first.
 const HEIGHT_CHANNELS: [&str; 6] = ["height", "y", "r", "v", "z", "x"];
@@ -43,6 +43,10 @@ pub(super) fn read_header(source: &Source, purpose: Purpose) -> Result<(Raster, 
         ExrSample::U32 => SampleType::U32,
     };
     let count = channels.len();
+    // Red stands for grey, and alpha is no rival.
+    let name = |channel: &ChannelDescription| channel.name.to_string();
+    let rivals = header.channels.list.iter().map(name).filter(|it| !["G", "B", "A"].contains(&&**it)).count();
+    let assumptions = Vec::from_iter((rivals > 1).then(|| Assumption::Band(name(&header.channels.list[channels[0]]))));
     let selection = Selection { channels, sample_bytes: sample.bytes() };
     let Vec2(width, height) = header.layer_size;
     let raster = Raster::new(Format::Exr, [width as u64, height as u64], sample)?;
@@ -52,7 +56,7 @@ pub(super) fn read_header(source: &Source, purpose: Purpose) -> Result<(Raster, 
         _ => 2 * DEFLATE_RATIO,
     };
     source.must_hold((width * height) as u64 * header.channels.bytes_per_pixel as u64, best_ratio)?;
-    Ok((Raster { channels: Channels::of_image(count), ..raster }, selection))
+    Ok((Raster { channels: Channels::of_image(count), assumptions, ..raster }, selection))
 }
 
 fn select(header: &Header, purpose: Purpose) -> Vec<usize> {

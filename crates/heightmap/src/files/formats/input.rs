@@ -1,12 +1,16 @@
 //! Tells each file's format, and reads its header.
 
+use std::collections::BTreeSet;
 use std::io::Read;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{esri, exr, flat, hgt, photo, png, prj, raw, text, tiff, web, xyz};
+use super::mask::Mask;
+use super::{esri, exr, extras, flat, hgt, pam, photo, png, prj, raw, text, tiff, vrt, web, webp, xyz};
+use crate::files::foreign;
 use crate::files::format::{Format, extension, has_point_cloud_extension};
-use crate::files::raster::{Purpose, Raster};
+use crate::files::raster::{Channels, Purpose, Raster};
 use crate::files::source::Source;
 use crate::geo::Placement;
 use crate::{Assumption, Error, ImportOptions, Problem};
@@ -23,7 +27,7 @@ pub(crate) enum Unpacked {
 }
 
 /// How to get at a raster's pixels.
-pub(super) enum Decoder {
+pub(super) enum Decoder<'a> {
     Tiff(Box<tiff::Image>),
     Png(png::Order),
     Photo,
@@ -32,13 +36,15 @@ pub(super) enum Decoder {
     EsriAscii(esri::Body),
     /// Already read, since a list of points has no header to give its size.
     Points(Vec<f32>),
+    Vrt(vrt::Canvas<'a>),
 }
 
 /// A file and its header.
 pub(crate) struct Input<'a> {
     pub source: Source<'a>,
     pub raster: Raster,
-    pub(super) decoder: Decoder,
+    pub(super) decoder: Decoder<'a>,
+    pub(super) mask: Option<Mask<'a>>,
 }
 
 impl Input<'_> {
@@ -61,33 +67,68 @@ pub(crate) fn read_headers<'a>(
     let release = unpacked == Unpacked::Few
         && sources.len() > 1
         && sources.iter().map(|it| it.len).sum::<u64>() > SMALL_SET_BYTES;
-    let read = |source: Source<'a>| match read_header(&source, purpose, options) {
-        Ok((mut raster, decoder)) => {
-            if web_tiles && raster.placement.is_none() {
-                raster.placement = web::place_web_tile(&source.path, [raster.width, raster.height], options.flip_y);
-            }
-            if release {
-                source.release();
-            }
-            Ok(Input { source, raster, decoder })
+    let read = |source: Source<'a>| {
+        let path = source.path.clone();
+        let input = read_input(source, purpose, options).map_err(|problem| (problem.in_file(&path), path))?;
+        if release {
+            input.source.release();
         }
-        Err(problem) => Err(problem.in_file(&source.path)),
+        Ok(input)
     };
-    let inputs: Vec<Input> =
-        sources.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
-    for assumption in inputs.iter().flat_map(|input| &input.raster.assumptions) {
-        if !assumptions.contains(assumption) {
-            assumptions.push(assumption.clone());
+    let (mut inputs, mut unread) = (Vec::new(), Vec::new());
+    for result in sources.into_par_iter().map(read).collect::<Vec<_>>() {
+        match result {
+            Ok(input) => inputs.push(input),
+            Err((error, path)) if purpose == Purpose::Heights && extras::is_named_as_extra(&path) => {
+                unread.push((path, error));
+            }
+            Err((error, _)) => return Err(error),
         }
     }
+    drop_sources_of_vrts(&mut inputs);
+    if web_tiles {
+        web::place_tiles(&mut inputs, options)?;
+    }
+    if purpose == Purpose::Heights {
+        assumptions.extend(extras::pass_over(&mut inputs, unread, options)?);
+    }
+    inputs.iter().flat_map(|input| &input.raster.assumptions).for_each(|it| it.clone().add_to(assumptions));
     Ok(inputs)
 }
 
-fn read_header(source: &Source, purpose: Purpose, options: &ImportOptions) -> Result<(Raster, Decoder), Problem> {
-    fn with<T>(decoder: impl Fn(T) -> Decoder, (raster, layout): (Raster, T)) -> (Raster, Decoder) {
+/// A shell's `*`, or a list of files in memory, names them along with their VRT.
+fn drop_sources_of_vrts(inputs: &mut Vec<Input>) {
+    let canvases =
+        inputs.iter().filter_map(|it| if let Decoder::Vrt(canvas) = &it.decoder { Some(canvas) } else { None });
+    let taken: BTreeSet<PathBuf> = canvases.flat_map(|canvas| canvas.files().map(PathBuf::from)).collect();
+    inputs.retain(|input| !taken.contains(&input.source.path));
+}
+
+pub(super) fn read_input<'a>(
+    source: Source<'a>,
+    purpose: Purpose,
+    options: &ImportOptions,
+) -> Result<Input<'a>, Problem> {
+    let (mut raster, decoder) = read_header(&source, purpose, options)?;
+    let Channels { extra, colour, alpha, .. } = raster.channels;
+    if !colour && extra > usize::from(alpha.is_some()) {
+        raster.assumptions.push(Assumption::Band("the first".into()));
+    }
+    raster.assumptions.retain(|it| purpose == Purpose::Heights || !matches!(it, Assumption::Band(_)));
+    raster.lossy |= raster.format == Format::Jpeg || raster.format == Format::WebP && webp::is_lossy(&source)?;
+    let mask = Mask::beside(&source, &raster)?;
+    Ok(Input { source, raster, decoder, mask })
+}
+
+fn read_header<'a>(
+    source: &Source<'a>,
+    purpose: Purpose,
+    options: &ImportOptions,
+) -> Result<(Raster, Decoder<'a>), Problem> {
+    fn with<'a, T>(decoder: impl Fn(T) -> Decoder<'a>, (raster, layout): (Raster, T)) -> (Raster, Decoder<'a>) {
         (raster, decoder(layout))
     }
-    let format = format_of(source)?;
+    let format = format_of(source, purpose)?;
     let (mut raster, decoder) = match format {
         Format::Tiff => with(Decoder::Tiff, tiff::read_header(source)?),
         Format::Png => with(Decoder::Png, png::read_header(source)?),
@@ -97,13 +138,15 @@ fn read_header(source: &Source, purpose: Purpose, options: &ImportOptions) -> Re
         Format::Hgt => with(Decoder::Flat, hgt::read_header(source)?),
         Format::EsriAscii => with(Decoder::EsriAscii, esri::read_ascii_header(source)?),
         Format::EsriBinary => with(Decoder::Flat, esri::read_binary_header(source, options)?),
-        Format::Xyz => with(Decoder::Points, xyz::read(source)?),
+        Format::Xyz => with(Decoder::Points, xyz::read(source, options)?),
+        Format::Vrt => with(Decoder::Vrt, vrt::read_header(source, purpose, options)?),
     };
     for extension in format.world_file_extensions() {
         if raster.placement.is_none() {
             raster.placement = source.sidecar(extension)?.as_deref().map(parse_world_file).transpose()?;
         }
     }
+    pam::read(source, &mut raster)?;
     if let Some(placement) = &mut raster.placement
         && placement.crs.units.is_none()
         && let Some(text) = source.sidecar("prj")?
@@ -116,35 +159,33 @@ fn read_header(source: &Source, purpose: Purpose, options: &ImportOptions) -> Re
 }
 
 /// By content where the format has a signature, since files get misnamed.
-fn format_of(source: &Source) -> Result<Format, Problem> {
+fn format_of(source: &Source, purpose: Purpose) -> Result<Format, Problem> {
     let extension = extension(&source.path);
     let named = Format::from_extension(&extension);
     if source.len == 0 {
         return Err(Problem::Broken("the file is empty".into()));
     }
-    if let Some(headerless @ (Format::Raw | Format::Hgt | Format::EsriBinary)) = named {
-        return Ok(headerless);
+    if let Some(by_name @ (Format::Raw | Format::Hgt | Format::EsriBinary | Format::Vrt)) = named {
+        return Ok(by_name);
     }
     let mut start = Vec::new();
-    source.reader()?.take(12).read_to_end(&mut start)?;
+    source.reader()?.take(foreign::SIGNATURE_BYTES).read_to_end(&mut start)?;
     Ok(match (named, start.as_slice()) {
         (_, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) => Format::Tiff,
         (_, [0x89, b'P', b'N', b'G', ..]) => Format::Png,
         (_, [0xff, 0xd8, 0xff, ..]) => Format::Jpeg,
-        (_, [b'R', b'I', b'F', b'F', .., b'W', b'E', b'B', b'P']) => Format::WebP,
+        (_, [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..]) => Format::WebP,
         (_, [0x76, 0x2f, 0x31, 0x01, ..]) => Format::Exr,
         _ if start.starts_with(b"LASF") || has_point_cloud_extension(&source.path) => {
             return Err(Problem::PointCloud);
         }
         _ if esri::starts_with_header(source)? => Format::EsriAscii,
         (Some(Format::EsriAscii | Format::Xyz), _) => Format::Xyz,
-        (Some(format), _) => return Err(Problem::Broken(format!("this is not a {format} file, despite its name"))),
         (None, _) if ["csv", "tsv", "txt"].contains(&&*extension) => Format::Xyz,
         (None, _) if source.sidecar("hdr")?.is_some() => Format::EsriBinary,
-        (None, _) => {
-            let known = "GeoTIFF, PNG, EXR, RAW, R16, R32, HGT, ASC, BIL, FLT or XYZ";
-            return Err(Problem::Unsupported(format!("this is not a heightmap in a known format: {known}")));
-        }
+        _ if let Some(problem) = foreign::recognise(&source.path, &start, purpose) => return Err(problem),
+        (Some(format), _) => return Err(Problem::Broken(format!("this is not a {format} file, despite its name"))),
+        (None, _) => return Err(foreign::unknown(purpose)),
     })
 }
 

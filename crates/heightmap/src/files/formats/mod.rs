@@ -3,16 +3,22 @@
 mod cursor;
 mod esri;
 mod exr;
+mod extras;
 mod flat;
 mod hgt;
 mod input;
+mod mask;
+mod pam;
 mod photo;
 mod png;
 mod prj;
 mod raw;
+mod stride;
 mod text;
 pub(crate) mod tiff;
-mod web;
+pub(crate) mod vrt;
+pub(crate) mod web;
+mod webp;
 mod xyz;
 
 pub(crate) use cursor::Cursor;

@@ -1,6 +1,7 @@
 //! The headerless exports of Unity, Unreal, Gaea and World Machine.
 
 use super::flat::{Layout, looks_big_endian};
+use super::stride::find_width;
 use crate::files::format::{Format, extension};
 use crate::files::raster::Raster;
 use crate::files::source::Source;
@@ -37,9 +38,16 @@ pub(super) fn read_header(source: &Source, options: &ImportOptions) -> Result<(R
             return Err(Problem::Ambiguous(why));
         }
     };
+    let mut raster = Raster::new(Format::Raw, size, sample)?;
     let guessed = !options.big_endian && looks_big_endian(source, 0, sample)?;
-    let layout =
-        Layout { start: 0, stride: size[0] as usize * sample.bytes(), big_endian: options.big_endian || guessed };
-    let raster = Raster::new(Format::Raw, size, sample)?;
-    Ok((Raster { assumptions: Vec::from_iter(guessed.then_some(Assumption::BigEndian)), ..raster }, layout))
+    let big_endian = options.big_endian || guessed;
+    if options.raw_size.is_none() {
+        let width = find_width(source, raster.width, sample, big_endian)? as u64;
+        let size = [width, size[0] * size[1] / width];
+        raster = Raster::new(Format::Raw, size, sample)?;
+        raster.assumptions.push(Assumption::RawSize(size.map(|side| side as u32), 8 * sample.bytes() as u32));
+    }
+    raster.assumptions.extend(guessed.then_some(Assumption::BigEndian));
+    let layout = Layout { start: 0, stride: raster.width * sample.bytes(), big_endian };
+    Ok((raster, layout))
 }

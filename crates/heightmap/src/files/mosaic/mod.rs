@@ -4,6 +4,7 @@ mod named;
 mod placed;
 mod plan;
 mod seams;
+mod web;
 
 use std::ops::Range;
 
@@ -65,13 +66,14 @@ fn span_shared(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
 impl<'a, P: Pixel> Mosaic<'a, P> {
     /// Named tiles are decoded to look at their seams. If the whole is to be `held` anyway, they are kept.
     pub fn new(
-        inputs: Vec<Input<'a>>,
+        mut inputs: Vec<Input<'a>>,
         options: &ImportOptions,
         assumptions: &mut Vec<Assumption>,
         read: Read<P>,
         held: bool,
     ) -> Result<Self, Error> {
         let mut cursors: Vec<Cursor<P>> = inputs.iter().map(|_| Cursor::default()).collect();
+        web::orient(&mut inputs, options, assumptions, read, held.then_some(&mut cursors))?;
         let (plan, placement) = match by_coordinates(&inputs)? {
             Some(placed) => placed,
             None => {

@@ -8,16 +8,13 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::plan::{Named, Plan, Slot};
-use super::seams::{Rim, Seams};
+use super::seams::{CLEARLY, Rim, Seams};
 use crate::files::formats::Input;
 use crate::files::pixels::Pixel;
 use crate::{Assumption, Error, ImportOptions, Problem};
 
 static INDICES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(.*)([xy])[_=]?(-?\d+)[-_ .]*([xy])[_=]?(-?\d+)(.*)$").expect("valid pattern"));
-
-/// One way to join tiles must have seams this many times smaller than another to be believed.
-const CLEARLY: f64 = 4.0;
 
 /// A tile's x and y, and the rest of its name.
 fn parse_name(input: &Input) -> Option<([i64; 2], String)> {
@@ -40,14 +37,17 @@ pub(super) fn by_seams<'a, P: Pixel>(
     assumptions: &mut Vec<Assumption>,
     read_rims: impl FnOnce() -> Result<Vec<Rim<P>>, Error>,
 ) -> Result<Plan<'a>, Error> {
-    if options.tile_overlap.is_some_and(|overlap| overlap > 1 || options.flip_y) {
+    if options.tile_overlap.is_some() && options.flip_y {
         return as_told(inputs, options);
     }
     let (named, rims) = (by_indices(inputs)?, read_rims()?);
-    let [southward, northward] = [1, -1].map(|below| Seams::between(&named, &rims, 1, below));
-    let flipped = !options.flip_y && northward.across * CLEARLY < southward.across;
+    let [southward, northward] =
+        [1, -1].map(|below| Seams::between(&named, &rims, 1, below).overlapping(options.tile_overlap.unwrap_or(0)));
+    let flipped = !options.flip_y && northward.beat(southward);
     assumptions.extend(flipped.then_some(Assumption::FlippedY));
     let flip_y = options.flip_y || flipped;
+    let has_rows = named.keys().any(|&[x, y]| named.contains_key(&[x, y + 1]));
+    assumptions.extend((has_rows && !flip_y && !southward.fit()).then_some(Assumption::UnflippedY));
     let overlap = options.tile_overlap.unwrap_or_else(|| {
         let seams = [Seams::between(&named, &rims, 0, 1), if flip_y { northward } else { southward }];
         let (across, inside) = (seams[0].across + seams[1].across, seams[0].inside + seams[1].inside);

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use crate::Error;
 use crate::files::formats::Input;
 use crate::files::pixels::{checked_banded_size, checked_size};
-
-/// Files that cover less than one part in this many of their rectangle are of different places.
-const MAX_SPARSENESS: u64 = 16;
+use crate::limits::MAX_SPARSENESS;
 
 /// A file, and the column and row of its north-west sample in the whole.
 #[derive(Clone, Copy)]

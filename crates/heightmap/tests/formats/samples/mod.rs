@@ -113,6 +113,12 @@ impl Surface {
     }
 }
 
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut file = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    file.write_all(bytes).unwrap();
+    file.finish().unwrap()
+}
+
 pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in files {

@@ -1,6 +1,6 @@
 //! ESRI ASCII grids: a header, then the heights row by row, with line breaks anywhere.
 
-use super::header::{DEFAULT_NODATA, Header};
+use super::header::Header;
 use crate::files::format::Format;
 use crate::files::formats::text::{self, Commas, Mistake};
 use crate::files::pixels::{Convert, Pixel};
@@ -19,13 +19,7 @@ pub(crate) fn read_header(source: &Source) -> Result<(Raster, Body), Problem> {
     let raster = Raster::new(Format::EsriAscii, size, SampleType::F32)?;
     // A height takes at least a digit and a space.
     source.must_hold(2 * size[0] * size[1], 1)?;
-    let second_nodata = header.nodata()?.is_none().then_some(i16::MIN.into());
-    let raster = Raster {
-        second_nodata,
-        nodata: header.nodata()?.or(Some(DEFAULT_NODATA)),
-        placement: header.placement(size[1])?,
-        ..raster
-    };
+    let raster = Raster { nodata: header.nodata()?, placement: header.placement(size[1])?, ..raster };
     Ok((raster, Body { start: header.len }))
 }
 

@@ -1,6 +1,7 @@
 //! BIL and FLT: bare rows, described by the `.hdr` beside them. Heights are the first band.
 
-use super::header::{DEFAULT_NODATA, Header};
+use super::header::Header;
+use crate::files::foreign::convert_with_gdal;
 use crate::files::format::{Format, extension};
 use crate::files::formats::flat::{Layout, looks_big_endian};
 use crate::files::pixels::checked_size;
@@ -12,7 +13,10 @@ pub(crate) fn read_header(source: &Source, options: &ImportOptions) -> Result<(R
     let missing = || Problem::Broken("its .hdr file, which gives its size, is not beside it".into());
     let text = source.sidecar("hdr")?.ok_or_else(missing)?;
     if text.starts_with("ENVI") {
-        return Err(Problem::Unsupported("its .hdr is ENVI's, not ESRI's; convert it with gdal_translate".into()));
+        return Err(Problem::Unsupported(format!(
+            "its .hdr is ENVI's, which is not read; {}",
+            convert_with_gdal(&source.path)
+        )));
     }
     let header = Header::parse(text.as_bytes());
     let size @ [width, height] = header.size()?;
@@ -20,7 +24,7 @@ pub(crate) fn read_header(source: &Source, options: &ImportOptions) -> Result<(R
     let bands = header.count("nbands")?.unwrap_or(1).clamp(1, 1 << 16);
     let start = header.count("skipbytes")?.unwrap_or(0);
     let is_flt = extension(&source.path) == "flt";
-    let nodata = header.nodata()?.or(is_flt.then_some(DEFAULT_NODATA));
+    let nodata = header.nodata()?;
 
     let bits_that_fit = (source.len.saturating_sub(start) / (width * height * bands)).saturating_mul(8);
     let bits = header.count("nbits")?.unwrap_or(if is_flt { 32 } else { bits_that_fit });
@@ -40,7 +44,10 @@ pub(crate) fn read_header(source: &Source, options: &ImportOptions) -> Result<(R
     let guessed = stated.is_none() && !options.big_endian && looks_big_endian(source, start, sample)?;
     let layout = Layout { start, stride: stride as usize, big_endian: stated.unwrap_or(options.big_endian || guessed) };
     let raster = Raster::new(Format::EsriBinary, size, sample)?;
-    let assumptions = Vec::from_iter(guessed.then_some(Assumption::BigEndian));
+    let mut assumptions = Vec::from_iter(guessed.then_some(Assumption::BigEndian));
+    let may_be_signed = header.word(&["pixeltype"]).is_none() && matches!(sample, SampleType::U16 | SampleType::U32);
+    assumptions.extend(may_be_signed.then_some(Assumption::Unsigned));
+    assumptions.extend((bands > 1).then(|| Assumption::Band("the first".into())));
     Ok((Raster { nodata, placement: header.placement(height)?, assumptions, ..raster }, layout))
 }
 

@@ -7,9 +7,6 @@ use crate::files::formats::text;
 use crate::files::source::Source;
 use crate::geo::{Crs, Placement};
 
-/// What ESRI's documentation takes for a void where an ASCII or FLT header names none.
-pub(super) const DEFAULT_NODATA: f64 = -9999.0;
-
 pub(crate) fn starts_with_header(source: &Source) -> Result<bool, Problem> {
     let header = Header::parse(&text::start_of(source.text()?)?);
     Ok(header.word(&["ncols", "nrows"]).is_some())

@@ -6,7 +6,7 @@ use super::tags::Tags;
 use crate::files::formats::{prj, text};
 use crate::files::raster::Raster;
 use crate::geo::{Crs, Definition, GeoKeys, Placement, Units, unit_by_name};
-use crate::{HeightUnit, Problem, SampleType};
+use crate::{HeightUnit, Problem};
 
 pub(crate) const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
@@ -39,10 +39,6 @@ pub(super) fn read(tags: &mut Tags, raster: &mut Raster) -> Result<(), Problem> 
     raster.height_unit = raster.height_unit.or(height_unit);
     if let Some(placement) = &mut raster.placement {
         placement.crs = crs;
-        // Tiles converted from SRTM often keep its marker but lose the tag, and no map is 32 km deep.
-        if raster.sample == SampleType::I16 && raster.scale_and_offset.is_none() {
-            raster.nodata = raster.nodata.or(Some(i16::MIN.into()));
-        }
     }
     Ok(())
 }

@@ -87,10 +87,11 @@ pub(super) fn read_header(source: &Source) -> Result<(Raster, Box<Image>), Probl
     let sample = sample_type(&mut tags)?;
     let codec = Codec::from_tags(&mut tags)?;
     let channels = channels(&mut tags, &codec)?;
+    let lossy = matches!(codec, Codec::Jpeg { .. });
     let samples = chunks(source, &mut tags, codec, sample, channels.count(), 1)?;
 
     let mask = if tags.more_images() { mask(source)? } else { None };
-    let mut raster = Raster { channels, ..Raster::new(Format::Tiff, size, sample)? };
+    let mut raster = Raster { channels, lossy, ..Raster::new(Format::Tiff, size, sample)? };
     geotags::read(&mut tags, &mut raster)?;
     Ok((raster, Box::new(Image { samples, mask })))
 }

@@ -1,14 +1,11 @@
 //! Splits lines of XYZ text into points, however the columns are separated, ordered or quoted.
 
-use crate::Problem;
+use super::columns::{self, Choice};
 use crate::files::formats::text::{self, Commas, Mistake, is_line_end};
+use crate::{Assumption, Problem};
 
-/// The names that a header may give to each coordinate.
-const COLUMN_NAMES: [&[&str]; 3] = [
-    &["x", "e", "lon", "long", "lng", "longitude", "east", "easting"],
-    &["y", "n", "lat", "latitude", "north", "northing"],
-    &["z", "h", "height", "elev", "elevation", "alt", "altitude", "value"],
-];
+/// How many of the first points help to tell the columns apart.
+const SAMPLE_LINES: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(super) struct Point {
@@ -20,20 +17,19 @@ pub(super) struct Point {
 pub(super) struct Dialect {
     /// A space stands for any run of blanks.
     separator: u8,
-    /// The fields that hold x, y and z.
-    columns: [usize; 3],
+    choice: Choice,
     /// The bytes before the first point.
     pub header_len: usize,
 }
 
 impl Dialect {
-    /// Finds the first line of numbers, and reads the names of the columns from the line above it.
-    pub fn detect(start: &[u8]) -> Result<Self, Problem> {
+    /// Finds the first line of numbers, and the columns unless they are `given`.
+    pub fn detect(start: &[u8], given: Option<[u32; 3]>) -> Result<Self, Problem> {
         let lines: Vec<&[u8]> = start.split_inclusive(is_line_end).collect();
         // A comma comes last, since it may be a decimal mark among any of the others.
         let candidates = (0..lines.len()).flat_map(|index| b";|\t ,".map(|separator| (index, separator)));
         let (sound, mut dialect) = candidates
-            .map(|(index, separator)| (index, Self { separator, columns: [0, 1, 2], header_len: 0 }))
+            .map(|(index, separator)| (index, Self { separator, choice: Choice::default(), header_len: 0 }))
             .find(|(index, dialect)| dialect.splits_into_point(lines[*index]))
             .ok_or_else(|| {
                 let why = "found neither a grid's header nor a line of x, y and z (with no thousands separators)";
@@ -44,12 +40,34 @@ impl Dialect {
         let is_title = |line: &&[u8]| {
             is_comment(line) || !is_blank(line) && (dialect.numbers(line) < 2 || dialect.fields(line).count() != fields)
         };
-        if let Some(last) = lines[..sound].iter().rposition(is_title) {
-            dialect.header_len = lines[..=last].iter().map(|line| line.len()).sum();
-            let named = lines[..=last].iter().rev().find_map(|line| dialect.columns_named_in(line));
-            dialect.columns = named.filter(|it| it.iter().all(|&column| column < fields)).unwrap_or(dialect.columns);
-        }
+        let (titles, points) = lines.split_at(lines[..sound].iter().rposition(is_title).map_or(0, |last| last + 1));
+        dialect.header_len = titles.iter().map(|line| line.len()).sum();
+        dialect.choice = match given {
+            Some(columns) if columns.iter().any(|&column| column as usize > fields) => {
+                return Err(Problem::Ambiguous(format!("--columns goes past the {fields} columns of this table")));
+            }
+            Some(columns) => Choice { columns: columns.map(|column| column as usize - 1), is_guess: false },
+            None => dialect.choose_columns(titles, &points[sound - titles.len()..]),
+        };
         Ok(dialect)
+    }
+
+    /// The last of the `points` may be cut short.
+    fn choose_columns(&self, titles: &[&[u8]], points: &[&[u8]]) -> Choice {
+        let split = |line| self.fields(line).collect::<Vec<_>>();
+        let titles: Vec<_> = titles.iter().map(|line| split(line.strip_prefix(b"#").unwrap_or(line))).collect();
+        let mut rows = vec![split(points[0])];
+        let width = rows[0].len();
+        let whole = points[1..].iter().filter(|line| line.last().is_some_and(is_line_end) && !is_blank(line));
+        // Three columns leave nothing for their values to decide.
+        let wanted = if width > 3 { SAMPLE_LINES } else { 0 };
+        rows.extend(whole.take(wanted).map(|line| split(line)).filter(|row| row.len() >= width));
+        columns::choose(&titles, &rows)
+    }
+
+    /// The choice of columns, if there was one to make.
+    pub fn guess(&self) -> Option<Assumption> {
+        self.choice.is_guess.then(|| Assumption::Columns(self.choice.columns.map(|column| column as u32 + 1)))
     }
 
     fn numbers(&self, line: &[u8]) -> usize {
@@ -62,18 +80,6 @@ impl Dialect {
             && !is_blank(line)
             && self.numbers(line) >= 2
             && self.fields(line).filter_map(text::height).count() >= 3
-    }
-
-    fn columns_named_in(&self, header: &[u8]) -> Option<[usize; 3]> {
-        let header = header.strip_prefix(b"#").unwrap_or(header).to_ascii_lowercase();
-        let column = |names: &[&str]| {
-            // Any word may be the name, as in `POINT_X` or `Height (m)`.
-            let is_name = |word: &[u8]| names.iter().any(|name| name.as_bytes() == word);
-            self.fields(&header).position(|field| field.split(|byte| !byte.is_ascii_alphabetic()).any(is_name))
-        };
-        let [x, y, z] = COLUMN_NAMES.map(column);
-        let (x, y) = (x?, y?);
-        Some([x, y, z.unwrap_or(x.max(y) + 1)]).filter(|&[x, y, z]| x != y && y != z && x != z)
     }
 
     pub fn parse(&self, block: &[u8]) -> Result<Vec<Point>, Mistake> {
@@ -93,7 +99,7 @@ impl Dialect {
     fn point<'a>(&self, line: &'a [u8], commas: &mut Commas<'a>) -> Option<Point> {
         let mut found = [None; 3];
         for (index, field) in self.fields(line).enumerate() {
-            if let Some(coordinate) = self.columns.iter().position(|&column| column == index) {
+            if let Some(coordinate) = self.choice.columns.iter().position(|&column| column == index) {
                 found[coordinate] = Some(field);
             }
         }

@@ -1,24 +1,24 @@
 //! Gridded XYZ: one point on each line, in any order. Points that are left out are voids.
 
+mod columns;
 mod lines;
 
 use super::text::{self, is_line_end};
 use crate::files::format::Format;
+use crate::files::markers::is_usual_marker;
 use crate::files::pixels::{checked_size, zeroed};
 use crate::files::raster::Raster;
 use crate::files::source::Source;
 use crate::geo::{Crs, Placement};
-use crate::{Assumption, Problem, SampleType};
+use crate::{Assumption, ImportOptions, Problem, SampleType};
 use lines::{Dialect, Point};
 
-/// The format cannot declare a nodata value, so exporters write the raster's own as if it were a height.
-const VOID_MARKERS: [f32; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
 /// Scattered points with rounded coordinates also lie on a grid, but a nearly empty one.
 const MAX_CELLS_PER_POINT: u64 = 32;
 
 /// Reads the text twice, for the grid and then for the heights, since the points would take six times the memory.
-pub(super) fn read(source: &Source) -> Result<(Raster, Vec<f32>), Problem> {
-    let dialect = Dialect::detect(&text::start_of(source.text()?)?)?;
+pub(super) fn read(source: &Source, options: &ImportOptions) -> Result<(Raster, Vec<f32>), Problem> {
+    let dialect = Dialect::detect(&text::start_of(source.text()?)?, options.columns)?;
     let ([columns, rows], points) = find_grid(source, &dialect)?;
     if columns.count.saturating_mul(rows.count) > points as u64 * MAX_CELLS_PER_POINT {
         return Err(scattered());
@@ -27,17 +27,15 @@ pub(super) fn read(source: &Source) -> Result<(Raster, Vec<f32>), Problem> {
     let mut heights = zeroed::<f32>(width * height)?;
     heights.fill(f32::NAN);
     let mut assumptions = Vec::from_iter((points < heights.len()).then_some(Assumption::Gaps));
+    assumptions.extend(dialect.guess());
 
     let mut place = |Point { position: [x, y], height: z }| {
         let changed = || Problem::Broken("the file changed while it was being read".into());
         let cell = &mut heights[rows.index(y).ok_or_else(changed)? * width + columns.index(x).ok_or_else(changed)?];
-        if VOID_MARKERS.contains(&z) {
-            if !assumptions.contains(&Assumption::VoidMarker(z)) {
-                assumptions.push(Assumption::VoidMarker(z));
-            }
-        } else if cell.is_nan() {
+        // Where two sheets were listed one after the other, the marker of one may lie on a height of the next.
+        if cell.is_nan() || is_usual_marker(*cell) && !z.is_nan() {
             *cell = z;
-        } else if (*cell - z).abs() > 0.0 {
+        } else if (*cell - z).abs() > 0.0 && !is_usual_marker(z) {
             return Err(Problem::Broken(format!("the point at {x}, {y} has two heights, {cell} and {z}")));
         }
         Ok(())
@@ -81,7 +79,8 @@ fn distinct(mut values: Vec<f64>) -> Vec<f64> {
 }
 
 fn scattered() -> Problem {
-    let why = "the points do not lie on a regular grid; grid them first, as with gdal_grid or PDAL's writers.gdal";
+    let why = "the points do not lie on a regular grid; grid them first, as with gdal_grid or PDAL's writers.gdal, \
+               or give --columns if east and north are in other columns";
     Problem::Unsupported(why.into())
 }
 
