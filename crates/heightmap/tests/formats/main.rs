@@ -2,10 +2,13 @@
 
 mod bands;
 mod damage;
+mod downloads;
 mod export;
 mod geotiff;
+mod guesses;
 mod images;
 mod joining;
+mod markers;
 mod pictures;
 mod projections;
 mod raw;
@@ -13,7 +16,10 @@ mod repair;
 mod resampling;
 mod samples;
 mod scale;
+mod sidecars;
 mod text;
+mod vrt;
+mod web;
 mod windows;
 
 use escarp_heightmap::{Import, ImportOptions, Voids, open_bytes};

@@ -50,7 +50,7 @@ impl Keys {
 /// The same square, placed by a world file and a `.prj`.
 fn with_prj(prj: &str, [x, y]: [f64; 2], cell: f64) -> Files {
     let world = format!("{cell} 0 0 -{cell} {} {}", x - 9.5 * cell, y + 9.5 * cell);
-    [file("a.png", Surface::from_fn(20, 20, |_, _| 65535.0).png16()), file("a.pgw", world), file("a.prj", prj)].concat()
+    [file("a.png", Surface::from_fn(20, 20, |_, _| 60000.0).png16()), file("a.pgw", world), file("a.prj", prj)].concat()
 }
 
 fn esri(datum: &str, spheroid: &str) -> String {

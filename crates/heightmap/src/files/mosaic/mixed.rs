@@ -4,10 +4,11 @@ use std::iter;
 
 use glam::DVec2;
 
-use super::plan::{Foreign, MAX_SPARSENESS, Plan, Slot};
+use super::plan::{Foreign, Plan, Slot};
 use crate::files::formats::Input;
 use crate::files::pixels::checked_banded_size;
 use crate::geo::{Bounds, Lattice, Reprojection, Units, Warp};
+use crate::limits::MAX_SPARSENESS;
 use crate::{Assumption, Error};
 
 /// Cells whose areas differ by less than this factor are equally fine, as those of neighbouring zones are.

@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use crate::files::formats::Input;
 use crate::files::pixels::{checked_banded_size, checked_size};
 use crate::geo::{Bounds, Warp};
+use crate::limits::MAX_SPARSENESS;
 use crate::{Assumption, Error};
-
-/// Files that cover less than one part in this many of their rectangle are of different places.
-pub(super) const MAX_SPARSENESS: u64 = 16;
 
 /// A file, and the column and row of its north-west sample in the whole.
 #[derive(Clone, Copy)]
