@@ -181,6 +181,12 @@ impl Pyramid {
         Arc::ptr_eq(&self.lineage, &earlier.lineage) && (has_same_edits || self.revision > earlier.revision)
     }
 
+    /// Shared with all its clones, and with no other pyramid.
+    #[doc(hidden)]
+    pub fn lineage(&self) -> &Arc<()> {
+        &self.lineage
+    }
+
     /// How many edits it has had.
     pub fn revision(&self) -> u64 {
         self.revision

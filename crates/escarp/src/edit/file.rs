@@ -139,8 +139,9 @@ impl Edits {
     }
 
     pub(super) fn check_layout(&self, layout: &Layout) -> Result<(), Error> {
-        let is_same =
-            layout.size() == self.size.into() && (layout.cell() / glam::DVec2::from(self.cell) - 1.0).length() < 1e-6;
+        // Edits belong to samples, so they outlast a correction of the cells, if probes can vouch for the ground.
+        let has_same_cells = (layout.cell() / glam::DVec2::from(self.cell) - 1.0).length() < 1e-6;
+        let is_same = layout.size() == self.size.into() && (has_same_cells || !self.probes.is_empty());
         self.need(is_same, || {
             let ([width, height], [x, z]) = (self.size, self.cell);
             format!("one of {width}x{height} samples, {x} by {z} m apart")

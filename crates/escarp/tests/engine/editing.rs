@@ -215,12 +215,7 @@ fn saved_edits_refuse_a_different_base_and_damage() {
     let base =
         |size, cell, bump: DVec2| Map::from_fn(UVec2::splat(size), cell, |at| if at == bump { 10.1 } else { 10.0 });
     let cell = DVec2::new(1.0, 2.0);
-    let others = [
-        (301, cell, DVec2::NAN),
-        (300, DVec2::ONE, DVec2::NAN),
-        (300, cell, DVec2::ZERO),
-        (300, cell, DVec2::new(33.0, 66.0)),
-    ];
+    let others = [(301, cell, DVec2::NAN), (300, cell, DVec2::ZERO), (300, cell, DVec2::new(33.0, 66.0))];
     for other in others.map(|(size, cell, bump)| base(size, cell, bump)) {
         let (terrain, pack) = (other.terrain(&bare()), folder.path().join("a.escarp"));
         let refusal = terrain.apply_edits(&Edits::open(&file).unwrap());
@@ -228,6 +223,9 @@ fn saved_edits_refuse_a_different_base_and_damage() {
         let baking = other.saved_in(folder.path(), &World { edits: Some(file.clone()), ..bare() }).bake(&pack, drop);
         assert!(baking.unwrap_err().to_string().contains("a.edits was made on a different terrain") && !pack.exists());
     }
+    let corrected = base(300, DVec2::ONE, DVec2::NAN).terrain(&bare());
+    corrected.apply_edits(&Edits::open(&file).unwrap()).unwrap();
+    assert_eq!(height(&corrected, 33.0, 33.0), Ok(11.0), "edits outlast a correction of the cells");
     let bytes = std::fs::read(&file).unwrap();
     for place in 0..bytes.len() {
         let mut flipped = bytes.clone();

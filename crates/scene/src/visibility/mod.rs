@@ -38,6 +38,7 @@ pub struct Cubes {
     records: Vec<u8>,
     layout: Layout,
     revision: u64,
+    lineage: std::sync::Arc<()>,
     /// The coarsest nodes, which tell this terrain from another of its size.
     top_nodes: Option<Grid<Node>>,
 }
@@ -73,6 +74,7 @@ impl Cubes {
             records: Vec::new(),
             layout,
             revision: pyramid.revision(),
+            lineage: pyramid.lineage().clone(),
             top_nodes: pyramid.tile(layout.top()).map(|tile| tile.nodes.clone()),
         };
         match cubes.bytes() {

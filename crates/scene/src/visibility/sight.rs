@@ -80,7 +80,8 @@ impl<'a> CubeSight<'a> {
         let mut sight = Self { cubes, pyramid, eye, column, record: None, trust: None, farthest: f64::INFINITY };
         let whole_map = sight.distance_over([DVec2::ZERO, pyramid.extent()]);
         sight.farthest = if eye.is_finite() { whole_map } else { f64::INFINITY };
-        let is_edited = *pyramid.layout() == cubes.layout && pyramid.revision() > cubes.revision;
+        let is_edited =
+            std::sync::Arc::ptr_eq(pyramid.lineage(), &cubes.lineage) && pyramid.revision() > cubes.revision;
         let record = cubes.record_at(eye).filter(|_| is_edited || cubes.is_current(pyramid));
         let Some((record, mut doubts)) = record.and_then(|record| Some((record, doubts()?))) else { return sight };
         add_edits(pyramid, cubes.revision, &mut doubts);
