@@ -61,12 +61,10 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A raw file cannot say who wrote it. One that is just like an input is what `--out tiles/*.r16` makes of a tile.
+/// A raw file cannot say who wrote it. One named like an input is what `--out tiles/*.r16` makes of a tile.
 fn check_is_no_tile(out: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
-    let is_alike = |input: &PathBuf| {
-        input.parent() == out.parent() && input.extension() == out.extension() && size(input) == size(out)
-    };
+    let pattern = |path: &Path| path.to_string_lossy().replace(|it: char| it.is_ascii_digit(), "");
+    let is_alike = |input: &PathBuf| pattern(input) == pattern(out);
     let is_raw = !matches!(ExportFormat::of(out)?, ExportFormat::GeoTiff | ExportFormat::Png);
     let is_tile = is_raw && out.exists() && inputs.iter().any(is_alike);
     anyhow::ensure!(

@@ -97,7 +97,7 @@ fn a_failure_names_its_cause_and_leaves_the_old_file() {
         ("short.asc --out out.tif --height-range 600", "MIN:MAX"),
         ("short.asc --out out.tif --encoding mapbox", "terrarium"),
     ] {
-        let output = folder.run(&format!("convert {arguments}"));
+        let output = folder.run(&format!("convert {arguments} --force"));
         assert!(matches!(output.status.code(), Some(1 | 2)) && String::from_utf8_lossy(&output.stderr).contains(word));
     }
     assert_eq!(fs::read_to_string(folder.0.path().join("out.tif")).unwrap(), "precious");

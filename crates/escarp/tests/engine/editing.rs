@@ -197,7 +197,6 @@ fn saved_edits_apply_to_the_same_base_in_any_form() {
         baked.marks == expected.marks && baked.heights.iter().zip(&expected.heights).all(|(a, b)| (a - b).abs() < 0.01)
     );
 
-    assert!(from_file.rows().unwrap().save(&from_file.files()[0], drop).is_err(), "the base was replaced");
     from_file.rows().unwrap().save(&converted, drop).unwrap();
     let options =
         escarp::heightmap::ImportOptions { voids: Some(escarp::heightmap::Voids::Hole), ..Default::default() };

@@ -195,7 +195,7 @@ impl ViewState {
             counters.draw_calls += light.draw_calls;
             counters.pending += light.pending;
         }
-        counters.pending += self.maps.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>();
+        counters.pending += self.maps.pending();
         // It is taken, since the game may never ask for the ground again.
         counters.pending += self.ground.as_mut().map_or(0, |ground| std::mem::take(&mut ground.clipmap.pending));
         counters.patches_uploaded = self.blocks.patches_uploaded;

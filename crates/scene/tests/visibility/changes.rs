@@ -94,4 +94,7 @@ fn nothing_is_hidden_on_another_terrain_or_an_earlier_snapshot() {
     {
         assert!(!cubes.sight_from(pyramid, ENCLOSED.with_z(9.0)).can_hide());
     }
+    let mut edited = Pyramid::clone(&flat);
+    level(&mut map, &mut edited, UVec2::ZERO, 1, 2.0);
+    assert!(!baked_before.sight_from(&edited, ENCLOSED).can_hide(), "it is no edited copy");
 }

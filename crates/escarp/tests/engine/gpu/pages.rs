@@ -58,7 +58,8 @@ fn live_frames_come_to_the_settled_picture_on_threads_on_none_and_after_starving
                 live.draw_live(view);
                 live.drawn.pending == 0
             });
-            assert!(live.draw_live(view).differences(&expected, 1) < 5, "view {index}, {scheduler:?}");
+            let differences = live.draw_live(view).differences(&expected, 1);
+            assert!(differences < 5, "{differences} in view {index}, {scheduler:?}: {:?}", live.drawn);
         }
     }
 }

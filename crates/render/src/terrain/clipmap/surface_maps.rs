@@ -96,6 +96,8 @@ pub(crate) struct SurfaceMaps {
     maps: [Option<Map>; 3],
     /// Every page of this level of the looks is there, for all others to fall back on.
     last_level: Option<u32>,
+    /// Whether another is yet to take its place, which may bring finer levels with it.
+    is_handing_over: bool,
 }
 
 impl SurfaceMaps {
@@ -109,6 +111,11 @@ impl SurfaceMaps {
 
     pub fn clipmaps(&self) -> impl Iterator<Item = &Clipmap> {
         self.maps.iter().flatten().map(|map| &map.clipmap)
+    }
+
+    /// How much is still to come. It is 0 only if later frames would look the same.
+    pub fn pending(&self) -> u32 {
+        self.clipmaps().map(|clipmap| clipmap.pending).sum::<u32>() + u32::from(self.is_handing_over)
     }
 
     pub fn view(&self, content: Content) -> Option<&wgpu::TextureView> {
@@ -145,11 +152,13 @@ impl SurfaceMaps {
 
     /// The last level gives way to the `goal` once that has been painted in the background, or after a teleport.
     fn next_last_level(&mut self, goal: u32, selection: &Selection) -> u32 {
+        self.is_handing_over = false;
         let Some(looks) = &self.maps[0] else { return goal };
         let is_wanted_whole =
             || looks.surveys.get(goal as usize).copied().flatten().is_some_and(|it| it.last_level == goal);
         let is_painted = || is_wanted_whole() && looks.clipmap.missing(goal).is_empty();
         let kept = self.last_level.filter(|last| last.abs_diff(goal) == 1 && !selection.settled && !is_painted());
+        self.is_handing_over = kept.is_some();
         *self.last_level.insert(kept.unwrap_or(goal))
     }
 }
