@@ -6,10 +6,9 @@
 mod built_in;
 mod error;
 mod gltf_file;
-mod gltf_materials;
 mod model;
 
 pub use built_in::BuiltIn;
 pub use error::{Error, Flaw};
 pub use image::RgbaImage as Picture;
-pub use model::{Level, Material, Model, Part, Vertex};
+pub use model::{Level, Material, Model, Part, Sampler, Vertex, Wrap};

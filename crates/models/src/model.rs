@@ -17,10 +17,31 @@ pub struct Vertex {
     pub position: Vec3,
     /// Of unit length.
     pub normal: Vec3,
-    /// Where it is on the material's maps, which repeat. The origin is their top left.
+    /// Where it is on the material's maps. The origin is their top left.
     pub uv: Vec2,
     /// Multiplies the material's colour.
     pub tint: Vec3,
+}
+
+/// What a map holds beyond its edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// Itself again.
+    #[default]
+    Repeat,
+    /// Its nearest edge.
+    Clamp,
+    /// Itself again, with every other copy mirrored.
+    Mirror,
+}
+
+/// How a map is read. By default it is smooth and repeats, which is the cheapest to draw.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sampler {
+    /// Whether its texels are sharp squares from close by.
+    pub is_pixelated: bool,
+    /// Across it, and down it.
+    pub wrap: [Wrap; 2],
 }
 
 /// How a surface looks. Colours are in linear light, and multiply their maps, which are sRGB.
@@ -36,9 +57,15 @@ pub struct Material {
     pub emissive: Vec3,
     /// Where it gives that off.
     pub emissive_map: Option<Arc<Picture>>,
+    /// For the colour, normal and emissive maps.
+    pub samplers: [Sampler; 3],
+    /// Where each of the part's vertices is on the normal map, if not at its [`uv`](Vertex::uv).
+    pub normal_uvs: Option<Vec<Vec2>>,
+    /// The same for the emissive map.
+    pub emissive_uvs: Option<Vec<Vec2>>,
     /// From 0, a mirror, to 1.
     pub roughness: f32,
-    /// If given, the surface is cut away where the colour map's alpha is less.
+    /// If given, the surface is cut away where the colour map's alpha is less. Over 1, all of it is.
     pub cutoff: Option<f32>,
     /// How much light from behind comes through, from 0 to 1, as it does through leaves.
     pub translucency: f32,
@@ -54,6 +81,9 @@ impl Default for Material {
             normal_map: None,
             emissive: Vec3::ZERO,
             emissive_map: None,
+            samplers: Default::default(),
+            normal_uvs: None,
+            emissive_uvs: None,
             roughness: 1.0,
             cutoff: None,
             translucency: 0.0,
@@ -67,6 +97,12 @@ impl Material {
     #[doc(hidden)]
     pub fn maps(&self) -> [Option<&Arc<Picture>>; 3] {
         [&self.colour_map, &self.normal_map, &self.emissive_map].map(Option::as_ref)
+    }
+
+    /// Whether nothing is left of it.
+    #[doc(hidden)]
+    pub fn is_cut_away(&self) -> bool {
+        self.cutoff.is_some_and(|cutoff| cutoff > 1.0)
     }
 }
 
@@ -94,6 +130,7 @@ pub struct Level {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     levels: Vec<Level>,
+    notes: Vec<String>,
 }
 
 impl Model {
@@ -120,14 +157,26 @@ impl Model {
                 need(triangles.as_flattened().iter().all(is_vertex), "a triangle has a corner that does not exist")?;
                 need((material.colour + material.emissive).is_finite(), "a material's colour is not a number")?;
                 need(material.maps().into_iter().flatten().all(|map| !map.is_empty()), "a map has no pixels")?;
+                let fits = |uvs: &Vec<Vec2>| uvs.len() == vertices.len() && uvs.iter().all(|uv| uv.is_finite());
+                let all_fit = material.normal_uvs.iter().chain(&material.emissive_uvs).all(fits);
+                need(all_fit, "a map's own coordinates must be a pair of numbers for each vertex")?;
             }
         }
-        Ok(Self { levels })
+        Ok(Self { levels, notes: Vec::new() })
+    }
+
+    pub(crate) fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
     }
 
     /// Finest first.
     pub fn levels(&self) -> &[Level] {
         &self.levels
+    }
+
+    /// What was guessed at or left out in reading its file, to show the user.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Every vertex's position, at every level: what its bounding sphere must hold.

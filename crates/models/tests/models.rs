@@ -150,6 +150,22 @@ fn no_damage_panics() {
         "values": {"bufferView": 0, "byteOffset": 4},
     });
     document["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 0, "byteLength": 64, "byteStride": 8}));
+    let more = [(5121, 3, "VEC4"), (5126, 3, "VEC4"), (5126, 1, "MAT4")]
+        .map(|(kind, count, shape)| json!({"bufferView": 0, "componentType": kind, "count": count, "type": shape}));
+    document["accessors"].as_array_mut().unwrap().extend(more);
+    document["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0, "NORMAL": 0}]);
+    document["meshes"][0]["primitives"][0]["attributes"] =
+        json!({"POSITION": 0, "TEXCOORD_0": 1, "JOINTS_0": 3, "WEIGHTS_0": 4, "COLOR_0": 4});
+    document["skins"] = json!([{"joints": [1], "inverseBindMatrices": 5}]);
+    document["nodes"][0]["skin"] = json!(0);
+    document["nodes"][1]["weights"] = json!([0.5]);
+    document["nodes"][1]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0, "ROTATION": 4}}});
+    document["samplers"] = json!([{"magFilter": 9728, "wrapS": 33071}]);
+    document["textures"][0] = json!({"sampler": 0, "extensions": {"EXT_texture_webp": {"source": 0}}});
+    document["materials"][0]["normalTexture"] = json!({"index": 0, "scale": 2, "texCoord": 1});
+    document["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"] =
+        json!({"diffuseTexture": {"index": 0}, "specularGlossinessTexture": {"index": 0}});
     Model::from_gltf(document.to_string().as_bytes(), folder.path()).unwrap();
     let values = json!([
         null,

@@ -1,0 +1,71 @@
+//! Reads glTF 2.0 files, text or binary.
+//!
+//! The `gltf` crate gives the schema. Its validation refuses a file for faults in parts that are never drawn, and its
+//! readers panic on damage and know no quantised meshes, so here each value is checked where it is used.
+
+mod accessors;
+mod document;
+mod files;
+mod materials;
+mod nodes;
+mod pictures;
+mod primitives;
+mod specular;
+mod triangles;
+
+use std::path::Path;
+
+use gltf::json::Index;
+
+use crate::error::at_most;
+use crate::{Error, Flaw, Level, Model};
+use accessors::Accessors;
+use document::Document;
+use materials::Materials;
+
+impl Model {
+    /// Reads a `.gltf` or `.glb` file as one level of detail: every mesh of its default scene, as it stands at rest.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let model = files::read(path).and_then(|bytes| Self::from_gltf(&bytes, path.parent().unwrap_or(path)));
+        model.map_err(|flaw| Error { path: path.into(), flaw })
+    }
+
+    /// The same from memory. The files that it names are looked for in `folder`.
+    pub fn from_gltf(bytes: &[u8], folder: &Path) -> Result<Self, Flaw> {
+        let (document, binary_chunk) = Document::parse(bytes)?;
+        let accessors = Accessors::new(&document, binary_chunk, folder)?;
+        let mut materials = Materials::new(&document, &accessors, folder);
+        let (mut parts, mut size) = (Vec::new(), 0);
+        for placed in nodes::placed_meshes(&document, &accessors)? {
+            for primitive in &placed.mesh.primitives {
+                let part = primitives::read(primitive, &placed, materials.read(primitive.material)?, &accessors)?;
+                size += part.vertices.len().max(part.triangles.len()).max(1);
+                at_most(size, Self::MOST_VERTICES, "vertices or triangles")?;
+                parts.push(part);
+            }
+        }
+        let mut notes = materials.into_notes();
+        if parts.extract_if(.., |part| part.triangles.is_empty()).count() > 0 {
+            notes.push("only triangles are drawn, and some of its meshes have none".into());
+        }
+        if document.uses("KHR_lights_punctual") {
+            notes.push("its lights are left out: give them as the `light` of a [[model]]".into());
+        }
+        Ok(Self::new(vec![Level { parts, least_pixels: 0.0 }])?.with_notes(notes))
+    }
+}
+
+fn broken(cause: impl ToString) -> Flaw {
+    Flaw::Format(cause.to_string().chars().filter(|letter| !letter.is_control()).take(300).collect())
+}
+
+/// A name from the file, fit for a message of one line.
+fn quoted(name: &str) -> String {
+    format!("`{}`", name.chars().filter(|letter| !letter.is_control()).take(80).collect::<String>())
+}
+
+/// The one of a `list` that another part of the file refers to.
+fn find<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, Flaw> {
+    list.get(index.value()).ok_or_else(|| broken(format_args!("it refers to {kind} {index}, which does not exist")))
+}
