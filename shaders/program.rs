@@ -18,9 +18,9 @@ pub enum Program {
     /// The boxes around patches.
     Bounds,
     /// Props.
-    Prop(PropShader),
+    Prop(PropShader, Samplers),
     /// Props in a shadow map.
-    Caster(CasterShader),
+    Caster(CasterShader, Samplers),
     /// A step in casting the terrain's shadows.
     ShadowHeights(ShadowPass),
     /// Coloured lines.
@@ -123,6 +123,15 @@ pub enum PropShader {
     Distance,
 }
 
+/// How props' maps are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Samplers {
+    /// All are smooth, repeat, and follow the same coordinates.
+    Shared,
+    /// Each has its own filter, wrapping and coordinates.
+    Own,
+}
+
 /// Which shadow map props are drawn into, and whether they are alpha tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum CasterShader {
@@ -175,7 +184,7 @@ pub enum Previewed {
 impl Program {
     /// Whether it writes motion vectors, where there is a target for them.
     pub fn writes_motion(self) -> bool {
-        matches!(self, Self::Terrain(..) | Self::Sky | Self::Prop(_))
+        matches!(self, Self::Terrain(..) | Self::Sky | Self::Prop(..))
     }
 
     pub(crate) fn variant(self, output: Output) -> Variant {
@@ -193,8 +202,8 @@ impl Program {
             Self::TerrainDistance(Cut::Nothing) => Variant::of("terrain::depth").fragment("solid_distance"),
             Self::TerrainDistance(_) => Variant::of("terrain::depth").fragment("cut_distance"),
             Self::Bounds => Variant::of("terrain::bounds"),
-            Self::Prop(shader) => {
-                let props = written("objects::prop");
+            Self::Prop(shader, samplers) => {
+                let props = written("objects::prop").when("own_samplers", samplers == Samplers::Own);
                 match shader {
                     PropShader::Solid => props.vertex("near_vertex").fragment("solid"),
                     PropShader::Cut => props.vertex("near_vertex").fragment("cut"),
@@ -206,8 +215,9 @@ impl Program {
                     PropShader::Distance => props.vertex("depth_vertex").fragment("depth_distance"),
                 }
             }
-            Self::Caster(shader) => {
+            Self::Caster(shader, samplers) => {
                 let casters = Variant::of("objects::caster").when("casters", true);
+                let casters = casters.when("own_samplers", samplers == Samplers::Own);
                 match shader {
                     // The sun's map has no faces to keep within.
                     CasterShader::Sun => casters.vertex("sun").without_fragment(),

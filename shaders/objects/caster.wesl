@@ -2,7 +2,8 @@
 
 import package::gpu::screen::screen_corner;
 import package::lighting::shadow_maps::sun_depth;
-import package::objects::model::{ModelVertex, SLOT_BITS, instance_of, model_maps, model_sampler, viewpoint};
+import package::objects::maps::map_at;
+import package::objects::model::{ModelVertex, SLOT_BITS, instance_of, viewpoint};
 
 struct Cast {
     @builtin(position) clip: vec4f,
@@ -55,7 +56,7 @@ fn whole(caster: Cast) {
 
 @fragment
 fn cut_out(caster: Cast) {
-    let alpha = textureSample(model_maps, model_sampler, caster.uv, caster.map_and_cutoff.x).a;
+    let alpha = map_at(caster.uv, caster.map_and_cutoff.x).a;
     if alpha * 255.0 < f32(caster.map_and_cutoff.y) || is_off_face(caster) {
         discard;
     }

@@ -45,6 +45,8 @@ struct ModelVertex {
     @location(7) least_pixels: vec2f,
     // The instance's slot, and bits that depend on the pass.
     @location(8) entry: u32,
+    // Where it is on the normal map, and on the emissive one.
+    @if(own_samplers) @location(9) other_uvs: vec4f,
 }
 
 struct Instance {

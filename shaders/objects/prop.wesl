@@ -7,7 +7,8 @@ import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, ligh
 import package::lighting::lamps::{lamps_at, unshadowed};
 import package::lighting::receiver::{Receiver, facing_of};
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
-import package::objects::model::{ModelVertex, Posed, instance_of, model_maps, model_sampler, posed};
+import package::objects::maps::map_at;
+import package::objects::model::{ModelVertex, Posed, instance_of, posed};
 import package::output::{Written, from_radiance, written};
 import package::view::{distance_bits, frame, sight_to};
 
@@ -42,6 +43,13 @@ struct Shaded {
     @location(10) @interpolate(flat) maps_and_cutoff: vec4u,
     @location(11) @interpolate(flat) kept: vec2f,
     @location(12) terrain_sun: vec2f,
+    @if(own_samplers) @location(13) other_uvs: vec4f,
+}
+
+// On the normal map, and on the emissive one.
+fn other_uvs_of(shaded: Shaded) -> vec4f {
+    @if(own_samplers) return shaded.other_uvs;
+    @else return shaded.uv.xyxy;
 }
 
 fn shaded_at(vertex: ModelVertex) -> Shaded {
@@ -60,22 +68,24 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
     let clear = transmitted(air.density * distance) * (1.0 - edge_mist(toward_edges(relative), frame.mist, distance));
     let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.luck);
     let bounced = frame.sunlight * BOUNCE * max(frame.to_sun.y, 0.0) * (0.5 - 0.5 * normal.y);
-    return Shaded(
-        clip_of(pose),
-        relative,
-        vec4f(normal, vertex.normal_and_translucency.w),
-        vertex.uv,
-        vertex.colour_and_roughness * vec4f(own * clear, 1.0),
-        vertex.emissive_and_variety.rgb * clear,
-        air.colour * (1.0 - clear),
-        frame.sunlight,
-        frame.skylight * exposed.sky + bounced,
-        frame.to_sun - sight / (distance + 1e-6),
-        frame.to_sun,
-        vertex.maps_and_cutoff,
-        pose.kept,
-        sun_and_clearance(light_map, frame.cascades, relative, exposed.sun),
-    );
+
+    var shaded: Shaded;
+    shaded.clip = clip_of(pose);
+    shaded.relative = relative;
+    shaded.normal_and_translucency = vec4f(normal, vertex.normal_and_translucency.w);
+    shaded.uv = vertex.uv;
+    shaded.colour_and_roughness = vertex.colour_and_roughness * vec4f(own * clear, 1.0);
+    shaded.emissive = vertex.emissive_and_variety.rgb * clear;
+    shaded.veil = air.colour * (1.0 - clear);
+    shaded.sunlight = frame.sunlight;
+    shaded.skylight = frame.skylight * exposed.sky + bounced;
+    shaded.halfway = frame.to_sun - sight / (distance + 1e-6);
+    shaded.to_sun = frame.to_sun;
+    shaded.maps_and_cutoff = vertex.maps_and_cutoff;
+    shaded.kept = pose.kept;
+    shaded.terrain_sun = sun_and_clearance(light_map, frame.cascades, relative, exposed.sun);
+    @if(own_samplers) shaded.other_uvs = vertex.other_uvs;
+    return shaded;
 }
 
 @vertex
@@ -86,10 +96,6 @@ fn near_vertex(vertex: ModelVertex) -> Shaded {
 // Close to the sRGB curve.
 fn linear(texel: vec3f) -> vec3f {
     return texel * (texel * (texel * 0.3053 + 0.6822) + 0.0125);
-}
-
-fn map_at(uv: vec2f, layer: u32) -> vec4f {
-    return textureSample(model_maps, model_sampler, uv, layer);
 }
 
 // The sky is brightest overhead, and toward the sun.
@@ -113,10 +119,11 @@ fn bumped(shaded: Shaded) -> vec3f {
     let normal = normalize(shaded.normal_and_translucency.xyz);
     let across = cross(dpdy(shaded.relative), normal);
     let down = cross(normal, dpdx(shaded.relative));
-    let along_u = across * dpdx(shaded.uv.x) + down * dpdy(shaded.uv.x);
-    let along_v = across * dpdx(shaded.uv.y) + down * dpdy(shaded.uv.y);
+    let uv = other_uvs_of(shaded).xy;
+    let along_u = across * dpdx(uv.x) + down * dpdy(uv.x);
+    let along_v = across * dpdx(uv.y) + down * dpdy(uv.y);
     let scale = inverseSqrt(max(dot(along_u, along_u), dot(along_v, along_v)) + 1e-36);
-    let texel = map_at(shaded.uv, shaded.maps_and_cutoff.y).xyz - 128.0 / 255.0;
+    let texel = map_at(uv, shaded.maps_and_cutoff.y).xyz - 128.0 / 255.0;
     let tilt = (along_u * texel.x - along_v * texel.y) * scale * sign(dot(across, dpdx(shaded.relative)));
     return normalize(tilt + normal * max(texel.z, 0.01));
 }
@@ -126,7 +133,8 @@ fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
     let roughness = shaded.colour_and_roughness.w;
     let facing = max(dot(normal, shaded.to_sun), 0.0);
     let shine = facing * glint(normal, shaded.halfway, roughness) * 0.04 * (1.0 - roughness);
-    return lit(shaded, normal, texel, linear(map_at(shaded.uv, shaded.maps_and_cutoff.z).rgb), shine);
+    let glow = linear(map_at(other_uvs_of(shaded).zw, shaded.maps_and_cutoff.z).rgb);
+    return lit(shaded, normal, texel, glow, shine);
 }
 
 @fragment

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use escarp_models::{Material, Picture};
+use escarp_models::{Material, Picture, Sampler, Wrap};
 use glam::UVec2;
 use image::imageops::{self, FilterType};
 use rayon::prelude::*;
@@ -19,35 +19,48 @@ const MOST_LAYERS: usize = 255;
 const WHITE: [u8; 4] = [255; 4];
 const FLAT: [u8; 4] = [128, 128, 255, 255];
 
-/// The maps so far, each with the alpha that it is cut at.
-pub(super) struct Maps(Vec<(Arc<Picture>, u8)>);
+/// One picture, as one kind of material needs it.
+struct Layer {
+    picture: Arc<Picture>,
+    /// The alpha that it is cut at.
+    cutoff: u8,
+    is_pixelated: bool,
+}
+
+/// The maps so far.
+pub(super) struct Maps(Vec<Layer>);
 
 impl Maps {
     pub fn new() -> Self {
-        Self([WHITE, FLAT].map(|texel| (Picture::from_pixel(1, 1, texel.into()).into(), 0)).into())
+        let plain = |texel: [u8; 4]| Picture::from_pixel(1, 1, texel.into()).into();
+        Self([WHITE, FLAT].map(|texel| Layer { picture: plain(texel), cutoff: 0, is_pixelated: false }).into())
     }
 
     /// The layers of its colour, normal and emissive maps, and its cutoff.
     pub fn add(&mut self, material: &Material) -> Result<[u8; 4], Error> {
         let cutoff = material.cutoff.map_or(0, |cutoff| (cutoff * 255.0).round() as u8);
-        let mut layer = |map: Option<&Arc<Picture>>, cutoff: u8, otherwise: u8| {
-            let Some(map) = map else { return Ok(otherwise) };
-            let known = self.0.iter().position(|known| Arc::ptr_eq(&known.0, map) && known.1 == cutoff);
-            let index = known.unwrap_or(self.0.len());
-            self.0.extend(known.is_none().then(|| (map.clone(), cutoff)));
-            if index < MOST_LAYERS { Ok(index as u8) } else { Err(Error::Models("over 253 maps")) }
+        let mut layer = |map: usize, cutoff: u8, otherwise: u8| {
+            let Some(picture) = material.maps()[map].cloned() else { return Ok(otherwise) };
+            self.index_of(Layer { picture, cutoff, is_pixelated: material.samplers[map].is_pixelated })
         };
-        let [colour, normal, emissive] = material.maps();
-        Ok([layer(colour, cutoff, 0)?, layer(normal, 0, 1)?, layer(emissive, 0, 0)?, cutoff])
+        Ok([layer(0, cutoff, 0)?, layer(1, 0, 1)?, layer(2, 0, 0)?, cutoff])
+    }
+
+    fn index_of(&mut self, layer: Layer) -> Result<u8, Error> {
+        let key = |layer: &Layer| (Arc::as_ptr(&layer.picture), layer.cutoff, layer.is_pixelated);
+        let known = self.0.iter().position(|known| key(known) == key(&layer));
+        let index = known.unwrap_or(self.0.len());
+        self.0.extend(known.is_none().then_some(layer));
+        if index < MOST_LAYERS { Ok(index as u8) } else { Err(Error::Models("over 253 maps")) }
     }
 
     /// At the size of the largest.
     pub fn upload(&self, device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
-        let longest = self.0.iter().map(|(map, _)| map.width().max(map.height())).fold(1, u32::max);
+        let longest = self.0.iter().map(|layer| longer_side(&layer.picture)).fold(1, u32::max);
         let side = longest.min(LARGEST).next_power_of_two();
         let counts = [self.0.len() as u32, side.ilog2() + 1];
         let view = texture::array(device, "escarp model maps", TextureFormat::Rgba8Unorm, side, counts);
-        let chains: Vec<_> = self.0.par_iter().map(|(map, cutoff)| mips(map, side, *cutoff)).collect();
+        let chains: Vec<_> = self.0.par_iter().map(|layer| mips(layer, side)).collect();
         for (layer, chain) in (0..).zip(chains) {
             for (mip, texels) in (0..).zip(chain) {
                 let region = Region { layer, mip, ..Region::whole(UVec2::splat(texels.width())) };
@@ -58,8 +71,24 @@ impl Maps {
     }
 }
 
-fn mips(map: &Picture, side: u32, cutoff: u8) -> Vec<Picture> {
-    let first = imageops::resize(map, side, side, FilterType::Triangle);
+/// What `shaders/objects/maps.wesl` needs to read a `map` with its own sampler, in the bits above its layer's.
+pub(super) fn sampler_bits(map: &Picture, Sampler { is_pixelated, wrap }: Sampler) -> u32 {
+    let [across, down] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 0,
+        Wrap::Clamp => 1,
+        Wrap::Mirror => 2,
+    });
+    let [column, row] = [map.width(), map.height()].map(|side| if is_pixelated { side.min(LARGEST) - 1 } else { 0 });
+    across << 8 | down << 10 | column << 12 | row << 22
+}
+
+fn longer_side(map: &Picture) -> u32 {
+    map.width().max(map.height())
+}
+
+fn mips(&Layer { picture: ref map, cutoff, is_pixelated }: &Layer, side: u32) -> Vec<Picture> {
+    let filter = if is_pixelated && longer_side(map) <= side { FilterType::Nearest } else { FilterType::Triangle };
+    let first = imageops::resize(&**map, side, side, filter);
     let halve = |finer: &Picture| {
         (finer.width() > 1).then(|| imageops::thumbnail(finer, finer.width() / 2, finer.height() / 2))
     };

@@ -4,42 +4,19 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use escarp_models::{Level, Material, Model, Part};
+use bytemuck::Zeroable;
+use escarp_models::{Level, Material, Model, Part, Sampler};
 use escarp_scene::Sphere;
-use glam::{Vec2, Vec3, Vec4};
-use half::f16;
-use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
+use escarp_shaders::Samplers;
+use glam::{Vec2, Vec3};
+use wgpu::BufferUsages;
 
 use super::maps::Maps;
+use super::vertex::{Vertex, Vertices};
 use crate::Error;
 use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline;
 use crate::gpu::texture;
-
-/// `ModelVertex` in `shaders/objects/model.wesl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Vertex {
-    position: Vec3,
-    normal_and_translucency: [f16; 4],
-    uv: Vec2,
-    colour_and_roughness: [f16; 4],
-    emissive_and_variety: [f16; 4],
-    maps_and_cutoff: [u8; 4],
-    root: Vec3,
-    radius: f32,
-    least_pixels: Vec2,
-}
-
-pub(super) const VERTICES: VertexBufferLayout = VertexBufferLayout {
-    array_stride: size_of::<Vertex>() as u64,
-    step_mode: VertexStepMode::Vertex,
-    attributes: &vertex_attr_array![
-        0 => Float32x3, 1 => Float16x4, 2 => Float32x2, 3 => Float16x4, 4 => Float16x4, 5 => Uint8x4,
-        6 => Float32x4, 7 => Float32x2
-    ],
-};
 
 /// The mesh that is one triangle, with its corners at the origin, X and Y. Any other is an instance of it.
 pub(super) const TRIANGLE: u32 = 0;
@@ -96,7 +73,7 @@ impl LodChain {
 
 /// The buffers' contents so far.
 struct Packer {
-    vertices: Vec<Vertex>,
+    vertices: Vertices,
     indices: Vec<u32>,
     meshes: Vec<Starts>,
     maps: Maps,
@@ -104,8 +81,9 @@ struct Packer {
 
 impl Packer {
     /// With only the [`TRIANGLE`].
-    fn new() -> Self {
-        let vertices = [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() }).to_vec();
+    fn new(samplers: Samplers) -> Self {
+        let corners = [Vec3::ZERO, Vec3::X, Vec3::Y].map(|position| Vertex { position, ..Vertex::zeroed() });
+        let vertices = Vertices::new(corners, samplers);
         Self { vertices, indices: vec![0, 1, 2], meshes: vec![[0, 0, 0, 0, 3, 3]], maps: Maps::new() }
     }
 
@@ -120,12 +98,11 @@ impl Packer {
         };
         let (mut starts, mut casters) = ([self.indices.len() as u32; 6], [Vec::new(), Vec::new()]);
         for finish in Finish::SEEN {
-            for part in level.parts.iter().filter(|part| Finish::of(&part.material) == finish) {
+            for part in drawn(level).filter(|part| Finish::of(&part.material) == finish) {
                 let shifted = |triangle: &[u32; 3]| triangle.map(|index| index + self.vertices.len() as u32);
                 self.indices.extend(part.triangles.iter().flat_map(shifted));
                 casters[usize::from(part.material.cutoff.is_some())].extend(one_sided(part).flat_map(shifted));
-                let common = Vertex { maps_and_cutoff: self.maps.add(&part.material)?, ..common };
-                self.vertices.extend(packed(part, sphere, common));
+                self.vertices.add(part, sphere, Vertex { maps_and_cutoff: self.maps.add(&part.material)?, ..common });
             }
             starts[finish as usize + 1] = self.indices.len() as u32;
         }
@@ -134,13 +111,13 @@ impl Packer {
             starts[finish as usize + 1] = self.indices.len() as u32;
         }
         self.meshes.push(starts);
-        let has_maps = level.parts.iter().any(|part| part.material.maps().iter().any(Option::is_some));
+        let has_maps = drawn(level).any(|part| part.material.maps().iter().any(Option::is_some));
         Ok(ShapeLevel { mesh: self.meshes.len() as u32 - 1, has_maps, least_pixels: level.least_pixels })
     }
 
     /// Of the larger buffer.
     fn bytes(&self) -> usize {
-        size_of_val(&self.vertices[..]).max(2 * size_of_val(&self.indices[..]))
+        self.vertices.bytes().len().max(2 * size_of_val(&self.indices[..]))
     }
 }
 
@@ -153,6 +130,7 @@ pub(super) struct Meshes {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub maps: wgpu::TextureView,
+    pub samplers: Samplers,
     pub sampler: wgpu::Sampler,
     pub caster_sampler: wgpu::Sampler,
     pub bytes: u64,
@@ -160,7 +138,8 @@ pub(super) struct Meshes {
 
 impl Meshes {
     pub fn new(gpu: &GpuContext, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
-        let (device, mut packer) = (&gpu.device, Packer::new());
+        let samplers = samplers_for(models);
+        let (device, mut packer) = (&gpu.device, Packer::new(samplers));
         let mut shapes =
             Vec::from_iter(models.iter().map(|(model, _)| LodChain { model: model.clone(), levels: Vec::new() }));
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
@@ -177,7 +156,7 @@ impl Meshes {
         indices.extend_from_within(..);
         indices[mirrored..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
 
-        let vertices = pipeline::filled(device, "escarp models", &vertices, BufferUsages::VERTEX);
+        let vertices = pipeline::filled(device, "escarp models", vertices.bytes(), BufferUsages::VERTEX);
         let indices = pipeline::filled(device, "escarp models", &indices, BufferUsages::INDEX);
         let maps = maps.upload(device, &gpu.queue);
         Ok(Self {
@@ -188,6 +167,7 @@ impl Meshes {
             vertices,
             indices,
             maps,
+            samplers,
             sampler: gpu.trilinear.clone(),
             caster_sampler: caster_sampler(device),
         })
@@ -203,6 +183,19 @@ impl Meshes {
         let offset = if is_mirrored { self.mirrored } else { 0 };
         starts[first as usize] + offset..starts[last as usize + 1] + offset
     }
+}
+
+fn drawn(level: &Level) -> impl Iterator<Item = &Part> {
+    level.parts.iter().filter(|part| !part.material.is_cut_away())
+}
+
+/// All models share their draws, so one that needs the dearer shaders gives them to all.
+fn samplers_for(models: &[(Arc<Model>, Sphere)]) -> Samplers {
+    let is_usual = |Part { material, .. }: &Part| {
+        material.samplers == [Sampler::default(); 3] && material.normal_uvs.is_none() && material.emissive_uvs.is_none()
+    };
+    let mut parts = models.iter().flat_map(|(model, _)| model.levels()).flat_map(drawn);
+    if parts.all(is_usual) { Samplers::Shared } else { Samplers::Own }
 }
 
 /// A shadow map keeps only whether each texel is cut away, and is blurred as it is read, so one texel will do.
@@ -224,18 +217,5 @@ fn one_sided(part: &Part) -> impl Iterator<Item = &[u32; 3]> {
         let mut bits = corners.map(|it| (it.position.to_array().map(f32::to_bits), it.uv.to_array().map(f32::to_bits)));
         bits.sort_unstable();
         known.insert(bits)
-    })
-}
-
-fn packed(Part { material, vertices, .. }: &Part, sphere: Sphere, common: Vertex) -> impl Iterator<Item = Vertex> {
-    let halves = |values: Vec4| values.min(Vec4::splat(f16::MAX.to_f32())).to_array().map(f16::from_f32);
-    let colour = move |colour: Vec3, share: f32| halves(colour.extend(share.min(1.0)).max(Vec4::ZERO));
-    vertices.iter().map(move |vertex| Vertex {
-        position: (vertex.position.as_dvec3() - sphere.centre).as_vec3(),
-        normal_and_translucency: halves(vertex.normal.normalize_or(Vec3::Y).extend(material.translucency.max(0.0))),
-        uv: vertex.uv,
-        colour_and_roughness: colour(material.colour * vertex.tint, material.roughness),
-        emissive_and_variety: colour(material.emissive, material.variety),
-        ..common
     })
 }

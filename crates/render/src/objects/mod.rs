@@ -18,6 +18,7 @@ mod meshes;
 mod outlines;
 mod pipelines;
 mod shadows;
+mod vertex;
 mod view;
 mod viewpoints;
 
@@ -116,6 +117,7 @@ impl Props {
     fn load_models(&mut self, gpu: &GpuContext, seen: Seen) -> Result<(), Error> {
         if !self.meshes.holds(seen.population.models()) {
             self.meshes = Meshes::new(gpu, seen.population.models())?;
+            self.pipelines.suit(self.meshes.samplers);
             self.edition += 1;
         }
         Ok(())

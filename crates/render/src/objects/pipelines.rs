@@ -1,9 +1,9 @@
 //! The pipelines that draw props, each built when it is first needed.
 
-use escarp_shaders::{CasterShader, Program, PropShader};
+use escarp_shaders::{CasterShader, Program, PropShader, Samplers};
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::{draw_list, meshes, outlines};
+use super::{draw_list, outlines, vertex};
 use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::gpu::texture;
 use crate::lighting::layouts;
@@ -41,6 +41,7 @@ pub(super) struct Pipelines {
     pub models_layout: wgpu::BindGroupLayout,
     pub lamps_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
+    samplers: Samplers,
     built: PipelineCache<Purpose>,
 }
 
@@ -54,7 +55,15 @@ impl Pipelines {
             ),
             lamps_layout: layouts::lamps_and_shadows(device),
             device: device.clone(),
+            samplers: Samplers::Shared,
             built: PipelineCache::default(),
+        }
+    }
+
+    /// Makes them suit meshes whose maps are read in this way.
+    pub fn suit(&mut self, samplers: Samplers) {
+        if std::mem::replace(&mut self.samplers, samplers) != samplers {
+            self.built = PipelineCache::default();
         }
     }
 
@@ -73,22 +82,23 @@ impl Pipelines {
 
     fn build(&self, purpose: Purpose) -> Result<wgpu::RenderPipeline, Error> {
         let groups = [&layouts::environment(&self.device), &self.models_layout, &self.lamps_layout];
+        let prop = |shader| Program::Prop(shader, self.samplers);
         let in_colour = |program, groups, targets: Targets, facing| {
-            tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
+            self.tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
         };
         let recipe = match purpose {
-            Purpose::Colour(targets, facing, shader) => in_colour(Program::Prop(shader), &groups, targets, facing)
+            Purpose::Colour(targets, facing, shader) => in_colour(prop(shader), &groups, targets, facing)
                 .blended((shader == PropShader::Overdraw).then_some(ADDING)),
             Purpose::Prepass(targets, facing, shader) => {
-                let mut recipe = in_colour(Program::Prop(shader), &groups, targets, facing);
+                let mut recipe = in_colour(prop(shader), &groups, targets, facing);
                 recipe.colours.iter_mut().flatten().for_each(|colour| colour.write_mask = ColorWrites::empty());
                 recipe
             }
             Purpose::Depth(target, facing, shader) => {
-                tested(Recipe::new(Program::Prop(shader), &groups, None), target, facing)
+                self.tested(Recipe::new(prop(shader), &groups, None), target, facing)
             }
             Purpose::Distance(facing) => {
-                in_colour(Program::Prop(PropShader::Distance), &groups, Targets::new(TextureFormat::R32Uint), facing)
+                in_colour(prop(PropShader::Distance), &groups, Targets::new(TextureFormat::R32Uint), facing)
             }
             Purpose::Shadow { of, is_cut_out } => {
                 let shader = match (of, is_cut_out) {
@@ -99,12 +109,16 @@ impl Pipelines {
                 };
                 let target = DepthTarget { bias: SHADOW_BIAS, ..DepthTarget::new(texture::DEPTH) };
                 let from_light = Facing { is_reversed: true, culled: None };
-                tested(Recipe::new(Program::Caster(shader), &groups[1..2], None), target, from_light)
+                self.tested(
+                    Recipe::new(Program::Caster(shader, self.samplers), &groups[1..2], None),
+                    target,
+                    from_light,
+                )
             }
             Purpose::EraseShadows => Recipe {
                 // No depth is less than the far plane's, so this test always passes.
                 depth: Some(DepthTest { target: DepthTarget::new(texture::DEPTH), is_reversed: false, writes: true }),
-                ..Recipe::new(Program::Caster(CasterShader::Erase), &[], None)
+                ..Recipe::new(Program::Caster(CasterShader::Erase, Samplers::Shared), &[], None)
             },
             Purpose::Outlines(targets, facing) => Recipe {
                 buffers: &[Some(outlines::ENDS)],
@@ -114,13 +128,16 @@ impl Pipelines {
         };
         recipe.try_build(&self.device)
     }
-}
 
-/// Gives `recipe` the props' vertices and instances, a depth test and back-face culling.
-fn tested(mut recipe: Recipe, target: DepthTarget, facing: Facing) -> Recipe {
-    recipe.buffers = &[Some(draw_list::ENTRIES), Some(meshes::VERTICES)];
-    recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
-    // A mirror is dealt with by the indices.
-    recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));
-    recipe
+    /// Gives `recipe` the props' vertices and instances, a depth test and back-face culling.
+    fn tested<'a>(&self, mut recipe: Recipe<'a>, target: DepthTarget, facing: Facing) -> Recipe<'a> {
+        recipe.buffers = match self.samplers {
+            Samplers::Shared => &[Some(draw_list::ENTRIES), Some(vertex::PLAIN)],
+            Samplers::Own => &[Some(draw_list::ENTRIES), Some(vertex::WITH_SAMPLING)],
+        };
+        recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
+        // A mirror is dealt with by the indices.
+        recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));
+        recipe
+    }
 }

@@ -89,6 +89,7 @@ impl Viewpoints {
 
 #[test]
 fn the_uniform_is_laid_out_as_in_the_shader() {
-    let wgsl = escarp_shaders::Program::Caster(escarp_shaders::CasterShader::Lamp).shader(Default::default()).wgsl;
+    use escarp_shaders::{CasterShader, Program, Samplers};
+    let wgsl = Program::Caster(CasterShader::Lamp, Samplers::Shared).shader(Default::default()).wgsl;
     assert_eq!(crate::gpu::layout_check::layout_difference::<Viewpoint>(&wgsl, "viewpoint"), None);
 }

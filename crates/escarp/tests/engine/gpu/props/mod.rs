@@ -7,6 +7,7 @@ mod models;
 mod moving;
 mod overdraw;
 mod retained;
+mod samplers;
 mod sunlight;
 mod timing;
 
