@@ -148,6 +148,73 @@ fn a_folder_of_two_materials_is_refused_until_one_is_chosen() {
 }
 
 #[test]
+fn every_common_way_to_name_a_set_is_read_and_a_guess_is_told() {
+    // Colour, normal, and how many of the two are guesses.
+    for (albedo, normal, guesses) in [
+        ("rock_diffuse", "rock_normals", 0),
+        ("Soil7_COL_VAR1_3K", "Soil7_NRM_3K", 0),
+        ("Soil7_COL_2K_METALNESS", "Soil7_NRM16_2K_METALNESS", 0),
+        ("vlzraab_4K_Albedo", "vlzraab_4K_Normal_LOD0", 0),
+        ("Cliff_Base_Color", "Cliff_Normal_OpenGL", 0),
+        ("CliffBaseColor", "CliffNormalMap", 0),
+        ("Stone_001_COLOR", "Stone_001_NORM", 0),
+        ("mud-albedo2", "mud-normal-ogl", 0),
+        ("Mud_Diffuse (1)", "Mud_Normal.1001", 0),
+        ("diffuse", "normal", 0),
+        ("Rock_Albedo", "Rock_N", 1),
+        ("T_Rock_D", "T_Rock_N", 2),
+        ("T_Rock_01_BC", "T_Rock_01_N", 2),
+        ("rough_wall", "rough_wall_nrm", 1),
+        ("base_color_moss", "normal_moss", 2),
+        ("moss_color_final", "moss_normal_final", 2),
+    ] {
+        let folder = Folder::new();
+        folder.fill(&format!("{albedo}.png"), [90, 60, 30]);
+        folder.fill(&format!("{normal}.png"), [100, 200, 230]);
+        let source = folder.source("{ folder = '' }");
+        assert_eq!(source.files(), [albedo, normal].map(|name| folder.path(&format!("{name}.png"))));
+        folder.expect("{ folder = '' }", [90, 60, 30, 128], [100, 55, 217, 255]);
+        let notes = source.notes();
+        assert!(notes.len() == guesses && notes.iter().all(|note| note.starts_with("took")), "{albedo}: {notes:?}");
+    }
+}
+
+#[test]
+fn one_of_each_size_and_variant_is_taken_and_the_rest_are_named() {
+    let folder = Folder::new();
+    let taken = [("COL_VAR1", [90, 60, 30]), ("NRM", [100, 200, 230]), ("DISP", [33; 3]), ("GLOSS", [55; 3])];
+    for (map, colour) in taken {
+        folder.fill(&format!("Soil_{map}_3K.png"), colour);
+        folder.fill(&format!("Soil_{map}_1K.png"), [1; 3]);
+    }
+    folder.fill("Soil_COL_VAR2_3K.png", [2; 3]);
+    folder.fill("Soil_REFL_3K.png", [3; 3]);
+    fs::write(folder.path("Soil_AO_3K.psd"), "layers").unwrap();
+    folder.expect("{ folder = '' }", [90, 60, 30, 33], [100, 55, 200, 255]);
+    let [note] = &folder.source("{ folder = '' }").notes()[..] else { panic!("there is not one note") };
+    let named = ["NRM_1K.png", "VAR2_3K.png", "REFL_3K.png", "AO_3K.psd", "`normal`"];
+    assert!(named.iter().all(|name| note.contains(name)) && !note.contains("NRM_3K"), "{note}");
+}
+
+#[test]
+fn the_other_maps_go_with_the_chosen_colour_map() {
+    let folder = Folder::new();
+    for (name, colour) in [
+        ("Rock1_D", [1; 3]),
+        ("Rock1_N", [2; 3]),
+        ("Rock1_H", [3; 3]),
+        ("Rock2_D", [90, 60, 30]),
+        ("Rock2_Normal", [100, 55, 230]),
+        ("Rock2_Normal_OpenGL", [100, 200, 230]),
+        ("Rock2_ORM", [180, 70, 0]),
+    ] {
+        folder.fill(&format!("{name}.png"), colour);
+    }
+    folder.refuse("{ folder = '' }", &["Rock1_D.png", "Rock2_D.png", "`albedo`"]);
+    folder.expect("{ folder = '', albedo = 'Rock2_D.png' }", [90, 60, 30, 128], [100, 55, 70, 180]);
+}
+
+#[test]
 fn black_and_white_average_to_half_the_light() {
     let folder = Folder::new();
     folder.save("checks.png", GrayImage::from_fn(4, 4, |x, y| Luma([if (x + y) % 2 == 0 { 255 } else { 0 }])));

@@ -163,13 +163,15 @@ impl Terrain {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
-        let (pyramid, Extras { georeference, assumptions, pictures }) = (store.snapshot(), extras);
+        let (pyramid, Extras { georeference, mut assumptions, pictures }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
         let (filled, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));
         let mut surface = Surface::new(pyramid, pictures.splat_maps);
         filled.check_layers(surface.channel_count())?;
         surface.colour_map = pictures.colour_map.map(Arc::new);
         surface.layers = filled.layers.iter().map(|layer| layer.exaggerated(exaggeration)).collect();
+        let textures = filled.layers.iter().flat_map(|layer| &layer.texture);
+        assumptions.extend(std::collections::BTreeSet::from_iter(textures.flat_map(|texture| texture.notes())));
         surface.water_level = survey::water_level(&surface.pyramid, world);
 
         let (history, position) = Default::default();

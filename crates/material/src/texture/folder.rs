@@ -1,92 +1,173 @@
-//! Tells a downloaded material's maps apart by their file names.
+//! Picks a layer's maps from a downloaded material's folder.
 
-use super::{NormalConvention, TextureError, TextureFiles};
+use super::{
+    NormalConvention, TextureError, TextureFiles,
+    name::{KINDS, Kind, Name, Reading},
+};
 use std::{
+    cmp::Reverse,
     fs, io,
     path::{Path, PathBuf},
 };
 
 /// Best first. Those past [`READABLE`] are listed so that a map is refused by name rather than overlooked.
-const EXTENSIONS: [&str; 9] = ["ktx2", "dds", "png", "jpg", "jpeg", "exr", "tif", "tiff", "tga"];
+const EXTENSIONS: [&str; 12] = ["ktx2", "dds", "png", "jpg", "jpeg", "exr", "tif", "tiff", "tga", "webp", "bmp", "psd"];
 const READABLE: usize = 5;
+/// Those past this are more often working files than maps, and get only a note.
+const USUAL: usize = 9;
+/// A note names no more files than this.
+const MOST_LISTED: usize = 8;
 
-/// For each [`TextureFiles`] key, the words that name its map, best first.
-const NAMES: [(&str, &[&str]); 5] = [
-    ("albedo", &["albedo height", "alb ht", "albedo", "basecolor", "color", "colour", "diffuse", "diff", "col", "alb"]),
-    ("normal", &["normal roughness", "nrm rgh", "normalgl", "normaldx", "normal", "nor", "nrm"]),
-    ("height", &["displacement", "height", "disp"]),
-    ("roughness", &["roughness", "rough", "rgh", "arm", "orm", "rough ao"]),
-    ("occlusion", &["ambientocclusion", "occlusion", "ao", "arm", "orm"]),
-];
+/// A layer's maps, wherever they were found.
+#[derive(Default)]
+pub(super) struct Chosen {
+    /// With no folder.
+    pub files: TextureFiles,
+    /// Whether white is smooth in the roughness map.
+    pub is_gloss: bool,
+    /// What was guessed at or passed over.
+    pub notes: Vec<String>,
+}
 
-/// Words that may follow a map's name. `k` is what is left of `4k`.
-const QUALIFIERS: [&str; 9] = ["k", "gl", "ogl", "opengl", "dx", "directx", "map", "png", "jpg"];
+struct Image {
+    path: PathBuf,
+    name: Name,
+    /// In [`EXTENSIONS`].
+    format: usize,
+}
 
-/// `files` with what it leaves out taken from its folder, which is then no longer named.
-pub(super) fn complete(files: &TextureFiles) -> Result<TextureFiles, TextureError> {
-    let mut files = files.clone();
-    let Some(folder) = files.folder.take() else { return Ok(files) };
+struct Candidate<'a> {
+    image: &'a Image,
+    reading: Reading,
+}
+
+/// The colour map, which the others should go with.
+struct Anchor {
+    name: Name,
+    set: Option<String>,
+}
+
+/// Why one image makes a worse map than another, gravest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Faults {
+    is_guess: bool,
+    is_unreadable: bool,
+    is_of_other_set: bool,
+    is_other_way_up: bool,
+    is_way_up_unsaid: bool,
+    name_rank: usize,
+    format: usize,
+}
+
+/// `files`, with what it leaves out taken from its folder.
+pub(super) fn complete(files: &TextureFiles) -> Result<Chosen, TextureError> {
+    let mut chosen = Chosen { files: files.clone(), ..Chosen::default() };
+    let Some(folder) = chosen.files.folder.take() else { return Ok(chosen) };
     let images =
         images_in(&folder).map_err(|cause| TextureError::Read { path: folder.clone(), cause: cause.into() })?;
-    let wanted = files.normal_convention.unwrap_or(NormalConvention::OpenGl);
-    let maps = [&mut files.albedo, &mut files.normal, &mut files.height, &mut files.roughness, &mut files.occlusion];
-    for (map, (key, names)) in maps.into_iter().zip(NAMES).filter(|(map, _)| map.is_none()) {
-        let rank = |path: &PathBuf| {
-            let name = map_name(path)?;
-            let other_convention = key == "normal" && convention_in_name(path) != wanted;
-            let extension = EXTENSIONS
-                .iter()
-                .position(|known| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(known)))?;
-            let unreadable = extension >= READABLE;
-            Some((unreadable, other_convention, names.iter().position(|known| *known == name)?, extension))
-        };
-        let mut found: Vec<_> = images.iter().filter_map(|path| Some((rank(path)?, path))).collect();
-        found.sort();
-        if let [(best, first), (next, second), ..] = found[..]
-            && best == next
+    let TextureFiles { albedo, normal, height, roughness, occlusion, normal_convention, .. } = &mut chosen.files;
+    let (mut anchor, mut unused) = (None::<Anchor>, Vec::from_iter(&images));
+    for (map, kind) in [albedo, normal, height, roughness, occlusion].into_iter().zip(&KINDS) {
+        let wanted = (kind.key == "normal").then(|| normal_convention.unwrap_or(NormalConvention::OpenGl));
+        if map.is_none()
+            && let Some(Candidate { image, reading }) = best(&images, kind, anchor.as_ref(), wanted)?
         {
-            return Err(TextureError::Ambiguous { key, files: [first.clone(), second.clone()] });
+            if reading.is_guess || anchor.as_ref().is_some_and(|anchor| !anchor.goes_with(&reading)) {
+                let is_way_up_unsaid = wanted.is_some() && normal_convention.or(image.name.convention()).is_none();
+                chosen.notes.push(guessed(&image.path, kind.key, is_way_up_unsaid));
+            }
+            chosen.is_gloss |= reading.is_gloss;
+            *map = Some(image.path.clone());
         }
-        *map = found.first().map(|&(_, path)| path.clone());
+        unused.retain(|image| Some(&image.path) != map.as_ref());
+        if anchor.is_none() {
+            anchor = Some(Anchor::new(map.as_ref().ok_or_else(|| TextureError::NoAlbedoInFolder(folder.clone()))?));
+        }
     }
-    if files.albedo.is_none() {
-        return Err(TextureError::NoAlbedoInFolder(folder));
-    }
-    Ok(files)
+    chosen.notes.extend((!unused.is_empty()).then(|| passed_over(&folder, &unused)));
+    Ok(chosen)
 }
 
-pub(super) fn convention_in_name(path: &Path) -> NormalConvention {
-    if words(path).iter().any(|word| ["dx", "normaldx", "directx"].contains(&word.as_str())) {
-        NormalConvention::DirectX
-    } else {
-        NormalConvention::OpenGl
+impl Anchor {
+    fn new(albedo: &Path) -> Self {
+        let name = Name::of(albedo);
+        let reading = name.as_map(&KINDS[0]).or_else(|| name.as_bare());
+        Self { set: reading.map(|reading| reading.set), name }
+    }
+
+    fn goes_with(&self, reading: &Reading) -> bool {
+        self.set.as_ref() == Some(&reading.set)
     }
 }
 
-/// The files in `folder` and in its `textures`, where Poly Haven's archives keep them.
-fn images_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+/// Of the sizes and variants of one set, the most like the colour map, then the largest, then the first by name.
+/// There is no `anchor` while the colour map itself is being chosen.
+fn best<'a>(
+    images: &'a [Image],
+    kind: &Kind,
+    anchor: Option<&Anchor>,
+    wanted: Option<NormalConvention>,
+) -> Result<Option<Candidate<'a>>, TextureError> {
+    let is_of_other_set = |reading: &Reading| anchor.is_some_and(|anchor| !anchor.goes_with(reading));
+    let faults = |Candidate { image, reading }: &Candidate| Faults {
+        is_guess: reading.is_guess,
+        is_unreadable: image.format >= READABLE,
+        is_of_other_set: is_of_other_set(reading),
+        is_other_way_up: wanted.is_some_and(|way| image.name.convention().unwrap_or(NormalConvention::OpenGl) != way),
+        is_way_up_unsaid: wanted.is_some() && image.name.convention().is_none(),
+        name_rank: reading.rank,
+        format: image.format,
+    };
+    let mut found = Vec::from_iter(images.iter().filter_map(|image| {
+        let reading = image.name.as_map(kind).or_else(|| image.name.as_bare().filter(|_| anchor.is_none()))?;
+        let is_doubtful = is_of_other_set(&reading) || image.format >= READABLE;
+        let is_far_fetched = image.format >= USUAL || reading.is_guess && is_doubtful;
+        (anchor.is_none() || !is_far_fetched).then_some(Candidate { image, reading })
+    }));
+    found.sort_by_cached_key(|it| {
+        let likeness = anchor.map_or(0, |anchor| it.image.name.words_shared_with(&anchor.name));
+        (faults(it), Reverse(likeness), Reverse(it.image.name.size()))
+    });
+    if let [first, others @ ..] = &found[..]
+        && let Some(rival) = others.iter().find(|it| faults(it) == faults(first) && it.reading.set != first.reading.set)
+    {
+        return Err(TextureError::Ambiguous { key: kind.key, files: [first, rival].map(|it| it.image.path.clone()) });
+    }
+    Ok(found.into_iter().next())
+}
+
+/// The images in `folder` and in its `textures`, where Poly Haven's archives keep them, in order of name.
+fn images_in(folder: &Path) -> io::Result<Vec<Image>> {
     let entries = fs::read_dir(folder)?.chain(fs::read_dir(folder.join("textures")).into_iter().flatten());
-    let mut paths = Vec::new();
+    let mut images = Vec::new();
     for entry in entries {
-        let entry = entry?;
+        let path = entry?.path();
         // Archives made on macOS carry a hidden twin of every file.
-        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-            paths.push(entry.path());
-        }
+        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let format =
+            EXTENSIONS.iter().position(|known| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(known)));
+        images.extend(format.filter(|_| !is_hidden).map(|format| Image { name: Name::of(&path), path, format }));
     }
-    Ok(paths)
+    images.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(images)
 }
 
-/// The longest of [`NAMES`] that ends a file's name: `rough_wall_diff_1k` is a colour map.
-fn map_name(path: &Path) -> Option<&'static str> {
-    let mut words = words(path);
-    while words.pop_if(|word| QUALIFIERS.contains(&word.as_str())).is_some() {}
-    let ends_with = |name: &&str| name.rsplit(' ').eq(words.iter().rev().take(name.split(' ').count()));
-    NAMES.iter().flat_map(|(_, names)| names.iter().copied()).filter(ends_with).max_by_key(|name| name.len())
+fn guessed(path: &Path, key: &str, is_way_up_unsaid: bool) -> String {
+    let way_up = "; its green is taken to point up, and Unreal's needs `normal-convention = \"directx\"`";
+    format!(
+        "took {} for the {key} map, which `{key}` settles{}",
+        path.display(),
+        if is_way_up_unsaid { way_up } else { "" }
+    )
 }
 
-/// The runs of letters in a file's stem, in lower case.
-fn words(path: &Path) -> Vec<String> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    stem.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(Into::into).collect()
+fn passed_over(folder: &Path, images: &[&Image]) -> String {
+    let names =
+        images.iter().take(MOST_LISTED).map(|image| image.path.file_name().unwrap_or_default().to_string_lossy());
+    let mut list = Vec::from_iter(names).join(", ");
+    if images.len() > MOST_LISTED {
+        list += &format!(" and {} more", images.len() - MOST_LISTED);
+    }
+    let keys = "`albedo`, `normal`, `height`, `roughness` or `occlusion`";
+    format!("passed over {list} in {}: to use one, give it as {keys}", folder.display())
 }

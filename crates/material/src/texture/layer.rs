@@ -3,6 +3,7 @@
 use super::{
     Generated, NormalConvention, TextureError, TextureFormat, TextureSource, folder, generated,
     map::Map,
+    name::Name,
     texels::{Encoding, Texels},
 };
 use std::path::PathBuf;
@@ -47,6 +48,8 @@ pub(super) struct Maps {
     roughness: Option<Map>,
     occlusion: Option<Map>,
     convention: NormalConvention,
+    /// Whether white is smooth in the roughness map.
+    is_gloss: bool,
 }
 
 pub(super) struct Layer {
@@ -58,12 +61,12 @@ pub(super) struct Layer {
 
 impl Plan {
     pub fn new(source: &TextureSource) -> Result<Self, TextureError> {
-        let files = match source {
+        let folder::Chosen { files, is_gloss, .. } = match source {
             TextureSource::Generated(kind) => return Ok(Self::Generated(*kind)),
             TextureSource::Files(files) => folder::complete(files)?,
         };
         let open = |path: &Option<PathBuf>| path.as_deref().map(Map::open).transpose();
-        let named = files.normal.as_deref().map(folder::convention_in_name);
+        let named = files.normal.as_deref().and_then(|path| Name::of(path).convention());
         Ok(Self::Files(Box::new(Maps {
             albedo: open(&files.albedo)?.ok_or(TextureError::NoAlbedo)?,
             normal: open(&files.normal)?,
@@ -71,6 +74,7 @@ impl Plan {
             roughness: open(&files.roughness)?,
             occlusion: open(&files.occlusion)?,
             convention: files.normal_convention.or(named).unwrap_or(NormalConvention::OpenGl),
+            is_gloss,
         })))
     }
 
@@ -145,6 +149,9 @@ impl Maps {
             *texel = [x, if flip { 255 - y } else { y }, roughness, 255];
         }
         copy_channel(self.roughness.as_ref(), 1, &mut image, 2)?;
+        if self.is_gloss {
+            image.rgba.iter_mut().for_each(|texel| texel[2] = 255 - texel[2]);
+        }
         copy_channel(self.occlusion.as_ref(), 0, &mut image, 3)?;
         Ok((image, scale))
     }

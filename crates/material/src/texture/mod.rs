@@ -6,6 +6,7 @@ mod folder;
 mod generated;
 mod layer;
 mod map;
+mod name;
 mod set;
 mod source;
 mod texels;

@@ -61,10 +61,16 @@ impl TextureSource {
     pub fn files(&self) -> Vec<PathBuf> {
         let Self::Files(files) = self else { return Vec::new() };
         let TextureFiles { folder, albedo, normal, height, roughness, occlusion, .. } =
-            folder::complete(files).unwrap_or_else(|_| files.clone());
+            folder::complete(files).map_or_else(|_| files.clone(), |chosen| chosen.files);
         let mut paths: Vec<_> = [folder, albedo, normal, height, roughness, occlusion].into_iter().flatten().collect();
         paths.dedup();
         paths
+    }
+
+    /// Which files of its folder are guessed at, and which are passed over.
+    pub fn notes(&self) -> Vec<String> {
+        let Self::Files(files) = self else { return Vec::new() };
+        folder::complete(files).map(|chosen| chosen.notes).unwrap_or_default()
     }
 }
 
