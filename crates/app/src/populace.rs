@@ -12,8 +12,16 @@ pub struct Populace {
 }
 
 impl Populace {
+    /// Prints its notes.
     pub fn new(world: &World, terrain: &Terrain) -> Result<Self> {
-        Ok(Self { population: world.populate(terrain, cache_folder().as_deref())?, visible: Visible::default() })
+        let population = world.populate(terrain, cache_folder().as_deref())?;
+        population.notes.iter().for_each(|note| eprintln!("escarp: {note}"));
+        Ok(Self { population, visible: Visible::default() })
+    }
+
+    /// What was guessed at, left out or found amiss.
+    pub fn notes(&self) -> &[String] {
+        &self.population.notes
     }
 
     /// With its near plane clear of the ground and of every prop.

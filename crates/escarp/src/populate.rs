@@ -1,6 +1,6 @@
 //! From a world to its population.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,12 +31,13 @@ struct Loaded {
 
 impl World {
     /// Reads its models, and puts its objects, scatter and lights on `terrain`. If it asks for visibility cubes, they
-    /// are baked, or kept in `cache_folder` if there is one.
+    /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
         self.check()?;
         let mut population = Population::new(terrain);
         population.shadow_distance = self.visibility.shadow_distance.unwrap_or(population.shadow_distance);
         let models = self.load_models(&mut population)?;
+        population.notes.extend(self.notes_of_strays(terrain.extent()));
         let mut footprints = Vec::new();
         for (index, object) in self.objects.iter().enumerate() {
             let (loaded, section) = (models[&*object.model], self.named_model(&object.model));
@@ -92,13 +93,16 @@ impl World {
     fn load_models(&self, population: &mut Population) -> Result<HashMap<&Path, Loaded>, Error> {
         let names = || self.objects.iter().map(|it| &it.model).chain(self.scatter.iter().map(|it| &it.model));
         let levels = |name| self.named_model(name).map_or(vec![name], |it| it.from.0.iter().map(|it| &**it).collect());
-        let sources: std::collections::BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
+        let sources: BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
         let read = |source: &Path| match built_in(source).filter(|_| !is_model_file(source)) {
             Some(kind) => Ok(kind.model()),
             None => Model::open(source).map(Arc::new),
         };
-        let read: HashMap<_, _> =
+        let read: BTreeMap<_, _> =
             sources.into_par_iter().map(|source| Ok((source, read(source)?))).collect::<Result<_, Error>>()?;
+        for (source, model) in &read {
+            population.notes.extend(model.notes().iter().map(|note| format!("the model {}: {note}", source.display())));
+        }
 
         let mut models = HashMap::new();
         for name in names().map(|name| &**name) {

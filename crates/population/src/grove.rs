@@ -93,7 +93,7 @@ impl Grove {
     /// Scatters all that is wanted and whose ground has loaded, before it returns.
     pub fn grow_fully(&mut self, props: &mut Props, season: &Season) {
         self.schedule.jobs.clear();
-        self.survey(season, f64::INFINITY);
+        self.survey(season, if self.plots.is_cheap() { f64::INFINITY } else { self.plots.beyond(EARLY) });
         self.plant(props, usize::MAX);
         self.start_jobs(season, usize::MAX);
         // From the last, so that this thread meets the scheduler's in the middle.

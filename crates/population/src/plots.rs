@@ -17,6 +17,11 @@ const LOADED_REACH: f64 = 480.0;
 const LEVELS: std::ops::RangeInclusive<i32> = -12..=20;
 /// The default draw distance, in radii: about where a prop is three pixels wide.
 const RADII_IN_SIGHT: f64 = 400.0;
+/// A rule is refused if it is so dense that the default would have to be under this: its props would be gone from
+/// most views, yet take all the memory that a rule may.
+const FEWEST_RADII_IN_SIGHT: f64 = 50.0;
+/// A rule with no more places than this is cheap enough to draw whole, and to scatter before it is in sight.
+const FEW_PLACES: f64 = 1e6;
 /// The most places that one rule offers at a time. An area with more is scattered only around the eye.
 const MOST_PLACES: f64 = 4e6;
 const MOST_PLOTS: f64 = 4096.0;
@@ -36,9 +41,11 @@ pub(crate) struct Plots {
     rule: Scatter,
     radius: f64,
     /// The greatest draw distance.
-    reach: f64,
+    pub reach: f64,
     /// The most that it offers at a time.
     pub places: f64,
+    /// The draw distance that it would have by default, if it is too dense for that.
+    pub forgone_reach: Option<f64>,
     /// Of the texels.
     level: i32,
     layout: Layout,
@@ -63,12 +70,18 @@ impl Plots {
     pub fn new(model: ModelId, sphere: Sphere, rule: Scatter, surface: &Surface) -> Result<Self, LayerError> {
         rule.check(surface.layers.len())?;
         let (layout, spacing) = (*surface.pyramid.layout(), rule.spacing());
-        let natural =
-            (sphere.radius * f64::from(rule.scale[1]) * RADII_IN_SIGHT).min(spacing * MOST_PLACES.sqrt() / 2.0);
-        let reach = rule.draw_distance.map_or(natural, f64::from);
         let [min, max] = rule.area.unwrap_or([DVec2::ZERO, layout.extent()]);
         let [min, max] = [min, max].map(|corner| corner.clamp(DVec2::ZERO, layout.extent()));
         let places = |size: DVec2| (size / spacing).element_product();
+        let radius = sphere.radius * f64::from(rule.scale[1]);
+        let (natural, is_small) = (radius * RADII_IN_SIGHT, places(max - min) <= FEW_PLACES);
+        let affordable = if is_small { f64::INFINITY } else { spacing * MOST_PLACES.sqrt() / 2.0 };
+        let reach = rule.draw_distance.map_or(natural.min(affordable), f64::from);
+        if rule.draw_distance.is_none() && affordable < radius * FEWEST_RADII_IN_SIGHT {
+            let needs = "is too high for a model of this size, and counts objects to a hectare: lower it, or give a \
+                small `area` or a short `draw-distance`";
+            return Err(LayerError { key: "density", needs });
+        }
         let in_reach = places((max - min).min(DVec2::splat(2.0 * reach)));
         if in_reach > MOST_PLACES * 1.001 {
             let needs = "gives over 4 million places within the draw distance: lower one of them";
@@ -81,6 +94,7 @@ impl Plots {
             radius: sphere.radius,
             reach,
             places: in_reach,
+            forgone_reach: (rule.draw_distance.is_none() && reach < natural).then_some(natural),
             level,
             layout,
             bounds: [IVec2::ZERO; 2],
@@ -93,6 +107,10 @@ impl Plots {
         plots.is_everywhere = plots.rule.area.is_some() && places(max - min) <= MOST_PLACES && count <= MOST_PLOTS;
         plots.places = if plots.is_everywhere { places(max - min) } else { in_reach };
         Ok(plots)
+    }
+
+    pub fn is_cheap(&self) -> bool {
+        self.places <= FEW_PLACES
     }
 
     pub fn size(&self) -> DVec2 {

@@ -30,6 +30,8 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 pub struct Population {
     /// Props cast the sun's shadows within this many metres of the eye. With 0 they cast none.
     pub shadow_distance: f32,
+    /// What was guessed at, left out or found amiss in filling it, to show the user.
+    pub notes: Vec<String>,
     pub(crate) surface: Surface,
     pub(crate) props: Props,
     /// Those that stand on the ground, other than scattered ones.
@@ -100,8 +102,8 @@ impl Population {
         let mut scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
         scene.set_steady_shadows(true);
         let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
-        let (grounded, lamps, groves, attached) = Default::default();
-        Self { shadow_distance: Self::SHADOW_DISTANCE, surface, props, grounded, lamps, groves, attached }
+        let (notes, grounded, lamps, groves, attached) = Default::default();
+        Self { shadow_distance: Self::SHADOW_DISTANCE, notes, surface, props, grounded, lamps, groves, attached }
     }
 
     /// Whether it has no models, lamps, anti-portals or cubes. Then it costs a frame nothing.
@@ -167,6 +169,13 @@ impl Population {
         if self.groves.iter().map(|grove| grove.plots.places).sum::<f64>() + plots.places > MOST_PLACES {
             return Err(Error::Crowded);
         }
+        self.notes.extend(plots.forgone_reach.map(|forgone| {
+            let (index, reach) = (self.groves.len(), plots.reach);
+            format!(
+                "`scatter[{index}]` is so dense that it is drawn to {reach:.0} m, and not {forgone:.0} m: lower its \
+                `density`, or give a `draw-distance`"
+            )
+        }));
         self.groves.push(Grove::new(plots));
         Ok(())
     }

@@ -216,3 +216,27 @@ fn scatter_is_limited_in_all_as_well_as_rule_by_rule() {
     let (model, rule) = (population.add_model(BuiltIn::Rock.model()), Scatter { density: 1e6, ..Scatter::default() });
     assert_eq!([(); 2].map(|()| population.scatter(model, rule.clone())), [Ok(()), Err(Error::Crowded)]);
 }
+
+#[test]
+fn a_dense_rule_is_drawn_as_far_as_usual_or_says_why_not() {
+    let pyramid = Map::from_fn(UVec2::splat(257), DVec2::splat(10.0), |_| 0.0).pyramid();
+    let conifers = |rule: Scatter| {
+        let mut population = Population::new(&Surface::new(pyramid.clone(), Vec::new()));
+        let model = population.add_model(BuiltIn::Conifer.model());
+        population.scatter(model, rule).map(|()| population)
+    };
+    let dense = |density| Scatter { density, ..Scatter::default() };
+    let error = conifers(dense(1e6)).unwrap_err().to_string();
+    assert!(error.contains("`density`") && error.contains("hectare"), "{error}");
+    assert_eq!(conifers(dense(100.0)).unwrap().notes, [""; 0]);
+    // One to a square metre, and 4 million in all, fill a square that reaches 1,000 m each way.
+    assert!(conifers(dense(1e4)).unwrap().notes[0].contains("`scatter[0]` is so dense that it is drawn to 1000 m"));
+
+    let mut copse = conifers(Scatter { area: Some([DVec2::ZERO, DVec2::splat(5.0)]), ..dense(1e6) }).unwrap();
+    visit(&mut copse, &pyramid, DVec2::ZERO);
+    assert!(copse.props().count() == 2500 && copse.props().all(|(_, prop, _)| prop.draw_distance > 2000.0));
+
+    let mut far_below = conifers(Scatter { draw_distance: Some(60.0), ..dense(1e6) }).unwrap();
+    visit(&mut far_below, &pyramid, DVec2::splat(1000.0));
+    assert_eq!(far_below.props().count(), 0, "the eye is 300 m up");
+}

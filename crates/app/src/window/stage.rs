@@ -52,6 +52,11 @@ impl Scene {
         input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
     }
 
+    /// What was assumed or found amiss, each on a new line.
+    pub fn notes(&self) -> String {
+        self.terrain.assumptions().iter().chain(self.populace.notes()).map(|note| format!("\n{note}")).collect()
+    }
+
     pub fn world_file(&self) -> Option<&PathBuf> {
         self.args.source.inputs.first().filter(|input| World::is_world_file(input))
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use escarp_models::BuiltIn;
 use escarp_population::Scatter;
 use escarp_scene::{AntiPortal, CubeSettings};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::World;
 use super::population::{AntiPortalSection, ModelSection, ScatterSection, VisibilitySection};
@@ -12,6 +13,8 @@ use super::population::{AntiPortalSection, ModelSection, ScatterSection, Visibil
 /// The most objects that rows may add up to, and the most lights.
 const MOST_OBJECTS: f64 = 1e6;
 const MOST_LIGHTS: f64 = 1e5;
+/// The most things off the map that each get a note.
+const MOST_STRAYS: usize = 5;
 
 impl ScatterSection {
     pub(crate) fn rule(&self, index: usize, exaggeration: f32) -> Scatter {
@@ -61,8 +64,32 @@ impl World {
         self.models.iter().find(|model| name == Path::new(&model.name))
     }
 
+    /// Names what it puts outside a map of this `extent`.
+    pub(crate) fn notes_of_strays(&self, extent: DVec2) -> Vec<String> {
+        let is_off = |at: &DVec2| at.clamp(DVec2::ZERO, extent) != *at;
+        let objects = self.objects.iter().map(|object| {
+            let at = object.at.map(|at| DVec3::from(at).xz());
+            at.into_iter().chain(object.along.iter().flatten().copied()).find(is_off)
+        });
+        let lights = self.lights.iter().map(|light| Some(light.at.xz()).filter(is_off));
+        let misses = |[min, max]: &[DVec2; 2]| min.cmpge(extent).any() || max.cmple(DVec2::ZERO).any();
+        let areas = self.scatter.iter().map(|scatter| scatter.area.filter(misses).map(|[min, _]| min));
+
+        let mut strays = strays("object", objects).chain(strays("light", lights)).chain(strays("scatter", areas));
+        let frame = format!("from [0, 0] in the north-west to [{:.0}, {:.0}], in metres", extent.x, extent.y);
+        let note = |(name, at): (String, DVec2)| format!("{name} is off the map, at {at}: the map runs {frame}");
+        let mut notes: Vec<_> = strays.by_ref().take(MOST_STRAYS).map(note).collect();
+        notes.extend(Some(strays.count()).filter(|&more| more > 0).map(|more| format!("{more} more are off the map")));
+        notes
+    }
+
     /// Whether it has so few objects and lights that more may be added.
     pub(crate) fn has_room(objects: f64, lights: f64) -> bool {
         objects <= MOST_OBJECTS && lights <= MOST_LIGHTS
     }
+}
+
+/// The name and the place of each in the list `key` that has a place.
+fn strays(key: &str, places: impl Iterator<Item = Option<DVec2>>) -> impl Iterator<Item = (String, DVec2)> {
+    places.enumerate().filter_map(move |(index, at)| at.map(|at| (format!("`{key}[{index}]`"), at)))
 }

@@ -26,6 +26,7 @@ fn a_mistake_names_its_line_and_key() {
         (rock, 2, "object[0].at"),
         ("[[model]]\nname = 'a'\nfrom = ['a.glb', 'b.glb']", 2, "model[0].pixels"),
         ("[[model]]\nname = 'a'\nfrom = 'a.obj'", 4, "model[0].from"),
+        ("[[object]]\nmodel = 'a.fbx'\nat = [1, 2]", 3, "export glTF"),
         ("[[model]]\nname = 'a'\nfrom = 'rock'\nlight = [{ at = [0, 1, 0], range = 0 }]", 5, "model[0].light[0].range"),
         ("[[scatter]]\nmodel = 'bush'\ndensity = -1", 4, "scatter[0].density"),
         ("[[scatter]]\nmodel = 'bush'\ndensity = 1\nlayer = 99", 5, "scatter[0].layer"),
@@ -62,6 +63,36 @@ fn a_missing_model_and_an_endless_row_are_named() {
         assert!(error.contains(name), "{error}");
         assert_eq!(world.files().len(), usize::from(name.contains('.')));
     }
+}
+
+#[test]
+fn what_is_off_the_map_is_named() {
+    let notes = |text: &str| {
+        let world = world(text);
+        world.populate(&slope(&world), None).unwrap().notes
+    };
+    let on = "{ model = 'rock', at = [256, 0] }";
+    assert_eq!(notes(&format!("object = [{on}]\nlight = [{{ at = [0, -9, 256] }}]")), [""; 0]);
+    let found = notes(&format!(
+        "object = [{on}, {{ model = 'rock', at = [5, 2, 257] }}, {{ model = 'wall', along = [[9, 9], [-3, 9]] }}]
+        light = [{{ at = [4e5, 2, 5e6] }}]
+        scatter = [{{ model = 'rock', density = 1, area = [[-9, -9], [9, 9]] }},
+            {{ model = 'rock', density = 1, area = [[0, 300], [9, 309]] }}]"
+    ));
+    let starts = ["`object[1]` is off the map, at [5, 257]", "`object[2]`", "`light[0]`", "`scatter[1]`"];
+    assert!(found.len() == 4 && found.iter().zip(starts).all(|(note, start)| note.starts_with(start)), "{found:?}");
+    assert!(found[0].contains("[256, 256]"));
+    let many = notes(&format!("object = [{}]", "{ model = 'rock', at = [-1, 0] },".repeat(50)));
+    assert_eq!(many[5..], ["45 more are off the map"]);
+}
+
+#[test]
+fn a_guess_at_a_texture_set_is_among_the_terrains_assumptions() {
+    let folder = tempfile::tempdir().unwrap();
+    image::RgbImage::new(4, 4).save(folder.path().join("T_Rock_D.png")).unwrap();
+    let terrain =
+        slope(&world_in(folder.path(), "layer = [{ texture = { folder = '.' } }, { texture = { folder = '.' } }]"));
+    assert!(matches!(terrain.assumptions(), [note] if note.contains("T_Rock_D.png") && note.contains("`albedo`")));
 }
 
 #[test]

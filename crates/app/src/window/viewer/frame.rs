@@ -163,11 +163,11 @@ impl Viewer {
             Some(Change::Opened) => {
                 (self.pilot, self.frozen, self.editor) =
                     (Pilot::new(&self.stage.scene.terrain, &self.stage.scene.tour), None, Editor::default());
-                let assumptions =
-                    self.stage.scene.terrain.assumptions().iter().map(|assumption| format!("\n{assumption}"));
-                self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), assumptions.collect::<String>())));
+                self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), self.stage.scene.notes())));
             }
-            Some(Change::Reloaded) => self.report(Ok(format!("Reloaded {}", self.stage.scene.name()))),
+            Some(Change::Reloaded) => {
+                self.report(Ok(format!("Reloaded {}{}", self.stage.scene.name(), self.stage.scene.notes())));
+            }
             Some(Change::Failed(error)) => self.report(Err(error)),
             None => {}
         }

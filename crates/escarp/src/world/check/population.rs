@@ -26,6 +26,7 @@ fn each<T>(key: &str, list: &[T], check: impl Fn(&T) -> Result<(), Mistake>) -> 
 const A_PLACE: &str = "must be within 1e9 metres of the origin";
 const A_MODEL: &str = "must be a .gltf or .glb file, a [[model]]'s name, or one of conifer, broadleaf, bush, grass, rock, \
     boulder, house, chalet, cottage, barn, chapel, well, wall, fence and lamp-post";
+const TO_GLTF: &str = "must be a .gltf or .glb file: import this one into Blender, and export glTF 2.0";
 
 impl LightSection {
     fn check(&self) -> Result<(), Mistake> {
@@ -62,11 +63,15 @@ impl ObjectSection {
 impl World {
     pub(super) fn find_population_mistake(&self) -> Result<(), Mistake> {
         let is_source = |name: &PathBuf| is_model_file(name) || built_in(name).is_some();
-        let is_known = |name: &PathBuf| need(is_source(name) || self.named_model(name).is_some(), "model", A_MODEL);
+        let is_known = |name: &PathBuf| {
+            let needs = if name.extension().is_some() { TO_GLTF } else { A_MODEL };
+            need(is_source(name) || self.named_model(name).is_some(), "model", needs)
+        };
         each("model", &self.models, |model| {
             let is_first = self.named_model(model.name.as_ref()).is_some_and(|first| std::ptr::eq(first, model));
             need(is_first && !is_model_file(model.name.as_ref()), "name", "must be its own, and not a file's")?;
             let (Paths(levels), pixels) = (&model.from, &model.pixels);
+            need(levels.iter().all(|level| level.extension().is_none() || is_source(level)), "from", TO_GLTF)?;
             need(
                 !levels.is_empty() && levels.iter().all(is_source),
                 "from",
