@@ -91,9 +91,10 @@ impl Props {
 
         state.begin_frame(recorder.inspection.is_some());
         let picture = state.viewpoints.add(Viewpoint::of_picture(frame.selection));
-        let shadow_passes = state.update_light(device, &self.meshes, frame);
+        // Where there is not room for all, the picture's props come before the shadows'.
         state.gather(&self.meshes, frame);
         let lists = Lists::new(&mut state.list, &self.meshes, frame);
+        let shadow_passes = state.update_light(device, &self.meshes, frame);
 
         state.cells.texture.upload(device, recorder.encoder);
         let calls = state.list.upload(device, queue, &self.meshes, frame.has(MULTI_DRAW));
