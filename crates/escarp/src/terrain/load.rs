@@ -174,6 +174,8 @@ impl Terrain {
         filled.check_layers(surface.channel_count())?;
         surface.colour_map = pictures.colour_map.map(Arc::new);
         surface.layers = filled.layers.iter().map(|layer| layer.exaggerated(exaggeration)).collect();
+        let textures = filled.layers.iter().flat_map(|layer| &layer.texture);
+        assumptions.extend(std::collections::BTreeSet::from_iter(textures.flat_map(|texture| texture.notes())));
         surface.water_level = survey::water_level(&surface.pyramid, world);
 
         let (history, position) = Default::default();

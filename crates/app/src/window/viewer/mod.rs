@@ -95,6 +95,7 @@ impl Viewer {
             last_frame: Instant::now(),
             title: String::new(),
         };
+        viewer.panel.message.0 = viewer.stage.scene.notes().trim_start().into();
         viewer.look_for_lost_work();
         Ok(viewer)
     }
