@@ -45,9 +45,7 @@ pub(crate) fn read_heights<'a>(
                 }
             }
         }
-        if raster.sample.is_float() || !markers.is_empty() {
-            raster.markers.sift(&markers, heights);
-        }
+        raster.markers.sift(&markers, raster.sample, heights);
         if [scale, offset] != [1.0, 0.0] {
             heights.iter_mut().for_each(|height| *height = to_height(*height));
         }

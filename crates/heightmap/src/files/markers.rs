@@ -53,7 +53,12 @@ impl Marker {
     /// The markers that samples of this type can hold. Among mere `levels`, the type's ends are ordinary values.
     pub fn among_samples(sample: SampleType, levels: bool) -> Vec<Self> {
         let [least, greatest] = sample.range();
-        let fits = |value: &f64| sample.is_float() || value.fract() == 0.0 && (least..=greatest).contains(value);
+        let fits = |&value: &f64| match least {
+            _ if sample.is_float() => true,
+            // Unsigned samples are mostly scaled to fill their type, and mark voids with its end.
+            0.0 => value == greatest,
+            _ => value.fract() == 0.0 && (least..=greatest).contains(&value),
+        };
         let marker = |value: f64| Self {
             stored: sample.as_stored(value),
             cliff: (value.abs() as f32 / 8.0).max(500.0),
@@ -105,13 +110,15 @@ impl Findings {
         self.0.iter().filter_map(|finding| finding.verdict.get()?.clone())
     }
 
-    /// Notes which `markers` are among stored `values`, and makes voids of those that are absurd.
-    pub fn sift(&self, markers: &[Marker], values: &mut [f32]) {
-        let all_extreme = markers.iter().all(|marker| is_extreme(marker.stored));
-        if all_extreme && !any(values, is_extreme) {
+    /// Notes which `markers` are among stored `values`, and makes voids of floats that are absurd.
+    pub fn sift(&self, markers: &[Marker], sample: SampleType, values: &mut [f32]) {
+        // Bytes are packed colours, whose markers are few. A lone marker is as quickly looked for itself.
+        if sample != SampleType::U8 && markers.len() > 1 && !any(values, is_extreme) {
             return;
         }
-        values.iter_mut().for_each(|value| *value = if value.abs() < ABSURD { *value } else { f32::NAN });
+        if sample.is_float() {
+            values.iter_mut().for_each(|value| *value = if value.abs() < ABSURD { *value } else { f32::NAN });
+        }
         for (marker, Finding { met, .. }) in markers.iter().zip(&self.0) {
             if !met.load(Ordering::Relaxed) && any(values, |value| value == marker.stored) {
                 met.store(true, Ordering::Relaxed);

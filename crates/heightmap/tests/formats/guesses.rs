@@ -47,7 +47,8 @@ fn table(surface: &Surface, [west, south]: [usize; 2], header: &str, layout: &st
             'p' => format!("P{index}"),
             'e' => (west + index % surface.width).to_string(),
             'n' => (south + surface.height - 1 - index / surface.width).to_string(),
-            'z' => z.to_string(),
+            'z' => z.to_string().replace("NaN", ""),
+            '_' => String::new(),
             'q' => (index * 7 % 255).to_string(),
             _ => "ground".into(),
         };
@@ -58,6 +59,10 @@ fn table(surface: &Surface, [west, south]: [usize; 2], header: &str, layout: &st
 
 #[test]
 fn ids_are_neither_coordinates_nor_heights() {
+    let coast = Surface::from_fn(300, 3, |x, y| if y == 0 { f32::NAN } else { (x * x % 17) as f32 });
+    for (header, layout) in [("X,Y,fid,SAMPLE_1\n", "eniz"), ("", "inez")] {
+        assert_heights(&import(&table(&coast, [0, 0], header, layout), &untouched()), &coast, 0.0);
+    }
     for (surface, corner) in [(Surface::hills(12, 9), [324_000, 5_682_000]), (Surface::hills(900, 3), [0, 0])] {
         for (header, layout, guess) in [
             ("X,Y,fid,SAMPLE_1\n", "eniz", Some([1, 2, 4])),
@@ -69,6 +74,7 @@ fn ids_are_neither_coordinates_nor_heights() {
             ("", "ienz", Some([2, 3, 4])),
             ("", "enzq", Some([1, 2, 3])),
             ("", "enz", None),
+            ("", "enz_", None),
         ] {
             let read = import(&table(&surface, corner, header, layout), &untouched());
             assert_heights(&read, &surface, 0.0);

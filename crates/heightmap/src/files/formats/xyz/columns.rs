@@ -40,10 +40,15 @@ pub(super) fn choose(titles: &Rows, rows: &Rows) -> Choice {
     let others: Vec<usize> = (after..table.len()).chain(0..after).filter(|index| ![x, y].contains(index)).collect();
     let those = |test: &dyn Fn(usize) -> bool| others.iter().copied().filter(|&it| test(it)).collect::<Vec<_>>();
     let heights = those(&|index| is_called(index, NAMES[2]));
-    let numbers = those(&|index| table[index].is_numeric());
+    // A table may begin with voids, but a blank column with no name is more likely a separator at each line's end.
+    let is_meant = |index: usize| has_ids || title.get(index).is_some_and(|name| !name.is_empty());
+    let numbers = those(&|index| table[index].is_numeric() || table[index].is_blank() && is_meant(index));
     let measured = those(&|index| numbers.contains(&index) && !is_called(index, &ID_NAMES) && !table[index].counts());
     let z = [&heights, &measured, &numbers, &others].into_iter().find_map(|it| it.first().copied()).unwrap_or(after);
-    Choice { columns: [x, y, z], is_guess: has_ids || heights.len() != 1 && numbers.len() > 1 }
+    Choice {
+        columns: [x, y, z],
+        is_guess: has_ids || heights.len() != 1 && (numbers.len() > 1 || is_called(z, &ID_NAMES)),
+    }
 }
 
 /// Any word may be the name, as in `POINT_X` or `Height (m)`.
@@ -55,7 +60,8 @@ fn has_name(field: &[u8], names: &[&str]) -> bool {
 /// A grid's coordinates repeat, and ids do not. Nor does x along the first row, but y and a height follow that.
 fn starts_with_ids(table: &[Column]) -> bool {
     let [first, second, third, rest @ ..] = table else { return false };
-    let has_heights = second.is_numeric() && third.is_numeric() && rest.iter().any(Column::is_numeric);
+    let has_heights =
+        second.is_numeric() && third.is_numeric() && rest.iter().any(|it| it.is_numeric() || it.is_blank());
     has_heights && !first.repeats && (second.changes() > 0 || third.is_evenly_spaced())
 }
 
@@ -85,6 +91,10 @@ impl Column {
 
     fn is_numeric(&self) -> bool {
         !self.values.is_empty() && (!self.has_words || self.values.len() > 1)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.values.is_empty() && !self.has_words
     }
 
     fn steps(&self) -> impl Iterator<Item = f64> {
