@@ -177,12 +177,17 @@ fn draw(
     repeat: Option<u32>,
 ) -> Result<Report> {
     let mut frame = || -> Result<_> {
-        let start = Instant::now();
-        terrain.select_settled(view, patches);
-        let seen = populace.see(patches);
-        let select = start.elapsed();
-        let counters = offscreen.draw_populated(patches, seen, view)?;
-        Ok((start.elapsed(), select, counters))
+        loop {
+            let start = Instant::now();
+            terrain.select_settled(view, patches);
+            let seen = populace.see(patches);
+            let select = start.elapsed();
+            let counters = offscreen.draw_populated(patches, seen, view)?;
+            // Heights that did not fit may have left ground undrawn, and the next selection has fewer.
+            if patches.advice().least_pixel_error.is_none_or(|least| least <= counters.pixel_error) {
+                return Ok((start.elapsed(), select, counters));
+            }
+        }
     };
     let (mut whole, mut select, drawn) = frame()?;
     for turn in 0..repeat.unwrap_or(0) {
