@@ -60,7 +60,7 @@ pub mod heightmap {
     };
     #[cfg(feature = "import")]
     pub use escarp_heightmap::{
-        Band, Bands, Export, ExportFormat, Ground, Import, Picture, PictureUse, is_own_export, open, open_bands,
+        Band, Bands, Canvas, Export, ExportFormat, Import, Picture, PictureUse, is_own_export, open, open_bands,
         open_bytes, open_if, open_picture, open_picture_bytes, open_picture_on, save, write_geotiff,
     };
 }

@@ -34,5 +34,5 @@ pub use dependencies::files_read;
 pub use export::{Export, ExportFormat, is_own_export, save, write_geotiff};
 pub use format::Format;
 pub use import::{Found, Import, open, open_bytes, open_if};
-pub use picture::{Ground, Picture, open_picture, open_picture_bytes, open_picture_on};
+pub use picture::{Canvas, Picture, open_picture, open_picture_bytes, open_picture_on};
 pub use sample::SampleType;

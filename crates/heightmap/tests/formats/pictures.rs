@@ -1,6 +1,6 @@
 //! Splat maps and aerial photos.
 
-use escarp_heightmap::{Assumption, Ground, Picture, PictureUse, open_picture_bytes, open_picture_on};
+use escarp_heightmap::{Assumption, Canvas, Picture, PictureUse, open_picture_bytes, open_picture_on};
 use image::ImageEncoder;
 use png::{BitDepth, ColorType};
 
@@ -16,7 +16,7 @@ fn picture(files: &Files) -> Picture {
 
 pub fn picture_on(files: &Files, wanted_for: PictureUse, map: Option<&Import>) -> Result<Picture, String> {
     let ground =
-        map.map(|it| Ground { georeference: it.georeference.as_ref().unwrap(), size: [it.map.width, it.map.height] });
+        map.map(|it| Canvas { georeference: it.georeference.as_ref().unwrap(), size: [it.map.width, it.map.height] });
     open_picture_on(&[on_disk(files).path()], &ImportOptions::default(), wanted_for, ground)
         .map_err(|it| it.to_string())
 }

@@ -8,6 +8,7 @@ use crate::frame::passes::{FramePasses, Scene};
 use crate::gpu::inspection::Inspection;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::timer::Timer;
+#[cfg(feature = "objects")]
 use crate::objects::Seen;
 use crate::{Draw, Error, Gpu, Look, PassInfo, PassTime, Step};
 

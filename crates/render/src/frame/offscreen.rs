@@ -11,6 +11,7 @@ use crate::frame::passes::Scene;
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
+#[cfg(feature = "objects")]
 use crate::objects::Seen;
 use crate::terrain::advice::grain_for;
 use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets};

@@ -2,7 +2,7 @@
 
 use glam::{DMat2, DVec2};
 
-use super::Ground;
+use super::Canvas;
 use crate::files::mosaic::Mosaic;
 use crate::files::pixels::{checked_size, zeroed};
 use crate::files::resample::Resampler;
@@ -20,14 +20,14 @@ pub(super) struct Draped {
 
 /// `None` if the picture is in the ground's coordinates already.
 pub(super) fn onto(
-    ground: Ground,
+    canvas: Canvas,
     mosaic: &mut Mosaic<[u8; 4]>,
     beside: [u8; 4],
     assumptions: &mut Vec<Assumption>,
 ) -> Result<Option<Draped>, Error> {
     let Some(placement) = mosaic.placement.clone() else { return Ok(None) };
     let picture = Lattice { placement, size: mosaic.size };
-    let map = Lattice { placement: ground.georeference.placement().clone(), size: ground.size.map(|it| it as usize) };
+    let map = Lattice { placement: canvas.georeference.placement().clone(), size: canvas.size.map(|it| it as usize) };
     let Some(warp) = warp_between(map, picture, assumptions).map_err(|it| mosaic.blame(it))? else { return Ok(None) };
     let grid = grid_for(&warp).map_err(|it| mosaic.blame(it))?;
 

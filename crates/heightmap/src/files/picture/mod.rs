@@ -36,7 +36,7 @@ pub struct Picture {
 
 /// The terrain that a picture is laid on.
 #[derive(Clone, Copy, Debug)]
-pub struct Ground<'a> {
+pub struct Canvas<'a> {
     /// Where it lies.
     pub georeference: &'a Georeference,
     /// Its samples from west to east, and from north to south.
@@ -71,7 +71,7 @@ pub fn open_picture(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Resu
     picture(find::from_disk(paths)?, options, None, None)
 }
 
-/// Like [`open_picture`], for a use, and in the coordinates of the `ground` if that has any. A picture in others is
+/// Like [`open_picture`], for a use, and in the coordinates of the `canvas` if that has any. A picture in others is
 /// reprojected band by band, at its own resolution, and only the part on the ground is kept.
 ///
 /// # Errors
@@ -81,9 +81,9 @@ pub fn open_picture_on(
     paths: &[impl AsRef<Path>],
     options: &ImportOptions,
     wanted_for: PictureUse,
-    ground: Option<Ground>,
+    canvas: Option<Canvas>,
 ) -> Result<Picture, Error> {
-    picture(find::from_disk(paths)?, options, Some(wanted_for), ground)
+    picture(find::from_disk(paths)?, options, Some(wanted_for), canvas)
 }
 
 /// Like [`open_picture`], from pairs of a file's name and its contents.
@@ -102,13 +102,13 @@ fn picture(
     sources: Vec<Source>,
     options: &ImportOptions,
     wanted_for: Option<PictureUse>,
-    ground: Option<Ground>,
+    canvas: Option<Canvas>,
 ) -> Result<Picture, Error> {
     let mut assumptions = Vec::new();
     let inputs = read_headers(sources, options, wanted_for, &mut assumptions)?;
     let mut mosaic = Mosaic::new(inputs, options, &mut assumptions, colours::read, true)?;
     let beside = if wanted_for == Some(PictureUse::Holes) { [255; 4] } else { Pixel::VOID };
-    let draped = ground.map(|ground| drape::onto(ground, &mut mosaic, beside, &mut assumptions)).transpose()?;
+    let draped = canvas.map(|canvas| drape::onto(canvas, &mut mosaic, beside, &mut assumptions)).transpose()?;
     let (mut pixels, size, placement) = match draped.flatten() {
         Some(Draped { pixels, grid }) => (pixels, grid.size, Some(grid.placement)),
         None => (mosaic.next_rows(mosaic.size[1])?, mosaic.size, mosaic.placement.take()),
