@@ -28,12 +28,14 @@ fn for_each_view(pixel_error: f32, check: impl Fn(&Map, &View, DVec2, f64) -> Re
 #[test]
 fn full_detail_is_the_surface_that_a_ray_hits() {
     let nudges = nudges(&gpu());
+    let is_coarse = super::snaps_coarsely(&gpu());
     for_each_view(0.0, |map, view, pixel, depth| {
         let (mut nearest, mut farthest) = (f64::INFINITY, 0.0_f64);
         let brackets = nudges.iter().any(|nudge| {
             let hit = map.cast(view.eye, ray(view, pixel + nudge));
             (nearest, farthest) = (nearest.min(hit), farthest.max(hit));
-            (nearest * 0.999..=farthest * 1.001).contains(&depth)
+            let slack = super::overshoot(is_coarse, nearest, farthest);
+            (nearest * 0.999 - slack..=farthest * 1.001 + slack).contains(&depth)
         });
         if brackets { Ok(()) } else { Err(format!("rays hit from {nearest} to {farthest} m")) }
     });

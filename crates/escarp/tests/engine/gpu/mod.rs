@@ -60,6 +60,12 @@ fn nudges(gpu: &Gpu) -> Vec<DVec2> {
     sides.into_iter().chain(sixteenths.filter(|_| is_coarse)).collect()
 }
 
+/// How far past the `nearest` and `farthest` of the nudged rays' hits a drawn depth may lie. A steep triangle that has
+/// snapped coarsely over a pixel is extrapolated to it.
+fn overshoot(is_coarse: bool, nearest: f64, farthest: f64) -> f64 {
+    if is_coarse && farthest.is_finite() { (farthest - nearest) / 4.0 } else { 0.0 }
+}
+
 fn has_multi_draw(gpu: &Gpu) -> bool {
     gpu.device.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT)
 }

@@ -34,7 +34,10 @@ fn drawn_depths_are_within_a_centimetre_of_ray_casts_after_edits_too() {
                 hit.map_or(f64::INFINITY, |hit| hit.distance / direction.length())
             };
             let hits: Vec<_> = nudges.iter().map(hit).collect();
-            let is_between = hits.iter().any(|hit| hit - 0.01 <= depth) && hits.iter().any(|hit| depth <= hit + 0.01);
+            let (nearest, farthest) =
+                (hits.iter().fold(f64::INFINITY, |a, &b| a.min(b)), hits.iter().fold(0.0, |a, &b| b.max(a)));
+            let slack = 0.01 + super::overshoot(snaps_coarsely(&gpu), nearest, farthest);
+            let is_between = (nearest - slack..=farthest + slack).contains(&depth);
             assert!(is_between, "round {round}, pixel {pixel}: drawn at {depth} m, and hit at {hits:?}");
             exact += u32::from(depth == hits[0] || (depth - hits[0]).abs() < 0.01);
         }

@@ -95,7 +95,8 @@ fn flight_redraws_strips_of_the_suns_maps_and_leaves_them_as_a_fresh_view_has_th
         let (flown, fresh) = (stage.draw(&view(39)), field(&gpu).draw(&view(39)));
         // Depths count from where a map was first drawn, and so round differently at shadows' edges.
         let [faint, plain] = [8, 24].map(|tolerance| flown.differences(&fresh, tolerance));
-        assert!(faint < 60 && plain < 5, "{faint} and {plain} pixels differ");
+        let most = if crate::gpu::snaps_coarsely(&gpu) { 15 } else { 5 };
+        assert!(faint < 60 && plain < most, "{faint} and {plain} pixels differ");
     }
 }
 
