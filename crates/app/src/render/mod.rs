@@ -143,7 +143,7 @@ fn tell_of_lowered_detail(reports: &[Report], asked: f32) {
         false => format!("colours and shadows are softer, though the error is within {asked} px"),
     };
     let (count, all) = (lowered.count(), reports.len());
-    files::warn(format!("the memory budget lowered detail in {count} of {all} pictures: {how}. Raise --memory-budget"));
+    files::warn(format!("--memory-budget or the adapter's limits lowered detail in {count} of {all} pictures: {how}"));
 }
 
 /// The field of view, a pose for each picture, and any flight that they lie on.
