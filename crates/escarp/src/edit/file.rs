@@ -219,10 +219,9 @@ impl Terrain {
         let mut pairs = lattice.iter().zip(edits.probes.iter().zip(self.probes()));
         pairs.try_for_each(|(at, (&expected, found))| edits.check_base(at << level, expected, found))?;
         for tile in &edits.tiles {
-            let (area, changed) = (own_area(&layout, tile.id()), history.changed.get(&[tile.at[1], tile.at[0]]));
-            let (hold, base) = (self.hold(area), changed.map(|it| it.base.clone()));
-            hold.wait()?;
-            let Some(base) = base.or_else(|| self.snapshot().tile(tile.id()).cloned()) else { continue };
+            let (area, place) = (own_area(&layout, tile.id()), [tile.at[1], tile.at[0]]);
+            let loaded = self.finest_tile(place)?;
+            let base = history.changed.get(&place).map_or(&loaded, |changed| &changed.base);
             for (at, sample) in tile.samples().map(|(at, sample)| (at - area.first, sample)) {
                 edits.check_base(at + area.first, sample.base, self.stored(base.heights[at], base.mark(at)))?;
             }

@@ -33,7 +33,8 @@ impl Terrain {
         Ok(())
     }
 
-    fn finest_tile(&self, [z, x]: [u32; 2]) -> Result<Arc<Tile>, Error> {
+    /// The tile at a row and column, once it has loaded.
+    pub(super) fn finest_tile(&self, [z, x]: [u32; 2]) -> Result<Arc<Tile>, Error> {
         let (id, layout) = (TileId { level: 0, at: UVec2::new(x, z) }, self.as_ref().pyramid.layout());
         let hold = self.hold(own_area(layout, id));
         hold.wait()?;

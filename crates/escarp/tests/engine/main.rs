@@ -13,6 +13,7 @@ mod mesh;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
 mod population;
+mod streamed_error;
 mod streaming;
 mod world_files;
 
