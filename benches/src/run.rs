@@ -31,7 +31,8 @@ pub fn run(gpu: &Gpu, subject: &Subject, plan: &Plan, announce: &dyn Fn(&str)) -
     }
     let routes = routes(plan, subject.world, &terrain)?;
     let conditions = identity::conditions(gpu, subject, &terrain, &routes)?;
-    let (yardstick, population) = (Yardstick::new(gpu)?, subject.world.populate(&terrain, subject.load.cache_folder)?);
+    let population = subject.world.for_shading(subject.look.shading).populate(&terrain, subject.load.cache_folder)?;
+    let yardstick = Yardstick::new(gpu)?;
     let mut stage = Stage::new((gpu, &yardstick), subject, terrain, population)?;
 
     announce("Warming up");

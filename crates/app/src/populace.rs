@@ -1,7 +1,7 @@
 //! What stands on the terrain.
 
 use anyhow::Result;
-use escarp::{PatchList, Population, Seen, Terrain, View, Visible, World};
+use escarp::{PatchList, Population, Seen, Shading, Terrain, View, Visible, World};
 
 use crate::scene::cache_folder;
 
@@ -9,14 +9,27 @@ use crate::scene::cache_folder;
 pub struct Populace {
     population: Population,
     visible: Visible,
+    /// Whether it has the plants of its world's preset.
+    is_planted: bool,
 }
 
 impl Populace {
     /// Prints its notes.
-    pub fn new(world: &World, terrain: &Terrain) -> Result<Self> {
+    pub fn new(world: &World, terrain: &Terrain, shading: Shading) -> Result<Self> {
+        let world = world.for_shading(shading);
         let population = world.populate(terrain, cache_folder().as_deref())?;
         population.notes.iter().for_each(crate::files::warn);
-        Ok(Self { population, visible: Visible::default() })
+        Ok(Self { population, visible: Visible::default(), is_planted: world.has_presets_plants() })
+    }
+
+    /// Starts afresh if the preset's plants come or go with `shading`.
+    pub fn suit(&mut self, world: &World, terrain: &Terrain, shading: Shading) -> Result<()> {
+        let wants_plants = shading == Shading::Full && world.has_presets_plants();
+        // A failure is told of once, and not tried again every frame.
+        if std::mem::replace(&mut self.is_planted, wants_plants) != wants_plants {
+            *self = Self::new(world, terrain, shading)?;
+        }
+        Ok(())
     }
 
     /// What was guessed at, left out or found amiss.

@@ -55,6 +55,10 @@ pub struct WorldArgs {
     /// Metres, a percentage of the map's relief, none, or auto for sea level where there is a sea
     #[arg(long, help_heading = "World", value_name = "LEVEL", allow_hyphen_values = true)]
     water_level: Option<WaterLevel>,
+    /// Scales the density of the preset's plants, which only full shading draws. 0 leaves none [default: 1]
+    #[arg(long, help_heading = "World", value_name = "SHARE", allow_negative_numbers = true)]
+    #[arg(value_parser = within(0.0, 4.0))]
+    vegetation: Option<f32>,
     /// Generates another landscape than the built-in one
     #[arg(long, help_heading = "World", value_name = "N")]
     seed: Option<u64>,
@@ -111,6 +115,7 @@ impl WorldArgs {
         world.edits = self.edits.clone().or(world.edits);
         world.exaggeration = self.exaggeration.or(world.exaggeration);
         world.water_level = self.water_level.or(world.water_level);
+        world.vegetation = self.vegetation.or(world.vegetation);
         world.colour_map = self.colour_map.clone().map(|path| Paths(vec![path])).or(world.colour_map);
         if self.time.is_some() {
             world.sun = SunSection { time: self.time, ..SunSection::default() };

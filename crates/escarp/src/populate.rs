@@ -34,6 +34,10 @@ impl World {
     /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
         self.check()?;
+        self.with_plants().populate_as_it_is(terrain, cache_folder)
+    }
+
+    fn populate_as_it_is(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
         let mut population = Population::new(terrain);
         population.shadow_distance = self.visibility.shadow_distance.unwrap_or(population.shadow_distance);
         let models = self.load_models(&mut population)?;

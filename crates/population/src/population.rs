@@ -30,6 +30,9 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 pub struct Population {
     /// Props cast the sun's shadows within this many metres of the eye. With 0 they cast none.
     pub shadow_distance: f32,
+    /// From 0 to 1, which is the default. With less, plants are drawn less far and less densely, though the same ones
+    /// exist.
+    pub plant_detail: f32,
     /// What was guessed at, left out or found amiss in filling it, to show the user.
     pub notes: Vec<String>,
     pub(crate) surface: Surface,
@@ -103,7 +106,17 @@ impl Population {
         scene.set_steady_shadows(true);
         let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
         let (notes, grounded, lamps, groves, attached) = Default::default();
-        Self { shadow_distance: Self::SHADOW_DISTANCE, notes, surface, props, grounded, lamps, groves, attached }
+        Self {
+            shadow_distance: Self::SHADOW_DISTANCE,
+            plant_detail: 1.0,
+            notes,
+            surface,
+            props,
+            grounded,
+            lamps,
+            groves,
+            attached,
+        }
     }
 
     /// Whether it has no models, lamps, anti-portals or cubes. Then it costs a frame nothing.

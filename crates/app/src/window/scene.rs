@@ -64,7 +64,7 @@ impl Scene {
         Ok(Self {
             compositor: Compositor::new(gpu, &terrain, format, args.look(&world))?,
             tour: Flight::new(&world.tour(&terrain)?, &terrain, None)?,
-            populace: Populace::new(&world, &terrain)?,
+            populace: Populace::new(&world, &terrain, args.drawing.shading)?,
             saved_settings: Settings::of(&world),
             inputs_key: inputs_key(&args.source.inputs),
             saved_revision: terrain.revision(),

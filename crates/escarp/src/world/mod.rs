@@ -9,6 +9,7 @@ mod origin;
 mod paths;
 pub(crate) mod population;
 pub(crate) mod values;
+mod vegetation;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,9 @@ pub struct World {
     pub exaggeration: Option<f32>,
     /// The height of the water.
     pub water_level: Option<WaterLevel>,
+    /// Scales the density of its preset's plants, which only a world with no layers or scatter of its own has. It is
+    /// 1 by default, and 0 for none.
+    pub vegetation: Option<f32>,
     /// A colour map or aerial photo.
     pub colour_map: Option<Paths>,
     /// A picture that cuts holes wherever it is dark.

@@ -35,6 +35,7 @@ fn a_mistake_names_its_line_and_key() {
         ("[[light]]\nat = [0, 1, 0]\ndirection = [0, 0, 0]", 4, "light[0].direction"),
         ("[[anti-portal]]\npoints = [[0, 0, 0], [1, 1, 1], [2, 2, 2]]", 3, "anti-portal[0].points"),
         ("[[trigger]]\nbox = [[0, 0, 0], [1, 1, 1]]\nhides = ['nobody']", 4, "trigger[0].hides"),
+        ("vegetation = -1", 2, "vegetation"),
         ("[visibility]\nrange = 0", 3, "visibility.range"),
         ("[[layer]]\ntexture = 'dirt'\nalong = [{ points = [], width = 3 }]", 4, "layer[0].along"),
     ] {
@@ -68,7 +69,7 @@ fn a_missing_model_and_an_endless_row_are_named() {
 #[test]
 fn what_is_off_the_map_is_named() {
     let notes = |text: &str| {
-        let world = world(text);
+        let world = World { vegetation: Some(0.0), ..world(text) };
         world.populate(&slope(&world), None).unwrap().notes
     };
     let on = "{ model = 'rock', at = [256, 0] }";
@@ -105,7 +106,7 @@ fn the_village_is_saved_as_it_was_read() {
 
 #[test]
 fn a_row_meets_end_to_end_and_follows_the_slope() {
-    let world = world("object = [{ model = 'wall', along = [[10, 20], [60, 45]] }]");
+    let world = world("vegetation = 0\nobject = [{ model = 'wall', along = [[10, 20], [60, 45]] }]");
     let population = world.populate(&slope(&world), None).unwrap();
     let mut end = DVec3::new(10.0, 12.5, 20.0);
     for (_, prop, datum) in population.props() {

@@ -86,9 +86,11 @@ impl Viewer {
 
     pub(super) fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
         profiling::scope!("draw");
-        let (Scene { args, world, populace, compositor, .. }, gpu) = (&mut self.stage.scene, &self.display.gpu);
+        let (Scene { args, world, terrain, populace, compositor, .. }, gpu) =
+            (&mut self.stage.scene, &self.display.gpu);
         compositor.set_look(args.look(world))?;
         compositor.set_time(self.clock);
+        populace.suit(world, terrain, args.drawing.shading)?;
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let seen = populace.see(&mut self.patches);
         let draw = compositor.draw_populated(&mut encoder, &self.patches, seen, view, target)?;

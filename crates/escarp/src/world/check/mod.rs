@@ -71,6 +71,7 @@ impl World {
             need((0.01..=1e4).contains(&cell_size), "landscape.cell-size", "must be from 0.01 to 10000 metres")?;
         }
         need(within(self.exaggeration, 1e-3, 1e3), "exaggeration", "must be from 0.001 to 1000")?;
+        need(within(self.vegetation, 0.0, 4.0), "vegetation", "must be from 0 to 4")?;
         match self.water_level {
             Some(WaterLevel::Metres(level)) => need(level.abs() <= 1e7, "water-level", "must be within ±1e7 metres")?,
             Some(WaterLevel::Percent(share)) => {

@@ -1,0 +1,54 @@
+//! The plants that a world takes from its preset.
+
+use super::World;
+
+impl World {
+    /// Whether it takes any plants from its preset. They follow the preset's layers, and so go only with those.
+    #[doc(hidden)]
+    pub fn has_presets_plants(&self) -> bool {
+        self.layers.is_empty() && self.scatter.is_empty() && self.vegetation != Some(0.0)
+    }
+
+    /// The world to [populate](Self::populate) for `shading`: only full shading is meant to draw a preset's plants.
+    #[cfg(feature = "render")]
+    #[must_use]
+    pub fn for_shading(&self, shading: crate::Shading) -> Self {
+        Self { vegetation: if shading == crate::Shading::Full { self.vegetation } else { Some(0.0) }, ..self.clone() }
+    }
+
+    /// The same, with any plants of `preset` as its own.
+    #[cfg(feature = "objects")]
+    fn with_plants_of(&self, preset: &Self) -> Self {
+        let (mut world, share) = (self.clone(), self.vegetation.unwrap_or(1.0));
+        if self.has_presets_plants() {
+            world.scatter.clone_from(&preset.scatter);
+            world.scatter.iter_mut().for_each(|rule| rule.density = (rule.density * share).max(1e-4));
+        }
+        world
+    }
+
+    #[cfg(feature = "objects")]
+    pub(crate) fn with_plants(&self) -> Self {
+        self.with_plants_of(self.preset.unwrap_or_default().world())
+    }
+}
+
+#[cfg(all(feature = "objects", feature = "render"))]
+#[test]
+fn a_presets_plants_go_only_to_a_world_with_no_layers_or_scatter_of_its_own() {
+    use crate::Shading;
+    let world = |text: &str| World::parse(&format!("version = 1\n{text}"), "w.toml".as_ref()).unwrap();
+    let preset = world("scatter = [{ model = 'conifer', density = 200 }]");
+    let densities = |world: World| Vec::from_iter(world.with_plants_of(&preset).scatter.iter().map(|it| it.density));
+    for (text, expected) in [
+        ("", &[200.0][..]),
+        ("vegetation = 0.25", &[50.0]),
+        ("vegetation = 0", &[]),
+        ("layer = [{ texture = 'sand' }]", &[]),
+        ("vegetation = 0.25\nscatter = [{ model = 'bush', density = 8 }]", &[8.0]),
+    ] {
+        assert_eq!(densities(world(text).for_shading(Shading::Full)), expected, "{text}");
+        let own = Vec::from_iter(world(text).scatter.iter().map(|it| it.density));
+        assert_eq!(densities(world(text).for_shading(Shading::Splat)), own, "{text}");
+    }
+}
