@@ -38,6 +38,7 @@ pub use escarp_render::{
 pub use escarp_scene::{self as scene, Visible};
 pub use escarp_stream::{Counters as StreamCounters, Pack, Readiness};
 pub use escarp_tasks::Scheduler;
+pub use escarp_tiles::{Alteration, AlterationError, Alterations, Clearing, ObjectKey, Placement};
 pub use escarp_tiles::{CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
 pub use glam;

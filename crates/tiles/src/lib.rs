@@ -5,6 +5,7 @@
 //! nest in those of the level above. *The* surface, which every error is measured from, is the triangles of
 //! level 0.
 
+mod alterations;
 mod area;
 mod bounds;
 mod builder;
@@ -16,6 +17,7 @@ mod grid;
 mod holes;
 mod layout;
 mod link;
+mod loose_grid;
 mod measure;
 mod node;
 mod pyramid;
@@ -27,6 +29,7 @@ mod sparse;
 mod surface;
 mod tile;
 
+pub use alterations::{Alteration, AlterationError, Alterations, Clearing, ObjectKey, Placement};
 pub use area::Area;
 pub use builder::Builder;
 pub use collision::{COLLISION_CELLS, CollisionId, CollisionPatch};
@@ -35,6 +38,7 @@ pub use digest::{unzigzag, zigzag};
 pub use error::Error;
 pub use grid::Grid;
 pub use layout::{Layout, MAX_HEIGHT, MAX_SIDE, TILE_CELLS, TILE_NODES, TileId};
+pub use loose_grid::LooseGrid;
 pub use node::{Bounds, Cover, NODE_CELLS, Node, NodeId, Side};
 pub use pyramid::Pyramid;
 pub use ray::{Hit, Ray};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use crate::sparse::Sparse;
-use crate::{Area, Bounds, Grid, Layout, Node, NodeId, TILE_NODES, Tile, TileId};
+use crate::{Alterations, Area, Bounds, Grid, Layout, Node, NodeId, TILE_NODES, Tile, TileId};
 
 /// Seconds that a tile takes to blend in.
 const FADE: f64 = 0.2;
@@ -33,8 +33,11 @@ pub struct Pyramid {
     departures: u64,
     /// Shared by all clones.
     lineage: Arc<()>,
-    /// Where the latest edits were, newest last.
-    journal: Arc<VecDeque<Area>>,
+    /// Where the latest edits of the ground were, each with the revision that it made. The newest is last.
+    journal: Arc<VecDeque<(u64, Area)>>,
+    /// The revision that the newest edit to have left the journal made.
+    forgotten: u64,
+    alterations: Alterations,
 }
 
 impl Pyramid {
@@ -57,6 +60,8 @@ impl Pyramid {
             departures: 0,
             lineage: Arc::default(),
             journal: Arc::default(),
+            forgotten: 0,
+            alterations: Alterations::default(),
         }
     }
 
@@ -187,23 +192,36 @@ impl Pyramid {
         &self.lineage
     }
 
-    /// How many edits it has had.
+    /// How many edits it has had, of its ground or of its objects.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
     /// Areas that hold every sample that has changed since `revision`. After very many edits, that is the whole map.
     pub fn edited_since(&self, revision: u64) -> impl Iterator<Item = Area> + '_ {
-        let missed = self.revision.checked_sub(revision).filter(|&missed| missed <= self.journal.len() as u64);
-        let everything = missed.is_none().then(|| Area::of_size(self.size()));
-        self.journal.iter().rev().take(missed.unwrap_or(0) as usize).copied().chain(everything)
+        let is_known = (self.forgotten..=self.revision).contains(&revision);
+        let missed = self.journal.iter().rev().take_while(move |&&(made, _)| is_known && made > revision);
+        missed.map(|&(_, area)| area).chain((!is_known).then(|| Area::of_size(self.size())))
+    }
+
+    /// What has been done to the objects that stand on it.
+    pub fn alterations(&self) -> &Alterations {
+        &self.alterations
+    }
+
+    /// Replaces that. It counts as one edit, which changes no sample.
+    pub fn set_alterations(&mut self, alterations: Alterations) {
+        self.alterations = alterations;
+        self.revision += 1;
     }
 
     pub(crate) fn record_edit(&mut self, area: Area) {
-        let journal = Arc::make_mut(&mut self.journal);
-        journal.push_back(area);
-        journal.drain(..journal.len().saturating_sub(JOURNAL_LENGTH));
         self.revision += 1;
+        let journal = Arc::make_mut(&mut self.journal);
+        journal.push_back((self.revision, area));
+        if journal.len() > JOURNAL_LENGTH {
+            self.forgotten = journal.pop_front().map_or(0, |(made, _)| made);
+        }
     }
 
     /// A tile to change. One that is not here yet starts level.
