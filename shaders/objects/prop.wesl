@@ -1,16 +1,12 @@
 // Draws props, under the terrain's sun, sky and haze.
 
 import package::gpu::overdraw::ONE_SHADING;
-import package::lighting::atmosphere::{air_toward, transmitted};
-import package::lighting::cascades::{cascade_offset, sun_aloft, sun_and_clearance};
-import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, toward_edges};
-import package::lighting::lamps::{lamps_at, unshadowed};
-import package::lighting::receiver::{Receiver, facing_of};
-import package::lighting::shadow_maps::{lamplight, sun_past_props};
+import package::lighting::receiver::Receiver;
+import package::lighting::standing::{Daylight, daylight_at, reflected, reflected_afar, shine_of, veil_at};
 import package::objects::maps::map_at;
 import package::objects::model::{ModelVertex, Posed, instance_of, posed};
 import package::output::{Written, from_radiance, written};
-import package::view::{distance_bits, frame, sight_to};
+import package::view::{distance_bits, frame};
 
 // How much each channel differs from one prop to the next, with a variety of 1.
 const VARIETY = vec3f(0.42, 0.24, 0.08);
@@ -61,29 +57,25 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
     let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     let normal = normalize(vertex.normal_and_translucency.xyz * cofactors * sign(dot(rows[0], cofactors[0])));
 
-    let exposed = exposure_at(cascade_offset(frame.cascades, relative.xz), frame.cascades.centre, frame.cascades.limits);
-    let sight = sight_to(relative);
-    let distance = length(sight);
-    let air = air_toward(relative);
-    let clear = transmitted(air.density * distance) * (1.0 - edge_mist(toward_edges(relative), frame.mist, distance));
+    let daylight = daylight_at(relative, normal);
+    let veil = veil_at(relative);
     let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.luck);
-    let bounced = frame.sunlight * BOUNCE * max(frame.to_sun.y, 0.0) * (0.5 - 0.5 * normal.y);
 
     var shaded: Shaded;
     shaded.clip = clip_of(pose);
     shaded.relative = relative;
     shaded.normal_and_translucency = vec4f(normal, vertex.normal_and_translucency.w);
     shaded.uv = vertex.uv;
-    shaded.colour_and_roughness = vertex.colour_and_roughness * vec4f(own * clear, 1.0);
-    shaded.emissive = vertex.emissive_and_variety.rgb * clear;
-    shaded.veil = air.colour * (1.0 - clear);
-    shaded.sunlight = frame.sunlight;
-    shaded.skylight = frame.skylight * exposed.sky + bounced;
-    shaded.halfway = frame.to_sun - sight / (distance + 1e-6);
-    shaded.to_sun = frame.to_sun;
+    shaded.colour_and_roughness = vertex.colour_and_roughness * vec4f(own * veil.clear, 1.0);
+    shaded.emissive = vertex.emissive_and_variety.rgb * veil.clear;
+    shaded.veil = veil.light;
+    shaded.sunlight = daylight.sunlight;
+    shaded.skylight = daylight.skylight;
+    shaded.halfway = daylight.halfway;
+    shaded.to_sun = daylight.to_sun;
     shaded.maps_and_cutoff = vertex.maps_and_cutoff;
     shaded.kept = pose.kept;
-    shaded.terrain_sun = sun_and_clearance(light_map, frame.cascades, relative, exposed.sun);
+    shaded.terrain_sun = daylight.terrain_sun;
     @if(own_samplers) shaded.other_uvs = vertex.other_uvs;
     return shaded;
 }
@@ -98,20 +90,15 @@ fn linear(texel: vec3f) -> vec3f {
     return texel * (texel * (texel * 0.3053 + 0.6822) + 0.0125);
 }
 
-// The sky is brightest overhead, and toward the sun.
-fn daylight_on(shaded: Shaded, receiver: Receiver, sun: f32) -> vec3f {
-    let to_sun = shaded.to_sun;
-    let sky = 0.6 + 0.36 * receiver.normal.y + 0.14 * dot(receiver.normal.xz, to_sun.xz);
-    return shaded.sunlight * (facing_of(receiver, to_sun) * sun) + shaded.skylight * sky;
+fn daylight_of(shaded: Shaded) -> Daylight {
+    return Daylight(shaded.sunlight, shaded.skylight, shaded.to_sun, shaded.halfway, shaded.terrain_sun);
 }
 
 fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Written {
     let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
-    let past_props = sun_past_props(shaded.relative, shaded.normal_and_translucency.xyz);
-    let sun = sun_aloft(shaded.terrain_sun) * past_props;
-    let light = daylight_on(shaded, receiver, sun) + lamplight(receiver);
-    let reflected = light * linear(texel) * shaded.colour_and_roughness.rgb + shaded.sunlight * (sun * shine);
-    return written(from_radiance(reflected + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
+    let albedo = linear(texel) * shaded.colour_and_roughness.rgb;
+    let light = reflected(daylight_of(shaded), receiver, shaded.normal_and_translucency.xyz, albedo, shine);
+    return written(from_radiance(light + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
 }
 
 // The tangents come from the screen's derivatives, after Schüler, "Normal Mapping Without Precomputed Tangents" (2013).
@@ -130,9 +117,7 @@ fn bumped(shaded: Shaded) -> vec3f {
 
 fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
     let normal = bumped(shaded);
-    let roughness = shaded.colour_and_roughness.w;
-    let facing = max(dot(normal, shaded.to_sun), 0.0);
-    let shine = facing * glint(normal, shaded.halfway, roughness) * 0.04 * (1.0 - roughness);
+    let shine = shine_of(daylight_of(shaded), normal, shaded.colour_and_roughness.w);
     let glow = linear(map_at(other_uvs_of(shaded).zw, shaded.maps_and_cutoff.z).rgb);
     return lit(shaded, normal, texel, glow, shine);
 }
@@ -174,9 +159,8 @@ struct Distant {
 fn distant_vertex(vertex: ModelVertex) -> Distant {
     let shaded = shaded_at(vertex);
     let receiver = Receiver(shaded.relative, shaded.normal_and_translucency.xyz, shaded.normal_and_translucency.w);
-    let lamps = lamps_at(shaded.relative);
-    let light = daylight_on(shaded, receiver, sun_aloft(shaded.terrain_sun)) + unshadowed(lamps.x, lamps.z, receiver);
-    let radiance = light * shaded.colour_and_roughness.rgb + shaded.emissive + shaded.veil;
+    let light = reflected_afar(daylight_of(shaded), receiver, shaded.colour_and_roughness.rgb);
+    let radiance = light + shaded.emissive + shaded.veil;
     return Distant(shaded.clip, radiance, shaded.relative, shaded.kept);
 }
 
