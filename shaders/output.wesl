@@ -4,7 +4,7 @@
 // `unorm_target` is shown as it is. With `motion_vectors` there is a second target.
 
 import package::gpu::colour::{filmic, srgb_from_linear};
-import package::view::motion_of;
+import package::view::{frame, motion_of};
 
 struct Written {
     @location(0) colour: vec4f,
@@ -19,8 +19,8 @@ fn written(colour: vec4f, point: vec4f) -> Written {
 
 fn from_radiance(radiance: vec3f) -> vec4f {
     @if(float_target) return vec4f(radiance, 1.0);
-    @elif(srgb_target) return vec4f(filmic(radiance), 1.0);
-    @else return vec4f(srgb_from_linear(filmic(radiance)), 1.0);
+    @elif(srgb_target) return vec4f(filmic(radiance * frame.gain), 1.0);
+    @else return vec4f(srgb_from_linear(filmic(radiance * frame.gain)), 1.0);
 }
 
 // `root` is the square root of linear light. The polynomial keeps within 4% of the sRGB curve. It lets `Offscreen` do

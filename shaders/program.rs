@@ -35,6 +35,8 @@ pub enum Program {
     BloomAcross,
     /// The last.
     BloomDown,
+    /// Meters the light.
+    Exposure,
     /// Adds bloom, and maps the result to the display's range.
     ToneMap,
     /// FXAA.
@@ -238,6 +240,7 @@ impl Program {
             Self::BloomExtract => Variant::of("frame::bloom").fragment("extract"),
             Self::BloomAcross => Variant::of("frame::bloom").fragment("blur_across"),
             Self::BloomDown => Variant::of("frame::bloom").fragment("blur_down"),
+            Self::Exposure => Variant::of("frame::exposure"),
             Self::ToneMap => Variant::of("frame::tone_map"),
             Self::AntiAlias => written("frame::anti_alias"),
             Self::Preview(previewed) => written("frame::preview").fragment(match previewed {

@@ -2,6 +2,7 @@
 // patch list, which is the eye unless the view is orthographic.
 
 import package::lighting::cascades::Cascades;
+import package::lighting::cloud_layer::CloudLayer;
 
 struct Frame {
     clip_from_relative: mat4x4f,
@@ -11,6 +12,22 @@ struct Frame {
     steady_from_relative: mat4x4f,
     previous_from_relative: mat4x4f,
     cascades: Cascades,
+    cloud_layer: CloudLayer,
+    to_moon: vec3f,
+    // How much the moon's disc shows, from 0 to 1.
+    moon: f32,
+    // `sunlight` on the clouds.
+    cloudlight: vec3f,
+    // How much the stars show.
+    stars: f32,
+    // 1 while `to_sun` and `sunlight` are the sun's, and 0 while they are the moon's.
+    day: f32,
+    // How far windows and street lamps are turned up.
+    lamps: f32,
+    // What multiplies light on its way to a target that is tone mapped.
+    gain: f32,
+    // The radians that a pixel spans in the middle of the sky.
+    pixel: f32,
     // The view axis, and the origin's distance along it.
     forward: vec4f,
     // An offset and a scale that take a position to the line of sight that ends there.

@@ -3,7 +3,7 @@
 import package::environment::noise::{noise, noise_sampler};
 import package::lighting::atmosphere::{Air, air_toward, sky, through_air};
 import package::lighting::cascades::{cascade_offset, sample_cascades};
-import package::lighting::daylight::{edge_mist, exposure_at, glint, light_sampler, toward_edges};
+import package::lighting::daylight::{edge_mist, exposure_at, glint, light_sampler, sun_past_clouds, toward_edges};
 import package::output::from_radiance;
 import package::view::{frame, sight_to};
 
@@ -37,6 +37,7 @@ struct Sheet {
     @location(8) high_sky: vec3f,
     @location(9) @interpolate(flat) cascade_centre: vec4f,
     @location(10) @interpolate(flat) cascade_limits: vec4f,
+    @location(11) relative: vec3f,
 }
 
 @vertex
@@ -62,6 +63,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) ring: u32)
         sky(normalize(onward + vec3f(0.0, 0.6, 0.0))),
         frame.cascades.centre,
         frame.cascades.limits,
+        relative,
     );
 }
 
@@ -84,7 +86,7 @@ fn fragment(sheet: Sheet) -> @location(0) vec4f {
     let sounded = sample_cascades(depths, light_sampler, offset, sheet.cascade_centre, sheet.cascade_limits).r;
     let depth = mix(max(sounded, 0.0), OCEAN_DEPTH, offshore * offshore);
     let exposed = exposure_at(offset, sheet.cascade_centre, sheet.cascade_limits);
-    let sun = sheet.sunlight_and_haze.rgb * max(exposed.sun, offshore);
+    let sun = sheet.sunlight_and_haze.rgb * (max(exposed.sun, offshore) * sun_past_clouds(sheet.relative));
 
     let incidence = saturate(-dot(normal, direction));
     let grazing = 0.94 - 0.94 * incidence;

@@ -1,21 +1,26 @@
-// Bloom: finds the brightest light and blurs it, at an eighth of the screen's size.
+// Bloom: finds the brightest light and blurs it, at an eighth of the screen's size. The first step also leaves the
+// logarithm of the brightness in alpha, for `exposure.wesl`.
 
 import package::frame::source::{sample_source, source_texel};
+import package::gpu::colour::luma;
 import package::gpu::screen::{Screen, screen_corner};
 
-const THRESHOLD = 2.0;
+const THRESHOLD = 3.5;
 // Keeps one very bright pixel from flashing as it moves between samples.
 const BRIGHTEST = 24.0;
 
 @fragment
 fn extract(screen: Screen) -> @location(0) vec4f {
-    var sum = vec3f(0.0);
+    var sum = vec4f(0.0);
     for (var tap = 0u; tap < 8u; tap++) {
         // A chequer over the 4×4 pairs of pixels that this one covers.
         let offset = vec2f(f32((tap & 1u) * 2u + ((tap >> 1u) & 1u)), f32(tap >> 1u)) * 2.0 - 3.0;
-        sum += clamp(sample_source(screen.uv + offset * source_texel()).rgb - THRESHOLD, vec3f(0.0), vec3f(BRIGHTEST));
+        let light = clamp(sample_source(screen.uv + offset * source_texel()).rgb, vec3f(0.0), vec3f(THRESHOLD + BRIGHTEST));
+        // All channels lose the same share, so a halo has the colour of its lamp.
+        let over = 1.0 - THRESHOLD / max(max(light.r, light.g), max(light.b, THRESHOLD));
+        sum += vec4f(light * over, luma(light));
     }
-    return vec4f(sum / 8.0, 1.0);
+    return vec4f(sum.rgb / 8.0, log2(sum.a / 8.0 + 1e-3));
 }
 
 // A Gaussian. Each tap falls between two texels, and reads both.

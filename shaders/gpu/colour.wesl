@@ -1,9 +1,21 @@
 // Tone mapping, and the sRGB transfer function.
 
-// Narkowicz's fit to the ACES filmic curve (2016).
+// Reinhard's curve (2002) with a toe. Its shoulder is long: sunlit snow gives about 0.8, and white takes 13.
+fn tone_curve(light: vec4f) -> vec4f {
+    let lifted = light * (light + 0.02);
+    return saturate(1.06 * lifted / (lifted + 0.78 * light + 0.165));
+}
+
+// The curve on each channel would bleach bright colours, and on the brightest alone would keep even a flame from
+// turning white. This goes from mostly the second to the first as light grows.
 fn filmic(radiance: vec3f) -> vec3f {
-    let x = radiance * 0.54;
-    return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
+    let peak = max(max(radiance.r, radiance.g), max(radiance.b, 1e-6));
+    let mapped = tone_curve(vec4f(radiance, peak));
+    return mix(radiance * (mapped.a / peak), mapped.rgb, 0.4 + 0.6 * mapped.a * mapped.a);
+}
+
+fn luma(colour: vec3f) -> f32 {
+    return dot(colour, vec3f(0.3, 0.59, 0.11));
 }
 
 fn srgb_from_linear(colour: vec3f) -> vec3f {

@@ -10,6 +10,8 @@ const SCALE_HEIGHTS = vec2f(8000.0, 1500.0);
 // How far above the horizon a ray must point to escape the curve of each layer.
 const GRAZING = vec2f(0.045, 0.02);
 const HAZE_FORWARDNESS = 0.72;
+// The share of the sky's own light that the air scatters once more.
+const SCATTERED_AGAIN = vec3f(0.42, 0.45, 0.53);
 
 // What lies between the eye and a point.
 struct Air {
@@ -35,7 +37,7 @@ fn scattered(direction: vec3f, lengths: vec2f) -> vec3f {
 
     let air = AIR * lengths.x;
     let haze = HAZE * lengths.y;
-    return frame.skylight * 0.43 + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
+    return frame.skylight * SCATTERED_AGAIN + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
 }
 
 fn transmitted(lengths: vec2f) -> vec3f {

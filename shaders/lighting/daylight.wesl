@@ -1,6 +1,8 @@
 // How much of the sun and the sky a point on the map sees, and how surfaces reflect the sun.
 
+import package::environment::noise::noise;
 import package::lighting::cascades::{Exposed, exposure_of, sample_cascades};
+import package::lighting::cloud_layer::THICKNESS;
 import package::view::frame;
 
 @group(0) @binding(1) var light_sampler: sampler;
@@ -12,6 +14,20 @@ const BOUNCE = vec3f(0.16, 0.15, 0.09);
 // The arguments are as in `cascades.wesl`.
 fn exposure_at(offset: vec2f, centre: vec4f, limits: vec4f) -> Exposed {
     return exposure_of(sample_cascades(light_map, light_sampler, offset, centre, limits));
+}
+
+// The share of the sun that the clouds let through to a point.
+fn sun_past_clouds(relative: vec3f) -> f32 {
+    let layer = frame.cloud_layer;
+    let point = relative * layer.per_metre;
+    let place = layer.overhead + point.xz + layer.slant * (layer.height + 0.25 * THICKNESS - point.y);
+    let inside = textureSampleLevel(noise, light_sampler, place, 0.0).a - layer.threshold;
+    return 1.0 - layer.shade * smoothstep(0.0, 0.07, inside);
+}
+
+// The light that a vertex gives off now. That which shines only after dark is stored as negative.
+fn lit_glow(emissive: vec3f) -> vec3f {
+    return max(emissive, -emissive * frame.lamps);
 }
 
 // From −1 at the map's west and north edges to 1 at its east and south.

@@ -5,7 +5,7 @@
 
 import package::lighting::atmosphere::{air_toward, transmitted};
 import package::lighting::cascades::{cascade_offset, sun_aloft, sun_and_clearance};
-import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, toward_edges};
+import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, sun_past_clouds, toward_edges};
 import package::lighting::lamps::{lamps_at, unshadowed};
 import package::lighting::receiver::{Receiver, facing_of};
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
@@ -37,7 +37,7 @@ fn daylight_at(relative: vec3f, normal: vec3f) -> Daylight {
     let sight = sight_to(relative);
 
     var daylight: Daylight;
-    daylight.sunlight = frame.sunlight;
+    daylight.sunlight = frame.sunlight * sun_past_clouds(relative);
     daylight.skylight = frame.skylight * exposed.sky + bounced;
     daylight.to_sun = frame.to_sun;
     daylight.halfway = frame.to_sun - sight / (length(sight) + 1e-6);

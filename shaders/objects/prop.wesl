@@ -1,6 +1,7 @@
 // Draws props, under the terrain's sun, sky and haze.
 
 import package::gpu::overdraw::ONE_SHADING;
+import package::lighting::daylight::lit_glow;
 import package::lighting::receiver::Receiver;
 import package::lighting::standing::{Daylight, daylight_at, reflected, reflected_afar, shine_of, veil_at};
 import package::objects::maps::map_at;
@@ -67,7 +68,7 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
     shaded.normal_and_translucency = vec4f(normal, vertex.normal_and_translucency.w);
     shaded.uv = vertex.uv;
     shaded.colour_and_roughness = vertex.colour_and_roughness * vec4f(own * veil.clear, 1.0);
-    shaded.emissive = vertex.emissive_and_variety.rgb * veil.clear;
+    shaded.emissive = lit_glow(vertex.emissive_and_variety.rgb) * veil.clear;
     shaded.veil = veil.light;
     shaded.sunlight = daylight.sunlight;
     shaded.skylight = daylight.skylight;

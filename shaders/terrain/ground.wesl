@@ -20,6 +20,8 @@ struct GroundUniform {
     // The level that has a texel to a cell. Those before it are finer.
     cell_level: i32,
     last_level: i32,
+    // 0 while the shadows are the moon's, and otherwise 1.
+    day: f32,
     // For each level: the centre, and how far from it the level is complete, in its own texels.
     windows: array<vec4f, MOST_LEVELS>,
 }
@@ -136,14 +138,14 @@ fn exposure_at(xz: vec2f) -> Exposed {
 
 // 1 where the ground is in the sun, and 0 where it is in the terrain's shadow.
 fn terrain_sun(xz: vec2f) -> f32 {
-    return exposure_at(xz).sun;
+    return exposure_at(xz).sun * ground.day;
 }
 
 // The same for a point on or above the ground, in the game's space.
 fn terrain_sun_at(position: vec3f) -> f32 {
     let on_map = clamp(from_centre(position.xz), ground.corners.xy, ground.corners.zw);
     let relative = vec3f(on_map.x, position.y, on_map.y);
-    return sun_aloft(sun_and_clearance(light_map, ground.cascades, relative, terrain_sun(position.xz)));
+    return sun_aloft(sun_and_clearance(light_map, ground.cascades, relative, terrain_sun(position.xz))) * ground.day;
 }
 
 // The share of the sky that the ground sees.

@@ -3,7 +3,7 @@
 import package::game::{TerrainOutput, TerrainSurface, terrain_lighting};
 import package::lighting::atmosphere::{Air, air_toward, through_air};
 import package::lighting::cascades::cascade_offset;
-import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, toward_edges};
+import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, sun_past_clouds, toward_edges};
 import package::lighting::receiver::Receiver;
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
 import package::output::{from_radiance, from_root, sunlit};
@@ -71,7 +71,7 @@ fn in_daylight(point: PatchPoint, site: Site, surface: Surface) -> vec4f {
     let dry = clamp(0.65 + 0.5 * (site.relative.y - point.to_sun_and_water.w), 0.65, 1.0);
 
     let albedo = surface.albedo * surface.albedo * dry;
-    var direct = max(dot(surface.normal, to_sun), 0.0) * exposed.sun;
+    var direct = max(dot(surface.normal, to_sun), 0.0) * exposed.sun * sun_past_clouds(site.relative);
     @if(populated) direct *= sun_past_props(site.relative, vec3f(0.0));
     let open = exposed.sky * (0.7 + 0.3 * surface.normal.y) * surface.occlusion;
     let bounced = max(to_sun.y, 0.0) * (surface.occlusion - open);
@@ -97,7 +97,7 @@ fn lit_by_game(point: PatchPoint, site: Site, surface: Surface) -> TerrainOutput
         surface.albedo * surface.albedo,
         surface.roughness,
         surface.occlusion * exposed.sky,
-        exposed.sun,
+        exposed.sun * frame.day,
         motion_of(vec4f(site.relative, 1.0)),
     ));
 }

@@ -52,6 +52,10 @@ pub struct WorldArgs {
     /// The time of day, such as 7.5 or 18:15
     #[arg(long, help_heading = "World", value_name = "HOUR", value_parser = hour)]
     time: Option<f32>,
+    /// Fixes the exposure, at this many stops brighter than usual for the time of day [default: adapts to the view]
+    #[arg(long, help_heading = "World", value_name = "STOPS", allow_negative_numbers = true)]
+    #[arg(value_parser = within(-16.0, 16.0))]
+    exposure: Option<f32>,
     /// Metres, a percentage of the map's relief, none, or auto for sea level where there is a sea
     #[arg(long, help_heading = "World", value_name = "LEVEL", allow_hyphen_values = true)]
     water_level: Option<WaterLevel>,
@@ -117,9 +121,8 @@ impl WorldArgs {
         world.water_level = self.water_level.or(world.water_level);
         world.vegetation = self.vegetation.or(world.vegetation);
         world.colour_map = self.colour_map.clone().map(|path| Paths(vec![path])).or(world.colour_map);
-        if self.time.is_some() {
-            world.sun = SunSection { time: self.time, ..SunSection::default() };
-        }
+        world.sun = self.time.map_or(world.sun, |time| world.sun.at(time));
+        world.sky.exposure = self.exposure.or(world.sky.exposure);
         if let Some(seed) = self.seed {
             anyhow::ensure!(
                 world.heightmap.is_none(),

@@ -27,6 +27,8 @@ struct Loaded {
     id: ModelId,
     min: Vec3,
     max: Vec3,
+    /// False if it has windows or a lamp that go out by day.
+    glows_by_day: bool,
 }
 
 impl World {
@@ -55,7 +57,7 @@ impl World {
             for prop in props(object, loaded, terrain) {
                 let id = population.add_prop(prop)?;
                 for light in lights {
-                    population.attach_lamp(id, lamp(light))?;
+                    population.attach_lamp(id, lamp(light, loaded.glows_by_day))?;
                 }
                 if let Some(corners) = section.and_then(|section| section.anti_portal) {
                     population.attach_anti_portal(id, Box3::around(corners))?;
@@ -74,7 +76,7 @@ impl World {
                 .map_err(|error| Error::Value(format!("`scatter[{index}]`: {error}")))?;
         }
         for light in &self.lights {
-            population.add_lamp(lamp(light))?;
+            population.add_lamp(lamp(light, true))?;
         }
         for anti_portal in &self.anti_portals {
             population.add_anti_portal(anti_portal.shape().map_err(escarp_population::Error::from)?);
@@ -122,18 +124,20 @@ impl World {
                 (sources, _) => read[sources[0]].clone(),
             };
             let [min, max] = [Vec3::min, Vec3::max].map(|pick| model.positions().reduce(pick).unwrap_or_default());
-            models.insert(name, Loaded { id: population.add_model(model), min, max });
+            let glows_by_day = model.levels()[0].parts.iter().all(|part| part.material.glows_by_day);
+            models.insert(name, Loaded { id: population.add_model(model), min, max, glows_by_day });
         }
         Ok(models)
     }
 }
 
-fn lamp(section: &LightSection) -> Lamp {
+fn lamp(section: &LightSection, usually_shines_by_day: bool) -> Lamp {
     let angle = section.angle.unwrap_or(ANGLE).to_radians();
     let light = Light {
         cone: section.direction.map(|direction| Cone { direction, angle }),
         shadow: section.shadows.unwrap_or(false).then(Shadow::default),
         camera_box: section.camera_box.map(Box3::around),
+        shines_by_day: section.by_day.unwrap_or(usually_shines_by_day),
         name: section.name.clone().unwrap_or_default(),
         ..Light::point(section.at, section.range.unwrap_or(RANGE))
     };

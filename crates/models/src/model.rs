@@ -57,6 +57,8 @@ pub struct Material {
     pub emissive: Vec3,
     /// Where it gives that off.
     pub emissive_map: Option<Arc<Picture>>,
+    /// Whether it does so while the sun is up too. The built-in models' windows and lamps do not.
+    pub glows_by_day: bool,
     /// For the colour, normal and emissive maps.
     pub samplers: [Sampler; 3],
     /// Where each of the part's vertices is on the normal map, if not at its [`uv`](Vertex::uv).
@@ -81,6 +83,7 @@ impl Default for Material {
             normal_map: None,
             emissive: Vec3::ZERO,
             emissive_map: None,
+            glows_by_day: true,
             samplers: Default::default(),
             normal_uvs: None,
             emissive_uvs: None,

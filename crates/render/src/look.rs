@@ -109,12 +109,18 @@ pub struct Look {
     /// The most samples of anisotropic filtering for layer textures, from 1 to 16. `None` is 8 for
     /// [`Shading::Full`] on a GPU, and otherwise 1.
     pub anisotropy: Option<u16>,
-    /// Where the sun is.
+    /// Where the sun is. Once it is well down, the moon lights the land.
     pub sun: Sun,
     /// How hazy the air is. 1 is a clear day.
     pub haze: f32,
     /// The share of the sky under cloud, from 0 to 1.
     pub clouds: f32,
+    /// Picks other clouds. Each terrain has its own as it is.
+    pub cloud_seed: u32,
+    /// Stops by which [full shading](Shading::Full) is brighter than usual for the time of day, from −16 to 16. With
+    /// `None`, a [`Compositor`](crate::Compositor) adapts to what is in view: over a second or so, or at once for a
+    /// settled list. Light in a float target is left for [`Post::set_exposure`](crate::Post::set_exposure).
+    pub exposure: Option<f32>,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: bool,
     /// Shows how the terrain is drawn instead.
@@ -128,6 +134,11 @@ pub struct Look {
 
 pub(crate) const DEFAULT_BUDGET: u64 = 320 << 20;
 
+/// The nearest exposure that shaders can take.
+pub(crate) fn usable_stops(stops: f32) -> f32 {
+    if stops.is_nan() { 0.0 } else { stops.clamp(-16.0, 16.0) }
+}
+
 impl Default for Look {
     fn default() -> Self {
         Self {
@@ -137,6 +148,8 @@ impl Default for Look {
             sun: Sun::default(),
             haze: 1.0,
             clouds: 0.4,
+            cloud_seed: 0,
+            exposure: None,
             edge_mist: true,
             debug_view: None,
             memory_budget: DEFAULT_BUDGET,
@@ -158,6 +171,11 @@ impl Look {
             None if self.shading == Shading::Full && !is_software => 8,
             None => 1,
         }
+    }
+
+    /// What lights the scene and casts its shadows. Only full shading has a moon.
+    pub(crate) fn key_light(&self) -> Sun {
+        if self.shading == Shading::Full { self.sun.key_light() } else { self.sun }
     }
 
     /// Whether patches are drawn in flat debug colours.

@@ -22,6 +22,8 @@ pub struct Light {
     pub shadow: Option<Shadow>,
     /// It is drawn only while the camera is inside this.
     pub camera_box: Option<Box3>,
+    /// Whether it stays on while the sun is up, as a cave's lamp does and a street lamp does not.
+    pub shines_by_day: bool,
     /// What triggers call it. Lights may share a name.
     pub name: String,
     /// The game's own.
@@ -65,7 +67,16 @@ pub struct Trigger {
 impl Light {
     /// A point light with no shadows.
     pub fn point(position: DVec3, range: f64) -> Self {
-        Self { position, range, cone: None, shadow: None, camera_box: None, name: String::new(), tag: 0 }
+        Self {
+            position,
+            range,
+            cone: None,
+            shadow: None,
+            camera_box: None,
+            shines_by_day: true,
+            name: String::new(),
+            tag: 0,
+        }
     }
 
     /// The box around its range and its cone.

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use egui::{ComboBox, Slider, Ui};
 use escarp::glam::Vec3Swizzles;
-use escarp::sections::SunSection;
 use escarp::{
     DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, StreamCounters, Sun, WaterLevel, World,
 };
@@ -142,8 +141,8 @@ impl Panel {
         ui.add_enabled_ui(world.layers.is_empty(), |ui| {
             world.preset = choose(ui, "preset", world.preset.unwrap_or_default(), presets).or(world.preset);
         });
-        if let Some(time) = slide(ui, "time of day", world.sun.time.unwrap_or(Sun::DEFAULT_HOUR), 4.0..=20.0) {
-            world.sun = SunSection { time: Some(time), ..SunSection::default() };
+        if let Some(time) = slide(ui, "time of day", world.sun.time.unwrap_or(Sun::DEFAULT_HOUR), 0.0..=24.0) {
+            world.sun = world.sun.at(time);
         }
         world.sky.haze = slide(ui, "haze", look.haze, 0.0..=8.0).or(world.sky.haze);
         world.sky.clouds = slide(ui, "clouds", look.clouds, 0.0..=1.0).or(world.sky.clouds);

@@ -155,7 +155,8 @@ impl World {
     #[cfg(feature = "render")]
     pub fn look(&self) -> Look {
         let (sun, sky, look) = (self.sun_or_presets(), self.sky_or_presets(), Look::default());
-        let by_clock = Sun::at_hour(sun.time.unwrap_or(Sun::DEFAULT_HOUR));
+        let latitude = sun.latitude.unwrap_or(Sun::DEFAULT_LATITUDE);
+        let by_clock = Sun::at_latitude(latitude, sun.day.map(f32::from), sun.time.unwrap_or(Sun::DEFAULT_HOUR));
         Look {
             sun: if sun.off == Some(true) {
                 Sun::OFF
@@ -167,6 +168,8 @@ impl World {
             },
             haze: sky.haze.unwrap_or(look.haze),
             clouds: sky.clouds.unwrap_or(look.clouds),
+            cloud_seed: sky.cloud_seed.unwrap_or(look.cloud_seed),
+            exposure: sky.exposure,
             edge_mist: sky.edge_mist.unwrap_or(look.edge_mist),
             ..look
         }
@@ -199,6 +202,8 @@ impl World {
         SkySection {
             haze: own.haze.or(preset.haze),
             clouds: own.clouds.or(preset.clouds),
+            cloud_seed: own.cloud_seed.or(preset.cloud_seed),
+            exposure: own.exposure.or(preset.exposure),
             edge_mist: own.edge_mist.or(preset.edge_mist),
         }
     }

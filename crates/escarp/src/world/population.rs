@@ -136,6 +136,8 @@ pub struct LightSection {
     pub angle: Option<f32>,
     /// Whether it casts shadows.
     pub shadows: Option<bool>,
+    /// Whether it stays on while the sun is up. By default it does, unless it comes with a model whose own glow goes out.
+    pub by_day: Option<bool>,
     /// What triggers call it.
     pub name: Option<String>,
     /// It is drawn only while the camera is between these corners.

@@ -174,15 +174,25 @@ pub struct SunSection {
     /// The hour of the day, from 0 to 24. In TOML, also a time such as `"16:30"`.
     #[serde(default, deserialize_with = "hour_or_time")]
     pub time: Option<f32>,
+    /// Degrees north of the equator, which with the day gives the sun's path.
+    pub latitude: Option<f32>,
+    /// The day of the year, from 1 to 366. By default, one in late spring.
+    pub day: Option<u16>,
     /// Degrees clockwise from north, in place of the time's.
     pub azimuth: Option<f32>,
     /// Degrees above the horizon, in place of the time's.
     pub elevation: Option<f32>,
-    /// Whether there is no sun, whatever the rest say.
+    /// Whether there is no sun and no moon, whatever the rest say.
     pub off: Option<bool>,
 }
 
 impl SunSection {
+    /// The same place and day, at another `time`.
+    #[doc(hidden)]
+    pub fn at(self, time: f32) -> Self {
+        Self { time: Some(time), latitude: self.latitude, day: self.day, ..Self::default() }
+    }
+
     /// The hour that `16.5`, `16:30` or `16:30:00` stands for.
     #[doc(hidden)]
     pub fn hour(text: &str) -> Option<f32> {
@@ -212,6 +222,10 @@ pub struct SkySection {
     pub haze: Option<f32>,
     /// The share of the sky under cloud.
     pub clouds: Option<f32>,
+    /// Picks other clouds.
+    pub cloud_seed: Option<u32>,
+    /// Stops brighter than usual for the time of day. By default, it adapts to what is in view.
+    pub exposure: Option<f32>,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: Option<bool>,
 }

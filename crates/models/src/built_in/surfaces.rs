@@ -41,9 +41,17 @@ impl Surface {
 
     /// How it looks from afar.
     pub fn plain(&self) -> Material {
-        let Material { emissive, ref emissive_map, roughness, translucency, variety, .. } = self.material;
+        let Material { emissive, ref emissive_map, glows_by_day, roughness, translucency, variety, .. } = self.material;
         let emissive = emissive * average(emissive_map.as_deref());
-        Material { colour: self.average, emissive, roughness, translucency, variety, ..Material::default() }
+        Material {
+            colour: self.average,
+            emissive,
+            glows_by_day,
+            roughness,
+            translucency,
+            variety,
+            ..Material::default()
+        }
     }
 }
 
@@ -172,7 +180,10 @@ pub(super) static LIT_WINDOW: LazyLock<Surface> = LazyLock::new(|| {
         (if is_curtain { curtain } else { room }) * f32::from(is_glass(uv))
     };
     let emissive_map = Some(picture(|uv| encoded(glow(uv).extend(1.0))));
-    Surface::new(Material { emissive: LAMPLIGHT * 6.5, emissive_map, ..DARK_WINDOW.material.clone() }, 1.0)
+    Surface::new(
+        Material { emissive: LAMPLIGHT * 6.5, emissive_map, glows_by_day: false, ..DARK_WINDOW.material.clone() },
+        1.0,
+    )
 });
 
 pub(super) static DARK_WINDOW: LazyLock<Surface> = LazyLock::new(|| {
@@ -187,5 +198,6 @@ fn is_glass(uv: Vec2) -> bool {
     (uv - 0.5).abs().max_element() < 0.45 && (panes - panes.round()).abs().min_element() > 0.055
 }
 
-pub(super) static FLAME: LazyLock<Surface> =
-    LazyLock::new(|| Surface::new(Material { emissive: LAMPLIGHT * 26.0, ..Material::default() }, 1.0));
+pub(super) static FLAME: LazyLock<Surface> = LazyLock::new(|| {
+    Surface::new(Material { emissive: LAMPLIGHT * 26.0, glows_by_day: false, ..Material::default() }, 1.0)
+});

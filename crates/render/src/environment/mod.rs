@@ -22,7 +22,7 @@ const SHEET: RingMesh = RingMesh {
     blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
 };
 
-/// Draws the sky, its clouds and the sun. The terrain's haze agrees with it.
+/// Draws the sky, with its clouds, sun, moon and stars. The terrain's haze agrees with it.
 pub struct Sky {
     pub(crate) dome: Rings,
 }

@@ -36,6 +36,7 @@ impl Compositor {
 
     /// As [`Renderer::set_time`](crate::Renderer::set_time).
     pub fn set_time(&mut self, seconds: f64) {
+        self.frame.elapsed += (seconds - self.frame.renderer.time()) as f32;
         self.frame.renderer.set_time(seconds);
     }
 

@@ -20,6 +20,9 @@ use crate::{Draw, Error, Gpu, Look, Post, Renderer, Sky, Targets, Water};
 const BACKGROUND: Color = Color { r: 0.33, g: 0.48, b: 0.70, a: 1.0 };
 const ENCODED_BACKGROUND: Color = Color { r: 0.610, g: 0.722, b: 0.854, a: 1.0 };
 
+/// The seconds that a live frame is taken to last, if the clock stands still.
+const USUAL_FRAME: f32 = 1.0 / 60.0;
+
 /// What a frame shows.
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
@@ -42,6 +45,8 @@ pub(super) struct FramePasses {
     pub look: Look,
     /// How long the last frame took to prepare.
     pub prepare_time: Duration,
+    /// How far the clock has moved since the last frame.
+    pub elapsed: f32,
     pub depth: Option<TextureView>,
     hdr: Option<TextureView>,
     output: TextureFormat,
@@ -56,6 +61,7 @@ impl FramePasses {
             renderer: Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?,
             look,
             prepare_time: Duration::ZERO,
+            elapsed: 0.0,
             depth: None,
             hdr: None,
             output,
@@ -88,11 +94,22 @@ impl FramePasses {
             self.preview().record(recorder, "overdraw colours", &hdr, Holds::Counts, target);
             1
         } else {
+            let adapting_for = self.take_elapsed(scene);
             let full = FullShading::kept(&mut self.full, &self.gpu.device, self.output)?;
+            full.post.set_exposure(self.look.exposure, adapting_for);
             let backdrop_draws = full.record_scene(recorder, &self.renderer, &draw, into(Holds::Light));
             backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target)
         };
         Ok(draw)
+    }
+
+    /// The seconds since the frame before. A settled frame is a still, which owes that one nothing.
+    fn take_elapsed(&mut self, scene: Scene) -> f32 {
+        match std::mem::take(&mut self.elapsed) {
+            _ if scene.patches.selection().is_some_and(|selection| selection.settled) => f32::INFINITY,
+            elapsed if elapsed > 0.0 => elapsed,
+            _ => USUAL_FRAME,
+        }
     }
 
     pub fn preview(&mut self) -> &Preview {

@@ -1,15 +1,17 @@
-//! Post-processing: bloom, filmic tone mapping and FXAA.
+//! Post-processing: bloom, exposure, filmic tone mapping and FXAA.
 
 use escarp_shaders::Program;
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureFormat;
 
+use crate::frame::exposure::Exposure;
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::pipeline::{self, Recipe, Slot, Targets};
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
+use crate::look::usable_stops;
 
 /// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
 const BLOOM_SHRINK: u32 = 8;
@@ -19,14 +21,17 @@ const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
 /// Turns a picture in high dynamic range into one for the display.
 pub struct Post {
-    layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    steps: [PostPass; 5],
+    bloom: [PostPass; 3],
+    exposure: Exposure,
+    tone_map: PostPass,
+    anti_alias: PostPass,
     scratch: Option<Scratch>,
 }
 
 struct PostPass {
     label: &'static str,
+    layout: wgpu::BindGroupLayout,
     pipeline: wgpu::RenderPipeline,
     group: KeptGroup,
 }
@@ -45,21 +50,25 @@ impl Post {
 
     /// For an output of this format, which may be sRGB or not.
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
-        let layout = pipeline::layout(device, "escarp post", &[Slot::Sampler, Slot::Texture, Slot::Texture]);
-        let step = |label, program, format| PostPass {
-            label,
-            pipeline: Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device),
-            group: KeptGroup::default(),
-        };
-        let steps = [
-            step("bloom extract", Program::BloomExtract, Self::HDR_FORMAT),
-            step("bloom across", Program::BloomAcross, Self::HDR_FORMAT),
-            step("bloom down", Program::BloomDown, BLOOM_FORMAT),
-            step("tone mapping", Program::ToneMap, MAPPED_FORMAT),
-            step("anti-aliasing", Program::AntiAlias, output),
-        ];
-        let sampler = texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge);
-        Self { layout, sampler, steps, scratch: None }
+        let step = |label, program, format, textures| PostPass::new(device, label, program, format, textures);
+        Self {
+            sampler: texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge),
+            bloom: [
+                step("bloom extract", Program::BloomExtract, Self::HDR_FORMAT, 1),
+                step("bloom across", Program::BloomAcross, Self::HDR_FORMAT, 1),
+                step("bloom down", Program::BloomDown, BLOOM_FORMAT, 1),
+            ],
+            exposure: Exposure::new(device),
+            tone_map: step("tone mapping", Program::ToneMap, MAPPED_FORMAT, 3),
+            anti_alias: step("anti-aliasing", Program::AntiAlias, output, 1),
+            scratch: None,
+        }
+    }
+
+    /// Sets the exposure as [`Look::exposure`](crate::Look::exposure) does; it starts at `Some(0.0)`. With `None`, each
+    /// picture adapts by as much as an eye does in `seconds`, and so at once if they are infinite.
+    pub fn set_exposure(&mut self, stops: Option<f32>, seconds: f32) {
+        self.exposure.set(stops.map(usable_stops), seconds);
     }
 
     /// Records the passes that take `hdr` to an `output` of the same size, and returns how many draws they make.
@@ -84,26 +93,47 @@ impl Post {
         self.scratch.take_if(|scratch| texture::size(&scratch.mapped) != size);
         let Scratch { brightest, streaked, bloom, mapped } =
             &*self.scratch.get_or_insert_with(|| Scratch::new(device, size));
-        // What each step reads, then the second texture that only tone mapping does, and what it draws into.
-        let flows = [
-            [hdr, hdr, brightest],
-            [brightest, hdr, streaked],
-            [streaked, hdr, bloom],
-            [hdr, bloom, mapped],
-            [mapped, hdr, output],
-        ];
-        for (step, [source, second, target]) in self.steps.iter_mut().zip(flows) {
-            let bound = [Sampler(&self.sampler), TextureView(source), TextureView(second)];
-            let group = step.group.bind(device, step.label, &self.layout, bound);
-            let is_light = target.texture().format() == Self::HDR_FORMAT;
-            let holds = if is_light { Holds::Light } else { Holds::Encoded };
-            recorder.pass(step.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
-                pass.set_pipeline(&step.pipeline);
-                pass.set_bind_group(0, &group, &[]);
-                pass.cover(0);
-            });
+        let sampler = || Sampler(&self.sampler);
+        let flows = [[hdr, brightest], [brightest, streaked], [streaked, bloom]];
+        for (step, [source, target]) in self.bloom.iter_mut().zip(flows) {
+            step.record(device, recorder, [sampler(), TextureView(source)], target);
         }
-        self.steps.len() as u32
+        let metering_draws = self.exposure.record(device, recorder, &self.sampler, brightest);
+        let bound = [sampler(), TextureView(hdr), TextureView(bloom), TextureView(&self.exposure.texel)];
+        self.tone_map.record(device, recorder, bound, mapped);
+        self.anti_alias.record(device, recorder, [sampler(), TextureView(mapped)], output);
+        self.bloom.len() as u32 + metering_draws + 2
+    }
+}
+
+impl PostPass {
+    /// For a `program` that binds a sampler and then so many `textures`.
+    fn new(
+        device: &wgpu::Device,
+        label: &'static str,
+        program: Program,
+        format: TextureFormat,
+        textures: usize,
+    ) -> Self {
+        let layout = pipeline::layout(device, label, &[vec![Slot::Sampler], vec![Slot::Texture; textures]].concat());
+        let pipeline = Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device);
+        Self { label, layout, pipeline, group: KeptGroup::default() }
+    }
+
+    fn record<const N: usize>(
+        &mut self,
+        device: &wgpu::Device,
+        recorder: &mut Recorder,
+        bound: [wgpu::BindingResource; N],
+        target: &wgpu::TextureView,
+    ) {
+        let group = self.group.bind(device, self.label, &self.layout, bound);
+        let holds = if target.texture().format() == Post::HDR_FORMAT { Holds::Light } else { Holds::Encoded };
+        recorder.pass(self.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.cover(0);
+        });
     }
 }
 

@@ -47,6 +47,7 @@ pub(crate) struct Cascades {
     /// Toward the sun: for this round, and as of the last frame.
     to_sun: Vec3,
     latest_to_sun: Vec3,
+    is_moonlit: bool,
     frames_at_rest: u32,
     range: HeightRange,
     /// Whether the inspector may have cut the last casts short.
@@ -74,6 +75,7 @@ impl Cascades {
             round: 0..0,
             to_sun: Vec3::NEG_Y,
             latest_to_sun: Vec3::NEG_Y,
+            is_moonlit: false,
             frames_at_rest: 0,
             range: HeightRange::holding(surface),
             last_collected: 0,
@@ -84,6 +86,11 @@ impl Cascades {
             pending: 0,
             draw_calls: 0,
         }
+    }
+
+    /// Whether the shadows are the moon's.
+    pub fn is_moonlit(&self) -> bool {
+        self.is_moonlit
     }
 
     /// The sun, the sky and the shadow's height at each texel.
@@ -131,7 +138,8 @@ impl Cascades {
             self.cascades.iter_mut().for_each(|cascade| cascade.is_changed = true);
         }
         let at_once = selection.settled || is_new || is_spoilt;
-        self.follow_sun(request.sun, at_once);
+        self.is_moonlit = request.sun.is_moonlit();
+        self.follow_sun(request.sun.key_light(), at_once);
         let quota = if at_once { usize::MAX } else { (last + 1 - finest).div_ceil(FRAMES_A_ROUND) };
         self.cast(recorder, surface, finest, quota);
 

@@ -6,6 +6,7 @@
 mod ambient_occlusion;
 mod cascade;
 pub(crate) mod cascades;
+pub(crate) mod cloud_layer;
 pub(crate) mod daylight;
 mod grid;
 pub(crate) mod layouts;

@@ -4,7 +4,7 @@
 //! `shaders/lighting/lamps.wesl` reads it from one table of texels: a header, the cells, the lamps, and the lists.
 
 use escarp_population::Seen;
-use escarp_scene::{Box3, SeenLight};
+use escarp_scene::{Box3, Light, SeenLight};
 use glam::{DVec3, UVec2, UVec4, Vec2, Vec3, Vec3Swizzles};
 use wgpu::TextureFormat;
 
@@ -30,6 +30,11 @@ fn squeezed(metres: Vec2) -> Vec2 {
     metres / ((metres.abs() + EVEN_WITHIN).map(f32::sqrt) + EVEN_WITHIN.sqrt())
 }
 
+/// How much of its light a lamp gives when those that go out by day are `turned_up` this far. `None` if it is out.
+pub(super) fn share_lit(light: &Light, turned_up: f32) -> Option<f32> {
+    Some(if light.shines_by_day { 1.0 } else { turned_up }).filter(|&share| share > 0.0)
+}
+
 /// A lamp that is seen.
 struct Lamp {
     relative: Vec3,
@@ -48,9 +53,10 @@ impl Lamp {
         eye: DVec3,
         &SeenLight { id, tight_box }: &SeenLight,
         shadows: Option<LampLookup>,
+        turned_up: f32,
     ) -> Option<Self> {
         let light = seen.population.scene().light(id)?;
-        let colour = seen.population.lamp(id)?.colour;
+        let colour = seen.population.lamp(id)?.colour * share_lit(light, turned_up)?;
         let cone = light.cone.map_or(floats(Vec3::ZERO, 1.0), |cone| {
             let sharpness = ((cone.angle * (1.0 - PENUMBRA)).cos() - cone.angle.cos()).max(1e-6).recip();
             floats(cone.direction.normalize() * sharpness, -cone.angle.cos() * sharpness)
@@ -130,11 +136,12 @@ impl LightGrid {
         eye: DVec3,
         sun: [SunLookup; 2],
         shadows: &[Option<LampLookup>],
+        turned_up: f32,
         is_bounded: bool,
     ) {
         let lights = seen.visible.lights().iter().zip(shadows);
         self.lamps.clear();
-        self.lamps.extend(lights.filter_map(|(light, &shadows)| Lamp::new(seen, eye, light, shadows)));
+        self.lamps.extend(lights.filter_map(|(light, &shadows)| Lamp::new(seen, eye, light, shadows, turned_up)));
         self.lamps.sort_by_key(|lamp| !lamp.has_shadows);
         self.lamps.truncate(MOST_LAMPS);
 

@@ -98,12 +98,17 @@ impl Vertices {
 fn packed(Part { material, vertices, .. }: &Part, sphere: Sphere, common: Vertex) -> impl Iterator<Item = Vertex> {
     let halves = |values: Vec4| values.min(Vec4::splat(f16::MAX.to_f32())).to_array().map(f16::from_f32);
     let colour = move |colour: Vec3, share: f32| halves(colour.extend(share.min(1.0)).max(Vec4::ZERO));
+    let mut emissive_and_variety = colour(material.emissive, material.variety);
+    if !material.glows_by_day {
+        // As `lit_glow` in the shaders takes it.
+        emissive_and_variety[..3].iter_mut().for_each(|channel| *channel = -*channel);
+    }
     vertices.iter().map(move |vertex| Vertex {
         position: (vertex.position.as_dvec3() - sphere.centre).as_vec3(),
         normal_and_translucency: halves(vertex.normal.normalize_or(Vec3::Y).extend(material.translucency.max(0.0))),
         uv: vertex.uv,
         colour_and_roughness: colour(material.colour * vertex.tint, material.roughness),
-        emissive_and_variety: colour(material.emissive, material.variety),
+        emissive_and_variety,
         ..common
     })
 }

@@ -74,11 +74,12 @@ impl PropView {
         let population = seen.population;
         let mut casting = Casting { device, population, meshes, cells, list, viewpoints, borrowed, passes: Vec::new() };
         let (mut sun, mut lamps) = (SunLookup::NONE, Vec::new());
+        let turned_up = look.sun.lamps();
         if look.is_hdr() && !selection.is_casters() {
-            sun = self.sun_shadows.update(&mut casting, seen, selection, look.sun.direction());
-            lamps = self.lamp_shadows.update(&mut casting, seen, selection.origin);
+            sun = self.sun_shadows.update(&mut casting, seen, selection, look.key_light().direction());
+            lamps = self.lamp_shadows.update(&mut casting, seen, selection.origin, turned_up);
         }
-        self.light_grid.build(seen, selection.origin, sun, &lamps, frame.has(LIGHT_BOUNDS));
+        self.light_grid.build(seen, selection.origin, sun, &lamps, turned_up, frame.has(LIGHT_BOUNDS));
         casting.passes
     }
 

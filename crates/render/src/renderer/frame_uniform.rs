@@ -7,8 +7,10 @@ use glam::camera::rh::proj::directx;
 use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Look;
+use crate::lighting::cloud_layer::{Climate, CloudLayer};
 use crate::lighting::daylight::Daylight;
 use crate::lighting::uniform::CascadesUniform;
+use crate::look::usable_stops;
 use crate::terrain::clipmap::placement::Placement;
 use crate::terrain::layer_textures::TEXTURE_PERIOD;
 
@@ -31,6 +33,15 @@ pub(crate) struct FrameUniform {
     steady_from_relative: Mat4,
     previous_from_relative: Mat4,
     cascades: CascadesUniform,
+    cloud_layer: CloudLayer,
+    to_moon: Vec3,
+    moon: f32,
+    cloudlight: Vec3,
+    stars: f32,
+    day: f32,
+    lamps: f32,
+    gain: f32,
+    pixel: f32,
     forward: [f32; 4],
     sight: [f32; 4],
     origin: Vec3,
@@ -93,6 +104,7 @@ pub(crate) struct FrameInputs<'a> {
     pub splat_range: f32,
     pub seconds: f64,
     pub is_ocean: bool,
+    pub climate: Climate,
 }
 
 impl FrameInputs<'_> {
@@ -106,7 +118,9 @@ impl FrameInputs<'_> {
         let Self { surface, look, view, placement, .. } = *self;
         let origin = self.selection.origin;
         let (cell, extent) = (surface.pyramid.cell(), surface.pyramid.extent());
-        let Daylight { sunlight, high_sunlight, skylight } = Daylight::new(look.sun);
+        let Daylight { sunlight, high_sunlight, cloudlight, skylight, to_moon, moon, stars } =
+            Daylight::new(look.sun, look.clouds);
+        let to_sun = look.key_light().direction();
         let steady = Camera::of(view).clip_from(origin);
         let to_origin = (origin - view.eye).as_vec3();
         let jitter = Mat4::from_translation((view.jitter * Vec2::new(2.0, -2.0) / view.size.as_vec2()).extend(0.0));
@@ -120,13 +134,22 @@ impl FrameInputs<'_> {
             steady_from_relative: steady,
             previous_from_relative: self.previous.clip_from(origin),
             cascades: self.cascades,
+            cloud_layer: self.climate.layer(look, to_sun, origin, self.seconds),
+            to_moon,
+            moon,
+            cloudlight,
+            stars,
+            day: (!look.sun.is_moonlit()).into(),
+            lamps: look.sun.lamps(),
+            gain: look.exposure.map_or(0.0, usable_stops).exp2(),
+            pixel: for_sky.focal_length().recip(),
             forward: view.forward().extend(view.forward().dot(to_origin)).into(),
             sight: sight.into(),
             origin: (origin + self.selection.offset).as_vec3(),
             eye_height: origin.y as f32,
             eye_in_period: origin.rem_euclid(DVec3::splat(TEXTURE_PERIOD.into())).as_vec3(),
             per_splat_range: self.splat_range.max(1e-6).recip(),
-            to_sun: look.sun.direction(),
+            to_sun,
             // With no distance to show, haze would only dull the whole picture.
             haze: if view.is_orthographic() { 0.0 } else { look.haze },
             sunlight,

@@ -21,6 +21,7 @@ use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
 use crate::gpu::upload::Flush;
+use crate::lighting::cloud_layer::Climate;
 use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::lighting::water_depth;
 use crate::objects::Props;
@@ -42,6 +43,7 @@ pub struct Renderer {
     gpu: GpuContext,
     palette: Palette,
     is_ocean: bool,
+    climate: Climate,
     look: Look,
     seconds: f64,
     anisotropy: u16,
@@ -75,6 +77,7 @@ impl Renderer {
                 to_sun: look.sun.direction(),
             },
             is_ocean: water_depth::is_ocean(terrain.as_ref()),
+            climate: Climate::of(terrain.as_ref()),
             look,
             seconds: 0.0,
             anisotropy: 1,
@@ -118,6 +121,10 @@ impl Renderer {
     /// Sets the clock that moves clouds and waves.
     pub fn set_time(&mut self, seconds: f64) {
         self.seconds = seconds;
+    }
+
+    pub(crate) fn time(&self) -> f64 {
+        self.seconds
     }
 
     /// Prepares frames for other targets from now on.

@@ -133,6 +133,7 @@ impl Renderer {
             splat_range: state.wants.splat_range,
             seconds: self.seconds,
             is_ocean: self.is_ocean,
+            climate: self.climate,
         };
         self.gpu.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&inputs.uniform()));
     }

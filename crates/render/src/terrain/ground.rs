@@ -49,7 +49,8 @@ struct GroundUniform {
     lift: f32,
     cell_level: i32,
     last_level: u32,
-    padding: [u32; 3],
+    day: f32,
+    padding: [u32; 2],
     windows: [[f32; 4]; MOST_LEVELS],
 }
 
@@ -99,7 +100,8 @@ impl GroundMap {
             lift: selection.offset.y as f32,
             cell_level: -shape.finest,
             last_level: shape.levels - 1,
-            padding: [0; 3],
+            day: (!light.is_some_and(Cascades::is_moonlit)).into(),
+            padding: [0; 2],
             windows,
         };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));

@@ -80,9 +80,12 @@ impl World {
             _ => {}
         }
         need(within(self.sun.time, 0.0, 24.0), "sun.time", "must be an hour from 0 to 24")?;
+        need(within(self.sun.latitude, -90.0, 90.0), "sun.latitude", "must be from -90 to 90 degrees")?;
+        need(within(self.sun.day.map(f32::from), 1.0, 366.0), "sun.day", "must be from 1 to 366")?;
         need(within(self.sun.azimuth, -360.0, 360.0), "sun.azimuth", "must be from -360 to 360 degrees")?;
         need(within(self.sun.elevation, -90.0, 90.0), "sun.elevation", "must be from -90 to 90 degrees")?;
         need(within(self.sky.haze, 0.0, 100.0), "sky.haze", "must be from 0 to 100")?;
+        need(within(self.sky.exposure, -16.0, 16.0), "sky.exposure", "must be from -16 to 16 stops")?;
         need(within(self.sky.clouds, 0.0, 1.0), "sky.clouds", "must be from 0 to 1")?;
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());

@@ -17,6 +17,7 @@ mod post;
 mod props;
 mod queries;
 mod shadows;
+mod sky;
 mod streaming;
 mod sunlight;
 

@@ -8,6 +8,7 @@ use super::{Batch, Casting, seen_along};
 use crate::gpu::texture;
 use crate::objects::draw_list::Bucket;
 use crate::objects::instances::{Entry, Instance};
+use crate::objects::light_grid::share_lit;
 use crate::objects::meshes::TRIANGLE;
 use crate::objects::pipelines::Source;
 use crate::objects::viewpoints::Viewpoint;
@@ -58,9 +59,9 @@ impl LampShadows {
     }
 
     /// Gives a look-up for each lamp that is seen, if it has shadows.
-    pub fn update(&mut self, casting: &mut Casting, seen: Seen, eye: DVec3) -> Vec<Option<LampLookup>> {
+    pub fn update(&mut self, casting: &mut Casting, seen: Seen, eye: DVec3, turned_up: f32) -> Vec<Option<LampLookup>> {
         let (mut lookups, faces) = (vec![None; seen.visible.lights().len()], Vec::from_iter(seen.visible.shadows()));
-        let lamps = nearest(seen, &faces, eye);
+        let lamps = nearest(seen, &faces, eye, turned_up);
         if lamps.is_empty() {
             return lookups;
         }
@@ -101,10 +102,11 @@ impl LampShadows {
     }
 }
 
-fn nearest<'a>(seen: Seen<'a>, faces: &'a [&'a ShadowFace], eye: DVec3) -> Vec<Shadowed<'a>> {
+fn nearest<'a>(seen: Seen<'a>, faces: &'a [&'a ShadowFace], eye: DVec3, turned_up: f32) -> Vec<Shadowed<'a>> {
     let with_light = |faces: &'a [&'a ShadowFace]| {
         let id = seen.visible.lights()[faces[0].light].id;
-        Some(Shadowed { id, light: seen.population.scene().light(id)?, faces })
+        let light = seen.population.scene().light(id)?;
+        share_lit(light, turned_up).map(|_| Shadowed { id, light, faces })
     };
     let mut lamps: Vec<_> = faces.chunk_by(|a, b| a.light == b.light).filter_map(with_light).collect();
     lamps.sort_by_key(|lamp| lamp.light.position.distance(eye).to_bits());

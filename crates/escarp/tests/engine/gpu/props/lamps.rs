@@ -144,3 +144,21 @@ fn boxes_and_triggers_hide_lights() {
         assert_eq!(light.dot(Vec3::X) > LIT, is_lit, "from {height} m");
     }
 }
+
+#[test]
+fn street_lamps_go_out_by_day_and_other_lights_do_not() {
+    let (gpu, view) = (gpu(), looking([128.0, 4.0, 140.0], [128.0, 2.0, 128.0]));
+    let lamps = |text: &str, sun| {
+        let mut stage = Stage::level(&gpu, &format!("object = [{{ model = 'it', at = [128, 128] }}]\n{text}"), sun);
+        let is_flame = |pixel: &&[u8; 4]| pixel[0] > 240;
+        (stage.draw(&view).pixels.iter().filter(is_flame).count(), stage.studio.drawn.lights)
+    };
+    let model =
+        |from, keys| format!("model = [{{ name = 'it', from = '{from}', light = [{{ at = [0, 4, 1]{keys} }}] }}]");
+    let (noon, dusk) = (Sun::at_hour(12.0), Sun::at_hour(19.0));
+    assert!(matches!(lamps(&model("lamp-post", ""), dusk), (1.., 1)));
+    assert_eq!(lamps(&model("lamp-post", ""), noon), (0, 0));
+    assert_eq!(lamps(&model("lamp-post", ", by-day = true"), noon).1, 1);
+    let free = "light = [{ at = [126, 2, 128] }, { at = [130, 2, 128], by-day = false }]";
+    assert_eq!(lamps(&format!("{}\n{free}", model("rock", "")), noon).1, 2);
+}

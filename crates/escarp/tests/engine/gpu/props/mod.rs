@@ -32,7 +32,10 @@ struct Stage {
 
 impl Stage {
     fn new(gpu: &Gpu, map: &Map, world: &World, sun: Sun) -> Self {
-        let (terrain, look) = (map.terrain(world), Look { sun, haze: 0.0, edge_mist: false, ..Look::default() });
+        let (terrain, look) = (
+            map.terrain(world),
+            Look { sun, haze: 0.0, clouds: 0.0, exposure: Some(0.0), edge_mist: false, ..Look::default() },
+        );
         let population = world.populate(&terrain, None).unwrap();
         Self { studio: Studio::new(gpu, terrain, SIZE, look), population, visible: Visible::default() }
     }
