@@ -103,7 +103,7 @@ fn the_inspector_holds_a_frame_still_and_steps_through_it() {
     };
     let black = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
     let whole = step("i", "anti-aliasing 1/1");
-    let with_sky = step("Up Up Up Up Up", "sky 1/1");
+    let with_sky = step("Up Up Up Up Up Up", "sky 1/1");
     desktop.act("key Left");
     let ground = desktop.wait_for_picture("the terrain alone", |picture| black(picture) > 1000);
     assert_eq!((black(&whole), black(&with_sky)), (0, 0));

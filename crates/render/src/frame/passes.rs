@@ -94,7 +94,7 @@ impl FramePasses {
             self.preview().record(recorder, "overdraw colours", &hdr, Holds::Counts, target);
             1
         } else {
-            let adapting_for = self.take_elapsed(scene);
+            let adapting_for = self.take_elapsed(scene, recorder.inspection.is_some());
             let full = FullShading::kept(&mut self.full, &self.gpu.device, self.output)?;
             full.post.set_exposure(self.look.exposure, adapting_for);
             let backdrop_draws = full.record_scene(recorder, &self.renderer, &draw, into(Holds::Light));
@@ -103,10 +103,10 @@ impl FramePasses {
         Ok(draw)
     }
 
-    /// The seconds since the frame before. A settled frame is a still, which owes that one nothing.
-    fn take_elapsed(&mut self, scene: Scene) -> f32 {
+    /// The seconds since the frame before. A settled or inspected frame is a still, which owes that one nothing.
+    fn take_elapsed(&mut self, scene: Scene, is_inspected: bool) -> f32 {
         match std::mem::take(&mut self.elapsed) {
-            _ if scene.patches.selection().is_some_and(|selection| selection.settled) => f32::INFINITY,
+            _ if is_inspected || scene.patches.selection().is_some_and(|selection| selection.settled) => f32::INFINITY,
             elapsed if elapsed > 0.0 => elapsed,
             _ => USUAL_FRAME,
         }
