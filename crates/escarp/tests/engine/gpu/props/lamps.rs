@@ -147,10 +147,10 @@ fn boxes_and_triggers_hide_lights() {
 
 #[test]
 fn street_lamps_go_out_by_day_and_other_lights_do_not() {
-    let (gpu, view) = (gpu(), looking([128.0, 4.0, 140.0], [128.0, 2.0, 128.0]));
+    let (gpu, view) = (gpu(), looking([128.0, 3.6, 132.0], [128.0, 3.6, 128.0]));
     let lamps = |text: &str, sun| {
         let mut stage = Stage::level(&gpu, &format!("object = [{{ model = 'it', at = [128, 128] }}]\n{text}"), sun);
-        let is_flame = |pixel: &&[u8; 4]| pixel[0] > 240;
+        let is_flame = |pixel: &&[u8; 4]| pixel[0] > 235;
         (stage.draw(&view).pixels.iter().filter(is_flame).count(), stage.studio.drawn.lights)
     };
     let model =

@@ -64,7 +64,7 @@ fn levels_and_the_draw_distance_change_the_picture_gradually() {
     let levels = [Level { least_pixels: 25.0, ..board(glowing(Vec3::X)) }, board(glowing(Vec3::Y))];
     place(&mut stage, levels, |prop| Prop { draw_distance: 8.0, ..prop });
     // What the tone curve makes of a light of 1.
-    const FULL: f64 = 0.82;
+    const FULL: f64 = 0.766;
     let areas = |step: u32| {
         let distance = 3.5 + 0.1 * f64::from(step);
         let picture = stage.draw(&looking([128.0, 1.0, 128.0 + distance], [128.0, 1.0, 128.0]));
@@ -113,7 +113,7 @@ fn each_debug_view_draws_its_lines() {
         anti-portal = [{ points = [[126, 0, 118], [130, 3, 122]] }]\nvisibility = { cubes = true, side = 16 }";
     let (gpu, view) = (gpu(), looking([135.0, 9.0, 155.0], [128.0, 2.0, 120.0]));
     let mut stage = Stage::level(&gpu, text, Sun::OFF);
-    let look = Look { sun: Sun::OFF, haze: 0.0, edge_mist: false, ..Look::default() };
+    let look = Look { sun: Sun::OFF, haze: 0.0, clouds: 0.0, exposure: Some(0.0), edge_mist: false, ..Look::default() };
     let usual = stage.draw(&view);
     assert!(seen_at(&usual, &view, DVec3::new(131.0, 0.0, 130.0)).x > 0.1);
     for debug_view in [DebugView::Spheres, DebugView::LightBoxes, DebugView::Cubes, DebugView::AntiPortals] {

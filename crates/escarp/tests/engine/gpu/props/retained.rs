@@ -32,7 +32,14 @@ impl Stage {
     }
 
     fn set_sun(&mut self, sun: Sun) {
-        self.studio.set_look(Look { sun, haze: 0.0, edge_mist: false, ..Look::default() });
+        self.studio.set_look(Look {
+            sun,
+            haze: 0.0,
+            clouds: 0.0,
+            exposure: Some(0.0),
+            edge_mist: false,
+            ..Look::default()
+        });
     }
 
     /// The triangles that a live frame draws into shadow maps.
