@@ -11,7 +11,7 @@ use crate::import::ImportArgs;
 /// Write a heightmap as GeoTIFF, 16-bit PNG, R16 or R32
 #[derive(Debug, clap::Args)]
 pub struct ConvertArgs {
-    /// Heightmap files, or folders of them, that make one terrain
+    /// Heightmaps, a folder of them, one world file, or a pack's path or URL
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The file to write: .tif, .png, .r16 or .r32
@@ -42,9 +42,9 @@ pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     // Edits were made on the ground as it is drawn, with its terraces smoothed.
     world.import.keep_terraces |= world.edits.is_none() && world.heightmap.is_some() && world.pack().is_none();
     let rows = world.rows()?;
-    let bands = &rows.bands;
-    bands.assumptions.iter().for_each(files::warn);
-    let (size @ [width, height], cell, is_placed) = (bands.size, bands.cell, bands.georeference.is_some());
+    rows.assumptions.iter().for_each(files::warn);
+    let (size @ [width, height], cell, is_placed) =
+        (rows.layout.size().to_array(), rows.layout.cell().to_array(), rows.georeference.is_some());
     let export = rows.save(&args.out, files::share_done())?;
     let [low, high] = export.range;
     files::say(format!("Wrote {}: {width} x {height} samples, heights {low} to {high} m", args.out.display()))?;

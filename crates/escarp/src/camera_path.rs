@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use escarp_files::Mounts;
 use escarp_quadtree::{View, ViewError};
 use glam::{DVec3, UVec2};
 use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
 
 use crate::Error;
-use crate::error::{read_text, write_text};
+use crate::error::{read_text_in, write_text};
 use crate::wording::plainly;
 
 const VERSION: u32 = 1;
@@ -97,7 +98,11 @@ impl CameraPath {
 
     /// Reads and checks a JSON file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, text) = (path.as_ref(), read_text(path.as_ref())?);
+        Self::read(&Mounts::default(), path.as_ref())
+    }
+
+    pub(crate) fn read(mounts: &Mounts, path: &Path) -> Result<Self, Error> {
+        let text = read_text_in(mounts, path)?;
         let at = |line, mistake| Error::File { path: path.into(), line, mistake };
         let written = Written::parse(&text).map_err(|Mistake { line, what }| at(Some(line), what))?;
         if written.version.is_some_and(|version| version != VERSION) {

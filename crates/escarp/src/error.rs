@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use escarp_files::Mounts;
 use escarp_stream::{BakeError, PackError, Readiness, hide_secrets};
 
 /// A failure to load or save. It displays as one line that names the file and the cause, and leaves out the
@@ -37,6 +38,9 @@ pub enum Error {
     /// A landscape could not be generated.
     #[error(transparent)]
     Landscape(#[from] escarp_heightmap::LandscapeError),
+    /// A layer's textures could not be read for a bake.
+    #[error(transparent)]
+    Texture(#[from] escarp_material::TextureError),
     /// A model could not be read.
     #[cfg(feature = "objects")]
     #[error(transparent)]
@@ -106,8 +110,12 @@ impl From<Readiness> for Error {
 /// Neither kind of text file has a use for more.
 const LONGEST_TEXT: u64 = 256 << 20;
 
-/// Reads UTF-8, or whatever a byte order mark says.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    read_text_in(&Mounts::default(), path)
+}
+
+/// Reads UTF-8, or whatever a byte order mark says.
+pub(crate) fn read_text_in(mounts: &Mounts, path: &Path) -> Result<String, Error> {
     use std::io::Read;
     if crate::world::is_on_web(path) {
         return Err(Error::File {
@@ -117,7 +125,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
         });
     }
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
+    let read = mounts.stream(path).and_then(|file| file.take(LONGEST_TEXT + 1).read_to_end(&mut bytes));
     if read.map_err(|cause| Error::Io { path: path.into(), cause })? as u64 > LONGEST_TEXT {
         return Err(Error::File { path: path.into(), line: None, mistake: "it is over the limit of 256 MB".into() });
     }

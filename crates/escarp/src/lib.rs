@@ -23,6 +23,7 @@ pub use baking::{Inputs, WorldRows};
 pub use camera_path::{CameraPath, Pose};
 pub use edit::{Brush, Edit, Edits, Road};
 pub use error::Error;
+pub use escarp_files::Archive;
 #[cfg(feature = "objects")]
 pub use escarp_models::{self as models, BuiltIn, Model};
 #[cfg(feature = "objects")]
@@ -52,6 +53,15 @@ pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;
 pub use world::{Paths, Preset, WaterLevel, World};
+
+/// The kinds of [`Archive`] that a world can be opened in.
+pub mod archive {
+    #[cfg(feature = "zip")]
+    pub use escarp_files::Zip;
+    pub use escarp_files::{Folder, Memory};
+    #[cfg(feature = "http")]
+    pub use escarp_stream::Web;
+}
 
 /// Reads, writes and generates height grids, in metres. The manual's `formats.md` has examples.
 pub mod heightmap {

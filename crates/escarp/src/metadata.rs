@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use escarp_files::Mounts;
 use escarp_heightmap::Georeference;
 use escarp_material::{Overlay, OverlayDescription};
 use escarp_stream::Pack;
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::Pictures;
-use crate::world::is_on_web;
+use crate::world::{is_on_web, open_pack_at};
 use crate::{Error, Paths, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -51,17 +52,20 @@ fn fault(pack: &Pack, cause: &str) -> Error {
 }
 
 impl World {
-    /// The settings that a pack was baked with: its layers, sun, sky, water and exaggeration. Any files that they
-    /// name are looked for from `folder`. With no folder, as for a pack from a stranger, naming one is an error.
+    /// All that a pack was baked with and that is not in its tiles. Its textures, models and tour come from the pack.
+    ///
+    /// A pack of version 1 holds no files, and any that it names are looked for from `folder`. With no folder, as for a
+    /// pack from a stranger, naming one is an error.
     pub fn of_pack(pack: &Pack, folder: Option<&Path>) -> Result<Self, Error> {
         let metadata = Metadata::of(pack)?;
         let Some(text) = &metadata.world else { return Ok(Self::default()) };
         let path = folder.unwrap_or(Path::new("")).join(Path::new(pack.name()).file_name().unwrap_or_default());
-        let world = Self { heightmap: None, ..Self::parse_with(text, &path, metadata.channels())? };
-        match world.clone().paths_mut().next().filter(|_| folder.is_none()) {
+        let mut world = Self { heightmap: None, ..Self::parse_with(text, &path, metadata.channels())? };
+        world.origin.mounts.pack = Some(pack.files());
+        match world.find_path(|path| folder.is_none() && !path.starts_with(Mounts::PACK)) {
             None => Ok(world),
             Some(file) => Err(Error::Value(format!(
-                "{} needs the file {}: open it from a world file that says where its textures and models are",
+                "{} needs the file {}: bake it again where that is, and it will hold the file",
                 pack.name(),
                 file.display().to_string().escape_debug()
             ))),
@@ -69,8 +73,8 @@ impl World {
     }
 
     /// Opens the pack at a path or URL, and gives a world of it with the settings that it was baked with.
-    pub(crate) fn open_pack(location: &Path) -> Result<(Self, Pack), Error> {
-        let (pack, folder) = (Pack::open(location)?, location.parent().filter(|_| !is_on_web(location)));
+    pub(crate) fn open_pack(mounts: &Mounts, location: &Path) -> Result<(Self, Pack), Error> {
+        let (pack, folder) = (open_pack_at(mounts, location)?, location.parent().filter(|_| !is_on_web(location)));
         let world = Self { heightmap: Some(Paths(vec![location.into()])), ..Self::of_pack(&pack, folder)? };
         world.check()?;
         Ok((world, pack))

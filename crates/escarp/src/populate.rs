@@ -35,7 +35,7 @@ impl World {
     /// Reads its models, and puts its objects, scatter and lights on `terrain`. If it asks for visibility cubes, they
     /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
-        self.check()?;
+        self.check_with(terrain.as_ref().channel_count())?;
         self.with_plants().populate_as_it_is(terrain, cache_folder)
     }
 
@@ -100,9 +100,10 @@ impl World {
         let names = || self.objects.iter().map(|it| &it.model).chain(self.scatter.iter().map(|it| &it.model));
         let levels = |name| self.named_model(name).map_or(vec![name], |it| it.from.0.iter().map(|it| &**it).collect());
         let sources: BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
+        let mounts = self.mounts()?;
         let read = |source: &Path| match built_in(source).filter(|_| !is_model_file(source)) {
             Some(kind) => Ok(kind.model()),
-            None => Model::open(source).map(Arc::new),
+            None => Model::read(&mounts, source).map(Arc::new),
         };
         let read: BTreeMap<_, _> =
             sources.into_par_iter().map(|source| Ok((source, read(source)?))).collect::<Result<_, Error>>()?;

@@ -23,7 +23,7 @@ const LARGEST: f64 = 30_000.0;
 impl World {
     /// The camera path that it names, or else a [tour](CameraPath::tour) of `terrain`.
     pub fn tour(&self, terrain: &Terrain) -> Result<CameraPath, Error> {
-        self.tour.as_ref().map_or_else(|| Ok(CameraPath::tour(terrain)), CameraPath::open)
+        self.tour.as_ref().map_or_else(|| Ok(CameraPath::tour(terrain)), |path| CameraPath::read(&self.mounts()?, path))
     }
 }
 

@@ -1,15 +1,25 @@
-//! Replaces a file whole or not at all, by an atomic rename, and keeps caches to a size.
+//! Reads files from archives, replaces a file whole or not at all, by an atomic rename, and keeps caches to a size.
 
+mod archive;
 mod cache;
+mod mounts;
 mod partial;
+mod read_at;
+mod reader;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
+#[cfg(feature = "zip")]
+pub use archive::Zip;
+pub use archive::{Archive, Folder, LARGEST_FILE, Memory, names_within, no_such_file, plain_name};
 pub use cache::Cache;
+pub use mounts::{Mounts, read_whole};
 use partial::Partial;
 pub use partial::PartialFolder;
+pub use read_at::{ReadAt, read_up_to};
+pub use reader::Reader;
 
 /// Writes beside `path`, and renames on success. On failure the partial file is removed, and if the program is
 /// killed, a later write to that folder removes it.

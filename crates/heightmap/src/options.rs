@@ -51,6 +51,10 @@ pub struct ImportOptions {
     /// Gives an 8-bit map's stored values, terraces and all.
     #[serde(skip_serializing_if = "Not::not")]
     pub keep_terraces: bool,
+    /// The archives that paths may lead into.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub mounts: escarp_files::Mounts,
 }
 
 #[doc(hidden)]

@@ -66,17 +66,20 @@ impl Overlay {
         (0..turns).zip(overlays).map(|(turn, it)| OverlayDescription { turn: [turn, turns], ..it.shape }).collect()
     }
 
-    /// The pictures of one tile of that pack. The `overlays` are the same, and were made by [`Self::new`].
-    pub fn cut(overlays: &[&Self], layout: &Layout, id: TileId) -> Vec<Grid<[u8; 4]>> {
+    /// The pictures of one tile of that pack. The `overlays` are the same. Any that are streamed take their pixels
+    /// from those that the same tile of their own pack has `packed`.
+    pub fn cut(overlays: &[&Self], layout: &Layout, id: TileId, packed: &[Grid<[u8; 4]>]) -> Vec<Grid<[u8; 4]>> {
         let mut pictures = Vec::new();
         for (turn, overlay) in overlays.iter().enumerate() {
             for mip in overlay.packed_mips(layout).into_iter().filter(|mip| mip.level == id.level) {
-                let (Some(area), Some(whole)) = (overlay.piece(layout, mip, id.at), overlay.mips.get(mip.index)) else {
-                    continue;
-                };
+                let picture = overlay.piece(layout, mip, id.at).and_then(|area| match overlay.mips.get(mip.index) {
+                    Some(whole) => Some(Grid::cut_from(whole.as_chunks().0, whole.width(), area)),
+                    None => packed.get(overlay.slot(mip)).cloned(),
+                });
+                let Some(picture) = picture else { continue };
                 let slot = mip.rank * overlays.len() + turn;
                 pictures.resize(pictures.len().max(slot + 1), Grid::filled(UVec2::ZERO, [0; 4]));
-                pictures[slot] = Grid::cut_from(whole.as_chunks().0, whole.width(), area);
+                pictures[slot] = picture;
             }
         }
         pictures
@@ -175,9 +178,14 @@ impl Overlay {
         is_touched.then_some(Area { first, last })
     }
 
-    fn resident_piece<'a>(&self, pyramid: &'a Pyramid, mip: Mip, at: UVec2) -> Option<Piece<'a>> {
+    /// Where a mip is among a tile's pictures.
+    fn slot(&self, mip: Mip) -> usize {
         let [turn, turns] = self.shape.turn.map(usize::from);
-        let picture = pyramid.tile(TileId { level: mip.level, at })?.pictures.get(mip.rank * turns + turn)?;
+        mip.rank * turns + turn
+    }
+
+    fn resident_piece<'a>(&self, pyramid: &'a Pyramid, mip: Mip, at: UVec2) -> Option<Piece<'a>> {
+        let picture = pyramid.tile(TileId { level: mip.level, at })?.pictures.get(self.slot(mip))?;
         let area = self.piece(pyramid.layout(), mip, at).filter(|area| area.size() == picture.size)?;
         Some(Piece { pixels: &picture.values, area, mip_size: mip.size })
     }
@@ -228,7 +236,10 @@ mod tests {
     fn packed(whole: &Pyramid, overlays: &[&Overlay], finest: u32) -> Pyramid {
         let layout = *whole.layout();
         let tile = |id| {
-            Arc::new(Tile { pictures: Overlay::cut(overlays, &layout, id), ..Tile::clone(whole.tile(id).unwrap()) })
+            Arc::new(Tile {
+                pictures: Overlay::cut(overlays, &layout, id, &[]),
+                ..Tile::clone(whole.tile(id).unwrap())
+            })
         };
         let mut pyramid = Pyramid::from_top(layout, tile(layout.top()));
         for level in (finest..layout.top().level).rev() {

@@ -5,12 +5,14 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use escarp_files::{Archive, Memory, read_whole};
 use escarp_tiles::{Builder, Grid, Layout, Mark, SourceError, TILE_CELLS, Tile, TileId};
 use rayon::prelude::*;
 use twox_hash::XxHash64;
 
+use crate::pack::files::{Directory, MOST_DIRECTORY_BYTES};
 use crate::pack::header::{Header, MOST_METADATA_BYTES};
-use crate::pack::index::{self, ENTRY_BYTES, Entry};
+use crate::pack::index::{self, Entry};
 use crate::pack::{pictures, record};
 use crate::packed_height;
 
@@ -53,6 +55,14 @@ pub enum BakeError {
     /// It is past the limit that is named.
     #[error("a pack cannot hold {0}")]
     TooLarge(&'static str),
+    /// A file that it was to hold could not be read.
+    #[error("{name}: {cause}")]
+    File {
+        /// Its name in the pack.
+        name: String,
+        /// Why not.
+        cause: io::Error,
+    },
     /// The pack could not be written.
     #[error("{}: {cause}", path.display())]
     Write {
@@ -81,6 +91,17 @@ pub fn bake(
     read_rows: impl FnMut(u32) -> Result<Rows, SourceError> + Send,
     progress: impl FnMut(f32) + Send,
 ) -> Result<u64, BakeError> {
+    bake_with_files(path, bake, &Memory::default(), read_rows, progress)
+}
+
+/// As [`bake`], and the pack holds all of `files`, of up to 1 GiB each, for [`Pack::files`](crate::Pack::files).
+pub fn bake_with_files(
+    path: &Path,
+    bake: Bake,
+    files: &dyn Archive,
+    read_rows: impl FnMut(u32) -> Result<Rows, SourceError> + Send,
+    progress: impl FnMut(f32) + Send,
+) -> Result<u64, BakeError> {
     if bake.metadata.len() > MOST_METADATA_BYTES {
         return Err(BakeError::TooLarge("more than 16 MiB of metadata"));
     }
@@ -89,7 +110,11 @@ pub fn bake(
     }
     let bands = Bands { layout: bake.layout, read_rows, next_row: 0, overlap: Rows::default() };
     // On one of the pool's own threads, the many short parallel steps cost no sleeping and waking.
-    let written = escarp_files::replace(path, |out| rayon::scope(|_| write(Writer::new(out, bake)?, bands, progress)));
+    let written = escarp_files::replace(path, |out| {
+        let mut writer = Writer::new(out, bake)?;
+        writer.add_files(files)?;
+        rayon::scope(|_| write(writer, bands, progress))
+    });
     written.map_err(|failure| match failure {
         Failure::Write(cause) => BakeError::Write { path: path.into(), cause },
         Failure::Other(error) => error,
@@ -151,22 +176,50 @@ impl<F: FnMut(u32) -> Result<Rows, SourceError>> Bands<F> {
     }
 }
 
-/// Appends tiles after a gap, which the header and index fill at the end.
+/// Appends tiles after a gap, which the header, the index and any directory of files fill at the end.
 struct Writer<'a, 'b> {
     out: &'a mut BufWriter<&'b File>,
     bake: Bake<'a>,
     header: Header,
     entries: Vec<Entry>,
     written: usize,
+    directory: Directory,
 }
 
 impl<'a, 'b> Writer<'a, 'b> {
     fn new(out: &'a mut BufWriter<&'b File>, bake: Bake<'a>) -> io::Result<Self> {
         let entries = vec![Entry::default(); index::tiles_from(&bake.layout, 0) as usize];
-        let mut header =
-            Header { layout: bake.layout, metadata_bytes: bake.metadata.len(), file_bytes: 0, identity: 0 };
-        header.file_bytes = out.seek(SeekFrom::Start(header.index_offset() + (entries.len() * ENTRY_BYTES) as u64))?;
-        Ok(Self { out, bake, header, entries, written: 0 })
+        let mut header = Header {
+            layout: bake.layout,
+            metadata_bytes: bake.metadata.len(),
+            file_bytes: 0,
+            identity: 0,
+            has_files: false,
+        };
+        header.file_bytes = out.seek(SeekFrom::Start(header.index_end()))?;
+        Ok(Self { out, bake, header, entries, written: 0, directory: Directory::default() })
+    }
+
+    /// Before any tile.
+    fn add_files(&mut self, files: &dyn Archive) -> Result<(), Failure> {
+        let mut names = files.list("").map_err(|cause| BakeError::File { name: "its files".into(), cause })?;
+        if names.is_empty() {
+            return Ok(());
+        }
+        if Directory::bytes_for(&names) > MOST_DIRECTORY_BYTES {
+            return Err(BakeError::TooLarge("more than 16 MiB of files' names").into());
+        }
+        names.sort();
+        Directory::skip(self.out, &names)?;
+        for name in names {
+            let contents = files.open(&name).and_then(|file| read_whole(&file));
+            let contents = contents.map_err(|cause| BakeError::File { name: name.clone(), cause })?;
+            self.directory.add(&name, &contents);
+            self.out.write_all(&contents)?;
+        }
+        let (file_bytes, identity) = (self.out.stream_position()?, self.directory.hash());
+        self.header = Header { file_bytes, identity, has_files: true, ..self.header };
+        Ok(())
     }
 
     fn add(&mut self, tiles: Vec<(TileId, Arc<Tile>)>) -> Result<(), Failure> {
@@ -196,6 +249,9 @@ impl<'a, 'b> Writer<'a, 'b> {
         for entry in self.entries {
             self.out
                 .write_all(&Entry { checksum: entry.checksum ^ self.header.identity as u32, ..entry }.to_bytes())?;
+        }
+        if self.header.has_files {
+            self.directory.write(self.out, self.header.identity)?;
         }
         Ok(self.header.file_bytes)
     }

@@ -6,10 +6,11 @@ mod pack;
 mod store;
 mod supply;
 
-pub use bake::{Bake, BakeError, Pictures, Rows, bake};
+pub use bake::{Bake, BakeError, Pictures, Rows, bake, bake_with_files};
 pub use error::Error;
+pub use escarp_files::ReadAt;
 #[cfg(feature = "http")]
-pub use pack::HttpOptions;
-pub use pack::{Pack, PackError, PackFault, ReadAt, hide_secrets, is_pack, is_url, packed_height, without_secrets};
+pub use pack::{HttpOptions, Web};
+pub use pack::{Pack, PackError, PackFault, PackRows, hide_secrets, is_pack, is_url, packed_height, without_secrets};
 pub use store::{Counters, DEFAULT_BUDGET, Readiness, Store, Urgency};
 pub use supply::Supply;

@@ -58,7 +58,7 @@ fn a_pack_gives_the_picture_that_its_source_does_from_disk_a_server_and_the_cach
 }
 
 #[test]
-fn a_pack_is_opened_once_and_is_not_baked_again_or_converted() {
+fn a_pack_is_opened_once_and_can_be_baked_again_and_converted() {
     let (folder, server) = (landscape(), Nginx::start());
     folder.run("bake land.toml --out land.escarp");
     std::fs::copy(folder.path("land.escarp"), server.root().join("land.escarp")).unwrap();
@@ -66,9 +66,14 @@ fn a_pack_is_opened_once_and_is_not_baked_again_or_converted() {
     folder.run(&format!("render {} {DRAW} --shading plain --out web", server.url("land.escarp")));
     assert_eq!(server.requests(2).iter().filter(|[.., bytes]| *bytes == 32 << 10).count(), 2);
 
-    for line in ["bake land.escarp --out again.escarp", "convert land.escarp --out again.tif"] {
-        assert_refused(&mut folder.command(line), 1, "not baked again or converted");
-    }
+    folder.run(&format!("bake {} --out again.escarp", server.url("land.escarp")));
+    assert!(folder.read("again.escarp") == folder.read("land.escarp"));
+    assert_refused(&mut folder.command("bake land.escarp --out land.escarp"), 1, "is being read");
+    let [source, packed] = ["land.tif", "land.escarp"].map(|input| {
+        folder.run(&format!("convert {input} --out land.r32"));
+        Vec::from_iter(folder.read("land.r32").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)))
+    });
+    assert!(source.len() == packed.len() && source.iter().zip(packed).all(|(a, b)| (a - b).abs() < 0.008));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use escarp_heightmap::files_read;
 use escarp_stream::{Pack, ReadAt};
 use twox_hash::XxHash64;
 
+use super::Assets;
 use crate::metadata::Metadata;
 use crate::{Error, World};
 
@@ -54,7 +55,8 @@ impl Entry {
     fn bake(&self, progress: &(dyn Fn(f32) + Sync)) -> Result<Pack, Error> {
         fs::create_dir_all(&self.folder).map_err(|cause| Error::Io { path: self.folder.clone(), cause })?;
         let path = self.cache().use_file(self.key);
-        self.world.bake_with(&path, Metadata { stamp: Some(self.stamp()), ..Metadata::default() }, progress)?;
+        let metadata = Metadata { stamp: Some(self.stamp()), ..Metadata::default() };
+        self.world.bake_with(&path, metadata, &Assets::default(), progress)?;
         let pack = Pack::open(path)?;
         self.cache().trim_around(self.key);
         Ok(pack)

@@ -26,7 +26,7 @@ pub struct LoadOptions<'a> {
     /// The default, 256 MiB, stretches as far as 1 GiB before it lowers detail. Any other value is kept to.
     pub memory_budget: usize,
     /// Where a heightmap that needs more than the budget is baked to, once and then whenever it changes. With no
-    /// folder, nothing is written, and it is read into memory whole.
+    /// folder, or for a world in an archive, nothing is written, and it is read into memory whole.
     pub cache_folder: Option<&'a Path>,
     /// Told how much of such a bake is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
@@ -76,8 +76,8 @@ impl Terrain {
     /// As [`Self::load`], with another budget, a cache or a scheduler.
     pub fn load_with(world: &World, options: &LoadOptions) -> Result<Self, Error> {
         world.check()?;
-        if let Some(location) = world.pack() {
-            return Self::stream_pack(Pack::open(location)?, world, options);
+        if let Some(pack) = world.open_own_pack()? {
+            return Self::stream_pack(pack, world, options);
         }
         let Some(Paths(files)) = &world.heightmap else {
             return match options.holds([world.landscape.unwrap_or_default().size; 2]) {
@@ -90,8 +90,9 @@ impl Terrain {
 
     #[cfg(feature = "import")]
     fn from_files(files: &[PathBuf], world: &World, options: &LoadOptions) -> Result<Self, Error> {
-        let Some(folder) = options.cache_folder else {
-            return Self::from_import(escarp_heightmap::open(files, &world.import)?, world, options);
+        // Nothing from an archive is spilt to disk.
+        let Some(folder) = options.cache_folder.filter(|_| world.origin.mounts.archive.is_none()) else {
+            return Self::from_import(escarp_heightmap::open(files, &world.import_options())?, world, options);
         };
         if let Some(import) = escarp_heightmap::open_if(files, &world.import, |size| options.holds(size))? {
             return Self::from_import(import, world, options);
@@ -174,7 +175,9 @@ impl Terrain {
         filled.check_layers(surface.channel_count())?;
         surface.colour_map = pictures.colour_map.map(Arc::new);
         surface.layers = filled.layers.iter().map(|layer| layer.exaggerated(exaggeration)).collect();
-        let textures = filled.layers.iter().flat_map(|layer| &layer.texture);
+        let mounts = world.mounts()?;
+        surface.layers.iter_mut().for_each(|layer| layer.texture = layer.texture.take().map(|it| it.mounted(&mounts)));
+        let textures = surface.layers.iter().flat_map(|layer| &layer.texture);
         assumptions.extend(std::collections::BTreeSet::from_iter(textures.flat_map(|texture| texture.notes())));
         surface.water_level = survey::water_level(&surface.pyramid, world);
 
@@ -182,7 +185,7 @@ impl Terrain {
         let shared = TerrainState { store, surface, exaggeration, history, position, georeference, assumptions }.into();
         let terrain = Self { settings: Default::default(), shared };
         if let Some(path) = &world.edits {
-            terrain.apply_edits(&Edits::open(path)?)?;
+            terrain.apply_edits(&Edits::read(&mounts, path)?)?;
         }
         Ok(terrain)
     }

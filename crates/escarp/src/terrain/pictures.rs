@@ -90,7 +90,7 @@ fn place(
     map: Option<&Georeference>,
 ) -> Result<Placed, Error> {
     let canvas = map.map(|georeference| escarp_heightmap::Canvas { georeference, size: layout.size().into() });
-    let picture = escarp_heightmap::open_picture_on(&files.0, &world.import, wanted_for, canvas)?;
+    let picture = escarp_heightmap::open_picture_on(&files.0, &world.import_options(), wanted_for, canvas)?;
     let assumptions = picture.assumptions.iter().map(|it| format!("{}: {it}", files.0[0].display())).collect();
     let placed = map.map(|map| picture.corners_in(map)).transpose()?.flatten().map(|corners| corners.map(DVec2::from));
     let size = UVec2::new(picture.width, picture.height);

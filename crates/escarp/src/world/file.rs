@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use escarp_files::Mounts;
 use escarp_stream::without_secrets;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
@@ -42,7 +43,10 @@ impl World {
         })?;
         let folder = path.parent().unwrap_or(path);
         world.paths_mut().for_each(|written| *written = paths::resolved(written, folder));
-        Ok(Self { origin: Origin(Some(file)), ..world })
+        if let Some(escape) = Mounts::is_mounted(path).then(|| world.find_escape()).flatten() {
+            return Err(file.error_at(None, format!("{} leads out of the archive", escape.display())));
+        }
+        Ok(Self { origin: Origin { file: Some(file), channels, ..Origin::default() }, ..world })
     }
 
     /// Writes a world file, with paths relative to it. Of a file that is already there, only the values that
@@ -52,7 +56,13 @@ impl World {
     /// lacks any of the URL, this returns a warning to show the user.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Option<&'static str>, Error> {
         let path = path.as_ref();
-        self.check()?;
+        // The file must open with no help from the archive or pack that this world came out of.
+        self.check_with(0)?;
+        let is_out_of_reach =
+            |it: &Path| Mounts::is_mounted(it) && !(it.starts_with(Mounts::PACK) && self.pack().is_some());
+        if let Some(file) = self.find_path(is_out_of_reach) {
+            return Err(Error::Value(format!("a world file on disk cannot name {}; bake the world", file.display())));
+        }
         let mut document = self.to_document(path)?;
         if path.exists() {
             let text = read_text(path)?;

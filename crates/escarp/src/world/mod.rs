@@ -1,5 +1,6 @@
 //! The description of a world. `docs/worlds.md` is its reference.
 
+mod archives;
 mod check;
 mod file;
 mod forms;
@@ -13,6 +14,8 @@ mod vegetation;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use archives::open_pack_at;
+use escarp_files::Mounts;
 use escarp_heightmap::ImportOptions;
 use escarp_material::Layer;
 #[cfg(feature = "render")]
@@ -99,7 +102,7 @@ pub struct World {
     #[serde(skip_serializing_if = "is_default")]
     #[doc(hidden)]
     pub visibility: VisibilitySection,
-    /// The file that it was read from.
+    /// The file, archive or pack that it was read from.
     #[serde(skip)]
     #[doc(hidden)]
     pub origin: origin::Origin,
@@ -111,7 +114,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 fn names_pack(path: &Path) -> bool {
     let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("escarp"));
-    is_named_so || is_on_web(path) || is_pack(path)
+    is_named_so || is_on_web(path) || !Mounts::is_mounted(path) && is_pack(path)
 }
 
 pub(crate) fn is_on_web(path: &Path) -> bool {
@@ -137,7 +140,7 @@ impl World {
         let paths: Vec<PathBuf> = inputs.iter().map(|input| input.as_ref().into()).collect();
         match paths.iter().find(|path| Self::is_world_file(path) || names_pack(path)) {
             Some(path) if paths.len() == 1 && names_pack(path) => {
-                Self::open_pack(path).map(|(world, pack)| (world, Some(pack)))
+                Self::open_pack(&Mounts::default(), path).map(|(world, pack)| (world, Some(pack)))
             }
             Some(path) if paths.len() == 1 => Ok((Self::open(path)?, None)),
             Some(path) if is_on_web(path) => Err(Error::Value("a URL is a whole world, so give it alone".into())),

@@ -1,9 +1,10 @@
-//! The file that a world was read from, to name the line of a mistake.
+//! Where a world was read from, to find its files and to name the line of a mistake.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use escarp_files::Mounts;
 use toml::de::{DeTable, DeValue};
 
 use crate::Error;
@@ -42,9 +43,15 @@ fn span_of(value: &DeValue, keys: &[String]) -> Option<Range<usize>> {
     span_of(inner.get_ref(), deeper).or(Some(inner.span()))
 }
 
-/// Where a world came from, for the mistakes that show only once its files are read. Worlds never differ by it.
+/// Where a world came from. Worlds never differ by it.
 #[derive(Clone, Default)]
-pub struct Origin(pub(super) Option<Arc<Text>>);
+pub struct Origin {
+    /// For the mistakes that show only once its files are read.
+    pub(super) file: Option<Arc<Text>>,
+    pub(crate) mounts: Mounts,
+    /// The most splat channels that the pack it came out of has.
+    pub(super) channels: usize,
+}
 
 impl PartialEq for Origin {
     fn eq(&self, _: &Self) -> bool {

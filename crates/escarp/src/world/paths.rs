@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use escarp_files::Mounts;
 use toml::de::DeValue;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
@@ -30,6 +31,7 @@ pub(super) fn with_windows_paths_mended(text: &str) -> Cow<'_, str> {
 
 /// Where a path that is `written` in a file in `folder` leads.
 pub(super) fn resolved(written: &Path, folder: &Path) -> PathBuf {
+    let folder = if Mounts::is_mounted(written) { Path::new("") } else { folder };
     let as_written = folder.join(written);
     // Outside Windows, a name may really have a backslash in it.
     match written.to_str().filter(|text| text.contains('\\') && !cfg!(windows) && !as_written.exists()) {
@@ -40,6 +42,9 @@ pub(super) fn resolved(written: &Path, folder: &Path) -> PathBuf {
 
 /// How to write `path` in a file in `folder`, which is [`real`].
 pub(super) fn written(path: &Path, folder: &Path) -> io::Result<PathBuf> {
+    if Mounts::is_mounted(path) {
+        return Ok(path.into());
+    }
     let whole = real(path)?;
     let relative = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
     Ok(relative.to_str().map(|text| text.replace(MAIN_SEPARATOR, "/").into()).unwrap_or(relative))

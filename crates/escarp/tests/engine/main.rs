@@ -1,5 +1,6 @@
 //! The engine, through the API that a game uses. The tests under `gpu` draw, and fail if there is no adapter.
 
+mod archives;
 mod camera_paths;
 #[path = "../../../quadtree/tests/selection/cameras.rs"]
 mod cameras;

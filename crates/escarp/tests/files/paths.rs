@@ -28,6 +28,8 @@ fn a_world_from_windows_opens_and_is_saved_and_baked_with_slashes() {
     let [file, copy, pack] = ["w.toml", "copy.toml", "w.escarp"].map(|name| folder.path().join(name));
     fs::create_dir(folder.path().join("maps")).unwrap();
     fs::write(folder.path().join("maps/a.asc"), GRID).unwrap();
+    fs::create_dir(folder.path().join("sets")).unwrap();
+    image::RgbImage::new(4, 4).save(folder.path().join("sets/rock.png")).unwrap();
     let text =
         "version = 1\nheightmap = \"maps\\a.asc\" # ours\n[[layer]]\ntexture = 'sets\\rock.png'\nslope = [0, 9]\n";
     fs::write(&file, text).unwrap();
@@ -38,9 +40,8 @@ fn a_world_from_windows_opens_and_is_saved_and_baked_with_slashes() {
     assert_eq!(World::open(&file).unwrap(), world);
     assert!(fs::read_to_string(&file).unwrap().contains("\"maps/a.asc\" # ours"));
     world.bake(&pack, drop).unwrap();
-    for written in [fs::read(copy).unwrap(), Pack::open(pack).unwrap().metadata().to_vec()] {
-        assert!(String::from_utf8(written).unwrap().contains("\"sets/rock.png"));
-    }
+    assert!(fs::read_to_string(copy).unwrap().contains("\"sets/rock.png"));
+    assert!(String::from_utf8_lossy(Pack::open(pack).unwrap().metadata()).contains("\"pack:/rock.png"));
 }
 
 #[test]

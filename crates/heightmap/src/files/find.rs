@@ -1,9 +1,10 @@
-//! Finds the rasters behind the user's input: on disk, in memory or in a zip archive.
+//! Finds the rasters behind the user's input: on disk, in memory or in an archive.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use escarp_files::Mounts;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -15,16 +16,19 @@ use crate::files::source::{Bytes, Contents, MemoryFiles, Source, in_memory};
 use crate::{Error, Problem};
 
 /// The rasters among `paths` and in the folders among them.
-pub(crate) fn from_disk(paths: &[impl AsRef<Path>]) -> Result<Vec<Source<'static>>, Error> {
+pub(crate) fn at(paths: &[impl AsRef<Path>], mounts: &Mounts) -> Result<Vec<Source<'static>>, Error> {
     let mut files = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
-        if path.is_dir() {
+        if let Ok(within) = mounts.walk(path) {
+            let is_shown = |file: &PathBuf| !file.ancestors().take_while(|it| *it != path).any(is_hidden);
+            files.extend(rasters_among(within.into_iter().filter(is_shown)).map_err(|problem| problem.in_file(path))?);
+        } else if !Mounts::is_mounted(path) && path.is_dir() {
             files.extend(rasters_in_folder(path).map_err(|problem| problem.in_file(path))?);
         } else {
             files.push(path.to_owned());
         }
     }
-    rasters(files.into_iter().map(Source::on_disk).collect::<Result<_, _>>()?)
+    rasters(files.into_iter().map(|path| Source::at(path, mounts)).collect::<Result<_, _>>()?)
 }
 
 /// The rasters among named `files`.
@@ -69,7 +73,11 @@ fn rasters(mut sources: Vec<Source<'_>>) -> Result<Vec<Source<'_>>, Error> {
 pub(crate) fn rasters_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
     let paths: Vec<_> = entries.map(|entry| Ok(entry?.into_path())).collect::<io::Result<_>>()?;
+    rasters_among(paths.into_iter())
+}
+
+fn rasters_among(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<PathBuf>, Problem> {
     let is_input = |path: &PathBuf| (has_raster_extension(path) || extension(path) == "zip") && !path.is_dir();
-    let (files, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_input);
+    let (files, others): (Vec<_>, Vec<_>) = paths.partition(is_input);
     if files.is_empty() { Err(no_raster_among(&others)) } else { Ok(files) }
 }

@@ -50,7 +50,7 @@ pub struct Found {
 ///
 /// If a file is missing, broken, ambiguous or past the size limits, or the files do not fit together.
 pub fn open(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Import, Error> {
-    import(find::from_disk(paths)?, options)
+    import(find::at(paths, &options.mounts)?, options)
 }
 
 /// Like [`open`], but gives `None` and reads no further unless the map's size `is_wanted`.
@@ -67,7 +67,7 @@ pub fn open_if(
     is_wanted: impl FnOnce([u32; 2]) -> bool,
 ) -> Result<Option<Import>, Error> {
     let mut assumptions = Vec::new();
-    let inputs = read_headers(find::from_disk(paths)?, options, Unpacked::Few, &mut assumptions)?;
+    let inputs = read_headers(find::at(paths, &options.mounts)?, options, Unpacked::Few, &mut assumptions)?;
     let size = mosaic::measure(&inputs, options)?.map(|side| side as u32);
     is_wanted(size).then(|| read_inputs(inputs, options, assumptions)).transpose()
 }

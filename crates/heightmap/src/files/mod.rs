@@ -31,7 +31,7 @@ mod survey;
 
 pub use bands::{Band, Bands, open_bands, open_bands_holding};
 pub use dependencies::files_read;
-pub use export::{Export, ExportFormat, is_own_export, save, write_geotiff};
+pub use export::{Export, ExportFormat, is_own_export, save, save_bands, write_geotiff};
 pub use format::Format;
 pub use import::{Found, Import, open, open_bytes, open_if};
 pub use picture::{Canvas, Picture, open_picture, open_picture_bytes, open_picture_on};

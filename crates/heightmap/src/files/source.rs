@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use escarp_files::{Mounts, ReadAt};
 use flate2::read::MultiGzDecoder;
 
 use crate::files::format::without_gz;
@@ -80,16 +81,33 @@ impl AsRef<[u8]> for Bytes<'_> {
 pub(crate) struct Source<'a> {
     pub path: PathBuf,
     pub len: u64,
-    /// The file and its neighbours, unless they are on disk.
-    memory: Option<Arc<MemoryFiles<'a>>>,
+    place: Place<'a>,
     /// What is read in place of the file, if that is gzipped.
     unpacked: Option<Arc<Packed<'a>>>,
 }
 
+/// Where a file and its neighbours are.
+#[derive(Clone)]
+enum Place<'a> {
+    Disk,
+    Memory(Arc<MemoryFiles<'a>>),
+    /// The file itself stays open, since opening it may mean fetching or unpacking it.
+    Archive(Mounts, Arc<dyn ReadAt>),
+}
+
 impl<'a> Source<'a> {
-    pub fn on_disk(path: PathBuf) -> Result<Self, Error> {
-        let len = len_on_disk(&path).map_err(|problem| problem.in_file(&path))?;
-        Ok(Self { path, len, memory: None, unpacked: None })
+    pub fn at(path: PathBuf, mounts: &Mounts) -> Result<Self, Error> {
+        let source = if Mounts::is_mounted(&path) { Self::in_archive(&path, mounts) } else { Self::on_disk(&path) };
+        source.map_err(|problem| problem.in_file(&path))
+    }
+
+    fn on_disk(path: &Path) -> Result<Self, Problem> {
+        Ok(Self { path: path.into(), len: len_on_disk(path)?, place: Place::Disk, unpacked: None })
+    }
+
+    fn in_archive(path: &Path, mounts: &Mounts) -> Result<Self, Problem> {
+        let file = open_in_archive(path, mounts)?;
+        Ok(Self { path: path.into(), len: file.size()?, place: Place::Archive(mounts.clone(), file), unpacked: None })
     }
 
     /// A reader with a position of its own, so each thread can have one.
@@ -139,17 +157,20 @@ impl<'a> Source<'a> {
 
     /// Another file in the same place as this one: on disk, in memory or in the same archive.
     pub fn neighbour(&self, path: PathBuf) -> Result<Self, Problem> {
-        let len = match &self.memory {
-            Some(files) => files.get(&path).ok_or(io::Error::from(io::ErrorKind::NotFound))?.len(),
-            None => len_on_disk(&path)?,
-        };
-        Ok(Self { path, len, memory: self.memory.clone(), unpacked: None })
+        match &self.place {
+            Place::Disk => Self::on_disk(&path),
+            Place::Archive(mounts, _) => Self::in_archive(&path, mounts),
+            Place::Memory(files) => {
+                let len = files.get(&path).ok_or(io::Error::from(io::ErrorKind::NotFound))?.len();
+                Ok(Self { path, len, place: self.place.clone(), unpacked: None })
+            }
+        }
     }
 
     /// The `len` bytes that `unpack` makes of this file, under the same name.
     pub fn unpacked_by(self, len: u64, unpack: impl Fn(&Self) -> Result<Vec<u8>, Problem> + Send + Sync + 'a) -> Self {
-        let (path, memory) = (self.path.clone(), self.memory.clone());
-        Self { path, len, memory, unpacked: Some(Arc::new(Packed::new(len, move || unpack(&self)))) }
+        let (path, place) = (self.path.clone(), self.place.clone());
+        Self { path, len, place, unpacked: Some(Arc::new(Packed::new(len, move || unpack(&self)))) }
     }
 
     /// Refuses a header that promises more `bytes` than the file could hold at its format's best compression.
@@ -160,7 +181,9 @@ impl<'a> Source<'a> {
     /// Frees what was unpacked to read this file, until it is read again.
     pub fn release(&self) {
         self.unpacked.iter().for_each(|packed| packed.release());
-        if let Some(Contents::Packed(packed)) = self.memory.as_ref().and_then(|files| files.get(&self.path)) {
+        if let Place::Memory(files) = &self.place
+            && let Some(Contents::Packed(packed)) = files.get(&self.path)
+        {
             packed.release();
         }
     }
@@ -169,14 +192,21 @@ impl<'a> Source<'a> {
         if let Some(packed) = self.unpacked.as_ref().filter(|_| path == self.path) {
             return Ok(Box::new(Cursor::new(packed.bytes()?)));
         }
-        Ok(match &self.memory {
-            Some(files) => Box::new(Cursor::new(match files.get(path).ok_or(io::ErrorKind::NotFound)? {
+        Ok(match &self.place {
+            Place::Memory(files) => Box::new(Cursor::new(match files.get(path).ok_or(io::ErrorKind::NotFound)? {
                 Contents::Ready(bytes) => bytes.clone(),
                 Contents::Packed(packed) => packed.bytes()?,
             })),
-            None => Box::new(File::open(path)?),
+            Place::Archive(_, file) if path == self.path => Box::new(escarp_files::Reader::new(file.clone())),
+            Place::Archive(mounts, _) => Box::new(escarp_files::Reader::new(open_in_archive(path, mounts)?)),
+            Place::Disk => Box::new(File::open(path)?),
         })
     }
+}
+
+/// A file in an archive may name another by any path, but the disk is not there for it.
+fn open_in_archive(path: &Path, mounts: &Mounts) -> io::Result<Arc<dyn ReadAt>> {
+    if Mounts::is_confined(path) { mounts.open(path) } else { Err(escarp_files::no_such_file()) }
 }
 
 fn as_text(bytes: impl Read) -> impl Read {
@@ -199,7 +229,7 @@ pub(crate) fn in_memory(files: MemoryFiles<'_>) -> Vec<Source<'_>> {
     let source = |(path, contents): (&PathBuf, &Contents)| Source {
         path: path.clone(),
         len: contents.len(),
-        memory: Some(Arc::clone(&files)),
+        place: Place::Memory(Arc::clone(&files)),
         unpacked: None,
     };
     files.iter().map(source).collect()

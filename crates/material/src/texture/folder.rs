@@ -4,9 +4,10 @@ use super::{
     NormalConvention, TextureError, TextureFiles,
     name::{KINDS, Kind, Name, Reading},
 };
+use escarp_files::Mounts;
 use std::{
     cmp::Reverse,
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -63,8 +64,8 @@ struct Faults {
 pub(super) fn complete(files: &TextureFiles) -> Result<Chosen, TextureError> {
     let mut chosen = Chosen { files: files.clone(), ..Chosen::default() };
     let Some(folder) = chosen.files.folder.take() else { return Ok(chosen) };
-    let images =
-        images_in(&folder).map_err(|cause| TextureError::Read { path: folder.clone(), cause: cause.into() })?;
+    let images = images_in(&files.mounts, &folder)
+        .map_err(|cause| TextureError::Read { path: folder.clone(), cause: cause.into() })?;
     let TextureFiles { albedo, normal, height, roughness, occlusion, normal_convention, .. } = &mut chosen.files;
     let (mut anchor, mut unused) = (None::<Anchor>, Vec::from_iter(&images));
     for (map, kind) in [albedo, normal, height, roughness, occlusion].into_iter().zip(&KINDS) {
@@ -137,11 +138,10 @@ fn best<'a>(
 }
 
 /// The images in `folder` and in its `textures`, where Poly Haven's archives keep them, in order of name.
-fn images_in(folder: &Path) -> io::Result<Vec<Image>> {
-    let entries = fs::read_dir(folder)?.chain(fs::read_dir(folder.join("textures")).into_iter().flatten());
+fn images_in(mounts: &Mounts, folder: &Path) -> io::Result<Vec<Image>> {
+    let paths = mounts.list(folder)?.into_iter().chain(mounts.list(&folder.join("textures")).unwrap_or_default());
     let mut images = Vec::new();
-    for entry in entries {
-        let path = entry?.path();
+    for path in paths {
         // Archives made on macOS carry a hidden twin of every file.
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let format =

@@ -65,7 +65,7 @@ impl Plan {
             TextureSource::Generated(kind) => return Ok(Self::Generated(*kind)),
             TextureSource::Files(files) => folder::complete(files)?,
         };
-        let open = |path: &Option<PathBuf>| path.as_deref().map(Map::open).transpose();
+        let open = |path: &Option<PathBuf>| path.as_deref().map(|path| Map::open(&files.mounts, path)).transpose();
         let named = files.normal.as_deref().and_then(|path| Name::of(path).convention());
         Ok(Self::Files(Box::new(Maps {
             albedo: open(&files.albedo)?.ok_or(TextureError::NoAlbedo)?,

@@ -1,6 +1,7 @@
 //! Where a layer's textures come from, as a world file says it.
 
-use super::{Generated, folder};
+use super::{Generated, TextureError, folder, layer::Plan};
+use escarp_files::Mounts;
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
@@ -35,6 +36,10 @@ pub struct TextureFiles {
     pub occlusion: Option<PathBuf>,
     /// Which way `normal`'s green points. By default DirectX if the file's name says so, otherwise OpenGL.
     pub normal_convention: Option<NormalConvention>,
+    /// The archives that its paths may lead into.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub mounts: Mounts,
 }
 
 /// Which way a normal map's green channel points.
@@ -65,6 +70,18 @@ impl TextureSource {
         let mut paths: Vec<_> = [folder, albedo, normal, height, roughness, occlusion].into_iter().flatten().collect();
         paths.dedup();
         paths
+    }
+
+    /// The same, once each has been opened and found to be an image.
+    pub fn checked_files(&self) -> Result<Vec<PathBuf>, TextureError> {
+        Plan::new(self).map(|_| self.files())
+    }
+
+    /// The same textures, with the archives that their paths may lead into.
+    #[must_use]
+    pub fn mounted(self, mounts: &Mounts) -> Self {
+        let Self::Files(files) = self else { return self };
+        TextureFiles { mounts: mounts.clone(), ..files }.into()
     }
 
     /// Which files of its folder are guessed at, and which are passed over.

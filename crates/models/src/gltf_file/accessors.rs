@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::path::Path;
 
 use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
@@ -11,7 +10,7 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
 
 use super::document::Document;
-use super::files::{self, LARGEST_FILE};
+use super::files::{Folder, LARGEST_FILE};
 use super::{broken, find};
 use crate::error::at_most;
 use crate::{Flaw, Model};
@@ -46,11 +45,11 @@ struct Elements {
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(document: &'a Document, mut binary_chunk: Option<Cow<'a, [u8]>>, folder: &Path) -> Result<Self, Flaw> {
+    pub fn new(document: &'a Document, mut binary_chunk: Option<Cow<'a, [u8]>>, folder: &Folder) -> Result<Self, Flaw> {
         let (mut buffers, mut held) = (Vec::new(), 0);
         for buffer in &document.buffers {
             let bytes = match &buffer.uri {
-                Some(uri) => files::fetch(uri, folder)?.into(),
+                Some(uri) => folder.fetch(uri)?.into(),
                 None => binary_chunk.take().ok_or_else(|| broken("its binary chunk is missing"))?,
             };
             held += bytes.len();

@@ -1,38 +1,77 @@
 //! Finds and reads the files that a model names.
 
-use std::io::Read;
+use std::cell::RefCell;
+use std::io;
 use std::path::{Component, Path, PathBuf};
+
+use escarp_files::{Mounts, ReadAt};
 
 use super::quoted;
 use crate::Flaw;
 use crate::error::at_most;
 
-pub(super) const LARGEST_FILE: usize = 1 << 30;
+pub(super) const LARGEST_FILE: usize = escarp_files::LARGEST_FILE as usize;
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, Flaw> {
-    // A pipe or a device might never end.
-    let file = path.metadata()?;
-    if !file.is_file() {
-        return Err(Flaw::Value("it is not a file"));
-    }
-    let length = file.len().try_into().unwrap_or(usize::MAX);
+pub(super) fn read(file: &dyn ReadAt) -> Result<Vec<u8>, Flaw> {
+    let length = file.size()?.try_into().unwrap_or(usize::MAX);
     at_most(length, LARGEST_FILE, "bytes")?;
-    let mut bytes = Vec::with_capacity(length);
-    std::fs::File::open(path)?.take(LARGEST_FILE as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(file.read_at(0, length)?)
 }
 
-/// The data in a URI, or in the file that it names.
-pub(super) fn fetch(uri: &str, folder: &Path) -> Result<Vec<u8>, Flaw> {
-    let failed = |cause: String| Flaw::Resource { name: quoted(uri), cause };
-    match data_url::DataUrl::process(uri) {
-        Ok(data) => data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|error| failed(error.to_string())),
-        Err(_) => locate(uri, folder).and_then(|path| read(&path)).map_err(|flaw| failed(flaw.to_string())),
+/// The folder that a model is in.
+pub(super) struct Folder<'a> {
+    mounts: &'a Mounts,
+    path: &'a Path,
+    /// The files that have been read from it.
+    pub fetched: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(mounts: &'a Mounts, path: &'a Path) -> Self {
+        Self { mounts, path, fetched: RefCell::default() }
+    }
+
+    /// The data in a URI, or in the file that it names.
+    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>, Flaw> {
+        let failed = |cause: String| Flaw::Resource { name: quoted(uri), cause };
+        match data_url::DataUrl::process(uri) {
+            Ok(data) => data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|error| failed(error.to_string())),
+            Err(_) => self.read_named(uri).map_err(|flaw| failed(flaw.to_string())),
+        }
+    }
+
+    fn read_named(&self, uri: &str) -> Result<Vec<u8>, Flaw> {
+        let spellings = spellings(uri)?;
+        let as_written = spellings.iter().map(|file| self.path.join(file));
+        let mut missing = None;
+        for path in as_written.chain(spellings.iter().filter_map(|file| self.in_any_case(file.as_ref()))) {
+            match self.mounts.open(&path) {
+                Ok(file) => return read(&file).inspect(|_| self.fetched.borrow_mut().push(path)),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => missing = Some(error),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Err(missing.unwrap_or_else(escarp_files::no_such_file).into())
+    }
+
+    /// The `file` within it, as a file system that ignores case would find it.
+    fn in_any_case(&self, file: &Path) -> Option<PathBuf> {
+        if !Mounts::is_mounted(self.path) {
+            return on_disk_in_any_case(self.path, file);
+        }
+        let file = PathBuf::from_iter(file.components().filter(|part| *part != Component::CurDir));
+        let around = if file.starts_with("..") { self.path.join("..") } else { self.path.into() };
+        let wanted = self.path.join(file);
+        let is_alike = |path: &PathBuf| {
+            path.iter().count() == wanted.iter().count()
+                && path.iter().zip(&wanted).all(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
+        self.mounts.walk(&around).ok()?.into_iter().find(is_alike)
     }
 }
 
 /// Exporters write URIs with and without escapes, and those on Windows write its paths.
-fn locate(uri: &str, folder: &Path) -> Result<PathBuf, Flaw> {
+fn spellings(uri: &str) -> Result<[String; 2], Flaw> {
     if uri.starts_with("http://") || uri.starts_with("https://") {
         return Err(Flaw::Value("a model's files are not downloaded; save it beside the model, and name it there"));
     }
@@ -44,8 +83,7 @@ fn locate(uri: &str, folder: &Path) -> Result<PathBuf, Flaw> {
     if !spellings.iter().all(|file| is_nearby(file.as_ref())) {
         return Err(Flaw::Value("a model may name files only in its own folder, or in those beside it"));
     }
-    let found = spellings.iter().find_map(|file| in_any_case(folder, file.as_ref()));
-    Ok(found.unwrap_or_else(|| folder.join(&spellings[0])))
+    Ok(spellings)
 }
 
 /// The file's name, in a path such as `C:/Users/…` that means something only on its author's machine.
@@ -61,8 +99,7 @@ fn is_nearby(file: &Path) -> bool {
     inside.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-/// The `file` within `folder`, as a file system that ignores case would find it.
-fn in_any_case(folder: &Path, file: &Path) -> Option<PathBuf> {
+fn on_disk_in_any_case(folder: &Path, file: &Path) -> Option<PathBuf> {
     file.iter().try_fold(Path::new(".").join(folder), |folder, name| {
         Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
             let entries = folder.read_dir().ok()?.flatten();

@@ -1,7 +1,6 @@
 //! Reads a glTF file's materials.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
@@ -14,6 +13,7 @@ use gltf::json::{self, Index, Texture};
 
 use super::accessors::Accessors;
 use super::document::{Document, extension};
+use super::files::Folder;
 use super::pictures::Pictures;
 use super::{find, quoted, specular};
 use crate::{Flaw, Material, Picture, Sampler};
@@ -65,7 +65,7 @@ pub(super) struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(document: &'a Document, accessors: &'a Accessors, folder: &'a Path) -> Self {
+    pub fn new(document: &'a Document, accessors: &'a Accessors, folder: &'a Folder<'a>) -> Self {
         let known = [(None, Finish::default())].into();
         Self { document, pictures: Pictures::new(document, accessors, folder), known, cut_away: Vec::new() }
     }

@@ -13,26 +13,54 @@ mod primitives;
 mod specular;
 mod triangles;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use escarp_files::{Archive, Mounts};
 use gltf::json::Index;
 
 use crate::error::at_most;
 use crate::{Error, Flaw, Level, Model};
 use accessors::Accessors;
 use document::Document;
+use files::Folder;
 use materials::Materials;
 
 impl Model {
     /// Reads a `.gltf` or `.glb` file as one level of detail: every mesh of its default scene, as it stands at rest.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let model = files::read(path).and_then(|bytes| Self::from_gltf(&bytes, path.parent().unwrap_or(path)));
-        model.map_err(|flaw| Error { path: path.into(), flaw })
+        Self::read(&Mounts::default(), path.as_ref())
+    }
+
+    /// The same from an archive, which must also hold the files that it names.
+    pub fn open_in(archive: impl Archive + 'static, name: &str) -> Result<Self, Error> {
+        let (mounts, path) = Mounts::with_archive(archive, name);
+        Self::read(&mounts, &path)
     }
 
     /// The same from memory. The files that it names are looked for in `folder`.
     pub fn from_gltf(bytes: &[u8], folder: &Path) -> Result<Self, Flaw> {
+        Self::parse(bytes, &Folder::new(&Mounts::default(), folder))
+    }
+
+    /// The same from wherever `path` leads.
+    #[doc(hidden)]
+    pub fn read(mounts: &Mounts, path: &Path) -> Result<Self, Error> {
+        Ok(Self::read_with_files(mounts, path)?.0)
+    }
+
+    /// The other files that reading it takes.
+    #[doc(hidden)]
+    pub fn files_named_by(mounts: &Mounts, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        Ok(Self::read_with_files(mounts, path)?.1)
+    }
+
+    fn read_with_files(mounts: &Mounts, path: &Path) -> Result<(Self, Vec<PathBuf>), Error> {
+        let folder = Folder::new(mounts, path.parent().unwrap_or(path));
+        let read = || Self::parse(&files::read(&mounts.open(path)?)?, &folder);
+        Ok((read().map_err(|flaw| Error { path: path.into(), flaw })?, folder.fetched.take()))
+    }
+
+    fn parse(bytes: &[u8], folder: &Folder) -> Result<Self, Flaw> {
         let (document, binary_chunk) = Document::parse(bytes)?;
         let accessors = Accessors::new(&document, binary_chunk, folder)?;
         let mut materials = Materials::new(&document, &accessors, folder);

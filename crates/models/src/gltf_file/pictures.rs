@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Cursor;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -15,7 +14,8 @@ use serde::Deserialize;
 
 use super::accessors::Accessors;
 use super::document::{Document, extension, needs_extension};
-use super::{broken, files, find, quoted};
+use super::files::Folder;
+use super::{broken, find, quoted};
 use crate::error::at_most;
 use crate::{Flaw, Picture, Sampler, Wrap};
 
@@ -35,7 +35,7 @@ struct OtherSource {
 pub(super) struct Pictures<'a> {
     document: &'a Document,
     accessors: &'a Accessors<'a>,
-    folder: &'a Path,
+    folder: &'a Folder<'a>,
     decoded: HashMap<Index<Image>, Arc<Picture>>,
     /// Normal maps, by their address and the bits of their scale.
     scaled: HashMap<(*const Picture, u32), Arc<Picture>>,
@@ -43,7 +43,7 @@ pub(super) struct Pictures<'a> {
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(document: &'a Document, accessors: &'a Accessors, folder: &'a Path) -> Self {
+    pub fn new(document: &'a Document, accessors: &'a Accessors, folder: &'a Folder<'a>) -> Self {
         Self { document, accessors, folder, decoded: HashMap::new(), scaled: HashMap::new(), pixels: 0 }
     }
 
@@ -97,7 +97,7 @@ impl<'a> Pictures<'a> {
         let image = find(&self.document.images, index, "image")?;
         let bytes = match (image.buffer_view, &image.uri) {
             (Some(view), _) => Cow::from(self.accessors.bytes(view)?),
-            (None, Some(uri)) => files::fetch(uri, self.folder)?.into(),
+            (None, Some(uri)) => self.folder.fetch(uri)?.into(),
             (None, None) => return Err(broken(format_args!("image {index} has no data"))),
         };
         let failed = |cause: &dyn ToString| {

@@ -28,7 +28,7 @@ pub enum PackFault {
     #[error("this is not an Escarp pack")]
     NotAPack,
     /// Its format is later than this library's.
-    #[error("the pack is of version {0}, but this Escarp reads only version {VERSION}; update Escarp")]
+    #[error("the pack is of version {0}, but this Escarp reads only up to version {VERSION}; update Escarp")]
     NewerVersion(u32),
     /// Its end is missing.
     #[error("the pack is cut off after {found} bytes, of at least {expected}; copy or bake it again")]
@@ -44,6 +44,9 @@ pub enum PackFault {
     /// One tile fails its checksum, or makes no sense. The others may be sound.
     #[error("{0} is damaged")]
     DamagedTile(TileId),
+    /// A file in it, or the directory of them, fails its checksum or makes no sense.
+    #[error("a file in the pack is damaged, or has changed since it was opened")]
+    DamagedFile,
     /// The tile asked for is not on the map, or did not come with its parent.
     #[error("{0} is off the map, or was asked for without its parent")]
     BadRequest(TileId),

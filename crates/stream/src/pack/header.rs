@@ -5,9 +5,11 @@ use glam::{DVec2, UVec2};
 use twox_hash::XxHash64;
 
 use super::PackFault;
+use super::index::{self, ENTRY_BYTES};
 
 pub const MAGIC: [u8; 8] = *b"\x89ESCARP\n";
-pub const VERSION: u32 = 1;
+/// The newest. A pack that holds no files is of version 1, which every Escarp reads.
+pub const VERSION: u32 = 2;
 pub const HEADER_BYTES: usize = 64;
 pub const MOST_METADATA_BYTES: usize = 16 << 20;
 
@@ -16,8 +18,9 @@ pub struct Header {
     pub layout: Layout,
     pub metadata_bytes: usize,
     pub file_bytes: u64,
-    /// A hash of every tile, which tells this pack from any other.
+    /// A hash of every tile and file, which tells this pack from any other.
     pub identity: u64,
+    pub has_files: bool,
 }
 
 impl Header {
@@ -27,7 +30,7 @@ impl Header {
         let (size, cell) = (self.layout.size(), self.layout.cell());
         let words = [
             u64::from_le_bytes(MAGIC),
-            pair(VERSION, self.metadata_bytes as u32),
+            pair(if self.has_files { VERSION } else { 1 }, self.metadata_bytes as u32),
             pair(size.x, size.y),
             cell.x.to_bits(),
             cell.y.to_bits(),
@@ -54,7 +57,7 @@ impl Header {
         let cell = DVec2::new(f64::from_bits(across), f64::from_bits(down));
         match (Layout::new(UVec2::new(size as u32, (size >> 32) as u32), cell), (lengths >> 32) as usize) {
             (Ok(layout), metadata_bytes @ ..=MOST_METADATA_BYTES) => {
-                Ok(Self { layout, metadata_bytes, file_bytes, identity })
+                Ok(Self { layout, metadata_bytes, file_bytes, identity, has_files: version == Some(VERSION) })
             }
             _ => Err(PackFault::DamagedHeader),
         }
@@ -62,5 +65,9 @@ impl Header {
 
     pub fn index_offset(&self) -> u64 {
         (HEADER_BYTES + self.metadata_bytes) as u64
+    }
+
+    pub fn index_end(&self) -> u64 {
+        self.index_offset() + index::tiles_from(&self.layout, 0) * ENTRY_BYTES as u64
     }
 }

@@ -1,6 +1,7 @@
 //! Packs: a whole pyramid in one file, read a tile at a time. `docs/packs.md` has the format.
 
 mod error;
+pub(crate) mod files;
 pub(crate) mod header;
 mod heights;
 #[cfg(feature = "http")]
@@ -9,8 +10,8 @@ pub(crate) mod index;
 mod marks;
 mod numbers;
 pub(crate) mod pictures;
-mod read_at;
 pub(crate) mod record;
+mod rows;
 mod urls;
 
 use std::fs::File;
@@ -18,6 +19,7 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use escarp_files::{Archive, ReadAt};
 use escarp_tiles::{Layout, Tile, TileId};
 use quick_cache::sync::Cache;
 
@@ -25,9 +27,9 @@ pub use self::error::{PackError, PackFault};
 use self::header::{HEADER_BYTES, Header, MAGIC};
 pub use self::heights::packed_height;
 #[cfg(feature = "http")]
-pub use self::http::HttpOptions;
+pub use self::http::{HttpOptions, Web};
 use self::index::{ENTRY_BYTES, Entry};
-pub use self::read_at::ReadAt;
+pub use self::rows::PackRows;
 pub use self::urls::{hide_secrets, is_url, without_secrets};
 use crate::{Error, Supply};
 
@@ -39,7 +41,7 @@ const CACHED_PAGES: usize = 128;
 /// An open pack. Its memory does not depend on the size of its world.
 pub struct Pack {
     name: String,
-    reader: Box<dyn ReadAt>,
+    reader: Arc<dyn ReadAt>,
     header: Header,
     metadata: Vec<u8>,
     /// By the number of their first entry.
@@ -99,7 +101,7 @@ impl Pack {
             }
         }
         let spare = LazyLock::new(Box::new(|| None) as MakeSpare);
-        Ok(Self { name, reader: Box::new(reader), header, metadata: metadata.to_vec(), pages, spare })
+        Ok(Self { name, reader: Arc::new(reader), header, metadata: metadata.to_vec(), pages, spare })
     }
 
     /// The same pack, whose damaged tiles come from a copy that `make` is asked for when the first is found. A copy
@@ -124,7 +126,18 @@ impl Pack {
         &self.metadata
     }
 
-    /// A hash of every tile, which tells this pack from any other.
+    /// The textures, models and other files that it holds. Each is fetched when it is opened, and not before.
+    pub fn files(&self) -> Arc<dyn Archive> {
+        Arc::new(files::Files {
+            pack: self.name.clone(),
+            reader: self.reader.clone(),
+            offset: self.header.has_files.then(|| self.header.index_end()),
+            identity: self.header.identity,
+            entries: Default::default(),
+        })
+    }
+
+    /// A hash of every tile and file, which tells this pack from any other.
     #[doc(hidden)]
     pub fn identity(&self) -> u64 {
         self.header.identity
@@ -184,10 +197,9 @@ fn read_start(reader: &impl ReadAt) -> Result<(Header, Vec<u8>), PackFault> {
     }
     let is_sound =
         start.get(HEADER_BYTES..end).map(|metadata| cfg!(fuzzing) || header.to_bytes(metadata) == start[..end]);
-    let index_end = header.index_offset() + index::tiles_from(&header.layout, 0) * ENTRY_BYTES as u64;
     match is_sound {
         Some(true) | None if found < header.file_bytes => Err(PackFault::CutOff { found, expected: header.file_bytes }),
-        Some(true) if index_end <= header.file_bytes => Ok((header, start)),
+        Some(true) if header.index_end() <= header.file_bytes => Ok((header, start)),
         _ => Err(PackFault::DamagedHeader),
     }
 }

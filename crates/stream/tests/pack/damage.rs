@@ -61,8 +61,8 @@ fn cut_off_foreign_and_newer_files_are_refused_by_name() {
         assert!(matches!(open(foreign.to_vec()), Err(PackFault::NotAPack)));
     }
     let mut newer = bytes[..12].to_vec();
-    newer[8] = 2;
-    assert!(matches!(open(newer), Err(PackFault::NewerVersion(2))));
+    newer[8] = 3;
+    assert!(matches!(open(newer), Err(PackFault::NewerVersion(3))));
 
     let folder = tempfile::tempdir().unwrap();
     assert!(matches!(Pack::open(folder.path()).unwrap_err().fault, PackFault::NotAPack));

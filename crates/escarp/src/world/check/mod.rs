@@ -41,7 +41,7 @@ fn within<T: PartialOrd>(value: Option<T>, least: T, most: T) -> bool {
 impl World {
     /// Checks every value that can be checked without reading a file.
     pub fn check(&self) -> Result<(), Error> {
-        self.check_with(0)
+        self.check_with(self.origin.channels)
     }
 
     /// The same, where a pack brings so many splat `channels`.
@@ -53,7 +53,7 @@ impl World {
     pub(crate) fn check_layers(&self, channels: usize) -> Result<(), Error> {
         let has_same_layers =
             |file: &&Text| Self::parse(&file.text, &file.path).is_ok_and(|it| it.layers == self.layers);
-        self.find_layer_mistake(channels).map_err(|mistake| match self.origin.0.as_deref().filter(has_same_layers) {
+        self.find_layer_mistake(channels).map_err(|mistake| match self.origin.file.as_deref().filter(has_same_layers) {
             Some(file) => file.error_under(&mistake.keys, mistake.to_string()),
             None => mistake.into(),
         })

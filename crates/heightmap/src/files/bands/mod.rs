@@ -77,7 +77,7 @@ pub fn open_bands(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result
 #[doc(hidden)]
 pub fn open_bands_holding(paths: &[impl AsRef<Path>], options: &ImportOptions, samples: u64) -> Result<Bands, Error> {
     let mut assumptions = Vec::new();
-    let inputs = import::read_headers(find::from_disk(paths)?, options, Unpacked::Few, &mut assumptions)?;
+    let inputs = import::read_headers(find::at(paths, &options.mounts)?, options, Unpacked::Few, &mut assumptions)?;
     let [width, height] = mosaic::measure(&inputs, options)?;
     let held = width as u64 * height as u64 <= samples.min(MAX_SAMPLES);
     let mosaic = Mosaic::new(inputs, options, &mut assumptions, read_heights, held)?;

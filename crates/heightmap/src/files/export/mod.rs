@@ -7,6 +7,7 @@ mod signature;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
+pub use bands::save_bands;
 use escarp_files::replace;
 pub use signature::is_own_export;
 

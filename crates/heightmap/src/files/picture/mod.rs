@@ -68,7 +68,7 @@ impl Picture {
 ///
 /// As for [`open`](crate::open).
 pub fn open_picture(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Picture, Error> {
-    picture(find::from_disk(paths)?, options, None, None)
+    picture(find::at(paths, &options.mounts)?, options, None, None)
 }
 
 /// Like [`open_picture`], for a use, and in the coordinates of the `canvas` if that has any. A picture in others is
@@ -83,7 +83,7 @@ pub fn open_picture_on(
     wanted_for: PictureUse,
     canvas: Option<Canvas>,
 ) -> Result<Picture, Error> {
-    picture(find::from_disk(paths)?, options, Some(wanted_for), canvas)
+    picture(find::at(paths, &options.mounts)?, options, Some(wanted_for), canvas)
 }
 
 /// Like [`open_picture`], from pairs of a file's name and its contents.

@@ -3,12 +3,12 @@
 use std::io::{self, Read};
 use std::time::{Duration, Instant, SystemTime};
 
+use escarp_files::read_up_to;
 use httpdate::parse_http_date;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response};
 
 use crate::PackFault;
-use crate::pack::read_at::read_up_to;
 
 /// A server that sends less than this in a timeout is given up on.
 const LEAST_BYTES: usize = 4 << 10;

@@ -4,6 +4,7 @@ mod answer;
 mod proxy;
 #[cfg(any(target_os = "macos", windows, test))]
 mod system_proxy;
+mod web;
 
 use std::io;
 use std::sync::OnceLock;
@@ -16,6 +17,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, ResponseExt};
 
 use self::answer::Part;
+pub use self::web::Web;
 use super::{PackFault, ReadAt, is_url, without_secrets};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -26,6 +28,9 @@ const LONGEST_REQUEST: u32 = 12;
 const LONGEST_FAILING: u32 = 2;
 /// The most of a `Retry-After` that is waited out, in timeouts. One read waits up to twice this in all.
 const LONGEST_WAIT: u32 = 3;
+
+/// A longer read is made in parts, so that a slow line can finish each in time.
+const LARGEST_REQUEST: usize = 4 << 20;
 
 /// How patient to be with a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,15 +92,19 @@ impl Remote {
             .timeout_recv_response(Some(timeout))
             .timeout_per_read(Some(timeout))
             .timeout_global(Some(timeout * LONGEST_REQUEST));
-        Ok(Self {
-            agent: config.build().new_agent(),
-            options: HttpOptions { timeout, ..options },
+        Ok(Self::with_agent(config.build().new_agent(), url, HttpOptions { timeout, ..options }))
+    }
+
+    fn with_agent(agent: Agent, url: Uri, options: HttpOptions) -> Self {
+        Self {
+            agent,
+            options,
             target: url.clone().into(),
             url,
             resume_at: Instant::now().into(),
             size: OnceLock::new(),
             whole: OnceLock::new(),
-        })
+        }
     }
 
     pub fn name(&self) -> String {
@@ -181,10 +190,19 @@ impl Remote {
 
 impl ReadAt for Remote {
     fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-        match self.whole.get() {
-            Some(file) => file.read_at(offset, length),
-            None => self.read_patiently(offset, length).map_err(io::Error::other),
+        if let Some(file) = self.whole.get() {
+            return file.read_at(offset, length);
         }
+        let mut bytes = Vec::new();
+        for start in (0..length).step_by(LARGEST_REQUEST) {
+            // A part that came short was the last.
+            if bytes.len() < start {
+                break;
+            }
+            let part = self.read_patiently(offset + start as u64, LARGEST_REQUEST.min(length - start));
+            bytes.append(&mut part.map_err(io::Error::other)?);
+        }
+        Ok(bytes)
     }
 
     /// A file whose size the server does not know is taken to be long enough.

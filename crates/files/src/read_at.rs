@@ -1,8 +1,9 @@
-//! Where a pack's bytes come from.
+//! Bytes that are read a range at a time.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Bytes that any thread can read at any place.
 ///
@@ -12,7 +13,7 @@ pub trait ReadAt: Send + Sync {
     /// The `length` bytes from `offset` on, or as many of them as there are.
     fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>>;
 
-    /// How many bytes there are. It is asked only after a read.
+    /// How many bytes there are. It is asked only after a read, or of a file from an [`Archive`](crate::Archive).
     fn size(&self) -> io::Result<u64>;
 
     /// How many reads are worth making at once.
@@ -43,6 +44,40 @@ impl<R: Read + Seek + Send> ReadAt for Mutex<R> {
     }
 }
 
+impl ReadAt for Arc<dyn ReadAt> {
+    fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        (**self).read_at(offset, length)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        (**self).size()
+    }
+
+    fn concurrency(&self) -> usize {
+        (**self).concurrency()
+    }
+}
+
+/// A file that is opened for each read, so that there may be more of them than a process can keep open.
+pub(crate) struct OnDisk(PathBuf);
+
+impl OnDisk {
+    /// Refuses a pipe or a device, which might never end.
+    pub fn new(path: PathBuf) -> io::Result<Self> {
+        if path.metadata()?.is_file() { Ok(Self(path)) } else { Err(io::Error::other("it is not a file")) }
+    }
+}
+
+impl ReadAt for OnDisk {
+    fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        File::open(&self.0)?.read_at(offset, length)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.0.metadata()?.len())
+    }
+}
+
 macro_rules! read_bytes_at {
     ($($bytes:ty),*) => {$(
         impl ReadAt for $bytes {
@@ -57,9 +92,10 @@ macro_rules! read_bytes_at {
     )*};
 }
 
-read_bytes_at!(Vec<u8>, std::sync::Arc<[u8]>, &'static [u8]);
+read_bytes_at!(Vec<u8>, Arc<[u8]>, &'static [u8]);
 
-pub(super) fn read_up_to(reader: impl Read, length: usize) -> io::Result<Vec<u8>> {
+/// The next `length` bytes, or as many of them as there are.
+pub fn read_up_to(reader: impl Read, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length);
     reader.take(length as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
