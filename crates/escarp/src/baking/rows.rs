@@ -42,7 +42,7 @@ impl World {
     #[doc(hidden)]
     pub fn rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
-        let edits = self.edits.as_ref().map(|path| Edits::read(&self.origin.mounts, path)).transpose()?;
+        let edits = self.edits.as_ref().map(|path| Edits::load(&self.origin.mounts, path)).transpose()?;
         let mut rows = match (self.open_own_pack()?, &self.heightmap) {
             (Some(pack), _) => WorldRows::of_pack(pack)?,
             (None, Some(files)) => {

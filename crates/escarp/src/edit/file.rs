@@ -83,10 +83,10 @@ fn index_in(area: Area, at: UVec2) -> usize {
 impl Edits {
     /// Reads a file of edits.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(&escarp_files::Mounts::default(), path.as_ref())
+        Self::load(&escarp_files::Mounts::default(), path.as_ref())
     }
 
-    pub(crate) fn read(mounts: &escarp_files::Mounts, path: &Path) -> Result<Self, Error> {
+    pub(crate) fn load(mounts: &escarp_files::Mounts, path: &Path) -> Result<Self, Error> {
         let refuse = |mistake: &str| Error::File { path: path.into(), line: None, mistake: mistake.into() };
         let mut file = mounts.stream(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
         let (mut magic, mut version, mut bytes) = ([0; 8], [0; 4], Vec::new());

@@ -185,7 +185,7 @@ impl Terrain {
         let shared = TerrainState { store, surface, exaggeration, history, position, georeference, assumptions }.into();
         let terrain = Self { settings: Default::default(), shared };
         if let Some(path) = &world.edits {
-            terrain.apply_edits(&Edits::read(&mounts, path)?)?;
+            terrain.apply_edits(&Edits::load(&mounts, path)?)?;
         }
         Ok(terrain)
     }

@@ -101,7 +101,7 @@ impl<'a> Source<'a> {
         source.map_err(|problem| problem.in_file(&path))
     }
 
-    fn on_disk(path: &Path) -> Result<Self, Problem> {
+    pub fn on_disk(path: &Path) -> Result<Self, Problem> {
         Ok(Self { path: path.into(), len: len_on_disk(path)?, place: Place::Disk, unpacked: None })
     }
 

@@ -48,7 +48,7 @@ impl Directory {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+pub(super) struct Entry {
     offset: u64,
     length: u64,
     hash: u64,
@@ -118,7 +118,8 @@ impl Archive for Files {
 fn parse(mut directory: &[u8], mut offset: u64) -> Option<Entries> {
     let mut entries = Entries::new();
     while !directory.is_empty() {
-        let [length, hash, name_length] = take_words(&mut directory).filter(|[length, ..]| *length <= LARGEST_FILE)?;
+        let [length, hash, name_length] =
+            take_words::<3>(&mut directory).filter(|[length, ..]| *length <= LARGEST_FILE)?;
         let name = str::from_utf8(directory.split_off(..usize::try_from(name_length).ok()?)?).ok()?;
         entries.insert(name.into(), Entry { offset, length, hash });
         offset += length;
@@ -127,5 +128,6 @@ fn parse(mut directory: &[u8], mut offset: u64) -> Option<Entries> {
 }
 
 fn take_words<const N: usize>(bytes: &mut &[u8]) -> Option<[u64; N]> {
-    Some(bytes.split_off(..8 * N)?.as_chunks().0.first_chunk()?.map(u64::from_le_bytes))
+    let words: &[[u8; 8]; N] = bytes.split_off(..8 * N)?.as_chunks().0.first_chunk()?;
+    Some(words.map(u64::from_le_bytes))
 }

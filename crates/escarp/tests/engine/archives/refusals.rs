@@ -21,7 +21,9 @@ fn assert_refused<T>(result: Result<T, impl ToString>, words: &str) {
 fn no_name_leads_out_of_an_archive() {
     let with = |name: &str, text: String| Memory::from_iter(files().into_iter().chain([(name.into(), text.into())]));
     let real = source().join("maps/land.png").display().to_string();
-    for path in [&real, "../../a.png", "a/../../../b.png", r"..\..\a.png", "pack:/../a.png", "archive:/../a.png"] {
+    for path in
+        [real.as_str(), "../../a.png", "a/../../../b.png", r"..\..\a.png", "pack:/../a.png", "archive:/../a.png"]
+    {
         for line in ["heightmap = @", "colour-map = @", "tour = @", "edits = @", "layer = [{ texture = @ }]"] {
             let text = format!("version = 1\n{}", line.replace('@', &format!("'{path}'")));
             assert_refused(World::open_in(with("maps/w.toml", text), "maps/w.toml"), "leads out");
@@ -53,7 +55,7 @@ fn no_link_leads_out_of_a_folder() {
 #[test]
 fn zip_bombs_are_refused_unread() {
     let declaring = |size: u32, padding: usize| {
-        let files = [("a".into(), vec![0; 9999])].into();
+        let files: Files = [("a".into(), vec![0; 9999])].into();
         let mut zip = zipped(&files, CompressionMethod::Deflated);
         let entry = zip.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
         zip[entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
@@ -64,7 +66,7 @@ fn zip_bombs_are_refused_unread() {
     assert_refused(declaring(257 << 20, 0), "100 times");
     assert_refused(declaring(1025 << 20, 11 << 20).unwrap().open("a"), "1 GiB");
     assert!(declaring(10, 0).unwrap().open("a").is_err() && declaring(99_999, 0).unwrap().open("a").is_err());
-    let escaping = [("../a".into(), vec![1]), ("/b".into(), vec![2]), (r"c\d".into(), vec![3])].into();
+    let escaping: Files = [("../a".into(), vec![1]), ("/b".into(), vec![2]), (r"c\d".into(), vec![3])].into();
     assert_eq!(Zip::new(zipped(&escaping, CompressionMethod::Stored)).unwrap().list("").unwrap(), ["c/d"]);
 }
 

@@ -207,7 +207,7 @@ impl ReadAt for Remote {
 
     /// A file whose size the server does not know is taken to be long enough.
     fn size(&self) -> io::Result<u64> {
-        Ok(self.size.get().map_or(0, |size| size.unwrap_or(u64::MAX)))
+        self.whole.get().map_or(Ok(self.size.get().map_or(0, |size| size.unwrap_or(u64::MAX))), ReadAt::size)
     }
 
     fn concurrency(&self) -> usize {
