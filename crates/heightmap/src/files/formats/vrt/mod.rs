@@ -31,7 +31,7 @@ fn is_vrt(path: &Path) -> bool {
 /// The files that the VRT at `path` names, and none if there is no VRT there.
 pub(crate) fn files_named_by(path: &Path) -> Vec<PathBuf> {
     let named = || {
-        let vrt = gunzip(Source::on_disk(is_vrt(path).then(|| path.into())?).ok()?).ok()?;
+        let vrt = gunzip(Source::on_disk(is_vrt(path).then_some(path)?).ok()?).ok()?;
         let xml = vrt.whole_text().ok()?;
         let document = Document::parse(xml.trim()).ok()?;
         let names = document.descendants().flat_map(|node| children(node, "SourceFilename"));
