@@ -13,6 +13,9 @@ use crate::{ReadAt, Reader};
 const UNSUSPECTED_BYTES: u64 = 256 << 20;
 /// Past that, one that holds more than so many times its own size is taken for a bomb.
 const MOST_RATIO: u64 = 100;
+/// The end-of-directory record starts so, and with the longest comment takes so many bytes.
+const END_SIGNATURE: &[u8] = b"PK\x05\x06";
+const END_BYTES: usize = 22 + u16::MAX as usize;
 
 /// An [`Archive`] of the files in a zip.
 ///
@@ -36,8 +39,7 @@ impl Zip {
     /// If it is damaged, or holds more than 256 MiB and more than 100 times its own size.
     pub fn new(bytes: impl ReadAt + 'static) -> io::Result<Self> {
         let bytes: Arc<dyn ReadAt> = Arc::new(bytes);
-        // A size is known only after a read.
-        bytes.read_at(0, 1)?;
+        check_end(&bytes)?;
         let directory = ZipArchive::new(Reader::new(bytes.clone()))?;
         let (mut entries, mut held) = (BTreeMap::new(), 0u64);
         for index in 0..directory.len() {
@@ -98,6 +100,15 @@ impl std::fmt::Debug for Zip {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_set().entries(self.entries.keys()).finish()
     }
+}
+
+/// Spares a search through the whole of a file that is no zip, which may be large and far away.
+fn check_end(bytes: &dyn ReadAt) -> io::Result<()> {
+    // A size is known only after a read.
+    bytes.read_at(0, 1)?;
+    let end = bytes.read_at(bytes.size()?.saturating_sub(END_BYTES as u64), END_BYTES)?;
+    let is_there = end.windows(END_SIGNATURE.len()).any(|bytes| bytes == END_SIGNATURE);
+    if is_there { Ok(()) } else { Err(refusal("this is not a zip, or its end is cut off")) }
 }
 
 /// A file that is not compressed.

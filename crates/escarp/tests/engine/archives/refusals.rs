@@ -89,6 +89,7 @@ fn a_damaged_zip_never_panics() {
     let (mut rng, mut refused) = (fastrand::Rng::with_seed(2), 0);
     for method in [CompressionMethod::Stored, CompressionMethod::Deflated] {
         let whole = zipped(&files(), method);
+        assert_refused(Zip::new(whole[..whole.len() - 30].to_vec()), "cut off");
         for _ in 0..20 {
             let mut zip = whole.clone();
             (0..4).for_each(|_| zip[rng.usize(..whole.len())] = rng.u8(..));
