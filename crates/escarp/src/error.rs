@@ -64,6 +64,12 @@ pub enum Error {
     /// The ground that was asked for cannot all be in memory at once.
     #[error("that much ground does not fit in the memory budget")]
     OverBudget,
+    /// An edit of objects is refused.
+    #[error(transparent)]
+    Alteration(#[from] escarp_tiles::AlterationError),
+    /// A peer's change is refused.
+    #[error(transparent)]
+    Change(#[from] crate::ChangeError),
     /// [`Edits`](crate::Edits) belong to another terrain.
     #[error("{} made on a different terrain: {how}", path.as_ref().map_or("the edits were".into(), |path| format!("{} was", shown(path))))]
     DifferentBase {

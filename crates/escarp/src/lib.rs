@@ -21,7 +21,7 @@ mod world;
 #[cfg(feature = "import")]
 pub use baking::{Inputs, WorldRows};
 pub use camera_path::{CameraPath, Pose};
-pub use edit::{Brush, Edit, Edits, Road};
+pub use edit::{Brush, ChangeError, Edit, Edited, Edits, Outbox, Road};
 pub use error::Error;
 pub use escarp_files::Archive;
 #[cfg(feature = "objects")]

@@ -43,6 +43,7 @@ impl Terrain {
     /// # Ok(()) }
     /// ```
     pub fn wait_for<T>(&self, mut ask: impl FnMut(&Queries) -> Result<T, Miss>) -> Result<Option<T>, Error> {
+        self.catch_up_if_possible();
         let mut holds: Vec<(Area, Hold)> = Vec::new();
         loop {
             match ask(&Queries { is_patient: true, ..self.queries() }) {

@@ -12,5 +12,5 @@ pub use escarp_files::ReadAt;
 #[cfg(feature = "http")]
 pub use pack::{HttpOptions, Web};
 pub use pack::{Pack, PackError, PackFault, PackRows, hide_secrets, is_pack, is_url, packed_height, without_secrets};
-pub use store::{Counters, DEFAULT_BUDGET, Readiness, Store, Urgency};
+pub use store::{Counters, DEFAULT_BUDGET, Delta, Deltas, Difference, Readiness, Store, Urgency};
 pub use supply::Supply;

@@ -88,11 +88,11 @@ impl Editor {
         let Some((target, stroke)) = self.target.zip(self.stroke.as_mut()) else { return Ok(()) };
 
         let start = *stroke.height.get_or_insert(target.y as f32);
-        let (radius, revision) = (self.radius * cell(terrain), terrain.revision());
+        let radius = self.radius * cell(terrain);
         let (soft, metres) = (Brush::soft(target.xz(), radius), radius as f32 * DIGGING_RATE * seconds);
         let gentle = Brush { strength: (BLENDING_RATE * seconds).min(1.0), ..soft };
         let make = if stroke.has_changed { Terrain::extend_edit } else { Terrain::edit };
-        make(
+        let edited = make(
             terrain,
             &match tool {
                 Tool::Raise => Edit::Raise(soft, metres),
@@ -103,7 +103,7 @@ impl Editor {
                 Tool::Cut | Tool::Fill => Edit::Hole(Brush::circle(target.xz(), radius), tool == Tool::Cut),
             },
         )?;
-        stroke.has_changed |= terrain.revision() != revision;
+        stroke.has_changed |= !edited.is_empty();
         Ok(())
     }
 

@@ -1,9 +1,13 @@
 //! Where an edit applies, and how strongly.
 
+use escarp_tiles::{Area, Layout};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
 
 /// A circle, a rectangle or a rectangle with round corners, in the game's `(x, z)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Brush {
     /// Its middle.
     pub centre: DVec2,
@@ -33,17 +37,16 @@ impl Brush {
         Self { half_size: (opposite - corner).abs() / 2.0, ..Self::circle(corner.midpoint(opposite), 0.0) }
     }
 
-    pub(super) fn is_valid(&self) -> bool {
+    /// Checks it, and finds the samples that it reaches, if it is in the terrain's own space.
+    pub(super) fn area(&self, layout: &Layout) -> Result<Option<Area>, Error> {
         let lengths = [self.half_size.x, self.half_size.y, self.radius, self.falloff];
-        self.centre.is_finite()
-            && lengths.iter().all(|length| (0.0..f64::INFINITY).contains(length))
-            && (0.0..=1.0).contains(&self.strength)
-    }
-
-    /// The corners of all that it reaches.
-    pub(super) fn reach(&self) -> [DVec2; 2] {
+        let has_size = lengths.iter().all(|length| (0.0..f64::INFINITY).contains(length));
+        if !(has_size && self.centre.is_finite() && (0.0..=1.0).contains(&self.strength)) {
+            let mistake = "a brush needs a finite centre, finite sizes of 0 or more, and a strength from 0 to 1";
+            return Err(Error::Value(mistake.into()));
+        }
         let half = self.half_size + self.radius + self.falloff;
-        [self.centre - half, self.centre + half]
+        Ok(layout.area(self.centre - half, self.centre + half))
     }
 
     pub(super) fn weight(&self, at: DVec2) -> f32 {

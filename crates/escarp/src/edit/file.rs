@@ -1,21 +1,28 @@
 //! Edits apart from their terrain, and their file. `docs/editing.md` has the format.
 
-use std::fs::File;
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[cfg(feature = "import")]
 use escarp_stream::Rows;
-use escarp_tiles::{Area, Block, Coat, Layout, MAX_HEIGHT, Mark, TileId};
+use escarp_stream::{Delta, Difference};
+use escarp_tiles::{Alteration, Alterations, Area, Coat, Layout, Mark, TileId};
 use glam::{IVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
-use super::history::Changed;
-use super::own_area;
+use super::backlog::Part;
+use super::bounded;
+use super::history::{Steps, Values};
+use super::message::{Body, MOST_ALTERATIONS};
+#[cfg(feature = "import")]
+use super::patch::index_in;
+use super::patch::{self, Place, own_differences};
 use crate::{Error, Terrain};
 
 const MAGIC: &[u8; 8] = b"ESCARPED";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Before compression. It is about 60 million samples.
 const MOST_BYTES: u64 = 1 << 30;
 /// The base is known by up to so many samples along each side of the map, and by every edited one.
@@ -23,7 +30,7 @@ const PROBES: u32 = 128;
 /// A pack rounds heights by up to 1 cm, and is still the same base.
 const SAME_WITHIN: f32 = 0.02;
 
-/// Every sample in which a terrain differs from the base that it was loaded from.
+/// Every sample and object in which a terrain differs from the base that it was loaded from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edits {
     size: [u32; 2],
@@ -32,8 +39,17 @@ pub struct Edits {
     probes: Vec<Option<f32>>,
     /// In order of row, then column.
     tiles: Vec<TileEdits>,
+    /// What the samples' heights have been multiplied by. Dividing by it would lose their last bits.
+    #[serde(default = "unexaggerated")]
+    exaggeration: f32,
+    #[serde(default, deserialize_with = "bounded::list::<_, _, MOST_ALTERATIONS>")]
+    objects: Vec<Alteration>,
     #[serde(skip)]
     path: Option<PathBuf>,
+}
+
+fn unexaggerated() -> f32 {
+    1.0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,10 +58,10 @@ struct TileEdits {
     samples: Vec<Sample>,
 }
 
-/// Heights are before exaggeration.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Sample {
     within: [u8; 2],
+    /// Before exaggeration.
     base: Option<f32>,
     height: f32,
     hole: bool,
@@ -64,6 +80,10 @@ impl TileEdits {
         TileId { level: 0, at: self.at.into() }
     }
 
+    fn place(&self) -> Place {
+        Place::of(self.id())
+    }
+
     /// Each with its place on the map.
     fn samples(&self) -> impl Iterator<Item = (UVec2, Sample)> {
         self.samples.iter().map(|&it| (self.id().area().first + UVec2::from(it.within.map(u32::from)), it))
@@ -76,10 +96,6 @@ fn probes(layout: &Layout) -> (u32, Area) {
     (level, Area::of_size(((layout.size() - 1) >> level) + 1))
 }
 
-fn index_in(area: Area, at: UVec2) -> usize {
-    (at.y - area.first.y) as usize * area.size().x as usize + (at.x - area.first.x) as usize
-}
-
 impl Edits {
     /// Reads a file of edits.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -87,61 +103,114 @@ impl Edits {
     }
 
     pub(crate) fn load(mounts: &escarp_files::Mounts, path: &Path) -> Result<Self, Error> {
-        let refuse = |mistake: &str| Error::File { path: path.into(), line: None, mistake: mistake.into() };
-        let mut file = mounts.stream(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        let (mut magic, mut version, mut bytes) = ([0; 8], [0; 4], Vec::new());
-        if file.read_exact(&mut magic).and(file.read_exact(&mut version)).is_err() || magic != *MAGIC {
-            return Err(refuse("this is not a file of Escarp edits"));
-        }
-        if let newer @ (0 | 2..) = u32::from_le_bytes(version) {
-            return Err(refuse(&format!(
-                "these edits are of version {newer}, and this Escarp reads version {VERSION}"
-            )));
-        }
-        let read = zstd::Decoder::new(file).and_then(|stream| stream.take(MOST_BYTES).read_to_end(&mut bytes));
-        let edits = read.ok().and_then(|_| postcard::from_bytes::<Self>(&bytes).ok()).filter(Self::makes_sense);
-        Ok(Self { path: Some(path.into()), ..edits.ok_or_else(|| refuse("these edits are damaged or cut off"))? })
+        Self::read(mounts.stream(path).map_err(|cause| Error::Io { path: path.into(), cause })?, path)
+    }
+
+    /// Reads the bytes of such a file. Errors call it `name`.
+    pub fn from_bytes(bytes: &[u8], name: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(bytes, name.as_ref())
     }
 
     /// Writes a file, which replaces any at `path` only once it is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let write = |file: &mut io::BufWriter<&File>| {
-            let bytes = postcard::to_stdvec(self).ok().filter(|bytes| (bytes.len() as u64) < MOST_BYTES);
-            file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
-            let mut stream = zstd::Encoder::new(file, 3)?;
-            stream.include_checksum(true)?;
-            stream.write_all(&bytes.ok_or(io::ErrorKind::FileTooLarge)?)?;
-            stream.finish().map(drop)
-        };
-        escarp_files::replace(path.as_ref(), write).map_err(|cause| Error::Io { path: path.as_ref().into(), cause })
+        let written = escarp_files::replace(path.as_ref(), |file| self.write(file));
+        written.map_err(|cause| Error::Io { path: path.as_ref().into(), cause })
     }
 
-    /// How many samples differ.
+    /// The bytes of that file, for a game's own saves.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).map_err(|cause| Error::Value(format!("the edits cannot be written: {cause}")))?;
+        Ok(bytes)
+    }
+
+    /// How many samples, objects and clearings differ.
     pub fn len(&self) -> usize {
-        self.tiles.iter().map(|tile| tile.samples.len()).sum()
+        self.tiles.iter().map(|tile| tile.samples.len()).sum::<usize>() + self.objects.len()
     }
 
-    /// Whether no sample differs.
+    /// Whether nothing differs.
     pub fn is_empty(&self) -> bool {
-        self.tiles.is_empty()
+        self.tiles.is_empty() && self.objects.is_empty()
+    }
+
+    fn read(mut file: impl Read, path: &Path) -> Result<Self, Error> {
+        let refuse = |mistake: &str| Error::File { path: path.into(), line: None, mistake: mistake.into() };
+        let (mut magic, mut version, mut bytes) = ([0; 8], [0; 4], Vec::new());
+        if file.read_exact(&mut magic).and(file.read_exact(&mut version)).is_err() || magic != *MAGIC {
+            return Err(refuse("this is not a file of Escarp edits"));
+        }
+        let decode = match u32::from_le_bytes(version) {
+            1 => Self::decode_version_1,
+            VERSION => |bytes: &[u8]| postcard::from_bytes(bytes),
+            other => {
+                return Err(refuse(&format!(
+                    "these edits are of version {other}, and this Escarp reads up to version {VERSION}"
+                )));
+            }
+        };
+        let read = zstd::Decoder::new(file).and_then(|stream| stream.take(MOST_BYTES).read_to_end(&mut bytes));
+        let edits = read.ok().and_then(|_| decode(&bytes).ok()).filter(Self::makes_sense);
+        Ok(Self { path: Some(path.into()), ..edits.ok_or_else(|| refuse("these edits are damaged or cut off"))? })
+    }
+
+    fn decode_version_1(bytes: &[u8]) -> postcard::Result<Self> {
+        let (size, cell, probes, tiles) = postcard::from_bytes(bytes)?;
+        Ok(Self { size, cell, probes, tiles, exaggeration: unexaggerated(), objects: Vec::new(), path: None })
+    }
+
+    fn write(&self, file: &mut impl Write) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(self).ok().filter(|bytes| (bytes.len() as u64) < MOST_BYTES);
+        file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        let mut stream = zstd::Encoder::new(file, 3)?;
+        stream.include_checksum(true)?;
+        stream.write_all(&bytes.ok_or(io::ErrorKind::FileTooLarge)?)?;
+        stream.finish().map(drop)
+    }
+
+    /// A sample on a terrain with this `exaggeration`, which is to the bit as it was saved if that is the same.
+    fn value(&self, sample: Sample, exaggeration: f32) -> patch::Sample {
+        let is_same = exaggeration == self.exaggeration;
+        let height = if is_same { sample.height } else { sample.height / self.exaggeration * exaggeration };
+        patch::Sample { height, mark: sample.mark() }
+    }
+
+    /// For a terrain with this `exaggeration`.
+    fn values(&self, exaggeration: f32) -> Result<Values, Error> {
+        let patch = |tile: &TileEdits| {
+            let entry = |&it: &Sample| (UVec2::from(it.within.map(u32::from)), Some(self.value(it, exaggeration)));
+            let mut entries: Vec<_> = tile.samples.iter().map(entry).collect();
+            // The format gives samples no order, and the last of any that are repeated counts.
+            entries.reverse();
+            entries.sort_by_key(|(at, _)| [at.y, at.x]);
+            entries.dedup_by_key(|(at, _)| *at);
+            match entries.iter().filter_map(|(_, sample)| *sample).find(|sample| !sample.is_sound()) {
+                Some(absurd) => Err(escarp_tiles::Error::Height(absurd.height).into()),
+                None => Ok((tile.place(), entries.into_iter().collect())),
+            }
+        };
+        let ground = self.tiles.iter().filter(|tile| !tile.samples.is_empty()).map(patch);
+        Ok(Values { ground: ground.collect::<Result<_, Error>>()?, objects: self.objects.clone() })
     }
 
     fn makes_sense(&self) -> bool {
         let Ok(layout) = Layout::new(self.size.into(), self.cell.into()) else { return false };
         let is_sound = |tile: &TileEdits| {
             let fits = |(at, it): (UVec2, Sample)| {
-                own_area(&layout, tile.id()).contains(at)
-                    && it.height.abs() <= MAX_HEIGHT
-                    && it.coats[0][1].checked_add(it.coats[1][1]).is_some()
+                tile.place().own_area(&layout).contains(at) && self.value(it, self.exaggeration).is_sound()
             };
             layout.has(tile.id()) && tile.samples().all(fits)
         };
-        [0, probes(&layout).1.iter().count()].contains(&self.probes.len())
+        let mut alterations = Alterations::default();
+        self.exaggeration.is_normal()
+            && self.exaggeration > 0.0
+            && self.objects.iter().all(|alteration| alterations.apply(alteration).is_ok())
+            && [0, probes(&layout).1.iter().count()].contains(&self.probes.len())
             && self.tiles.is_sorted_by(|a, b| [a.at[1], a.at[0]] < [b.at[1], b.at[0]])
             && self.tiles.iter().all(is_sound)
     }
 
-    pub(super) fn check_layout(&self, layout: &Layout) -> Result<(), Error> {
+    fn check_layout(&self, layout: &Layout) -> Result<(), Error> {
         // Edits belong to samples, so they outlast a correction of the cells, if probes can vouch for the ground.
         let has_same_cells = (layout.cell() / glam::DVec2::from(self.cell) - 1.0).length() < 1e-6;
         let is_same = layout.size() == self.size.into() && (has_same_cells || !self.probes.is_empty());
@@ -177,7 +246,7 @@ impl Edits {
         let near = self.tiles.iter().filter(|tile| tile.id().area().overlap(band).is_some());
         for (at, sample) in near.flat_map(TileEdits::samples).filter(|(at, _)| band.contains(*at)) {
             check(rows, at, sample.base)?;
-            rows.heights[index_in(band, at)] = sample.height;
+            rows.heights[index_in(band, at)] = self.value(sample, 1.0).height;
             rows.marks.get_or_insert_with(|| vec![Mark::default(); rows.heights.len()])[index_in(band, at)] =
                 sample.mark();
         }
@@ -187,68 +256,90 @@ impl Edits {
 
 impl Terrain {
     /// All that has been edited since it was loaded, with any edits that were applied to it.
+    ///
+    /// It first waits for any of its peers' changes whose ground is still loading. [`Self::wait_for_changes`] says
+    /// whether that can fail.
     pub fn edits(&self) -> Edits {
-        // A copy, so that saving in the background holds up no brush.
-        let changed = self.shared.history.lock().changed.clone();
-        let layout = self.as_ref().pyramid.layout();
-        let differences = |(&[z, x], Changed { base, now }): (&[u32; 2], &Changed)| {
-            let within = Area::of_size(own_area(layout, TileId { level: 0, at: UVec2::new(x, z) }).size()).iter();
-            let differing = within.filter(|&at| (base.heights[at], base.mark(at)) != (now.heights[at], now.mark(at)));
-            let sample = |at: UVec2| {
-                let Mark { hole, pinned, coats } = now.mark(at);
-                let (base, height) =
-                    (self.stored(base.heights[at], base.mark(at)), now.heights[at] / self.shared.exaggeration);
-                let coats = coats.map(|coat| [coat.layer, coat.weight]);
-                Sample { within: at.as_u8vec2().into(), base, height, hole, pinned, coats }
-            };
-            TileEdits { at: [x, z], samples: differing.map(sample).collect() }
+        self.catch_up_if_possible();
+        // Copies, so that saving in the background holds up no brush.
+        let (mut deltas, alterations) =
+            self.shared.store.inspect(|pyramid, deltas| (deltas.finest(), pyramid.alterations().clone()));
+        deltas.sort_by_key(|&(id, _)| Place::of(id));
+        let layout = self.map_layout();
+        let sample = |Difference { at, heights: [base, height], marks: [base_mark, mark] }| {
+            let (base, coats) = (self.stored(base, base_mark), mark.coats.map(|coat| [coat.layer, coat.weight]));
+            Sample { within: at.as_u8vec2().into(), base, height, hole: mark.hole, pinned: mark.pinned, coats }
         };
-        let tiles = changed.iter().map(differences).filter(|tile| !tile.samples.is_empty()).collect();
-        Edits { size: layout.size().into(), cell: layout.cell().into(), probes: self.probes(), tiles, path: None }
+        let tile = |(id, delta): (TileId, Arc<Delta>)| TileEdits {
+            at: id.at.into(),
+            samples: own_differences(layout, Place::of(id), &delta).map(sample).collect(),
+        };
+        Edits {
+            size: layout.size().into(),
+            cell: layout.cell().into(),
+            probes: self.probes(),
+            tiles: deltas.into_iter().map(tile).filter(|tile| !tile.samples.is_empty()).collect(),
+            exaggeration: self.shared.exaggeration,
+            objects: alterations.list().collect(),
+            path: None,
+        }
     }
 
-    /// Makes saved edits, over any that it has, waiting for their ground to load. They cannot be undone, and nor
-    /// can any before them.
+    /// Loads a save: makes these all the edits that it has, waiting for their ground to load. Nothing can then be undone.
     ///
     /// # Errors
-    /// If they were made on a different base, nothing changes. If ground fails to load midway, call it again.
+    /// If they were made on a different base, nothing changes. If ground fails to load midway, the rest are made as it
+    /// comes, or by [`Self::wait_for_changes`].
+    pub fn replace_edits(&self, edits: &Edits) -> Result<(), Error> {
+        let values = self.checked(edits)?;
+        let mut history = self.shared.history.lock();
+        self.replace(&mut history, values.clone())?;
+        history.steps = Steps::default();
+        self.announce(&mut history, Body::Replace(Cow::Owned(values)));
+        drop(history);
+        self.catch_up(self.whole_map())
+    }
+
+    /// As [`Self::replace_edits`], but over any edits that it has, which stay wherever these change nothing.
     pub fn apply_edits(&self, edits: &Edits) -> Result<(), Error> {
-        let (layout, mut history) = (*self.as_ref().pyramid.layout(), self.shared.history.lock());
+        let values = self.checked(edits)?;
+        let mut history = self.shared.history.lock();
+        self.enqueue(&mut history, Part::of_patches(values.ground.clone()), &values.objects)?;
+        history.steps = Steps::default();
+        self.announce(&mut history, Body::Values(Cow::Owned(values)));
+        drop(history);
+        self.catch_up(self.whole_map())
+    }
+
+    /// The values of `edits`, once their ground has been loaded and found to be their base.
+    fn checked(&self, edits: &Edits) -> Result<Values, Error> {
+        let (layout, owner) = (self.map_layout(), Arc::default());
         if !edits.makes_sense() {
             return Err(Error::Value("the edits are damaged".into()));
         }
-        edits.check_layout(&layout)?;
-        let (level, lattice) = probes(&layout);
+        edits.check_layout(layout)?;
+        let (level, lattice) = probes(layout);
         let mut pairs = lattice.iter().zip(edits.probes.iter().zip(self.probes()));
         pairs.try_for_each(|(at, (&expected, found))| edits.check_base(at << level, expected, found))?;
         for tile in &edits.tiles {
-            let (area, place) = (own_area(&layout, tile.id()), [tile.at[1], tile.at[0]]);
-            let loaded = self.finest_tile(place)?;
-            let base = history.changed.get(&place).map_or(&loaded, |changed| &changed.base);
-            for (at, sample) in tile.samples().map(|(at, sample)| (at - area.first, sample)) {
-                edits.check_base(at + area.first, sample.base, self.stored(base.heights[at], base.mark(at)))?;
+            let corner = tile.id().area().first;
+            // One that is not on its border, so that no neighbour is loaded too.
+            let inside = Area { first: corner + 1, last: corner + 1 };
+            self.wait_for_areas(&owner, vec![inside])?;
+            let base = self.shared.store.inspect(|pyramid, deltas| deltas.unedited(pyramid, tile.id()));
+            let base = base.ok_or(Error::OverBudget)?;
+            for (at, sample) in tile.samples() {
+                edits.check_base(at, sample.base, self.stored(base.heights[at - corner], base.mark(at - corner)))?;
             }
         }
-        history.forget_steps();
-        for tile in &edits.tiles {
-            self.rewrite(
-                &mut history,
-                &[own_area(&layout, tile.id())],
-                |_, _, &mut Block { area, ref mut heights, ref mut marks }| {
-                    for (index, sample) in tile.samples().map(|(at, sample)| (index_in(area, at), sample)) {
-                        (heights[index], marks[index]) = (sample.height * self.shared.exaggeration, sample.mark());
-                    }
-                },
-            )?;
-        }
-        Ok(())
+        edits.values(self.shared.exaggeration)
     }
 
     fn stored(&self, height: f32, mark: Mark) -> Option<f32> {
         (!mark.hole).then_some(height / self.shared.exaggeration)
     }
 
-    fn probes(&self) -> Vec<Option<f32>> {
+    pub(super) fn probes(&self) -> Vec<Option<f32>> {
         let base = &self.as_ref().pyramid;
         let (level, lattice) = probes(base.layout());
         if base.finest_loaded(level, Area::of_size(base.size())) > level {

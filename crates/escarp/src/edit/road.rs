@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use escarp_tiles::{Area, Block, Layout};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
+use super::bounded;
 use super::brush::ease;
-use super::paint;
+use super::operation::{Strip, mix, paint};
 
 /// A long road is edited in squares of this many samples, so that it costs its length and not its bounding box.
 const SQUARE: u32 = 32;
@@ -17,9 +19,10 @@ const MOST_PAIRS: usize = 1 << 19;
 const MOST_POINTS: usize = 10_000;
 
 /// A level strip of ground along a Catmull-Rom spline.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Road {
     /// What its middle passes through, with the heights that it has there: from 2 to 10,000 of them.
+    #[serde(deserialize_with = "bounded::list::<_, _, MOST_POINTS>")]
     pub points: Vec<DVec3>,
     /// In metres. The ground is level for a cell more on each side, so that no triangle under the road rises.
     pub width: f64,
@@ -56,13 +59,12 @@ impl Road {
         self.width / 2.0 + layout.cell().length()
     }
 
-    /// The squares that it reaches, each with the pieces that come near, in the terrain's space. `None` if they
-    /// hold more than `most` samples.
-    pub(super) fn squares(&self, layout: &Layout, position: DVec3, most: u64) -> Option<Vec<(Area, Vec<[DVec3; 2]>)>> {
+    /// The squares that it reaches, each with the pieces that come near. `None` if they hold more than `most` samples.
+    pub(super) fn squares(&self, layout: &Layout, most: u64) -> Option<Vec<Strip>> {
         let (reach, side) = (self.level_within(layout) + self.shoulder, layout.cell() * f64::from(SQUARE));
         let (mut squares, mut work, mut pairs) = (BTreeMap::<[u32; 2], Vec<_>>::new(), 0, 0);
         for pair in self.centre_line().windows(2) {
-            let piece = [pair[0] - position, pair[1] - position];
+            let piece = [pair[0], pair[1]];
             let [from, to] = piece.map(Vec3Swizzles::xz);
             let Some(Area { first, last }) = layout.area(from.min(to) - reach, from.max(to) + reach) else { continue };
             for square in (Area { first: first / SQUARE, last: last / SQUARE }).iter() {
@@ -77,7 +79,12 @@ impl Road {
             }
         }
         let area = |first: UVec2| Area { first, last: (first + SQUARE - 1).min(layout.size() - 1) };
-        Some(squares.into_iter().map(|(square, pieces)| (area(UVec2::from(square) * SQUARE), pieces)).collect())
+        Some(
+            squares
+                .into_iter()
+                .map(|(square, pieces)| Strip { area: area(UVec2::from(square) * SQUARE), pieces })
+                .collect(),
+        )
     }
 
     pub(super) fn apply(&self, layout: &Layout, pieces: &[[DVec3; 2]], block: &mut Block) {
@@ -85,7 +92,7 @@ impl Road {
             let candidates = pieces.iter().map(|&piece| nearest(piece, sample.as_dvec2() * layout.cell()));
             let Some((distance, level)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
             let beyond = distance - self.level_within(layout);
-            *height = super::mix(*height, level as f32, ease(beyond, self.shoulder));
+            *height = mix(*height, level as f32, ease(beyond, self.shoulder));
             mark.pinned |= self.pinned && beyond <= 0.0;
             let cover = ease(distance - self.width / 2.0, layout.cell().max_element());
             self.layer.into_iter().for_each(|layer| paint(mark, Some(layer), cover));

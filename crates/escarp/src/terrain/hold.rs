@@ -45,10 +45,11 @@ impl Hold {
         }
     }
 
-    /// Whether queries can be answered everywhere in it.
+    /// Whether queries can be answered everywhere in it, with every [change](Terrain::apply_change) there made.
     pub fn is_ready(&self) -> bool {
         self.terrain.shared.store.poll();
-        self.area.is_none_or(|area| self.terrain.snapshot().finest_loaded(0, area) == 0)
+        self.area
+            .is_none_or(|area| !self.terrain.is_behind(area) && self.terrain.snapshot().finest_loaded(0, area) == 0)
     }
 
     /// Blocks until it is ready.
@@ -59,6 +60,7 @@ impl Hold {
         if self.is_ready() {
             return Ok(());
         }
+        self.area.map_or(Ok(()), |area| self.terrain.catch_up(area))?;
         let readiness = self.terrain.shared.store.wait(&self.owner);
         if readiness.is_ready() { Ok(()) } else { Err(readiness.into()) }
     }

@@ -16,13 +16,13 @@ use escarp_tiles::Pyramid;
 use glam::{DVec2, DVec3};
 pub use hold::Hold;
 pub use load::LoadOptions;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 pub(crate) use pictures::{HoleMask, Pictures};
 #[cfg(feature = "import")]
 pub(crate) use supplies::landscape;
 
 use crate::Error;
-use crate::edit::History;
+use crate::edit::SharedHistory;
 
 /// Tiles are loaded for where the camera will be in this many seconds.
 const LOOK_AHEAD: f64 = 1.5;
@@ -44,7 +44,7 @@ pub(crate) struct TerrainState {
     /// With the tiles that there were on loading.
     surface: Surface,
     pub exaggeration: f32,
-    pub history: Mutex<History>,
+    pub history: SharedHistory,
     position: RwLock<DVec3>,
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
@@ -70,6 +70,7 @@ impl Terrain {
     /// screenshots and loading screens. Tiles that fail or do not fit the budget are still stood in for.
     pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
         profiling::scope!("Terrain::select_settled");
+        self.catch_up_if_possible();
         self.request_tiles(&self.selection(view, view), patches, None);
         let readiness = self.shared.store.wait(patches.identity());
         self.select_resident(view, patches);

@@ -1,7 +1,8 @@
 //! Edits, against plain formulas; and their file.
 
 use escarp::heightmap::Heightmap;
-use escarp::{Brush, Edit, Edits, Error, Miss, Paths, Road, Terrain, World};
+use escarp::{Alteration, Brush, Clearing, Edit, Edited, Edits, Error, Miss, ObjectKey, Paths, Placement, Road};
+use escarp::{Terrain, World};
 use escarp_tiles::{Area, Block, Pyramid};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
@@ -10,15 +11,15 @@ use crate::map::{Map, between, tiles};
 use crate::streaming::{RANGE, eventually, streamed};
 use crate::{bare, world};
 
-fn two_layers() -> World {
+pub fn two_layers() -> World {
     world("water-level = 'none'\nlayer = [{ colour = [9, 9, 9] }, { colour = [200, 0, 0], opacity = 0 }]")
 }
 
-fn plain() -> Terrain {
+pub fn plain() -> Terrain {
     Map::from_fn(UVec2::splat(300), DVec2::new(1.0, 2.0), |_| 10.0).terrain(&two_layers())
 }
 
-fn everything(terrain: &Terrain) -> Block {
+pub fn everything(terrain: &Terrain) -> Block {
     let hold = terrain.keep_loaded(terrain.position(), 1e6);
     hold.wait().unwrap();
     terrain.snapshot().block(Area::of_size(terrain.snapshot().size()))
@@ -28,13 +29,18 @@ fn height(terrain: &Terrain, x: f64, z: f64) -> Result<f64, Miss> {
     terrain.snapshot().height_at(x, z)
 }
 
-fn edit_at_random(terrain: &Terrain, rng: &mut Rng) {
-    let point = |rng: &mut Rng| DVec2::new(rng.f64(), rng.f64()) * terrain.extent();
+pub fn edit_at_random(terrain: &Terrain, rng: &mut Rng) {
+    let point = |rng: &mut Rng| DVec2::new(rng.f64(), rng.f64()) * terrain.extent() + terrain.position().xz();
     let (at, size) = (point(rng), between(rng, 0.002, 0.04) * terrain.extent().x);
+    edit_near(terrain, at, size, rng);
+}
+
+pub fn edit_near(terrain: &Terrain, at: DVec2, size: f64, rng: &mut Rng) {
     let brush = Brush { falloff: size * rng.f64(), strength: 0.3 + 0.7 * rng.f32(), ..Brush::circle(at, size) };
     let points =
         [0.0, 3.0, 6.0].map(|along| at + DVec2::new(along, rng.f64()) * size).map(|it| DVec3::new(it.x, 500.0, it.y));
     let road = Road { points: points.into(), width: size / 3.0, shoulder: size, layer: Some(1), pinned: rng.bool() };
+    let ramp = Heightmap { width: 2, height: 2, cell: [size; 2], heights: vec![0.0, 9.0, -3.0, f32::NAN] };
     let edits = [
         Edit::Raise(brush, 90.0),
         Edit::Lower(brush, 40.0),
@@ -44,6 +50,8 @@ fn edit_at_random(terrain: &Terrain, rng: &mut Rng) {
         Edit::Hole(brush, true),
         Edit::Pin(brush, true),
         Edit::Road(&road),
+        Edit::Unpaint(brush),
+        Edit::Stamp(brush, &ramp),
     ];
     terrain.edit(&edits[rng.usize(..edits.len())]).unwrap();
 }
@@ -110,7 +118,7 @@ fn edits_survive_eviction_and_equal_a_terrain_built_afresh() {
         let rng = &mut Rng::with_seed(1);
         (0..24).for_each(|_| edit_at_random(terrain, rng));
     }
-    eventually("edited tiles have been evicted", || streaming.stream_counters().shelved_bytes > 2 << 20);
+    eventually("edited tiles have been evicted", || streaming.stream_counters().tiles < 12);
     streaming.set_memory_budget(64 << 20);
     let Block { heights, marks, .. } = everything(&whole);
     let afresh = Pyramid::with_marks(*whole.snapshot().layout(), &heights, Some(&marks)).unwrap();
@@ -124,6 +132,78 @@ fn edits_survive_eviction_and_equal_a_terrain_built_afresh() {
             );
         }
     }
+}
+
+#[test]
+fn edits_count_in_the_budget_and_take_little_of_it() {
+    let (terrain, rng) = (streamed(&bare(), 4000), &mut Rng::with_seed(4));
+    for _ in 0..100 {
+        terrain.edit(&Edit::Lower(Brush::soft(DVec2::new(rng.f64(), rng.f64()) * 7900.0, 24.0), 3.0)).unwrap();
+    }
+    let hold = terrain.keep_loaded(DVec3::ZERO, 1e6);
+    assert!(matches!(hold.wait(), Err(Error::OverBudget)));
+    let (counters, pyramid) = (terrain.stream_counters(), terrain.snapshot());
+    let of_tiles: usize = tiles(pyramid.layout()).filter_map(|id| Some(pyramid.tile(id)?.bytes())).sum();
+    assert!((100 * 25 * 8..100 * 4000).contains(&counters.edit_bytes), "{counters:?}");
+    assert!(of_tiles + counters.edit_bytes <= 4000 << 10, "{counters:?}");
+}
+
+#[test]
+fn an_edit_says_what_it_changed() {
+    let (terrain, shift) =
+        (Map::from_fn(UVec2::splat(40), DVec2::splat(30.0), |_| 10.0).terrain(&bare()), DVec3::X * 1e3);
+    terrain.set_position(shift).unwrap();
+    let crater = |x, z, radius| terrain.edit(&Edit::Lower(Brush::soft(DVec2::new(x, z), radius), 2.5)).unwrap();
+    let missed = crater(1075.0, 75.0, 6.0);
+    assert!(missed.is_empty() && missed.bounds.is_none() && terrain.revision() == 0);
+    let Edited { samples, metres, bounds, .. } = crater(1090.0, 60.0, 31.0);
+    assert_eq!((samples, metres, bounds), (5, 2.5, Some([DVec2::new(1060.0, 30.0), DVec2::new(1120.0, 90.0)])));
+}
+
+#[test]
+fn objects_are_edited_in_the_games_space_and_undone_with_the_ground() {
+    let (terrain, shift) = (plain(), DVec3::new(1000.0, 50.0, -64.0));
+    terrain.set_position(shift).unwrap();
+    let (tree, at) = (ObjectKey::Scattered { rule: 0, row: 3, column: 4 }, DVec2::new(1010.0, -60.0));
+    let hut = terrain.edit(&Edit::AddObject("hut", Placement::standing(at))).unwrap().added.unwrap();
+    let aloft = Placement { position: shift + 7.0, is_absolute: true, ..Placement::standing(at) };
+    let stroke = [Edit::RemoveObject(tree), Edit::MoveObject(hut, aloft), Edit::Clear(Clearing::around(at, 5.0))];
+    let first = terrain.alterations();
+    terrain.edit(&Edit::Raise(Brush::soft(at, 5.0), 1.0)).unwrap();
+    stroke.iter().for_each(|edit| assert_eq!(terrain.extend_edit(edit).unwrap().alterations, 1));
+    let added = |placement| Alteration::Add { number: 0, model: "hut".into(), placement };
+    let own = DVec2::new(10.0, 4.0);
+    assert_eq!(Vec::from_iter(first.list()), [added(Placement::standing(own))]);
+    let moved = added(Placement { position: DVec3::splat(7.0), ..aloft });
+    let expected = [Alteration::Remove(tree), moved, Alteration::Clear(Clearing::around(own, 5.0))];
+    assert_eq!(Vec::from_iter(terrain.alterations().list()), expected);
+    assert!(terrain.edit(&stroke[0]).unwrap().is_empty());
+    assert!(matches!(terrain.edit(&Edit::MoveObject(ObjectKey::Added(9), aloft)), Err(Error::Alteration(_))));
+
+    let successor = plain();
+    successor.take_over_edits(&terrain).unwrap();
+    for terrain in [&terrain, &successor] {
+        assert!(terrain.undo().unwrap() && terrain.alterations() == first && terrain.edits().len() == 1);
+        assert!(terrain.redo().unwrap() && terrain.alterations().list().eq(expected.clone()));
+    }
+    terrain.edit(&Edit::Regrow(at + 3.0)).unwrap();
+    terrain.edit(&Edit::RestoreObject(tree)).unwrap();
+    assert!(terrain.alterations().list().eq([expected[1].clone()]));
+}
+
+#[test]
+fn loading_a_save_gives_just_what_was_saved_to_the_bit() {
+    let (terrain, rng) =
+        (streamed(&World { exaggeration: Some(1.7), ..two_layers() }, 64 << 10), &mut Rng::with_seed(5));
+    let mut play = |tree| {
+        (0..8).for_each(|_| edit_at_random(&terrain, rng));
+        terrain.edit(&Edit::RemoveObject(ObjectKey::Placed { table: tree, index: 0 })).unwrap();
+    };
+    play(1);
+    let (save, ground, objects) = (terrain.edits().to_bytes().unwrap(), everything(&terrain), terrain.alterations());
+    play(2);
+    terrain.replace_edits(&Edits::from_bytes(&save, "save").unwrap()).unwrap();
+    assert!(everything(&terrain) == ground && terrain.alterations() == objects && !terrain.undo().unwrap());
 }
 
 #[test]
@@ -147,7 +227,7 @@ fn a_stroke_of_any_length_is_undone_at_once() {
     terrain.edit(&dab(50.0)).unwrap();
     let before = everything(&terrain);
     terrain.edit(&dab(0.0)).unwrap();
-    (1..900).for_each(|step| terrain.extend_edit(&dab(f64::from(step) / 3.0)).unwrap());
+    (1..900).for_each(|step| _ = terrain.extend_edit(&dab(f64::from(step) / 3.0)).unwrap());
     assert!(terrain.undo().unwrap() && everything(&terrain) == before && terrain.undo().unwrap());
 }
 

@@ -10,6 +10,7 @@ mod gpu;
 mod map;
 #[path = "../../../quadtree/tests/selection/mesh.rs"]
 mod mesh;
+mod network;
 #[cfg(feature = "http")]
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;

@@ -50,7 +50,11 @@ pub fn budget(kilobytes: usize) -> LoadOptions<'static> {
 
 /// [`RANGE`], from its pack.
 pub fn streamed(world: &World, kilobytes: usize) -> Terrain {
-    Terrain::from_pack(Pack::from_reader("range", PACK.clone()).unwrap(), world, &budget(kilobytes)).unwrap()
+    streamed_with(world, &budget(kilobytes))
+}
+
+pub fn streamed_with(world: &World, options: &LoadOptions) -> Terrain {
+    Terrain::from_pack(Pack::from_reader("range", PACK.clone()).unwrap(), world, options).unwrap()
 }
 
 #[track_caller]
@@ -70,10 +74,10 @@ struct Disk {
 }
 
 /// It is told how many reads came before.
-type Trouble = fn(u64, &mut Vec<u8>) -> io::Result<()>;
+pub type Trouble = fn(u64, &mut Vec<u8>) -> io::Result<()>;
 
 /// The trouble starts once the terrain is open, and lasts while the flag is set.
-fn on_a_disk(trouble: Trouble) -> (Terrain, Arc<AtomicBool>) {
+pub fn on_a_disk(trouble: Trouble) -> (Terrain, Arc<AtomicBool>) {
     let is_troubled = Arc::new(AtomicBool::new(false));
     let disk = Disk { is_troubled: is_troubled.clone(), reads: 0.into(), trouble };
     let terrain = Terrain::from_pack(Pack::from_reader("disk", disk).unwrap(), &bare(), &budget(9000)).unwrap();

@@ -3,6 +3,7 @@
 //! Anyone can make a request, which gives every tile an urgency. One job turns the requests into a plan, others read
 //! its tiles, and each change is published as a new [`Pyramid`]. So readers never wait, and never see half a change.
 
+mod delta;
 mod plan;
 mod planning;
 mod state;
@@ -18,7 +19,8 @@ use escarp_tiles::{Area, Pyramid, Summary, TileId};
 use parking_lot::{Condvar, Mutex, RwLock};
 
 use crate::{Error, Supply};
-use planning::{Haste, Pacing};
+pub use delta::{Delta, Deltas, Difference};
+use planning::{Follower, Haste, Pacing};
 use state::State;
 pub use status::{Counters, Readiness};
 
@@ -48,9 +50,17 @@ fn ceiling(budget: usize) -> usize {
     if budget == DEFAULT_BUDGET { STRETCHED_BUDGET } else { budget }
 }
 
+fn holding(areas: Vec<Area>) -> Urgency {
+    let urgency = HELD / areas.iter().map(|area| area.size().as_vec2().element_product()).sum::<f32>();
+    let is_held = move |id: TileId| areas.iter().any(|area| area.overlap(id.area()).is_some());
+    Arc::new(move |id, _| if is_held(id) { urgency } else { 0.0 })
+}
+
 struct Request {
     owner: Weak<()>,
     urgency: Urgency,
+    /// Whether its tiles may also use the room that edits have taken.
+    overdraws: bool,
     /// From the last plan.
     answer: Option<Readiness>,
 }
@@ -62,6 +72,7 @@ struct StoreState {
     pacing: Mutex<Pacing>,
     requests: Mutex<Vec<Request>>,
     errors: Mutex<Vec<Arc<Error>>>,
+    follower: Mutex<Option<Follower>>,
     published: RwLock<(Arc<Pyramid>, Counters)>,
     /// Told of each plan and each read that ends.
     progress: Condvar,
@@ -121,6 +132,7 @@ impl Store {
             pacing: Mutex::default(),
             requests: Mutex::default(),
             errors: Mutex::default(),
+            follower: Mutex::default(),
             progress: Condvar::new(),
             supply,
             scheduler,
@@ -184,7 +196,12 @@ impl Store {
         let is_new =
             self.shared.supply.is_some() && self.with_request(owner, |it| it.urgency = urgency.clone()).is_none();
         if is_new {
-            self.shared.requests.lock().push(Request { owner: Arc::downgrade(owner), urgency, answer: None });
+            self.shared.requests.lock().push(Request {
+                owner: Arc::downgrade(owner),
+                urgency,
+                overdraws: false,
+                answer: None,
+            });
         }
         is_new
     }
@@ -197,9 +214,14 @@ impl Store {
 
     /// Requests every level over `areas`, ahead of any view.
     pub fn hold(&self, owner: &Arc<()>, areas: Vec<Area>) {
-        let urgency = HELD / areas.iter().map(|area| area.size().as_vec2().element_product()).sum::<f32>();
-        let is_held = move |id: TileId| areas.iter().any(|area| area.overlap(id.area()).is_some());
-        self.request(owner, Arc::new(move |id, _| if is_held(id) { urgency } else { 0.0 }));
+        self.request(owner, holding(areas));
+    }
+
+    /// The same, for the moment that an edit takes. Earlier edits never leave it without room.
+    pub fn hold_to_edit(&self, owner: &Arc<()>, areas: Vec<Area>) {
+        self.replace(owner, holding(areas));
+        self.with_request(owner, |request| request.overdraws = true);
+        self.shared.ask_for_plan(Haste::AtOnce);
     }
 
     /// How the request of `owner` stood a moment ago. `None` until it has first been looked at.
@@ -241,28 +263,38 @@ impl Store {
         self.shared.requests.lock().iter_mut().find(|request| request.owner.as_ptr() == Arc::as_ptr(owner)).map(look)
     }
 
-    /// Has `change` edit the pyramid with every level loaded over `areas`, and publishes the result if it succeeds.
-    /// It waits for those that are not, and returns how they stand if they cannot be loaded.
+    /// Has `change` edit the pyramid within `areas`, and publishes the result if it succeeds. It never waits for tiles,
+    /// and gives `None` unless every level is loaded over them.
     pub fn edit<T, E>(
         &self,
         areas: &[Area],
-        change: impl FnOnce(&mut Pyramid) -> Result<T, E>,
-    ) -> Result<Result<T, E>, Readiness> {
-        let owner = Arc::default();
-        loop {
-            let (state, mut pyramid) = (self.shared.state.lock(), Pyramid::clone(&self.snapshot()));
-            if areas.iter().all(|&area| pyramid.finest_loaded(0, area) == 0) {
-                let outcome = change(&mut pyramid);
-                if outcome.is_ok() {
-                    self.shared.publish(&state, pyramid.into());
-                    self.shared.ask_for_plan(Haste::Routine);
-                }
-                return Ok(outcome);
-            }
-            drop((state, pyramid));
-            self.hold(&owner, areas.to_vec());
-            Some(self.wait(&owner)).filter(|readiness| !readiness.is_ready()).map_or(Ok(()), Err)?;
+        change: impl FnOnce(&mut Pyramid, &Deltas) -> Result<T, E>,
+    ) -> Option<Result<T, E>> {
+        let (mut state, before) = (self.shared.state.lock(), self.snapshot());
+        if areas.iter().any(|&area| before.finest_loaded(0, area) > 0) {
+            return None;
         }
+        let mut pyramid = Pyramid::clone(&before);
+        let outcome = change(&mut pyramid, &state.deltas);
+        if outcome.is_ok() && pyramid.revision() != before.revision() {
+            state.deltas.record(&before, &pyramid, areas);
+            state.count_bytes();
+            self.shared.publish(&state, pyramid.into());
+            self.shared.ask_for_plan(Haste::Routine);
+        }
+        Some(outcome)
+    }
+
+    /// Shows `look` the tiles and how they differ from their base, at one moment. Loading waits until it returns.
+    pub fn inspect<T>(&self, look: impl FnOnce(&Pyramid, &Deltas) -> T) -> T {
+        let state = self.shared.state.lock();
+        look(&self.snapshot(), &state.deltas)
+    }
+
+    /// Has the scheduler run `work` now and after every plan, in place of any other.
+    pub fn follow_plans(&self, work: Option<Arc<dyn Fn() + Send + Sync>>) {
+        *self.shared.follower.lock() = work.map(|work| Follower { work, job: None });
+        self.shared.wake_follower();
     }
 }
 

@@ -21,10 +21,14 @@ const WANTED_PARTS: usize = 4;
 pub(super) struct Situation {
     pub pyramid: Arc<Pyramid>,
     pub requests: Vec<Urgency>,
+    /// For each, whether its tiles may also use what is `reserved`.
+    pub overdraws: Vec<bool>,
     /// Every tile in the pyramid, those that were wanted most recently first.
     pub resident: Vec<TileId>,
     pub failed: HashMap<TileId, Arc<Error>>,
     pub budget: usize,
+    /// How much of that edits take.
+    pub reserved: usize,
     /// What to allow for a tile that has not been loaded.
     pub largest_tile: usize,
 }
@@ -35,6 +39,8 @@ pub(super) struct Plan {
     pub tiles: Vec<TileId>,
     /// How many of those come before the first that is merely wanted.
     pub needed: usize,
+    /// By how much they may go over the budget.
+    pub overdraft: usize,
     /// For each request.
     pub readiness: Vec<Readiness>,
 }
@@ -80,7 +86,7 @@ impl Situation {
     /// plan reaches further as tiles arrive.
     pub fn plan(&self) -> Plan {
         let plan = Plan { readiness: vec![Readiness::default(); self.requests.len()], ..Plan::default() };
-        let mut planner = Planner { situation: self, plan, taken: HashSet::default(), bytes: 0 };
+        let mut planner = Planner { situation: self, plan, taken: HashSet::default(), bytes: self.reserved };
         let (top, everyone) =
             (self.pyramid.layout().top(), (0..self.requests.len()).map(|request| (request, NEEDED)).collect());
         planner.take(top, usize::MAX);
@@ -88,6 +94,10 @@ impl Situation {
         let (mut has_room, most) = (true, ceiling(self.budget));
         let mut room_for_wanted = self.budget;
         while let Some(Candidate { id, requests, rank }) = candidates.pop() {
+            if requests.iter().any(|&(request, _)| self.overdraws[request]) {
+                planner.plan.overdraft = self.reserved;
+                planner.take(id, most.saturating_add(self.reserved));
+            }
             has_room = has_room && planner.take(id, if rank >= NEEDED { most } else { room_for_wanted });
             let tile = self.pyramid.tile(id).filter(|_| planner.taken.contains(&id));
             let failure = self.failure(id, &mut HashSet::default());

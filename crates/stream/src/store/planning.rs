@@ -35,7 +35,20 @@ impl Pacing {
     }
 }
 
+/// Work that is queued after each plan, and so whenever tiles have arrived or failed.
+pub(super) struct Follower {
+    pub work: Arc<dyn Fn() + Send + Sync>,
+    pub job: Option<Job<()>>,
+}
+
 impl StoreState {
+    pub(super) fn wake_follower(&self) {
+        if let Some(follower) = &mut *self.follower.lock() {
+            let work = follower.work.clone();
+            follower.job = Some(self.scheduler.spawn(Urgency::InView, move || work()));
+        }
+    }
+
     /// Queues a plan, if one is due.
     pub(super) fn ask_for_plan(self: &Arc<Self>, haste: Haste) {
         if self.supply.is_none() {
@@ -55,13 +68,13 @@ impl StoreState {
         profiling::scope!("plan tiles");
         let _turn = self.planner.lock();
         *self.pacing.lock() = Pacing { planned_at: self.scheduler.now(), ..Pacing::default() };
-        let urgencies = {
+        let (urgencies, overdraws) = {
             let mut requests = self.requests.lock();
             requests.retain(|request| request.owner.strong_count() > 0);
-            requests.iter().map(|request| request.urgency.clone()).collect()
+            requests.iter().map(|request| (request.urgency.clone(), request.overdraws)).unzip()
         };
         // It outlives the lock below, so that evicted tiles are freed with nobody waiting.
-        let situation = self.state.lock().situation(self.snapshot(), urgencies);
+        let situation = self.state.lock().situation(self.snapshot(), urgencies, overdraws);
         let plan = situation.plan();
 
         let (mut state, mut pyramid) = (self.state.lock(), self.snapshot());
@@ -73,5 +86,6 @@ impl StoreState {
             request.answer = Some(readiness);
         }
         self.progress.notify_all();
+        self.wake_follower();
     }
 }

@@ -8,6 +8,7 @@ use escarp_tasks::Job;
 use escarp_tiles::{Pyramid, Tile, TileId};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
+use super::delta::{Delta, Deltas};
 use super::plan::{Plan, Situation};
 use super::planning::Haste;
 use super::{Counters, StoreState, Urgency, ceiling};
@@ -37,8 +38,11 @@ pub(super) struct State {
     loading: HashMap<TileId, Load>,
     planned: HashSet<TileId>,
     failed: HashMap<TileId, Failure>,
-    /// Edited tiles that have been evicted.
-    shelf: HashMap<TileId, Arc<Tile>>,
+    /// What the resident tiles take.
+    tile_bytes: usize,
+    pub deltas: Deltas,
+    /// By how much the plan may go over the budget.
+    overdraft: usize,
     largest_tile: usize,
     /// How many reads are worth making at once.
     pub concurrency: usize,
@@ -58,18 +62,30 @@ impl State {
         state
     }
 
+    /// How much of the budget edits take. They can never be dropped, but always leave half of it to tiles.
+    fn reserved(&self) -> usize {
+        self.deltas.bytes().min(ceiling(self.counters.budget) / 2)
+    }
+
+    /// A whole pyramid has no resident tiles, and counts nothing.
+    pub fn count_bytes(&mut self) {
+        self.counters.edit_bytes = if self.resident.is_empty() { 0 } else { self.deltas.bytes() };
+        self.counters.bytes = self.tile_bytes + self.counters.edit_bytes;
+    }
+
     fn count(&mut self, pyramid: &Pyramid) {
-        self.counters.bytes = self.resident.iter().filter_map(|&id| pyramid.tile(id)).map(|tile| tile.bytes()).sum();
-        self.counters.shelved_bytes = self.shelf.values().map(|tile| tile.bytes()).sum();
+        self.tile_bytes = self.resident.iter().filter_map(|&id| pyramid.tile(id)).map(|tile| tile.bytes()).sum();
+        self.count_bytes();
         (self.counters.tiles, self.counters.failing) = (self.resident.len(), self.failed.len());
         self.counters.waiting = self.queue.len() + self.loading.len();
     }
 
     /// Evicts what the plan leaves out, and queues what it lacks. `pyramid` is copied only if it changes.
     pub fn follow(&mut self, plan: &Plan, pyramid: &mut Arc<Pyramid>) {
+        self.overdraft = plan.overdraft;
         self.planned = plan.tiles.iter().copied().collect();
         for &id in self.resident.iter().filter(|id| !self.planned.contains(id)) {
-            self.shelf.extend(Arc::make_mut(pyramid).remove(id).filter(|tile| tile.is_edited).map(|tile| (id, tile)));
+            Arc::make_mut(pyramid).remove(id);
             self.counters.evicted += 1;
         }
         self.failed.retain(|id, _| self.planned.contains(id));
@@ -78,6 +94,8 @@ impl State {
         self.queue = tiles.filter(|&(id, _)| pyramid.tile(id).is_none() && !self.loading.contains_key(&id)).collect();
         self.counters.over_budget = plan.readiness.iter().any(|readiness| readiness.over_budget);
         self.count(pyramid);
+        let has_outgrown = self.reserved() < self.deltas.bytes() && self.counters.bytes > ceiling(self.counters.budget);
+        self.counters.over_budget |= has_outgrown;
     }
 
     /// The first tile in the queue that can start now, and whether it is needed.
@@ -92,13 +110,15 @@ impl State {
     }
 
     /// What the next plan is to be made from.
-    pub fn situation(&self, pyramid: Arc<Pyramid>, requests: Vec<Urgency>) -> Situation {
+    pub fn situation(&self, pyramid: Arc<Pyramid>, requests: Vec<Urgency>, overdraws: Vec<bool>) -> Situation {
         Situation {
             pyramid,
             requests,
+            overdraws,
             resident: self.resident.clone(),
             failed: self.failed.iter().map(|(&id, failure)| (id, failure.error.clone())).collect(),
             budget: self.counters.budget,
+            reserved: self.reserved(),
             largest_tile: self.largest_tile,
         }
     }
@@ -125,11 +145,14 @@ impl StoreState {
         while state.loading.len() < state.concurrency
             && let Some((id, is_needed)) = state.take_next(&pyramid, now)
         {
-            let (parent, edited) = (pyramid.tile(id.parent()).cloned(), state.shelf.get(&id).cloned());
+            let parent = pyramid.tile(id.parent()).cloned();
+            let [delta, parents_delta] = [id, id.parent()].map(|id| state.deltas.get(id).cloned());
             let (store, supply) = (Arc::downgrade(self), supply.clone());
             let job = self.scheduler.spawn_read(move || {
                 let Some(started) = store.upgrade().map(|store| store.scheduler.now()) else { return };
-                let loaded = edited.map_or_else(|| load(&*supply, id, parent.as_deref()), Ok);
+                // A pack stores a tile as its difference from the parent that it was baked with.
+                let unedited = parents_delta.zip(parent.as_ref()).map(|(delta, parent)| delta.taken_from(parent));
+                let loaded = load(&*supply, id, unedited.as_ref().or(parent.as_deref()), delta.as_deref());
                 if let Some(store) = store.upgrade() {
                     store.finish_read(id, loaded, started);
                 }
@@ -156,13 +179,14 @@ impl StoreState {
         state.failed.remove(&id);
         state.outage = Duration::ZERO;
         state.largest_tile = state.largest_tile.max(tile.bytes());
-        let (mut pyramid, bytes) = (self.snapshot(), state.counters.bytes + tile.bytes());
-        if bytes > ceiling(state.counters.budget) || !state.planned.contains(&id) || !is_supported(&pyramid, id) {
+        let (mut pyramid, bytes) = (self.snapshot(), state.tile_bytes + tile.bytes());
+        let fits = bytes + state.reserved() <= ceiling(state.counters.budget).saturating_add(state.overdraft);
+        if !fits || !state.planned.contains(&id) || !is_supported(&pyramid, id) {
             return;
         }
-        state.shelf.remove(&id);
         state.resident.push(id);
-        (state.counters.bytes, state.counters.tiles) = (bytes, state.resident.len());
+        (state.tile_bytes, state.counters.tiles) = (bytes, state.resident.len());
+        state.count_bytes();
         state.counters.loaded += 1;
         state.fades_end = state.fades_end.max(Arc::make_mut(&mut pyramid).insert(id, tile, self.now()));
         self.publish(state, pyramid);
@@ -181,8 +205,17 @@ impl StoreState {
 }
 
 /// A supply that panics must not leave anyone waiting for ever.
-fn load(supply: &dyn Supply, id: TileId, parent: Option<&Tile>) -> Result<Arc<Tile>, Arc<Error>> {
+fn load(
+    supply: &dyn Supply,
+    id: TileId,
+    parent: Option<&Tile>,
+    delta: Option<&Delta>,
+) -> Result<Arc<Tile>, Arc<Error>> {
     profiling::scope!("load a tile");
     let loaded = catch_unwind(AssertUnwindSafe(|| supply.load(id, parent)));
-    loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into()))).map(Arc::new).map_err(Arc::new)
+    let tile = loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into())))?;
+    Ok(Arc::new(match delta {
+        Some(delta) => delta.applied_to(tile),
+        None => tile,
+    }))
 }

@@ -10,11 +10,12 @@ use crate::Error;
 pub struct Counters {
     /// Tiles in memory.
     pub tiles: usize,
-    /// What they take.
+    /// What they take, with `edit_bytes`.
     pub bytes: usize,
     /// The most that they may take. The default one stretches to hold those that are needed.
     pub budget: usize,
-    /// Whether the budget leaves out tiles that are needed, so that detail is lower than was asked for.
+    /// Whether the budget leaves out tiles that are needed, so that detail is lower than was asked for, or edits
+    /// have outgrown it.
     pub over_budget: bool,
     /// Tiles that are yet to arrive.
     pub waiting: usize,
@@ -24,9 +25,8 @@ pub struct Counters {
     pub loaded: u64,
     /// Tiles evicted so far.
     pub evicted: u64,
-    /// What evicted tiles with edits take. They cannot be loaded again, and so are kept outside the budget.
-    #[doc(hidden)]
-    pub shelved_bytes: usize,
+    /// What the differences between edited tiles and their base take. They stay when a tile is evicted.
+    pub edit_bytes: usize,
 }
 
 /// How far the tiles that something needs have come.

@@ -73,7 +73,7 @@ impl Viewer {
     fn restore(&mut self, copy: RecoveryCopy) -> Result<()> {
         let (edits, adjustments) = (copy.edits()?, copy.adjustments()?);
         if let Some(edits) = edits {
-            self.stage.scene.terrain.apply_edits(&edits).context("the unsaved work was not restored")?;
+            self.stage.scene.terrain.replace_edits(&edits).context("the unsaved work was not restored")?;
         }
         if let Some(adjustments) = adjustments {
             self.stage.change(adjustments.applied_to(self.stage.wanted().clone(), Winner::Window));

@@ -202,7 +202,7 @@ fn the_ground_module_answers_all_round_the_eye_and_follows_edits() {
     assert_shadows_agree(&MOUNTAINS, LOW_SUN, lit.into_iter().map(|(at, found, _)| (at, found.z > 0.5)));
 
     let brush = Brush::circle(eye.xz(), 100.0);
-    [Edit::Flatten(brush, -500.0), Edit::Paint(brush, 1)].iter().for_each(|edit| terrain.edit(edit).unwrap());
+    [Edit::Flatten(brush, -500.0), Edit::Paint(brush, 1)].iter().for_each(|edit| _ = terrain.edit(edit).unwrap());
     until(|| {
         terrain.select(&view, &mut patches);
         let edited = survey(&gpu, &mut renderer, &patches, eye.xz(), 1.0);

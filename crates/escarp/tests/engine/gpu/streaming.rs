@@ -157,7 +157,7 @@ fn an_edit_comes_to_show_as_it_would_to_a_new_renderer() {
         let mut studio = Studio::new(&gpu, terrain.clone(), SIZE, look);
         let mut before = studio.draw(&view);
         for round in 0..4 {
-            (0..3).for_each(|_| terrain.edit(&random_edit(rng, view.eye.xz(), reach)).unwrap());
+            (0..3).for_each(|_| _ = terrain.edit(&random_edit(rng, view.eye.xz(), reach)).unwrap());
             assert!(round != 2 || terrain.undo().unwrap());
             until(|| {
                 studio.draw_live(&view);
