@@ -4,7 +4,7 @@
 // `unorm_target` is shown as it is. With `motion_vectors` there is a second target.
 
 import package::gpu::colour::{filmic, srgb_from_linear};
-import package::view::{frame, motion_of};
+import package::view::{frame, motion_between, motion_of};
 
 struct Written {
     @location(0) colour: vec4f,
@@ -14,6 +14,12 @@ struct Written {
 // `point` is a position or, with a `w` of 0, a direction.
 fn written(colour: vec4f, point: vec4f) -> Written {
     @if(motion_vectors) return Written(colour, vec4f(motion_of(point), 0.0, 0.0));
+    @else return Written(colour);
+}
+
+// For a point that has moved since the frame before.
+fn written_moving(colour: vec4f, before: vec3f, now: vec3f) -> Written {
+    @if(motion_vectors) return Written(colour, vec4f(motion_between(vec4f(before, 1.0), vec4f(now, 1.0)), 0.0, 0.0));
     @else return Written(colour);
 }
 

@@ -21,6 +21,8 @@ pub enum Program {
     Prop(PropShader, Samplers),
     /// Props in a shadow map.
     Caster(CasterShader, Samplers),
+    /// Grass.
+    Grass(GrassShader),
     /// A step in casting the terrain's shadows.
     ShadowHeights(ShadowPass),
     /// Coloured lines.
@@ -125,6 +127,15 @@ pub enum PropShader {
     Distance,
 }
 
+/// What of the grass is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum GrassShader {
+    /// Its blades.
+    Blades,
+    /// What lies among them.
+    FlowersAndStones,
+}
+
 /// How props' maps are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum Samplers {
@@ -186,7 +197,7 @@ pub enum Previewed {
 impl Program {
     /// Whether it writes motion vectors, where there is a target for them.
     pub fn writes_motion(self) -> bool {
-        matches!(self, Self::Terrain(..) | Self::Sky | Self::Prop(..))
+        matches!(self, Self::Terrain(..) | Self::Sky | Self::Grass(_) | Self::Prop(..))
     }
 
     pub(crate) fn variant(self, output: Output) -> Variant {
@@ -234,6 +245,7 @@ impl Program {
                 ShadowPass::Scan => "scan",
                 ShadowPass::Resolve => "resolve",
             }),
+            Self::Grass(shader) => written("objects::grass").when("blades", shader == GrassShader::Blades),
             Self::Lines => written("objects::lines"),
             Self::Sky => written("environment::sky"),
             Self::Water => written("environment::water"),

@@ -81,6 +81,8 @@ struct Frame {
     fixed_distance: f32,
     // The sample that patches are counted from.
     anchor: vec2i,
+    // The wind's strength, where a gentle breeze has 1, and `seconds` as it was in the frame before.
+    wind: vec4f,
 }
 
 const TEXTURE_PERIOD = 4096.0;
@@ -104,7 +106,12 @@ fn distance_bits(relative: vec3f) -> u32 {
 
 // How far a point, or with a `w` of 0 a direction, has moved since the frame before, in texture coordinates.
 fn motion_of(point: vec4f) -> vec2f {
+    return motion_between(point, point);
+}
+
+// The same for something that was itself elsewhere in the frame before.
+fn motion_between(point_before: vec4f, point: vec4f) -> vec2f {
     let now = frame.steady_from_relative * point;
-    let before = frame.previous_from_relative * point;
+    let before = frame.previous_from_relative * point_before;
     return select(vec2f(0.0), (now.xy / now.w - before.xy / before.w) * vec2f(0.5, -0.5), min(now.w, before.w) > 0.0);
 }

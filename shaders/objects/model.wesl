@@ -1,5 +1,8 @@
 // A model's vertices, and its instances, which are pulled from a texture where they stay from frame to frame.
 
+import package::objects::wind::plant_sway;
+import package::view::frame;
+
 @if(casters) const GROUP = 0;
 @if(!casters) const GROUP = 1;
 
@@ -47,6 +50,8 @@ struct ModelVertex {
     @location(8) entry: u32,
     // Where it is on the normal map, and on the emissive one.
     @if(own_samplers) @location(9) other_uvs: vec4f,
+    // 0 unless the model sways in the wind.
+    @location(10) plant_height: f32,
 }
 
 struct Instance {
@@ -78,6 +83,8 @@ struct Posed {
     relative: vec3f,
     // How far it rises to meet the drawn ground.
     lift: f32,
+    // How far the wind has moved it from there.
+    sway: vec3f,
     // The range of the dither whose pixels this level of detail takes.
     kept: vec2f,
 }
@@ -94,7 +101,20 @@ fn posed(vertex: ModelVertex, instance: Instance) -> Posed {
     let size = select(0.0, saturate((1.0 - (distance - radius) / instance.draw_distance) / SHRINKING), kept.x < kept.y);
     let shrunk = vertex.position * size + vertex.root_and_radius.xyz * (1.0 - size);
     let root_of_lift = f32(bitcast<i32>(vertex.entry) >> (SLOT_BITS + 2u)) / 255.0;
-    return Posed(instance.centre + shrunk * instance.rows, root_of_lift * abs(root_of_lift) * radius * PLAY, kept);
+    let relative = instance.centre + shrunk * instance.rows;
+    let sway = sway_of(vertex, instance, relative, frame.seconds);
+    return Posed(relative, root_of_lift * abs(root_of_lift) * radius * PLAY, sway, kept);
+}
+
+// Of a vertex that is at `relative` in still air.
+fn sway_of(vertex: ModelVertex, instance: Instance, relative: vec3f, seconds: f32) -> vec3f {
+    var sway = vec2f(0.0);
+    if vertex.plant_height > 0.0 {
+        let root = instance.centre + vertex.root_and_radius.xyz * instance.rows;
+        let height = vertex.plant_height * length(instance.rows[1]) + 1e-6;
+        sway = plant_sway(root, relative - root, height, instance.luck, seconds);
+    }
+    return vec3f(sway.x, 0.0, sway.y);
 }
 
 // Gershgorin's bound, as in `Sphere::transformed`.

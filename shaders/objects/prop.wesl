@@ -5,16 +5,16 @@ import package::lighting::daylight::lit_glow;
 import package::lighting::receiver::Receiver;
 import package::lighting::standing::{Daylight, daylight_at, reflected, reflected_afar, shine_of, veil_at};
 import package::objects::maps::map_at;
-import package::objects::model::{ModelVertex, Posed, instance_of, posed};
-import package::output::{Written, from_radiance, written};
+import package::objects::model::{ModelVertex, Posed, instance_of, posed, sway_of};
+import package::output::{Written, from_radiance, written, written_moving};
 import package::view::{distance_bits, frame};
 
 // How much each channel differs from one prop to the next, with a variety of 1.
 const VARIETY = vec3f(0.42, 0.24, 0.08);
 
-// Shadows and lamps meet a prop where it truly stands, and only its picture moves to meet the drawn ground.
+// Shadows and lamps meet a prop where it truly stands, and only its picture moves to meet the drawn ground, or sways.
 fn clip_of(pose: Posed) -> vec4f {
-    return frame.clip_from_relative * vec4f(pose.relative + vec3f(0.0, pose.lift, 0.0), 1.0);
+    return frame.clip_from_relative * vec4f(pose.relative + pose.sway + vec3f(0.0, pose.lift, 0.0), 1.0);
 }
 
 // While a prop changes level, each takes the pixels that the other leaves.
@@ -41,6 +41,18 @@ struct Shaded {
     @location(11) @interpolate(flat) kept: vec2f,
     @location(12) terrain_sun: vec2f,
     @if(own_samplers) @location(13) other_uvs: vec4f,
+    // How far the wind has moved it over the ground, and how far it had in the frame before.
+    @if(motion_vectors) @location(14) sways: vec4f,
+}
+
+fn written_swaying(radiance: vec3f, relative: vec3f, sways: vec4f) -> Written {
+    let before = relative + vec3f(sways.z, 0.0, sways.w);
+    return written_moving(from_radiance(radiance), before, relative + vec3f(sways.x, 0.0, sways.y));
+}
+
+fn sways_of(shaded: Shaded) -> vec4f {
+    @if(motion_vectors) return shaded.sways;
+    @else return vec4f(0.0);
 }
 
 // On the normal map, and on the emissive one.
@@ -78,6 +90,7 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
     shaded.kept = pose.kept;
     shaded.terrain_sun = daylight.terrain_sun;
     @if(own_samplers) shaded.other_uvs = vertex.other_uvs;
+    @if(motion_vectors) shaded.sways = vec4f(pose.sway.xz, sway_of(vertex, instance, relative, frame.wind.y).xz);
     return shaded;
 }
 
@@ -99,7 +112,7 @@ fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> 
     let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
     let albedo = linear(texel) * shaded.colour_and_roughness.rgb;
     let light = reflected(daylight_of(shaded), receiver, shaded.normal_and_translucency.xyz, albedo, shine);
-    return written(from_radiance(light + shaded.emissive * glow + shaded.veil), vec4f(shaded.relative, 1.0));
+    return written_swaying(light + shaded.emissive * glow + shaded.veil, shaded.relative, sways_of(shaded));
 }
 
 // The tangents come from the screen's derivatives, after Schüler, "Normal Mapping Without Precomputed Tangents" (2013).
@@ -154,6 +167,7 @@ struct Distant {
     @location(0) radiance: vec3f,
     @location(1) relative: vec3f,
     @location(2) @interpolate(flat) kept: vec2f,
+    @if(motion_vectors) @location(3) sways: vec4f,
 }
 
 @vertex
@@ -162,7 +176,8 @@ fn distant_vertex(vertex: ModelVertex) -> Distant {
     let receiver = Receiver(shaded.relative, shaded.normal_and_translucency.xyz, shaded.normal_and_translucency.w);
     let light = reflected_afar(daylight_of(shaded), receiver, shaded.colour_and_roughness.rgb);
     let radiance = light + shaded.emissive + shaded.veil;
-    return Distant(shaded.clip, radiance, shaded.relative, shaded.kept);
+    @if(motion_vectors) return Distant(shaded.clip, radiance, shaded.relative, shaded.kept, shaded.sways);
+    @else return Distant(shaded.clip, radiance, shaded.relative, shaded.kept);
 }
 
 @fragment
@@ -170,7 +185,8 @@ fn distant(far: Distant) -> Written {
     if is_left_out(far.clip.xy, far.kept) {
         discard;
     }
-    return written(from_radiance(far.radiance), vec4f(far.relative, 1.0));
+    @if(motion_vectors) return written_swaying(far.radiance, far.relative, far.sways);
+    @else return written_swaying(far.radiance, far.relative, vec4f(0.0));
 }
 
 struct Outlined {
@@ -184,7 +200,7 @@ struct Outlined {
 @vertex
 fn depth_vertex(vertex: ModelVertex) -> Outlined {
     let pose = posed(vertex, instance_of(vertex));
-    return Outlined(clip_of(pose), vertex.uv, vertex.maps_and_cutoff.xw, pose.kept, pose.relative);
+    return Outlined(clip_of(pose), vertex.uv, vertex.maps_and_cutoff.xw, pose.kept, pose.relative + pose.sway);
 }
 
 fn is_cut_away(outlined: Outlined) -> bool {

@@ -42,6 +42,7 @@ fn why_idle(optimisation: Optimisation, stills: &Stills, subject: &Subject, stag
         Pvs if scene.cubes().is_none() => "the world has no visibility cubes",
         LightBounds if scene.lights().next().is_none() => "the world has no lights",
         AntiPortals if scene.anti_portals().next().is_none() => "the world has no anti-portals",
+        Optimisation::GrassCulling if stage.population.grass().is_empty() => "the world has no grass",
         _ => return None,
     })
 }

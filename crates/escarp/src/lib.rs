@@ -79,8 +79,8 @@ pub mod heightmap {
 /// The layers of a [`World`], the rules that place them, and why their textures can fail to load.
 pub mod material {
     pub use escarp_material::{
-        Band, Generated, Layer, LayerError, NormalConvention, Patches, Strip, Surface, TextureError, TextureFiles,
-        TextureSource,
+        Band, Generated, Grass, Layer, LayerError, NormalConvention, Patches, Strip, Surface, TextureError,
+        TextureFiles, TextureSource,
     };
 }
 

@@ -36,11 +36,13 @@ pub enum Optimisation {
     DepthPrepass,
     /// Draws many meshes with one call, where the adapter can.
     MultiDraw,
+    /// Skips grass that is out of view, or has thinned away.
+    GrassCulling,
 }
 
 impl Optimisation {
     /// Every optimisation.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Frustum,
         Self::TriState,
         Self::VertexSkipping,
@@ -55,6 +57,7 @@ impl Optimisation {
         Self::AntiPortals,
         Self::DepthPrepass,
         Self::MultiDraw,
+        Self::GrassCulling,
     ];
 
     /// Its name on the command line.
@@ -74,6 +77,7 @@ impl Optimisation {
             Self::AntiPortals => "anti-portals",
             Self::DepthPrepass => "depth-prepass",
             Self::MultiDraw => "multi-draw",
+            Self::GrassCulling => "grass-culling",
         }
     }
 }
@@ -103,6 +107,8 @@ impl From<Optimisation> for Switch {
             Optimisation::DepthPrepass => escarp_render::switches::DEPTH_PREPASS,
             #[cfg(feature = "render")]
             Optimisation::MultiDraw => escarp_render::switches::MULTI_DRAW,
+            #[cfg(feature = "render")]
+            Optimisation::GrassCulling => escarp_render::switches::GRASS_CULLING,
             // What is not compiled reads no switch.
             #[cfg(not(all(feature = "objects", feature = "render")))]
             _ => Self::new(31),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use escarp_material::Strip;
+use escarp_material::{Grass, Strip};
 use escarp_models::{Level, Model};
 use escarp_population::{Footing, Lamp, ModelId, Population, Prop};
 use escarp_scene::{Box3, Cone, Cubes, Light, Shadow, Trigger};
@@ -75,6 +75,9 @@ impl World {
                 .scatter(loaded.id, rule)
                 .map_err(|error| Error::Value(format!("`scatter[{index}]`: {error}")))?;
         }
+        let exaggerated =
+            |grass: &Grass| grass.clone().with_rules(grass.rules().exaggerated(self.exaggeration.unwrap_or(1.0)));
+        population.set_grass(self.grass.iter().map(exaggerated))?;
         for light in &self.lights {
             population.add_lamp(lamp(light, true))?;
         }

@@ -4,6 +4,7 @@
 //! average colours, or as the layer weights that the splat shader blends by.
 
 mod colour;
+mod grass;
 mod ground;
 mod layer;
 mod noise;
@@ -17,6 +18,7 @@ mod texture;
 mod tier;
 
 pub use colour::read_colour;
+pub use grass::{Grass, GrassMaps};
 pub use ground::Square;
 pub use layer::{Band, Layer, LayerError, Patches};
 pub use noise::Noise;

@@ -243,7 +243,7 @@ fn replaceable<T: Ord + Default>(strongest: &[T; 4], newcomer: T) -> Option<usiz
 }
 
 #[inline]
-fn to_byte(share: f32) -> u8 {
+pub(crate) fn to_byte(share: f32) -> u8 {
     // Adding 2^23 leaves the rounded value in the low bits. Unlike a saturating cast, this vectorises.
     (share.clamp(0.0, 1.0) * 255.0 + 8_388_608.0).to_bits() as u8
 }

@@ -7,6 +7,7 @@ mod built_in;
 mod error;
 mod gltf_file;
 mod model;
+mod plant;
 
 pub use built_in::BuiltIn;
 pub use error::{Error, Flaw};

@@ -9,7 +9,7 @@ pub enum Error {
     /// A position, a size or a light makes no sense, or a handle is stale.
     #[error(transparent)]
     Scene(#[from] escarp_scene::Error),
-    /// A value in a [`Scatter`](crate::Scatter) makes no sense.
+    /// A value in a [`Scatter`](crate::Scatter), or in some grass, makes no sense.
     #[error(transparent)]
     Rule(#[from] LayerError),
     /// The scatter rules together would take too much memory.

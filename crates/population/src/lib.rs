@@ -5,6 +5,7 @@
 
 mod attachment;
 mod error;
+mod grass;
 mod grove;
 mod plots;
 mod population;

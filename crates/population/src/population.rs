@@ -37,6 +37,7 @@ pub struct Population {
     pub notes: Vec<String>,
     pub(crate) surface: Surface,
     pub(crate) props: Props,
+    pub(crate) grass: Arc<[escarp_material::Grass]>,
     /// Those that stand on the ground, other than scattered ones.
     grounded: BTreeSet<ObjectId>,
     lamps: SecondaryMap<LightId, Lamp>,
@@ -109,6 +110,7 @@ impl Population {
         Self {
             shadow_distance: Self::SHADOW_DISTANCE,
             plant_detail: 1.0,
+            grass: Arc::default(),
             notes,
             surface,
             props,
@@ -119,10 +121,10 @@ impl Population {
         }
     }
 
-    /// Whether it has no models, lamps, anti-portals or cubes. Then it costs a frame nothing.
+    /// Whether it has no models, grass, lamps, anti-portals or cubes. Then it costs a frame nothing.
     pub fn is_empty(&self) -> bool {
         let hides = self.scene().anti_portals().next().is_some() || self.scene().cubes().is_some();
-        self.props.models.is_empty() && self.lamps.is_empty() && !hides
+        self.props.models.is_empty() && self.lamps.is_empty() && self.grass.is_empty() && !hides
     }
 
     /// Adds a model for props to use, unless it has this very one already.

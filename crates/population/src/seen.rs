@@ -1,5 +1,6 @@
 //! What one view must draw of a population.
 
+use escarp_material::Grass;
 use escarp_quadtree::{PatchList, View};
 use escarp_scene::{ObjectList, Scene, Sphere, Visible};
 use glam::DVec3;
@@ -54,14 +55,15 @@ impl Population {
         Seen { population: self, visible, shadow_range: self.shadow_distance.min(needed as f32) }
     }
 
-    /// The same view, with a near plane that was fitted to the ground brought back until it cuts no prop.
+    /// The same view, with a near plane that was fitted to the ground brought back until it cuts no prop and no grass.
     /// `terrain_position` is where the terrain's corner is in the view's space.
     #[must_use]
     pub fn with_clear_near_plane(&self, view: View, terrain_position: DVec3) -> View {
         let Some(near) = view.near().filter(|&near| near > NEAREST) else { return view };
         let (eye, reach) = (view.eye - terrain_position, f64::from(view.half_extent().extend(1.0).length()));
+        let near = if self.grass.is_empty() { near } else { near - Grass::LONGEST };
         let mut nearby = ObjectList::default();
-        self.scene().objects_in(Sphere { centre: eye, radius: f64::from(near) * reach }.bounds(), &mut nearby);
+        self.scene().objects_in(Sphere { centre: eye, radius: f64::from(near.max(0.0)) * reach }.bounds(), &mut nearby);
         let gaps = nearby.iter(self.scene()).map(|it| it.object.sphere.centre.distance(eye) - it.object.sphere.radius);
         view.with_near(near.min((gaps.fold(f64::INFINITY, f64::min) / reach) as f32).max(NEAREST))
     }

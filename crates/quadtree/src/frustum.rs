@@ -20,7 +20,8 @@ pub enum Visibility {
 /// The four side planes, and the far one if there is one. The near plane culls too little to be worth a test, and
 /// a shadow map may flatten what lies before it.
 #[derive(Default)]
-pub(crate) struct Frustum {
+#[doc(hidden)]
+pub struct Frustum {
     /// Each faces inward.
     planes: [Vec4; 5],
 }

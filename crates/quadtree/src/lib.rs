@@ -30,7 +30,7 @@ mod walk;
 pub use block::{Block, KeptPatch};
 pub use demand::Demand;
 pub use drawn::DrawnGround;
-pub use frustum::Visibility;
+pub use frustum::{Frustum, Visibility};
 pub use list::{Advice, Counters, PatchGrain, PatchList, Run, select};
 pub use mesh::{PATCH_TRIANGLES, PatchVertex, patch_mesh};
 pub use patch::Patch;

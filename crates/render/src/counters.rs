@@ -12,6 +12,8 @@ pub struct DrawCounters {
     pub objects_uploaded: u32,
     /// Triangles of props, in the picture, its prepass and any shadow maps that were drawn afresh.
     pub object_triangles: u64,
+    /// Triangles of grass, with its flowers and stones.
+    pub grass_triangles: u32,
     /// Lamps whose range can be seen.
     pub lights: u32,
     /// Shadow maps that were drawn afresh: one for each lamp, and up to four for the sun, whole or in part.

@@ -121,6 +121,8 @@ pub struct Look {
     /// `None`, a [`Compositor`](crate::Compositor) adapts to what is in view: over a second or so, or at once for a
     /// settled list. Light in a float target is left for [`Post::set_exposure`](crate::Post::set_exposure).
     pub exposure: Option<f32>,
+    /// The speed of the wind that moves grass and trees, in metres a second, up to 30. 4 is a gentle breeze.
+    pub wind: f32,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: bool,
     /// Shows how the terrain is drawn instead.
@@ -150,6 +152,7 @@ impl Default for Look {
             clouds: 0.4,
             cloud_seed: 0,
             exposure: None,
+            wind: 4.0,
             edge_mist: true,
             debug_view: None,
             memory_budget: DEFAULT_BUDGET,

@@ -10,3 +10,5 @@ pub const BAKED_SUN: Switch = Switch::new(17);
 pub const DEPTH_PREPASS: Switch = Switch::new(18);
 /// Draws many meshes with one call.
 pub const MULTI_DRAW: Switch = Switch::new(19);
+/// Skips grass that is out of view, or has thinned away.
+pub const GRASS_CULLING: Switch = Switch::new(24);

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use archives::open_pack_at;
 use escarp_files::Mounts;
 use escarp_heightmap::ImportOptions;
-use escarp_material::Layer;
+use escarp_material::{Grass, Layer};
 #[cfg(feature = "render")]
 use escarp_render::{Look, Sun};
 use escarp_stream::{Pack, is_pack, is_url};
@@ -86,6 +86,9 @@ pub struct World {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[doc(hidden)]
     pub scatter: Vec<ScatterSection>,
+    /// What grows on the layers. Any at all replaces the preset's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub grass: Vec<Grass>,
     /// Point and spot lights.
     #[serde(rename = "light", skip_serializing_if = "Vec::is_empty")]
     #[doc(hidden)]
@@ -173,6 +176,7 @@ impl World {
             clouds: sky.clouds.unwrap_or(look.clouds),
             cloud_seed: sky.cloud_seed.unwrap_or(look.cloud_seed),
             exposure: sky.exposure,
+            wind: sky.wind.unwrap_or(look.wind),
             edge_mist: sky.edge_mist.unwrap_or(look.edge_mist),
             ..look
         }
@@ -207,6 +211,7 @@ impl World {
             clouds: own.clouds.or(preset.clouds),
             cloud_seed: own.cloud_seed.or(preset.cloud_seed),
             exposure: own.exposure.or(preset.exposure),
+            wind: own.wind.or(preset.wind),
             edge_mist: own.edge_mist.or(preset.edge_mist),
         }
     }

@@ -226,6 +226,8 @@ pub struct SkySection {
     pub cloud_seed: Option<u32>,
     /// Stops brighter than usual for the time of day. By default, it adapts to what is in view.
     pub exposure: Option<f32>,
+    /// The speed of the wind, in metres a second.
+    pub wind: Option<f32>,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: Option<bool>,
 }

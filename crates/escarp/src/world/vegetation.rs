@@ -23,6 +23,9 @@ impl World {
         if self.has_presets_plants() {
             world.scatter.clone_from(&preset.scatter);
             world.scatter.iter_mut().for_each(|rule| rule.density = (rule.density * share).max(1e-4));
+            if self.grass.is_empty() {
+                world.grass = preset.grass.iter().map(|grass| grass.scaled(share)).collect();
+            }
         }
         world
     }

@@ -35,6 +35,9 @@ fn a_mistake_names_its_line_and_key() {
         ("[[light]]\nat = [0, 1, 0]\ndirection = [0, 0, 0]", 4, "light[0].direction"),
         ("[[anti-portal]]\npoints = [[0, 0, 0], [1, 1, 1], [2, 2, 2]]", 3, "anti-portal[0].points"),
         ("[[trigger]]\nbox = [[0, 0, 0], [1, 1, 1]]\nhides = ['nobody']", 4, "trigger[0].hides"),
+        ("[[grass]]\nlayer = 99", 3, "grass[0].layer"),
+        ("[[grass]]\nlayer = 0\nflowers = nan", 4, "grass[0].flowers"),
+        ("[sky]\nwind = 31", 3, "sky.wind"),
         ("vegetation = -1", 2, "vegetation"),
         ("[visibility]\nrange = 0", 3, "visibility.range"),
         ("[[layer]]\ntexture = 'dirt'\nalong = [{ points = [], width = 3 }]", 4, "layer[0].along"),
@@ -161,5 +164,18 @@ fn a_layer_keeps_to_its_strips() {
     for (at, weight) in crate::map::lattice(UVec2::splat(100)).map(|at| at.as_dvec2() + 0.5).zip(weights) {
         let aside = at.distance(DVec2::splat(at.element_sum().clamp(40.0, 120.0) / 2.0));
         assert!((aside > 1.0 || weight > 0.9) && (aside < 5.5 || weight == 0.0), "{weight} at {at}");
+    }
+}
+
+#[test]
+fn a_world_has_its_presets_grass_unless_it_has_its_own_or_other_layers() {
+    let densities = |text: &str| {
+        let (world, terrain) = (world(text), slope(&world(text)));
+        Vec::from_iter(world.populate(&terrain, None).unwrap().grass().iter().map(|grass| grass.density))
+    };
+    assert_eq!(densities("vegetation = 0.5")[0], Some(0.5));
+    assert_eq!(densities("vegetation = 0\ngrass = [{ layer = 1, density = 0.3 }]"), [Some(0.3)]);
+    for text in ["vegetation = 0", "preset = 'relief'", "layer = [{ texture = 'grass' }]"] {
+        assert_eq!(densities(text), [], "{text}");
     }
 }

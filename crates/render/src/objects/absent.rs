@@ -8,6 +8,7 @@ use escarp_quadtree::{Selection, View};
 
 use crate::gpu::context::GpuContext;
 use crate::gpu::recorder::{Pass, Recorder};
+use crate::terrain::clipmap::content::Palette;
 use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
 
 #[derive(Clone, Copy)]
@@ -34,6 +35,7 @@ pub(crate) struct PropFrame<'a> {
     pub selection: &'a Selection,
     pub view: &'a View,
     pub look: &'a Look,
+    pub palette: &'a Palette,
     pub targets: Targets,
 }
 
@@ -67,6 +69,12 @@ impl PropDraw {
     pub fn has_near(&self) -> bool {
         false
     }
+
+    pub fn has_grass(&self) -> bool {
+        false
+    }
+
+    pub fn record_grass(&self, _: &mut Pass, _: &wgpu::BindGroup) {}
 
     pub fn has_distant(&self) -> bool {
         false

@@ -7,6 +7,7 @@ use escarp_shaders::PropShader;
 use super::calls::{Calls, PropPass};
 use super::draw_list::{DrawList, Group};
 use super::frame::PropFrame;
+use super::grass::GrassDraw;
 use super::meshes::Finish::{Cut, Simple, Solid};
 use super::meshes::Meshes;
 use super::outlines;
@@ -61,6 +62,7 @@ pub(crate) struct PropDraw {
     pub counters: DrawCounters,
     /// The lamps and the shadow maps.
     pub nearby: wgpu::BindGroup,
+    pub(super) grass: Option<GrassDraw>,
     models: wgpu::BindGroup,
     calls: Calls,
     lists: Lists,
@@ -81,7 +83,18 @@ impl PropDraw {
         lists: Lists,
         facing: Facing,
     ) -> Self {
-        Self { counters, nearby, models, calls, lists, facing, near: Vec::new(), distant: Vec::new(), outlines: None }
+        Self {
+            counters,
+            nearby,
+            grass: None,
+            models,
+            calls,
+            lists,
+            facing,
+            near: Vec::new(),
+            distant: Vec::new(),
+            outlines: None,
+        }
     }
 
     pub(super) fn add_steps(
@@ -129,6 +142,15 @@ impl PropDraw {
 
     pub fn has_near(&self) -> bool {
         !self.near.is_empty()
+    }
+
+    pub fn has_grass(&self) -> bool {
+        self.grass.is_some()
+    }
+
+    pub fn record_grass(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
+        self.record(pass, environment, &[]);
+        self.grass.iter().for_each(|grass| grass.record(pass));
     }
 
     pub fn has_distant(&self) -> bool {

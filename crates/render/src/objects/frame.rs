@@ -4,6 +4,7 @@ use escarp_population::Seen;
 use escarp_quadtree::{Selection, Switch, View};
 
 use crate::gpu::pipeline::Facing;
+use crate::terrain::clipmap::content::Palette;
 use crate::{Look, Targets};
 
 pub(crate) struct PropFrame<'a> {
@@ -11,6 +12,7 @@ pub(crate) struct PropFrame<'a> {
     pub selection: &'a Selection,
     pub view: &'a View,
     pub look: &'a Look,
+    pub palette: &'a Palette,
     pub targets: Targets,
 }
 

@@ -59,6 +59,8 @@ pub(super) struct ShapeLevel {
 /// A model's meshes, finest first.
 pub(super) struct LodChain {
     model: Arc<Model>,
+    /// 0 unless it sways in the wind.
+    plant_height: f32,
     pub levels: Vec<ShapeLevel>,
 }
 
@@ -88,12 +90,19 @@ impl Packer {
     }
 
     /// Adds the `level` that follows `finer`, of a model within `sphere`.
-    fn add(&mut self, level: &Level, finer: Option<&ShapeLevel>, sphere: Sphere) -> Result<ShapeLevel, Error> {
+    fn add(
+        &mut self,
+        level: &Level,
+        finer: Option<&ShapeLevel>,
+        sphere: Sphere,
+        plant_height: f32,
+    ) -> Result<ShapeLevel, Error> {
         let common = Vertex {
             // The point of the sphere that is nearest the model's origin.
             root: -sphere.centre.clamp_length_max(sphere.radius).as_vec3(),
             radius: sphere.radius as f32,
             least_pixels: Vec2::new(finer.map_or(0.0, |finer| finer.least_pixels), level.least_pixels),
+            plant_height,
             ..Vertex::zeroed()
         };
         let (mut starts, mut casters) = ([self.indices.len() as u32; 6], [Vec::new(), Vec::new()]);
@@ -140,12 +149,15 @@ impl Meshes {
     pub fn new(gpu: &GpuContext, models: &[(Arc<Model>, Sphere)]) -> Result<Self, Error> {
         let samplers = samplers_for(models);
         let (device, mut packer) = (&gpu.device, Packer::new(samplers));
-        let mut shapes =
-            Vec::from_iter(models.iter().map(|(model, _)| LodChain { model: model.clone(), levels: Vec::new() }));
+        let mut shapes = Vec::from_iter(models.iter().map(|(model, _)| LodChain {
+            model: model.clone(),
+            plant_height: plant_height(model),
+            levels: Vec::new(),
+        }));
         for depth in 0..models.iter().map(|(model, _)| model.levels().len()).max().unwrap_or(0) {
             for (shape, (model, sphere)) in shapes.iter_mut().zip(models) {
                 let Some(level) = model.levels().get(depth) else { continue };
-                shape.levels.push(packer.add(level, shape.levels.last(), *sphere)?);
+                shape.levels.push(packer.add(level, shape.levels.last(), *sphere, shape.plant_height)?);
                 if packer.bytes() as u64 > device.limits().max_buffer_size.min(u32::MAX.into()) {
                     return Err(Error::Models("more triangles than this adapter's largest buffer holds"));
                 }
@@ -183,6 +195,10 @@ impl Meshes {
         let offset = if is_mirrored { self.mirrored } else { 0 };
         starts[first as usize] + offset..starts[last as usize + 1] + offset
     }
+}
+
+fn plant_height(model: &Model) -> f32 {
+    if model.is_plant() { model.positions().map(|position| position.y).fold(0.0, f32::max) } else { 0.0 }
 }
 
 fn drawn(level: &Level) -> impl Iterator<Item = &Part> {

@@ -10,6 +10,7 @@ mod clusters;
 mod draw;
 mod draw_list;
 mod frame;
+mod grass;
 mod instances;
 mod light_grid;
 mod lod;
@@ -29,6 +30,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use draw::Lists;
 pub(crate) use draw::PropDraw;
 pub(crate) use frame::PropFrame;
+use grass::GrassRenderer;
 use meshes::Meshes;
 use pipelines::{Pipelines, Purpose};
 pub(crate) use view::PropView;
@@ -44,6 +46,7 @@ use crate::{DepthTarget, Error};
 pub(crate) struct Props {
     pipelines: Pipelines,
     meshes: Meshes,
+    grass: GrassRenderer,
     /// Counts the times that the meshes have been replaced.
     edition: u64,
     shadow_sampler: wgpu::Sampler,
@@ -66,6 +69,7 @@ impl Props {
         Ok(Self {
             pipelines: Pipelines::new(device),
             meshes: Meshes::new(gpu, &[])?,
+            grass: GrassRenderer::new(device),
             edition: 0,
             shadow_sampler: device.create_sampler(&sampler),
             no_shadows: texture::depth_array(device, "escarp no shadows", UVec2::ONE, 1),
@@ -111,6 +115,7 @@ impl Props {
         }
         let mut draw = PropDraw::new(counters, nearby, groups[picture].clone(), calls, lists, frame.facing());
         draw.add_steps(pipeline, frame)?;
+        draw.grass = self.grass.prepare(gpu, &mut state.grass, frame, &mut draw.counters)?;
         draw.add_outlines(device, pipeline, frame)?;
         Ok(draw)
     }

@@ -22,6 +22,7 @@ pub(super) struct Vertex {
     pub root: Vec3,
     pub radius: f32,
     pub least_pixels: Vec2,
+    pub plant_height: f32,
 }
 
 /// A vertex, where maps have their [own](Samplers::Own) samplers.
@@ -40,7 +41,7 @@ pub(super) const PLAIN: VertexBufferLayout = VertexBufferLayout {
     step_mode: VertexStepMode::Vertex,
     attributes: &vertex_attr_array![
         0 => Float32x3, 1 => Float16x4, 2 => Float32x2, 3 => Float16x4, 4 => Float16x4, 5 => Uint8x4,
-        6 => Float32x4, 7 => Float32x2
+        6 => Float32x4, 7 => Float32x2, 10 => Float32
     ],
 };
 
@@ -48,11 +49,11 @@ pub(super) const WITH_SAMPLING: VertexBufferLayout = VertexBufferLayout {
     array_stride: size_of::<SampledVertex>() as u64,
     step_mode: VertexStepMode::Vertex,
     attributes: &{
-        let [position, normal, uv, colour, emissive, _, root, pixels, maps, other_uvs] = vertex_attr_array![
+        let [position, normal, uv, colour, emissive, _, root, pixels, height, maps, other_uvs] = vertex_attr_array![
             0 => Float32x3, 1 => Float16x4, 2 => Float32x2, 3 => Float16x4, 4 => Float16x4, 5 => Uint8x4,
-            6 => Float32x4, 7 => Float32x2, 5 => Uint32x4, 9 => Float32x4
+            6 => Float32x4, 7 => Float32x2, 10 => Float32, 5 => Uint32x4, 9 => Float32x4
         ];
-        [position, normal, uv, colour, emissive, maps, root, pixels, other_uvs]
+        [position, normal, uv, colour, emissive, maps, root, pixels, height, other_uvs]
     },
 };
 

@@ -4,6 +4,7 @@ use super::cells::Cells;
 use super::clusters::Clusters;
 use super::draw_list::DrawList;
 use super::frame::PropFrame;
+use super::grass::GrassView;
 use super::instances::Slots;
 use super::light_grid::LightGrid;
 use super::meshes::Meshes;
@@ -22,6 +23,7 @@ pub(crate) struct PropView {
     pub(super) viewpoints: Viewpoints,
     pub(super) light_grid: LightGrid,
     pub(super) light_group: KeptGroup,
+    pub(super) grass: GrassView,
     clusters: Clusters,
     lamp_shadows: LampShadows,
     sun_shadows: SunShadows,
@@ -39,6 +41,7 @@ impl PropView {
             viewpoints: Viewpoints::default(),
             light_grid: LightGrid::default(),
             light_group: KeptGroup::default(),
+            grass: GrassView::default(),
             clusters: Clusters::default(),
             lamp_shadows: LampShadows::default(),
             sun_shadows: SunShadows::default(),

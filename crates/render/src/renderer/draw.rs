@@ -14,6 +14,7 @@ use crate::{DrawCounters, DrawInfo};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     NearObjects,
+    Grass,
     Terrain,
     DistantObjects,
     Sky,
@@ -22,7 +23,7 @@ pub(crate) enum Part {
 
 impl Part {
     pub fn label(self) -> &'static str {
-        ["near objects", "terrain", "distant objects", "sky", "water"][self as usize]
+        ["near objects", "grass", "terrain", "distant objects", "sky", "water"][self as usize]
     }
 }
 
@@ -54,11 +55,12 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// The near props, which hide ground, then the terrain, and then the distant props, which it hides.
+    /// The near props and the grass, which hide ground, then the terrain, and then the distant props, which it hides.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + use<> {
         let near = self.props.as_ref().is_some_and(PropDraw::has_near).then_some(Part::NearObjects);
         let distant = self.props.as_ref().is_some_and(PropDraw::has_distant).then_some(Part::DistantObjects);
-        [near, Some(Part::Terrain), distant].into_iter().flatten()
+        let grass = self.props.as_ref().is_some_and(PropDraw::has_grass).then_some(Part::Grass);
+        [near, grass, Some(Part::Terrain), distant].into_iter().flatten()
     }
 
     /// Draws each batch with one of `pipelines`.

@@ -72,6 +72,7 @@ pub(crate) struct FrameUniform {
     ocean: f32,
     fixed_distance: f32,
     anchor: IVec2,
+    wind: [f32; 4],
 }
 
 /// A view without its jitter, in the terrain's own space.
@@ -103,6 +104,7 @@ pub(crate) struct FrameInputs<'a> {
     pub cascades: CascadesUniform,
     pub splat_range: f32,
     pub seconds: f64,
+    pub seconds_before: f64,
     pub is_ocean: bool,
     pub climate: Climate,
 }
@@ -176,10 +178,16 @@ impl FrameInputs<'_> {
             ocean: self.is_ocean.into(),
             fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),
             anchor: self.anchor(),
+            wind: [wind_strength(look.wind), self.seconds_before.rem_euclid(TIME_PERIOD) as f32, 0.0, 0.0],
             to_origin,
             far: if view.is_reversed() { 0.0 } else { STANDARD_FAR },
         }
     }
+}
+
+/// Plants give less and less to a wind as it rises.
+fn wind_strength(metres_a_second: f32) -> f32 {
+    if metres_a_second > 0.0 { 6.0 / (1.0 + 20.0 / metres_a_second.min(30.0)) } else { 0.0 }
 }
 
 /// A perspective view that points as an orthographic one does.

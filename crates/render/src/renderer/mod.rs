@@ -118,7 +118,7 @@ impl Renderer {
         self.gpu.flush = Some(flush);
     }
 
-    /// Sets the clock that moves clouds and waves.
+    /// Sets the clock that moves clouds, waves and the wind.
     pub fn set_time(&mut self, seconds: f64) {
         self.seconds = seconds;
     }
@@ -189,6 +189,7 @@ impl Renderer {
     pub(crate) fn render_part(&self, pass: &mut Pass, draw: &Draw, part: Part) {
         pass.group(part.label(), |pass| match (part, &draw.props) {
             (Part::NearObjects, Some(props)) => props.record_near(pass, &draw.environment),
+            (Part::Grass, Some(props)) => props.record_grass(pass, &draw.environment),
             (Part::Terrain, _) => self.render_terrain(pass, draw),
             (Part::DistantObjects, Some(props)) => props.record_distant(pass, &draw.environment),
             _ => {}
@@ -208,7 +209,7 @@ impl Renderer {
     }
 
     /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target.
-    /// With no bias, it is bit for bit the depth that [`Self::render`] gives.
+    /// With no bias, it is bit for bit the depth that [`Self::render`] gives, less any grass.
     pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
         self.render_as(&mut Pass::new(pass), draw, Some(target))
     }

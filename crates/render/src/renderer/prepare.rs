@@ -132,6 +132,7 @@ impl Renderer {
             cascades: state.light.as_ref().map_or(CascadesUniform::NONE, |it| it.uniform(layout, selection.origin)),
             splat_range: state.wants.splat_range,
             seconds: self.seconds,
+            seconds_before: state.seconds.replace(self.seconds).unwrap_or(self.seconds),
             is_ocean: self.is_ocean,
             climate: self.climate,
         };
@@ -149,7 +150,7 @@ impl Renderer {
             none => none.insert(Props::new(&self.gpu)?),
         };
         let Frame { selection, view, look, .. } = frame;
-        let frame = PropFrame { seen, selection, view, look, targets: self.pipelines.targets };
+        let frame = PropFrame { seen, selection, view, look, palette: &self.palette, targets: self.pipelines.targets };
         props.prepare(&self.gpu, recorder, state, &frame).map(Some)
     }
 

@@ -63,6 +63,8 @@ pub(crate) struct ViewState {
     pub props: Option<Box<PropView>>,
     /// Where it was last seen from.
     pub previous: Option<Camera>,
+    /// When that was.
+    pub seconds: Option<f64>,
     /// What `prepare` or `prepare_ground` has brought the light up to, unless the other has followed it.
     lit: Option<LightUpdate>,
     blocks: ResidentBlocks,
@@ -89,6 +91,7 @@ impl ViewState {
             ground: None,
             props: None,
             previous: None,
+            seconds: None,
             lit: None,
             blocks: ResidentBlocks::new(device),
             adviser: Adviser::default(),

@@ -87,6 +87,7 @@ impl World {
         need(within(self.sky.haze, 0.0, 100.0), "sky.haze", "must be from 0 to 100")?;
         need(within(self.sky.exposure, -16.0, 16.0), "sky.exposure", "must be from -16 to 16 stops")?;
         need(within(self.sky.clouds, 0.0, 1.0), "sky.clouds", "must be from 0 to 1")?;
+        need(within(self.sky.wind, 0.0, 30.0), "sky.wind", "must be from 0 to 30 metres a second")?;
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;

@@ -91,11 +91,15 @@ impl World {
             })
         })?;
         each("object", &self.objects, |object| is_known(&object.model).and_then(|()| object.check()))?;
+        // The presets are checked too, while they are being read.
+        let layers =
+            || if self.layers.is_empty() { &self.preset.unwrap_or_default().world().layers } else { &self.layers };
+        each("grass", &self.grass, |grass| {
+            grass.check(layers().len()).or_else(|error| need(false, error.key, error.needs))
+        })?;
         each("scatter", &self.scatter, |scatter| {
             is_known(&scatter.model)?;
-            let layers =
-                if self.layers.is_empty() { &self.preset.unwrap_or_default().world().layers } else { &self.layers };
-            scatter.rule(0, 1.0).check(layers.len()).or_else(|error| need(false, error.key, error.needs))
+            scatter.rule(0, 1.0).check(layers().len()).or_else(|error| need(false, error.key, error.needs))
         })?;
         each("light", &self.lights, LightSection::check)?;
         each("anti-portal", &self.anti_portals, |portal| {

@@ -16,7 +16,7 @@ const LIMIT_SNAPPED: f32 = 0.02;
 const LIMIT_WITH_LINES: f32 = 0.08;
 
 #[track_caller]
-fn assert_matches_reference(gpu: &Gpu, picture: &Picture, name: &str) {
+pub fn assert_matches_reference(gpu: &Gpu, picture: &Picture, name: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/references/{name}.png"));
     if std::env::var_os("ESCARP_BLESS").is_some_and(|value| value == "1") {
         picture.save(&path);

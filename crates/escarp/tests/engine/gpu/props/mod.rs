@@ -1,6 +1,7 @@
 //! Props and lamps.
 
 mod culling;
+mod grass;
 mod inspection;
 mod lamps;
 mod models;
@@ -10,6 +11,7 @@ mod retained;
 mod samplers;
 mod sunlight;
 mod timing;
+mod wind;
 
 use std::sync::Arc;
 
