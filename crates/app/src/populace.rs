@@ -32,6 +32,10 @@ impl Populace {
         Ok(())
     }
 
+    pub fn set_plant_detail(&mut self, detail: f32) {
+        self.population.plant_detail = detail;
+    }
+
     /// What was guessed at, left out or found amiss.
     pub fn notes(&self) -> &[String] {
         &self.population.notes

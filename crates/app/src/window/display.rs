@@ -19,6 +19,7 @@ pub struct Display {
     pub gpu: Gpu,
     pub errors: DeviceErrors,
     pub format: wgpu::TextureFormat,
+    pub is_software: bool,
     instance: wgpu::Instance,
     /// `None` once it has been lost, until another is made.
     surface: Option<wgpu::Surface<'static>>,
@@ -48,6 +49,7 @@ impl Display {
         Ok(Self {
             window,
             errors: DeviceErrors::of(&gpu),
+            is_software: gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             gpu,
             format,
             instance,

@@ -3,6 +3,8 @@
 mod adjustments;
 mod display;
 mod editor;
+mod enlarger;
+mod governor;
 mod inspector;
 mod overlay;
 mod panel;

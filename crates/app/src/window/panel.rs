@@ -9,6 +9,7 @@ use escarp::{
 };
 
 use super::editor::Editor;
+use super::governor::Quality;
 use super::inspector::Inspector;
 use super::pilot::{Mode, Pilot};
 use super::readouts;
@@ -33,6 +34,7 @@ pub struct Frame<'a> {
     pub patches: &'a PatchList,
     pub drawn: DrawCounters,
     pub select_ms: f64,
+    pub quality: Quality,
     pub frozen: bool,
     pub recording: bool,
     pub paused: bool,
@@ -44,6 +46,8 @@ pub struct Panel {
     pub hidden: bool,
     /// Whether the GPU's times are on show. Taking them slows the frame.
     pub wants_times: bool,
+    /// Whether to draw everything, however slow that is.
+    pub keeps_detail: bool,
     frames_timed: u32,
     /// Where the room beside it starts.
     pub right: f32,
@@ -84,6 +88,7 @@ impl Panel {
                     inspector.list(ui);
                 } else {
                     self.counters(ui, frame);
+                    self.lowered_quality(ui, frame.quality);
                     streaming(ui, stage.scene.terrain.stream_counters(), frame);
                     camera(ui, stage, pilot);
                     let is_overdue = self.frames_timed > FRAMES_TO_TIME || !frame.has_timestamps;
@@ -131,6 +136,18 @@ impl Panel {
         ));
         let [maps, layers] = [drawn.map_bytes, drawn.layer_bytes].map(|bytes| bytes >> 20);
         ui.label(format!("{maps} MB of {}² maps, {layers} MB of layers", drawn.map_window));
+    }
+
+    fn lowered_quality(&mut self, ui: &mut Ui, quality: Quality) {
+        if quality.is_lowered() {
+            let [resolution, plants] = [quality.resolution(), quality.plant_detail()].map(|share| share * 100.0);
+            let warning =
+                format!("To hold 10 frames a second, resolution is at {resolution:.0}% and plants at {plants:.0}%");
+            ui.colored_label(ui.visuals().warn_fg_color, warning);
+        }
+        if quality.is_lowered() || self.keeps_detail {
+            ui.checkbox(&mut self.keeps_detail, "full detail, however slow");
+        }
     }
 
     fn world(&mut self, ui: &mut Ui, stage: &mut Stage) {

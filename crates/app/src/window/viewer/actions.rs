@@ -7,6 +7,7 @@ use escarp::{CameraPath, Pose, wgpu};
 
 use super::Viewer;
 use crate::files;
+use crate::window::governor::Quality;
 use crate::window::inspector::Inspector;
 use crate::window::question::Answer;
 
@@ -78,10 +79,11 @@ impl Viewer {
         }
     }
 
-    /// Draws the last frame again without the panel, since a swap chain cannot always be read.
+    /// Draws the last frame again, in full detail and without the panel, since a swap chain cannot always be read.
     fn screenshot(&mut self, path: &std::path::Path) -> Result<()> {
         let view = anyhow::Context::context(self.view, "nothing has been drawn yet")?;
         let target = self.display.gpu.readable_target(view.size, self.display.format);
+        self.select(&view, Quality::default());
         self.draw(&view, &target)?;
         let mut pixels: Vec<[u8; 4]> = self.display.gpu.read(target.texture())?;
         if self.display.format.remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {

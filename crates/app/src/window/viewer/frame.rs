@@ -8,6 +8,8 @@ use escarp::{CameraPath, DrawCounters, View, wgpu};
 
 use super::{Action, Viewer};
 use crate::window::editor::Editor;
+use crate::window::enlarger::Enlarger;
+use crate::window::governor::{Governor, Quality};
 use crate::window::inspector::{Inputs, Inspector, Outcome, show_picture};
 use crate::window::panel;
 use crate::window::pilot::Pilot;
@@ -38,9 +40,8 @@ impl Viewer {
                 drawn
             }
             None => {
-                self.select(&view);
                 self.stage.scene.compositor.set_timing(self.panel.wants_times);
-                self.draw(&view, &target)
+                self.draw_governed(&view, &target)
             }
         };
         let drawn = self.display.errors.check().map_err(Into::into).and(drawn).unwrap_or_else(|error| {
@@ -74,14 +75,42 @@ impl Viewer {
         self.keep_recording();
         if self.view.replace(view).is_some() && is_running {
             self.panel.plot(seconds * 1e3);
+            self.govern(seconds);
         }
         Ok(view)
     }
 
-    fn select(&mut self, view: &View) {
-        let started = Instant::now();
-        self.stage.scene.terrain.select(self.frozen.as_ref().unwrap_or(view), &mut self.patches);
+    /// Tells the governor how many `seconds` the last frame took.
+    fn govern(&mut self, seconds: f64) {
+        // A desktop may hold back the frames of a window that is not in use, however fast its GPU.
+        let is_telling = self.is_focused || self.display.is_software;
+        if self.panel.keeps_detail {
+            self.governor = Governor::default();
+        } else if is_telling {
+            self.governor.observe(seconds);
+        }
+    }
+
+    pub(super) fn select(&mut self, view: &View, quality: Quality) {
+        let (started, view) = (Instant::now(), quality.applied_to(self.frozen.as_ref().unwrap_or(view)));
+        self.stage.scene.terrain.select(&view, &mut self.patches);
+        self.stage.scene.populace.set_plant_detail(quality.plant_detail());
         self.select_ms = started.elapsed().as_secs_f64() * 1e3;
+    }
+
+    fn draw_governed(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
+        let quality = self.governor.quality;
+        self.select(view, quality);
+        if !quality.is_lowered() {
+            self.enlarger = None;
+            return self.draw(view, target);
+        }
+        let view = quality.applied_to(view);
+        let enlarger = Enlarger::kept(&mut self.enlarger, &self.display.gpu, view.size, self.display.format);
+        let picture = enlarger.picture.clone();
+        let drawn = self.draw(&view, &picture)?;
+        self.enlarger.iter().for_each(|enlarger| enlarger.show(&self.display.gpu, target));
+        Ok(drawn)
     }
 
     pub(super) fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
@@ -107,7 +136,7 @@ impl Viewer {
         let (Scene { args, world, terrain, .. }, gpu) = (&self.stage.scene, self.display.gpu.clone());
         let (look, revision) = (args.look(world), terrain.revision());
         if inspector.follow(Inputs { views: (*view, self.frozen), settings: terrain.settings, look, revision }) {
-            self.select(view);
+            self.select(view, Quality::default());
         }
         inspector.draw(&gpu, target, |step, picture| {
             self.stage.scene.compositor.set_timing(true);
@@ -126,6 +155,7 @@ impl Viewer {
             patches: &self.patches,
             drawn,
             select_ms: self.select_ms,
+            quality: self.governor.quality,
             frozen: self.frozen.is_some(),
             recording: self.recording.is_some(),
             paused: self.inspector.is_some(),

@@ -19,6 +19,8 @@ use winit::keyboard::ModifiersState;
 
 use super::display::Display;
 use super::editor::Editor;
+use super::enlarger::Enlarger;
+use super::governor::Governor;
 use super::inspector::Inspector;
 use super::overlay::Overlay;
 use super::panel::Panel;
@@ -44,6 +46,9 @@ pub struct Viewer {
     inspector: Option<Inspector>,
     overlay: Overlay,
     display: Display,
+    governor: Governor,
+    /// While the governor has lowered the resolution.
+    enlarger: Option<Enlarger>,
     patches: PatchList,
     /// The view that patches are selected for, while it is not the camera's.
     frozen: Option<View>,
@@ -53,6 +58,7 @@ pub struct Viewer {
     dropped: Vec<PathBuf>,
     cursor: DVec2,
     dragging: bool,
+    is_focused: bool,
     modifiers: ModifiersState,
     recovery: Recovery,
     /// What earlier windows left unsaved. The last is on offer.
@@ -79,6 +85,8 @@ impl Viewer {
             inspector: None,
             overlay: Overlay::new(&display),
             display,
+            governor: Governor::default(),
+            enlarger: None,
             patches: PatchList::default(),
             frozen: None,
             view: None,
@@ -86,6 +94,7 @@ impl Viewer {
             dropped: Vec::new(),
             cursor: DVec2::ZERO,
             dragging: false,
+            is_focused: false,
             modifiers: ModifiersState::empty(),
             recovery,
             offers: Vec::new(),
@@ -111,7 +120,9 @@ impl Viewer {
             }
             WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => self.key(event, ours),
             WindowEvent::ModifiersChanged(keys) => self.modifiers = keys.state(),
+            WindowEvent::Focused(true) => self.is_focused = true,
             WindowEvent::Focused(false) => {
+                self.is_focused = false;
                 self.pilot.release_all();
                 self.editor.press(false);
             }
