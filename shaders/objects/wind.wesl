@@ -7,10 +7,10 @@ import package::view::{TEXTURE_PERIOD, frame};
 const TAU = 6.2831853;
 const CLOCK_PERIOD = 2048.0;
 // It blows this way, as the clouds drift.
-const DOWNWIND = vec2f(-0.96, -0.28);
+const DOWNWIND = vec2f(0.93, -0.36);
 // For each wave, its cycles in a period: eastward, southward, and in time. They are 68, 31, 14 and 5 m long.
-const EAST = vec4f(-58.0, -96.0, -240.0, -790.0);
-const SOUTH = vec4f(-17.0, -89.0, 157.0, -310.0);
+const EAST = vec4f(56.0, 124.0, 171.0, 790.0);
+const SOUTH = vec4f(-22.0, 41.0, -230.0, -310.0);
 const ONWARD = vec4f(211.0, 431.0, 797.0, 1621.0);
 
 // Something that swings about `hertz` times a second, from −1 to 1. `phase` is in turns.
