@@ -7,40 +7,47 @@ use escarp::{Inputs, World};
 
 use crate::files;
 use crate::import::ImportArgs;
+use crate::mesh::{self, MeshArgs};
 
-/// Write a heightmap as GeoTIFF, 16-bit PNG, R16 or R32
+/// Write a heightmap as GeoTIFF, 16-bit PNG, R16 or R32, or as a glTF mesh
 #[derive(Debug, clap::Args)]
 pub struct ConvertArgs {
     /// Heightmaps, a folder of them, one world file, or a pack's path or URL
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The file to write: .tif, .png, .r16 or .r32
+    /// The file to write: .tif, .png, .r16, .r32 or .glb
     #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
-    /// Replaces a .tif or .png that Escarp did not write
+    /// Replaces a .tif, .png or .glb that Escarp did not write
     #[arg(long)]
     force: bool,
-    /// Edits to apply first. Only their heights and holes can be kept
+    /// Edits to apply first. A heightmap keeps only their heights and holes
     #[arg(long, value_name = "FILE")]
     edits: Option<PathBuf>,
     #[command(flatten)]
     import: ImportArgs,
+    #[command(flatten)]
+    mesh: MeshArgs,
 }
 
 /// Runs the command.
 pub fn run(args: ConvertArgs) -> anyhow::Result<()> {
     // A mistyped name is refused before the wait for a large input.
-    ExportFormat::of(&args.out)?;
+    args.mesh.check_output(&args.out)?;
     let mut world = World::from_inputs(&args.inputs)?;
     args.import.apply_to(&mut world.import);
     world.edits = args.edits.or(world.edits);
     Inputs::new(&world, &args.inputs).check_output(&args.out)?;
+    if mesh::is_glb(&args.out) {
+        return args.mesh.write(&world, &args.out, args.force);
+    }
     if !args.force {
         files::check_is_own(&args.out)?;
         check_is_no_tile(&args.out, &args.inputs)?;
     }
     // Edits were made on the ground as it is drawn, with its terraces smoothed.
-    world.import.keep_terraces |= world.edits.is_none() && world.heightmap.is_some() && world.pack().is_none();
+    let is_as_stored = world.edits.is_none() && world.import.resample.is_none();
+    world.import.keep_terraces |= is_as_stored && world.heightmap.is_some() && world.pack().is_none();
     let rows = world.rows()?;
     rows.assumptions.iter().for_each(files::warn);
     let (size @ [width, height], cell, is_placed) =

@@ -44,6 +44,12 @@ pub struct ImportArgs {
     /// The rows and columns that neighbouring tiles share [default: as their edges or their size show]
     #[arg(long, value_name = "SAMPLES")]
     tile_overlap: Option<u32>,
+    /// Give the same ground cells of at most this size, smoothly
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    resample: Option<f64>,
+    /// With --resample, add natural relief to slopes, of at most this much up or down
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    roughen: Option<f64>,
 }
 
 impl ImportArgs {
@@ -62,6 +68,8 @@ impl ImportArgs {
         options.voids = self.voids.or(options.voids);
         options.flip_y |= self.flip_y;
         options.tile_overlap = self.tile_overlap.or(options.tile_overlap);
+        options.resample = self.resample.or(options.resample);
+        options.roughen = self.roughen.or(options.roughen);
     }
 }
 

@@ -8,6 +8,7 @@ mod files;
 mod generate;
 mod import;
 mod info;
+mod mesh;
 mod populace;
 mod render;
 mod scene;
@@ -39,8 +40,8 @@ enum Command {
     Bake(Box<bake::BakeArgs>),
     /// Says what heightmaps hold, and what had to be assumed
     Info(info::InfoArgs),
-    /// Writes heightmaps as one GeoTIFF, 16-bit PNG, R16 or R32
-    Convert(convert::ConvertArgs),
+    /// Writes heightmaps as one GeoTIFF, 16-bit PNG, R16 or R32, or as a glTF mesh
+    Convert(Box<convert::ConvertArgs>),
     /// Writes an eroded landscape as a GeoTIFF
     Generate(generate::GenerateArgs),
 }
@@ -70,7 +71,7 @@ fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Info(args)) => info::run(args),
-        Some(Command::Convert(args)) => convert::run(args),
+        Some(Command::Convert(args)) => convert::run(*args),
         Some(Command::Generate(args)) => generate::run(&args),
     };
     match outcome {

@@ -6,6 +6,7 @@ mod camera_path;
 mod edit;
 mod error;
 mod flight;
+mod mesh;
 mod metadata;
 mod optimisation;
 #[cfg(feature = "rapier")]
@@ -43,6 +44,7 @@ pub use escarp_tiles::{Alteration, AlterationError, Alterations, Clearing, Objec
 pub use escarp_tiles::{CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
 pub use flight::Flight;
 pub use glam;
+pub use mesh::{MeshOptions, TerrainMesh};
 pub use optimisation::Optimisation;
 #[cfg(feature = "rapier")]
 pub use physics::Ground;

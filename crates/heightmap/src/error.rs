@@ -31,6 +31,20 @@ pub enum Error {
     /// The arguments make no sense, whatever the files hold.
     #[error("{0}")]
     Arguments(&'static str),
+    /// Resampling would make too many samples.
+    #[error(
+        "--resample {metres} makes {width}x{height} samples, past the limit of {MAX_SIDE} a side and {limit} in all"
+    )]
+    TooFine {
+        /// The cell that was asked for.
+        metres: f64,
+        /// Samples from west to east.
+        width: u64,
+        /// Samples from north to south.
+        height: u64,
+        /// As in [`Problem::TooLarge`].
+        limit: u64,
+    },
     /// A picture and a map have different coordinate systems.
     #[error("the picture is in {picture} but the map is in {map}; `open_picture_on` reprojects it")]
     OtherCoordinates {

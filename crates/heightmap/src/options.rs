@@ -51,6 +51,13 @@ pub struct ImportOptions {
     /// Gives an 8-bit map's stored values, terraces and all.
     #[serde(skip_serializing_if = "Not::not")]
     pub keep_terraces: bool,
+    /// Gives the same ground cells of at most this many metres. Finer ones keep every sample, and curve smoothly
+    /// between them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resample: Option<f64>,
+    /// Adds natural relief to slopes that `resample` has made finer, of at most this many metres up or down.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roughen: Option<f64>,
     /// The archives that paths may lead into.
     #[serde(skip)]
     #[doc(hidden)]
@@ -81,6 +88,12 @@ impl ImportOptions {
             "--raw-size cannot be zero"
         } else if self.columns.is_some_and(|[x, y, z]| x.min(y).min(z) == 0 || x == y || y == z || x == z) {
             "--columns must be three different columns, counted from 1"
+        } else if self.resample.is_some_and(|metres| !(1e-3..=1e6).contains(&metres)) {
+            "--resample must be between 0.001 and 1000000 metres"
+        } else if self.roughen.is_some_and(|metres| !(0.0..=1e3).contains(&metres)) {
+            "--roughen must be between 0 and 1000 metres"
+        } else if self.roughen.is_some() && self.resample.is_none() {
+            "--roughen adds relief between a map's own samples, so it needs --resample"
         } else {
             return Ok(());
         };

@@ -5,6 +5,7 @@ mod bench;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod meshes;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
 mod outputs;

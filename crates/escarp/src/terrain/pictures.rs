@@ -94,8 +94,11 @@ fn place(
     let assumptions = picture.assumptions.iter().map(|it| format!("{}: {it}", files.0[0].display())).collect();
     let placed = map.map(|map| picture.corners_in(map)).transpose()?.flatten().map(|corners| corners.map(DVec2::from));
     let size = UVec2::new(picture.width, picture.height);
-    // With a pixel for each sample, their centres line up; otherwise their edges do.
-    let overhang = if layout.size() == size { layout.cell() / 2.0 } else { DVec2::ZERO };
+    // With a pixel for each sample, or each of those that were resampled, their centres line up; otherwise their edges do.
+    let (cells, gaps) = (layout.size() - 1, (size - 1).max(UVec2::ONE));
+    let fits_survey = world.import.resample.is_some() && size.min_element() > 1 && cells % gaps == UVec2::ZERO;
+    let pixel = layout.cell() * (cells / gaps).as_dvec2();
+    let overhang = if layout.size() == size || fits_survey { pixel / 2.0 } else { DVec2::ZERO };
     let corners = placed.unwrap_or([-overhang, layout.extent() + overhang]);
     let is_on_map = corners[1].cmpgt(DVec2::ZERO).all() && corners[0].cmplt(layout.extent()).all();
     if is_on_map { Ok(Placed { size, pixels: picture.pixels, corners, assumptions }) } else { Err(astray(files)) }

@@ -2,6 +2,7 @@
 
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
+mod mesh;
 #[cfg(feature = "rapier")]
 mod physics;
 mod queries;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::files::bands::{Bands, foreseen_size, open_bands};
 use crate::files::find;
 use crate::files::format::Format;
 use crate::files::formats::{self, Input, Unpacked};
@@ -56,7 +57,8 @@ pub fn open(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result<Impor
 /// Like [`open`], but gives `None` and reads no further unless the map's size `is_wanted`.
 ///
 /// That is its samples from west to east and from north to south, from the headers alone; XYZ has none, and is read.
-/// Named tiles are taken to share no edge unless `tile_overlap` says so, and may come to a little less.
+/// Named tiles are taken to share no edge unless `tile_overlap` says so, and may come to a little less. With
+/// `resample` it is the new size, and a map whose headers give no cell size is read to find that.
 ///
 /// # Errors
 ///
@@ -68,8 +70,17 @@ pub fn open_if(
 ) -> Result<Option<Import>, Error> {
     let mut assumptions = Vec::new();
     let inputs = read_headers(find::at(paths, &options.mounts)?, options, Unpacked::Few, &mut assumptions)?;
-    let size = mosaic::measure(&inputs, options)?.map(|side| side as u32);
-    is_wanted(size).then(|| read_inputs(inputs, options, assumptions)).transpose()
+    let measured = mosaic::measure(&inputs, options)?;
+    let Some(metres) = options.resample else {
+        let size = measured.map(|side| side as u32);
+        return is_wanted(size).then(|| read_inputs(inputs, options, assumptions)).transpose();
+    };
+    // In bands, since a map that is to be made coarser may be too large to hold until it is.
+    let bands = match foreseen_size(&inputs, measured, metres, options)? {
+        Some(size) => is_wanted(size).then(|| open_bands(paths, options)).transpose()?,
+        None => Some(open_bands(paths, options)?).filter(|bands| is_wanted(bands.size)),
+    };
+    bands.map(|bands| bands.into_import(metres)).transpose()
 }
 
 /// Like [`open`], from pairs of a file's name and its contents. Names matter as they do on disk, and
@@ -93,7 +104,9 @@ pub fn open_bytes(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], options: &Impo
 fn import(sources: Vec<Source>, options: &ImportOptions) -> Result<Import, Error> {
     let mut assumptions = Vec::new();
     let inputs = read_headers(sources, options, Unpacked::All, &mut assumptions)?;
-    read_inputs(inputs, options, assumptions)
+    let survey = read_inputs(inputs, options, assumptions)?;
+    let Some(metres) = options.resample else { return Ok(survey) };
+    Bands::from(survey).resampled(metres, options.roughen)?.into_import(metres)
 }
 
 fn read_inputs(inputs: Vec<Input>, options: &ImportOptions, mut assumptions: Vec<Assumption>) -> Result<Import, Error> {

@@ -4,7 +4,7 @@
 //! 2. `source`, `archive`, `gzip` and `find` get at their bytes.
 //! 3. `formats` decodes one file, `resample` changes grids, and `mosaic` joins several.
 //! 4. `scale`, `heights` and `repair` make heights of that.
-//! 5. `import`, `picture`, `bands`, `export` and `dependencies` are what callers use.
+//! 5. `import` and `bands`, which resample for each other, `picture`, `export` and `dependencies` are what callers use.
 
 mod archive;
 mod bands;

@@ -104,6 +104,13 @@ impl Georeference {
         self.placement.crs.to_string()
     }
 
+    /// For the same ground, with cells that are `ratio` times as long.
+    pub(crate) fn resampled(mut self, ratio: [f64; 2]) -> Self {
+        let scaled = |lengths: [f64; 2]| [0, 1].map(|axis| lengths[axis] * ratio[axis]);
+        (self.placement.step, self.cell) = (scaled(self.placement.step), scaled(self.cell));
+        self
+    }
+
     pub(crate) fn cell(&self) -> [f64; 2] {
         self.cell
     }

@@ -17,6 +17,7 @@ mod resampling;
 mod samples;
 mod scale;
 mod sidecars;
+mod spacing;
 mod text;
 mod vrt;
 mod web;

@@ -1,6 +1,7 @@
 //! Heights in bands of whole rows, for maps that need not fit in memory.
 
 mod band;
+mod spacing;
 mod windows;
 
 use std::fmt;
@@ -8,6 +9,8 @@ use std::ops::Range;
 use std::path::Path;
 
 pub use band::Band;
+use spacing::Resampler;
+pub(crate) use spacing::foreseen_size;
 use windows::Windows;
 
 use crate::files::find;
@@ -56,6 +59,7 @@ enum Rows {
     Whole(Band),
     Landscape(Box<Landscape>),
     Files(Box<Windows>, [f32; 2]),
+    Resampled(Box<Bands>, Box<Resampler>),
     Failed,
 }
 
@@ -76,9 +80,20 @@ pub fn open_bands(paths: &[impl AsRef<Path>], options: &ImportOptions) -> Result
 /// As for [`open_bands`].
 #[doc(hidden)]
 pub fn open_bands_holding(paths: &[impl AsRef<Path>], options: &ImportOptions, samples: u64) -> Result<Bands, Error> {
+    let survey = open_survey(paths, options, samples)?;
+    let Some(metres) = options.resample else { return Ok(survey) };
+    survey.resampled(metres, options.roughen)
+}
+
+/// With the files' own cells.
+fn open_survey(paths: &[impl AsRef<Path>], options: &ImportOptions, samples: u64) -> Result<Bands, Error> {
     let mut assumptions = Vec::new();
     let inputs = import::read_headers(find::at(paths, &options.mounts)?, options, Unpacked::Few, &mut assumptions)?;
     let [width, height] = mosaic::measure(&inputs, options)?;
+    if let Some(metres) = options.resample {
+        // Too fine a cell is refused before the wait for a large map.
+        foreseen_size(&inputs, [width, height], metres, options)?;
+    }
     let held = width as u64 * height as u64 <= samples.min(MAX_SAMPLES);
     let mosaic = Mosaic::new(inputs, options, &mut assumptions, read_heights, held)?;
     if held {
@@ -101,14 +116,15 @@ impl Bands {
         self.unread.end - self.unread.start
     }
 
-    /// The lowest and highest height, or `None` if there is none. It has room to spare for a landscape, and for a
-    /// large map whose terraces are smoothed.
+    /// The lowest and highest height, or `None` if there is none. It has room to spare for a landscape, a map that
+    /// is made coarser, and a large one whose terraces are smoothed.
     pub fn range(&self) -> Option<[f32; 2]> {
         match &self.rows {
             Rows::Map(map) => map.range(),
             Rows::Whole(band) => Survey::of(&band.heights).range(),
             Rows::Landscape(landscape) => Some(landscape.height_range()),
             Rows::Files(_, range) => Some(*range),
+            Rows::Resampled(_, resampler) => Some(resampler.range),
             Rows::Failed => None,
         }
     }
@@ -143,6 +159,7 @@ impl Bands {
             }
             Rows::Landscape(landscape) => Ok(Band { heights: landscape.rows(rows), holes: None }),
             Rows::Files(windows, _) => windows.next_rows(rows.len()),
+            Rows::Resampled(source, resampler) => resampler.read(source, rows.start as usize..rows.end as usize),
             Rows::Failed => Err(Error::Arguments("the map cannot be read on after an error")),
         }
     }
