@@ -3,9 +3,8 @@
 // Density is integrated exactly between samples, so five steps leave no slices. Finer noise erodes the edges, as in
 // Schneider and Vos, "The Real-Time Volumetric Cloudscapes of Horizon Zero Dawn" (2015), and one sample finds the light.
 
-import package::environment::noise::noise;
+import package::environment::noise::{noise, noise_sampler};
 import package::lighting::cloud_layer::{CURVE, THICKNESS};
-import package::lighting::daylight::light_sampler;
 import package::view::frame;
 
 const STEPS = 5;
@@ -30,7 +29,7 @@ struct Hit {
 }
 
 fn noise_at(place: vec2f, mip: f32) -> vec4f {
-    return textureSampleLevel(noise, light_sampler, place, mip);
+    return textureSampleLevel(noise, noise_sampler, place, mip);
 }
 
 fn crossing_of(direction: vec3f) -> Crossing {
@@ -39,9 +38,10 @@ fn crossing_of(direction: vec3f) -> Crossing {
     let slants = 1.0 / (max(direction.y, 0.0) + vec3f(CURVE, 0.2, 0.42));
     // Detail is foreshortened less than the layer, since it stands for the clouds' sides too.
     let detail = layer.overhead + direction.xz * (1.5 * height * slants.z);
-    let mip = log2(frame.pixel * height * 4000.0);
+    // A whole mip, since blending two would double the work.
+    let mip = round(log2(frame.pixel * height * 4000.0));
     let coarse = noise_at(detail * 8.0, max(mip, 0.0)).ba - 0.5;
-    let fine = noise_at(detail.yx * 23.0, max(mip + 1.5, 0.0)).ba - 0.5;
+    let fine = noise_at(detail.yx * 23.0, max(mip + 1.0, 0.0)).ba - 0.5;
     let erosion = dot(coarse, vec2f(0.07, 0.15)) + dot(fine, vec2f(0.06, 0.05));
     let run = direction.xz * (THICKNESS * slants.y);
     // Far off, the billows would be flattened to streaks if every ray sampled them at the same heights.

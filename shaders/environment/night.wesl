@@ -1,7 +1,6 @@
 // The stars and the moon.
 
-import package::environment::noise::noise;
-import package::lighting::daylight::light_sampler;
+import package::environment::noise::{noise, noise_sampler};
 import package::view::frame;
 
 // Each cell of a cubic lattice holds one star, and the sky is a sphere of this many cells' radius.
@@ -48,7 +47,7 @@ fn moon(direction: vec3f, pixel: f32) -> vec4f {
     let squared = dot(offset, offset);
     let cover = saturate((1.0 - squared) * (0.5 * MOON_RADIUS) / pixel) * frame.moon;
     let across = dot(offset.xz, normalize(vec2f(frame.to_moon.z, -frame.to_moon.x)));
-    let seas = textureSampleLevel(noise, light_sampler, vec2f(across, offset.y) * 0.11 + 0.3, 0.0).b;
+    let seas = textureSampleLevel(noise, noise_sampler, vec2f(across, offset.y) * 0.11 + 0.3, 0.0).b;
     let face = (0.3 + 0.7 * smoothstep(0.36, 0.6, seas)) * (1.0 - 0.3 * squared);
     let halo = 0.05 * frame.moon / (1.0 + 0.25 * squared);
     return vec4f(MOON_COLOUR * (face * cover) + vec3f(0.7, 0.85, 1.2) * halo, cover);

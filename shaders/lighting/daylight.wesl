@@ -1,6 +1,6 @@
 // How much of the sun and the sky a point on the map sees, and how surfaces reflect the sun.
 
-import package::environment::noise::noise;
+import package::environment::noise::{noise, noise_sampler};
 import package::lighting::cascades::{Exposed, exposure_of, sample_cascades};
 import package::lighting::cloud_layer::THICKNESS;
 import package::view::frame;
@@ -21,7 +21,7 @@ fn sun_past_clouds(relative: vec3f) -> f32 {
     let layer = frame.cloud_layer;
     let point = relative * layer.per_metre;
     let place = layer.overhead + point.xz + layer.slant * (layer.height + 0.25 * THICKNESS - point.y);
-    let inside = textureSampleLevel(noise, light_sampler, place, 0.0).a - layer.threshold;
+    let inside = textureSampleLevel(noise, noise_sampler, place, 0.0).a - layer.threshold;
     return 1.0 - layer.shade * smoothstep(0.0, 0.07, inside);
 }
 
