@@ -6,9 +6,11 @@
 mod program;
 mod variant;
 
+use std::collections::BTreeSet;
+
 pub use program::*;
-pub use variant::{Encoding, Output};
-use variant::{GROUND_PREFIX, PREFIX, Variant};
+pub use variant::{Dressing, Encoding, Output, SECOND_PART};
+use variant::{PREFIX, Variant};
 
 // `DECLARATIONS`, and `VARIANTS`, which gives each variant's name and the indices of its declarations.
 include!(concat!(env!("OUT_DIR"), "/linked.rs"));
@@ -24,32 +26,65 @@ pub struct Shader {
     pub fragment: Option<String>,
 }
 
+/// What a game adds to a program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Additions<'a> {
+    /// Its lighting and its hook, whichever the program calls.
+    pub wgsl: &'a str,
+    /// The index of the first bind group that is not its lighting's.
+    pub first_group: u32,
+    /// For [`Program::Terrain`] alone.
+    pub dressing: Dressing,
+}
+
 impl Program {
     /// The shader for a pass with this `output`.
     pub fn shader(self, output: Output) -> Shader {
-        let variant = self.variant(output);
+        self.shader_with(output, Additions::default())
+    }
+
+    /// The same, with what a game adds.
+    pub fn shader_with(self, output: Output, Additions { wgsl, first_group, dressing }: Additions) -> Shader {
+        let mut variant = self.variant(output);
+        let mut indices = declarations(&variant);
+        if dressing != Dressing::default() {
+            indices = &indices - &declarations(&Variant::dressing(Dressing::default()));
+            indices.extend(declarations(&Variant::dressing(dressing)));
+            // The quicker forms of it leave the dressing out.
+            if matches!(self, Self::Terrain(.., Cut::Nothing)) {
+                variant = variant.fragment("solid");
+            }
+        }
         let entry_point = |name| format!("{PREFIX}{name}");
         Shader {
-            wgsl: source(&variant),
+            wgsl: format!("{wgsl}\n{}", source(variant.prefix, first_group, indices)),
             vertex: entry_point(variant.vertex),
             fragment: variant.fragment.map(entry_point),
         }
-    }
-
-    /// The shader of a program with [`Light::Game`], after the game's `wgsl`. Its bind groups count from `first_group`.
-    pub fn joined_to(self, wgsl: &str, first_group: u32) -> Shader {
-        let shader = self.shader(Output::default());
-        Shader { wgsl: format!("{wgsl}\nconst {PREFIX}first_group = {first_group};\n{}", shader.wgsl), ..shader }
     }
 }
 
 /// The WGSL that gives a game's shaders the terrain, through the bind group at index `group`.
 pub fn ground(group: u32) -> String {
-    format!("const {GROUND_PREFIX}first_group = {group};\n{}", source(&Variant::ground()))
+    library(&Variant::ground(), group)
 }
 
-fn source(variant: &Variant) -> String {
+/// The WGSL that lights a game's meshes in a pass with this `output`, through the bind group at index `group`.
+pub fn mesh(group: u32, output: Output) -> String {
+    library(&Variant::mesh(output), group)
+}
+
+fn library(variant: &Variant, group: u32) -> String {
+    source(variant.prefix, group, declarations(variant))
+}
+
+fn declarations(variant: &Variant) -> BTreeSet<u16> {
     let name = variant.name();
     let (_, indices) = VARIANTS.iter().find(|(linked, _)| *linked == name).expect("every variant is linked");
-    indices.iter().map(|&index| DECLARATIONS[usize::from(index)]).collect()
+    indices.iter().copied().collect()
+}
+
+fn source(prefix: &str, first_group: u32, declarations: BTreeSet<u16>) -> String {
+    let texts = declarations.into_iter().map(|index| DECLARATIONS[usize::from(index)]);
+    texts.fold(format!("const {prefix}first_group = {first_group};\n"), |source, text| source + text)
 }

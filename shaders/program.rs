@@ -19,10 +19,14 @@ pub enum Program {
     Bounds,
     /// Props.
     Prop(PropShader, Samplers),
+    /// Props under the game's own lighting.
+    PropForGame(PropShader, Samplers),
     /// Props in a shadow map.
     Caster(CasterShader, Samplers),
     /// Grass.
     Grass(GrassShader),
+    /// Grass under the game's own lighting.
+    GrassForGame(GrassShader),
     /// A step in casting the terrain's shadows.
     ShadowHeights(ShadowPass),
     /// Coloured lines.
@@ -71,8 +75,10 @@ pub enum Light {
     Full,
     /// The same with props' shadows and lamps.
     Populated,
-    /// The game's own, which [`Program::joined_to`] adds.
+    /// The game's own, which [`Program::shader_with`] adds.
     Game,
+    /// The same, told of props' shadows and lamps.
+    PopulatedGame,
 }
 
 /// Which levels of the clipmaps a patch reads.
@@ -203,6 +209,7 @@ impl Program {
     pub(crate) fn variant(self, output: Output) -> Variant {
         let output = Output { has_motion: output.has_motion && self.writes_motion(), ..output };
         let written = |module| Variant::of(module).writing(output);
+        let for_game = |module| Variant::of(module).when("game_light", true).when("motion_vectors", true);
         match self {
             Self::Terrain(material, light, reach, cut) => terrain(material, light, reach, cut, output),
             Self::TerrainDebug(marking) => written("terrain::debug").fragment(match marking {
@@ -215,8 +222,12 @@ impl Program {
             Self::TerrainDistance(Cut::Nothing) => Variant::of("terrain::depth").fragment("solid_distance"),
             Self::TerrainDistance(_) => Variant::of("terrain::depth").fragment("cut_distance"),
             Self::Bounds => Variant::of("terrain::bounds"),
-            Self::Prop(shader, samplers) => {
-                let props = written("objects::prop").when("own_samplers", samplers == Samplers::Own);
+            Self::Prop(shader, samplers) | Self::PropForGame(shader, samplers) => {
+                let props = match self {
+                    Self::Prop(..) => written("objects::prop"),
+                    _ => for_game("objects::prop"),
+                };
+                let props = props.when("own_samplers", samplers == Samplers::Own);
                 match shader {
                     PropShader::Solid => props.vertex("near_vertex").fragment("solid"),
                     PropShader::Cut => props.vertex("near_vertex").fragment("cut"),
@@ -246,6 +257,7 @@ impl Program {
                 ShadowPass::Resolve => "resolve",
             }),
             Self::Grass(shader) => written("objects::grass").when("blades", shader == GrassShader::Blades),
+            Self::GrassForGame(shader) => for_game("objects::grass").when("blades", shader == GrassShader::Blades),
             Self::Lines => written("objects::lines"),
             Self::Sky => written("environment::sky"),
             Self::Water => written("environment::water"),
@@ -273,6 +285,7 @@ impl Program {
 fn terrain(material: Material, light: Light, reach: Reach, cut: Cut, output: Output) -> Variant {
     let is_splat = matches!(material, Material::Splat | Material::AnisotropicSplat);
     let is_sunlit = matches!(light, Light::Sun | Light::BakedSun);
+    let is_games = matches!(light, Light::Game | Light::PopulatedGame);
     let fragment = match cut {
         Cut::Holes => "cut",
         Cut::Edge => "trimmed",
@@ -289,7 +302,7 @@ fn terrain(material: Material, light: Light, reach: Reach, cut: Cut, output: Out
         .when("one_level", reach == Reach::One)
         .when("sun_light", is_sunlit)
         .when("full_light", matches!(light, Light::Full | Light::Populated))
-        .when("populated", light == Light::Populated)
-        .when("game_light", light == Light::Game);
-    if light == Light::Game { variant } else { variant.writing(output) }
+        .when("populated", matches!(light, Light::Populated | Light::PopulatedGame))
+        .when("game_light", is_games);
+    if is_games { variant } else { variant.writing(output) }
 }

@@ -5,7 +5,19 @@ use enum_iterator::Sequence;
 /// What Escarp's own names start with, which keeps them apart from a game's.
 pub(crate) const PREFIX: &str = "escarp_";
 /// The same for the module that games join to their own shaders. One shader may hold both.
-pub(crate) const GROUND_PREFIX: &str = "escarp_ground_";
+const GROUND_PREFIX: &str = "escarp_ground_";
+
+/// The first binding of the second part, in a bind group that is made of two.
+pub const SECOND_PART: u32 = 16;
+
+/// What changes the ground's surface before it is lit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Sequence)]
+pub struct Dressing {
+    /// Decals, which are the second part of the maps' bind group.
+    pub has_decals: bool,
+    /// A function of the game's.
+    pub has_hook: bool,
+}
 
 /// What a program draws into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Sequence)]
@@ -34,17 +46,40 @@ pub(crate) struct Variant {
     pub conditions: Vec<&'static str>,
     pub vertex: &'static str,
     pub fragment: Option<&'static str>,
+    /// Whether it has no entry points, and all its functions are kept for another shader to call.
+    pub is_library: bool,
+    pub prefix: &'static str,
 }
 
 impl Variant {
     /// With no conditions, and entry points named `vertex` and `fragment`.
     pub fn of(module: &'static str) -> Self {
-        Self { module, conditions: Vec::new(), vertex: "vertex", fragment: Some("fragment") }
+        let (vertex, fragment) = ("vertex", Some("fragment"));
+        Self { module, conditions: Vec::new(), vertex, fragment, is_library: false, prefix: PREFIX }
+    }
+
+    fn library(module: &'static str) -> Self {
+        Self { is_library: true, ..Self::of(module) }
     }
 
     /// The functions that give a game's shaders the terrain.
     pub fn ground() -> Self {
-        Self::of("terrain::ground")
+        Self { prefix: GROUND_PREFIX, ..Self::library("terrain::ground") }
+    }
+
+    /// Those that light a game's meshes.
+    pub fn mesh(output: Output) -> Self {
+        Self::library("objects::mesh").writing(output)
+    }
+
+    pub fn dressing(Dressing { has_decals, has_hook }: Dressing) -> Self {
+        Self::library("terrain::dressing").when("decals", has_decals).when("hook", has_hook)
+    }
+
+    /// Whether the lamps' bind group is the second part of the frame's, which leaves a game one group more.
+    #[allow(dead_code, reason = "only the build script asks")]
+    pub fn has_one_light_group(&self) -> bool {
+        self.is_library || self.conditions.contains(&"game_light")
     }
 
     pub fn when(mut self, condition: &'static str, holds: bool) -> Self {

@@ -3,13 +3,13 @@
 // It is tiled forward shading: each cell of a grid on the ground lists the lamps that reach it. All is in a texture,
 // which is portable, and which a software rasteriser reads faster than a uniform. `light_grid.rs` has the layout.
 
+import package::gpu::squeeze::squeezed;
 import package::lighting::receiver::{Receiver, facing_of};
 
 @group(2) @binding(0) var lamp_table: texture_2d<u32>;
 
 // As in `light_grid.rs`.
 const ROW = 512u;
-const EVEN_WITHIN = 16.0;
 const GRID_TEXEL = 4u;
 
 fn table_texel(address: u32) -> vec4u {
@@ -24,8 +24,8 @@ fn table_floats(address: u32) -> vec4f {
 fn lamps_at(relative: vec3f) -> vec3u {
     let grid = table_texel(GRID_TEXEL);
     let offset_and_scale = bitcast<vec3f>(grid.xyz);
-    let squeezed = relative.xz / (sqrt(abs(relative.xz) + EVEN_WITHIN) + sqrt(EVEN_WITHIN));
-    let cell = vec2u(clamp(squeezed * offset_and_scale.z + offset_and_scale.xy, vec2f(0.0), vec2f(f32(grid.w) - 0.5)));
+    let place = squeezed(relative.xz) * offset_and_scale.z + offset_and_scale.xy;
+    let cell = vec2u(clamp(place, vec2f(0.0), vec2f(f32(grid.w) - 0.5)));
     return table_texel(GRID_TEXEL + 1u + cell.y * grid.w + cell.x).xyz;
 }
 

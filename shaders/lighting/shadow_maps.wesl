@@ -77,7 +77,8 @@ fn past_layer(near_layer: u32, in_near: vec3f, in_far: vec3f, near_reach: f32) -
     return lit * 0.25;
 }
 
-// A layer holds a lamp's faces in two rows of three.
+// A layer holds a lamp's faces in two rows of three. Its index is a byte, and the next is that of any layer that has a
+// game's own casters.
 fn past_casters(beam: Beam, normal: vec3f) -> f32 {
     // One over the half width of a face a metre off, the near plane, and a texel's share of a face.
     let lens_and_layer = table_texel(beam.lookup);
@@ -92,11 +93,25 @@ fn past_casters(beam: Beam, normal: vec3f) -> f32 {
     let seen = seen_along(point, normalize(select(select(along, -along, is_backward), beam.axis, is_spot)));
     let nearness = 1.0 / max(seen.z, 1e-6);
     let uv = seen.xy * (nearness * lens.x) * vec2f(0.5, -0.5) + 0.5 + tile;
+    var lit = 1.0;
+    var layers = lens_and_layer.w;
+    loop {
+        lit *= past_lamp_layer(layers & 255u, uv, lens.z, lens.y * nearness);
+        continuing {
+            layers >>= 8u;
+            break if layers == 0u;
+        }
+    }
+    return lit;
+}
+
+// `uv` and `texel` are in faces.
+fn past_lamp_layer(layer: u32, uv: vec2f, texel: f32, depth: f32) -> f32 {
     var lit = 0.0;
     var tap = FIRST_TAP;
     loop {
-        let at = (uv + tap * lens.z) * vec2f(1.0 / 3.0, 0.5);
-        lit += textureSampleCompareLevel(lamp_shadows, shadow_sampler, at, lens_and_layer.w, lens.y * nearness);
+        let at = (uv + tap * texel) * vec2f(1.0 / 3.0, 0.5);
+        lit += textureSampleCompareLevel(lamp_shadows, shadow_sampler, at, layer, depth);
         continuing {
             tap = vec2f(-tap.y, tap.x);
             break if tap.x == FIRST_TAP.x;

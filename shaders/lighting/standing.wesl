@@ -4,7 +4,7 @@
 // `(reflected(..) + emissive) * veil.clear + veil.light`, where `clear` may be folded into the colours beforehand.
 
 import package::lighting::atmosphere::{air_toward, transmitted};
-import package::lighting::cascades::{cascade_offset, sun_aloft, sun_and_clearance};
+import package::lighting::cascades::{Exposed, cascade_offset, sun_aloft, sun_and_clearance};
 import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, light_map, sun_past_clouds, toward_edges};
 import package::lighting::lamps::{lamps_at, unshadowed};
 import package::lighting::receiver::{Receiver, facing_of};
@@ -31,8 +31,13 @@ struct Veil {
     light: vec3f,
 }
 
+// Of the ground below.
+fn exposure_under(relative: vec3f) -> Exposed {
+    return exposure_at(cascade_offset(frame.cascades, relative.xz), frame.cascades.centre, frame.cascades.limits);
+}
+
 fn daylight_at(relative: vec3f, normal: vec3f) -> Daylight {
-    let exposed = exposure_at(cascade_offset(frame.cascades, relative.xz), frame.cascades.centre, frame.cascades.limits);
+    let exposed = exposure_under(relative);
     let bounced = frame.sunlight * BOUNCE * max(frame.to_sun.y, 0.0) * (0.5 - 0.5 * normal.y);
     let sight = sight_to(relative);
 

@@ -2,13 +2,15 @@
 // `render/src/objects/grass/tiles.rs` says how the places are laid out. Most vertices are of `blades`, which have a
 // variant to themselves.
 
+import package::game::TerrainOutput;
 import package::lighting::daylight::light_sampler;
+import package::lighting::for_game::{Figure, lit_by_game};
 import package::lighting::receiver::Receiver;
 import package::lighting::shadow_maps::lamplight;
 import package::lighting::standing::{daylight_at, daylight_on, sun_at, veil_at};
 import package::objects::wind::{TAU, blade_lean};
 import package::output::{Written, from_radiance, written_moving};
-import package::view::{TEXTURE_PERIOD, frame, inside_map};
+import package::view::{TEXTURE_PERIOD, frame, inside_map, motion_between};
 
 // As in `shapes.rs`, `tiles.rs` and `material/src/grass.rs`.
 const CURVED_TUFT = 0u;
@@ -261,17 +263,16 @@ fn formed_at(corner: Corner, batch: Batch, site: Site, seconds: f32) -> Formed {
 
 struct Lit {
     @builtin(position) clip: vec4f,
-    @location(0) radiance: vec3f,
+    @if(!game_light) @location(0) radiance: vec3f,
+    // The game lights its pixels.
+    @if(game_light) @location(0) albedo: vec3f,
+    @if(game_light) @location(3) normal: vec3f,
     @if(motion_vectors) @location(1) relative: vec3f,
     @if(motion_vectors) @location(2) before: vec3f,
 }
 
-@vertex
-fn vertex(corner: Corner, batch: Batch) -> Lit {
-    let site = site_of(corner.ids, batch);
-    let formed = formed_at(corner, batch, site, frame.seconds);
-    let relative = site.root + formed.offset;
-    // Its light is that of the ground under it, which the shadow maps leave out.
+// Its light is that of the ground under it, which the shadow maps leave out.
+fn radiance_of(site: Site, formed: Formed) -> vec3f {
     let daylight = daylight_at(site.root, site.normal);
     let against_sun = saturate(dot(site.root, frame.to_sun) / site.distance);
     let receiver = Receiver(site.root + UP * max(formed.offset.y, 0.0), formed.normal, 0.0);
@@ -279,11 +280,23 @@ fn vertex(corner: Corner, batch: Batch) -> Lit {
     let sun = sun_at(daylight, receiver.relative, vec3f(0.0));
     let light = daylight_on(daylight, receiver, sun) + daylight.sunlight * (sun * glow) + lamplight(receiver);
     let veil = veil_at(site.root);
+    return light * formed.albedo * veil.clear + veil.light;
+}
+
+@vertex
+fn vertex(corner: Corner, batch: Batch) -> Lit {
+    let site = site_of(corner.ids, batch);
+    let formed = formed_at(corner, batch, site, frame.seconds);
+    let relative = site.root + formed.offset;
 
     var lit: Lit;
     // What has withered away is put where nothing is drawn.
     lit.clip = select(vec4f(0.0, 0.0, 0.0, 1.0), frame.clip_from_relative * vec4f(relative, 1.0), site.size > 0.0);
-    lit.radiance = light * formed.albedo * veil.clear + veil.light;
+    @if(game_light) {
+        lit.albedo = formed.albedo;
+        lit.normal = formed.normal;
+    }
+    @if(!game_light) lit.radiance = radiance_of(site, formed);
     @if(motion_vectors) {
         lit.relative = relative;
         lit.before = site.root + formed_at(corner, batch, site, frame.wind.y).offset;
@@ -291,7 +304,14 @@ fn vertex(corner: Corner, batch: Batch) -> Lit {
     return lit;
 }
 
-@fragment
+@if(game_light) @fragment
+fn fragment(lit: Lit) -> TerrainOutput {
+    let receiver = Receiver(lit.relative, normalize(lit.normal), 0.0);
+    let motion = motion_between(vec4f(lit.before, 1.0), vec4f(lit.relative, 1.0));
+    return lit_by_game(Figure(lit.clip, receiver, vec3f(0.0), lit.albedo, 1.0, vec3f(0.0), motion));
+}
+
+@if(!game_light) @fragment
 fn fragment(lit: Lit) -> Written {
     @if(motion_vectors) return written_moving(from_radiance(lit.radiance), lit.before, lit.relative);
     @else return Written(from_radiance(lit.radiance));

@@ -1,13 +1,18 @@
-// Draws props, under the terrain's sun, sky and haze.
+// Draws props, under the terrain's sun, sky and haze, or with `game_light` through the game's own lighting.
 
+import package::game::TerrainOutput;
 import package::gpu::overdraw::ONE_SHADING;
 import package::lighting::daylight::lit_glow;
+import package::lighting::for_game::{Figure, lit_by_game};
 import package::lighting::receiver::Receiver;
-import package::lighting::standing::{Daylight, daylight_at, reflected, reflected_afar, shine_of, veil_at};
+import package::lighting::standing::{Daylight, Veil, daylight_at, reflected, reflected_afar, shine_of, veil_at};
 import package::objects::maps::map_at;
 import package::objects::model::{ModelVertex, Posed, instance_of, posed, sway_of};
 import package::output::{Written, from_radiance, written, written_moving};
-import package::view::{distance_bits, frame};
+import package::view::{distance_bits, frame, motion_between};
+
+@if(game_light) alias Lit = TerrainOutput;
+@else alias Lit = Written;
 
 // How much each channel differs from one prop to the next, with a variety of 1.
 const VARIETY = vec3f(0.42, 0.24, 0.08);
@@ -71,7 +76,8 @@ fn shaded_at(vertex: ModelVertex) -> Shaded {
     let normal = normalize(vertex.normal_and_translucency.xyz * cofactors * sign(dot(rows[0], cofactors[0])));
 
     let daylight = daylight_at(relative, normal);
-    let veil = veil_at(relative);
+    @if(game_light) let veil = Veil(vec3f(1.0), vec3f(0.0));
+    @else let veil = veil_at(relative);
     let own = 1.0 + VARIETY * (vertex.emissive_and_variety.w * instance.luck);
 
     var shaded: Shaded;
@@ -108,7 +114,23 @@ fn daylight_of(shaded: Shaded) -> Daylight {
     return Daylight(shaded.sunlight, shaded.skylight, shaded.to_sun, shaded.halfway, shaded.terrain_sun);
 }
 
-fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Written {
+@if(game_light)
+fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Lit {
+    let now = shaded.relative + vec3f(shaded.sways.x, 0.0, shaded.sways.y);
+    let before = shaded.relative + vec3f(shaded.sways.z, 0.0, shaded.sways.w);
+    return lit_by_game(Figure(
+        shaded.clip,
+        Receiver(shaded.relative, normal, shaded.normal_and_translucency.w),
+        shaded.normal_and_translucency.xyz,
+        linear(texel) * shaded.colour_and_roughness.rgb,
+        shaded.colour_and_roughness.w,
+        shaded.emissive * glow,
+        motion_between(vec4f(before, 1.0), vec4f(now, 1.0)),
+    ));
+}
+
+@if(!game_light)
+fn lit(shaded: Shaded, normal: vec3f, texel: vec3f, glow: vec3f, shine: f32) -> Lit {
     let receiver = Receiver(shaded.relative, normal, shaded.normal_and_translucency.w);
     let albedo = linear(texel) * shaded.colour_and_roughness.rgb;
     let light = reflected(daylight_of(shaded), receiver, shaded.normal_and_translucency.xyz, albedo, shine);
@@ -129,7 +151,7 @@ fn bumped(shaded: Shaded) -> vec3f {
     return normalize(tilt + normal * max(texel.z, 0.01));
 }
 
-fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
+fn with_all_maps(shaded: Shaded, texel: vec3f) -> Lit {
     let normal = bumped(shaded);
     let shine = shine_of(daylight_of(shaded), normal, shaded.colour_and_roughness.w);
     let glow = linear(map_at(other_uvs_of(shaded).zw, shaded.maps_and_cutoff.z).rgb);
@@ -137,12 +159,12 @@ fn with_all_maps(shaded: Shaded, texel: vec3f) -> Written {
 }
 
 @fragment
-fn solid(shaded: Shaded) -> Written {
+fn solid(shaded: Shaded) -> Lit {
     return with_all_maps(shaded, map_at(shaded.uv, shaded.maps_and_cutoff.x).rgb);
 }
 
 @fragment
-fn cut(shaded: Shaded) -> Written {
+fn cut(shaded: Shaded) -> Lit {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
     let result = with_all_maps(shaded, texel.rgb);
     if texel.a * 255.0 < f32(shaded.maps_and_cutoff.w) || is_left_out(shaded.clip.xy, shaded.kept) {
@@ -153,7 +175,7 @@ fn cut(shaded: Shaded) -> Written {
 
 // For matt surfaces that have at most a colour map, such as leaves.
 @fragment
-fn simple(shaded: Shaded) -> Written {
+fn simple(shaded: Shaded) -> Lit {
     let texel = map_at(shaded.uv, shaded.maps_and_cutoff.x);
     if texel.a * 255.0 < f32(shaded.maps_and_cutoff.w) || is_left_out(shaded.clip.xy, shaded.kept) {
         discard;

@@ -89,6 +89,12 @@ fn in_daylight(point: PatchPoint, site: Site, surface: Surface) -> vec4f {
 fn lit_by_game(point: PatchPoint, site: Site, surface: Surface) -> TerrainOutput {
     let cascades = frame.cascades;
     let exposed = exposure_at(cascade_offset(cascades, site.relative.xz), cascades.centre, cascades.limits);
+    var sun = exposed.sun * frame.day;
+    var lamps = vec3f(0.0);
+    @if(populated) {
+        sun *= sun_past_props(site.relative, vec3f(0.0));
+        lamps = lamplight(Receiver(site.relative, surface.normal, 0.0));
+    }
     return terrain_lighting(TerrainSurface(
         site.relative + frame.origin,
         site.relative + frame.to_origin,
@@ -97,7 +103,12 @@ fn lit_by_game(point: PatchPoint, site: Site, surface: Surface) -> TerrainOutput
         surface.albedo * surface.albedo,
         surface.roughness,
         surface.occlusion * exposed.sky,
-        exposed.sun * frame.day,
+        sun,
         motion_of(vec4f(site.relative, 1.0)),
+        sun_past_clouds(site.relative),
+        lamps,
+        vec3f(0.0),
+        0.0,
+        true,
     ));
 }

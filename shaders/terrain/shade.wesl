@@ -6,6 +6,7 @@
 import package::game::TerrainOutput;
 import package::output::{Written, written};
 import package::terrain::clipmap::{Site, colour_at, is_ground, is_on_map, locate, orientation_at, site_coordinates};
+import package::terrain::dressing::dressed;
 import package::terrain::light::{PatchPoint, in_daylight, in_sun, lit_by_game, point_at};
 import package::terrain::patches::{PatchVertex, position_of};
 import package::terrain::splat::{splat_constants, splatted_surface};
@@ -29,8 +30,9 @@ fn material(site: Site, constants: vec4f) -> Surface {
 
 fn shade(point: PatchPoint) -> Shaded {
     let site = locate(point.relative, point.maps);
-    @if(sun_light) let surface = material(site, point.splat_constants);
-    @else let surface = material(site, splat_constants());
+    @if(sun_light) let bare = material(site, point.splat_constants);
+    @else let bare = material(site, splat_constants());
+    let surface = dressed(point.relative, bare);
 
     @if(game_light) return lit_by_game(point, site, surface);
     @elif(full_light) return written(in_daylight(point, site, surface), vec4f(point.relative, 1.0));
@@ -62,8 +64,8 @@ fn trimmed(point: PatchPoint) -> Shaded {
     return shaded;
 }
 
-// The rest are quicker forms of `solid`, for ground that the sun alone lights, with no motion vectors. A software
-// rasteriser sets up and stores each input that a shader declares for every triangle, whether or not it is used.
+// The rest are quicker forms of `solid`, for ground that the sun alone lights, with no motion vectors or dressing. A
+// software rasteriser sets up and stores each input that a shader declares for every triangle, whether or not it is used.
 
 @if(sun_light && splat) @fragment
 fn textured(

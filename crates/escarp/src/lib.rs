@@ -36,6 +36,10 @@ pub use escarp_render::{
     Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water, optional_features,
     required_limits,
 };
+#[cfg(feature = "render")]
+pub use escarp_render::{Decal, DecalImage, SurfaceHook};
+#[cfg(all(feature = "render", feature = "objects"))]
+pub use escarp_render::{MeshPass, MeshShader, OwnMeshes};
 #[cfg(feature = "objects")]
 pub use escarp_scene::{self as scene, Visible};
 pub use escarp_stream::{Counters as StreamCounters, Pack, Readiness};

@@ -30,7 +30,7 @@ pub enum Error {
     },
     /// The device refused a pipeline: the game's WGSL is wrong or does not fit its targets and bind groups, or the
     /// targets cannot be drawn to.
-    #[error("the terrain's pipeline could not be built: {0}")]
+    #[error("a pipeline could not be built: {0}")]
     Pipeline(String),
     /// The view cannot be drawn from.
     #[error(transparent)]
@@ -44,7 +44,14 @@ pub enum Error {
     /// A population's models are too many or too large to draw.
     #[error("the models have {0}")]
     Models(&'static str),
-    /// Props and lamps were to be drawn under a game's own lighting.
+    /// A decal or its image is out of range, or there are too many.
+    #[error("the decals were refused: {0}")]
+    Decal(String),
+    /// A game's meshes were to be drawn in a frame that was prepared without them.
+    #[error("the frame was not prepared with the game's meshes")]
+    NoMeshes,
+    /// Never given, since props go through a game's own lighting too.
+    #[deprecated = "a population can be drawn under a game's own lighting"]
     #[error("a population is drawn only with Escarp's own lighting")]
     OwnLighting,
     /// A layer's textures could not be loaded.

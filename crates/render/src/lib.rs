@@ -31,6 +31,9 @@ pub use gpu::pipeline::{DepthTarget, Targets};
 pub use gpu::timer::{FrameTimes, PassTime};
 pub use lighting::daylight::Sun;
 pub use look::{DebugView, Look, Shading};
+#[cfg(feature = "objects")]
+pub use objects::{MeshPass, MeshShader, OwnMeshes};
 pub use renderer::Renderer;
 pub use renderer::draw::Draw;
-pub use terrain::pipelines::Lighting;
+pub use terrain::decals::{Decal, DecalImage};
+pub use terrain::game::{Lighting, SurfaceHook};

@@ -4,7 +4,7 @@ mod samples;
 
 use std::collections::BTreeMap;
 
-use escarp_shaders::{Cut, Light, Material, Output, Program, Reach, Shader};
+use escarp_shaders::{Additions, Cut, Dressing, Light, Material, Output, Program, Reach, Shader};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -31,17 +31,45 @@ fn game_wgsl() -> String {
 
 fn shader(program: Program, output: Output) -> Shader {
     match program {
-        Program::Terrain(_, Light::Game, ..) => program.joined_to(&game_wgsl(), 1),
+        Program::Terrain(_, Light::Game | Light::PopulatedGame, ..)
+        | Program::PropForGame(..)
+        | Program::GrassForGame(_) => {
+            program.shader_with(output, Additions { wgsl: &game_wgsl(), first_group: 1, ..Default::default() })
+        }
         _ => program.shader(output),
     }
 }
 
-/// Every distinct source, with a program that has it and the entry points that are asked of it.
-fn sources() -> BTreeMap<String, (Program, Vec<String>)> {
+/// One program with each light, under decals and a hook.
+fn dressed() -> impl Iterator<Item = (Program, Shader)> {
+    let wgsl = game_wgsl() + "fn terrain_material(ground: TerrainMaterial) -> TerrainMaterial { return ground; }";
+    let dressing = Dressing { has_decals: true, has_hook: true };
+    [Light::Sun, Light::Populated, Light::PopulatedGame].into_iter().map(move |light| {
+        let program = Program::Terrain(Material::Average, light, Reach::One, Cut::Nothing);
+        (program, program.shader_with(Output::default(), Additions { wgsl: &wgsl, first_group: 1, dressing }))
+    })
+}
+
+/// A game's mesh that calls all that there is for it.
+fn mesh() -> Shader {
+    let own = "@vertex fn vertex(@location(0) at: vec3f) -> @builtin(position) vec4f { return terrain_clip(at); }
+        @fragment fn fragment(@builtin(position) pixel: vec4f) -> TerrainShaded {
+            let at = pixel.xyz;
+            let sum = terrain_light_on(at, at).sun + terrain_height(terrain_motion(at, at));
+            return terrain_shade(TerrainMeshPoint(at, at, at, sum, at, 0.0, at));
+        }";
+    let wgsl =
+        escarp_shaders::ground(0) + &escarp_shaders::mesh(1, Output { has_motion: true, ..Default::default() }) + own;
+    Shader { wgsl, vertex: "vertex".into(), fragment: Some("fragment".into()) }
+}
+
+/// Every distinct source, with the name of a program that has it and the entry points that are asked of it.
+fn sources() -> BTreeMap<String, (String, Vec<String>)> {
     let mut sources = BTreeMap::new();
-    for (program, output) in enum_iterator::all::<(Program, Output)>() {
-        let Shader { wgsl, vertex, fragment } = shader(program, output);
-        sources.entry(wgsl).or_insert((program, Vec::new())).1.extend([vertex].into_iter().chain(fragment));
+    let programs = enum_iterator::all().map(|(program, output)| (program, shader(program, output))).chain(dressed());
+    let named = programs.map(|(program, shader)| (format!("{program:?}"), shader));
+    for (name, Shader { wgsl, vertex, fragment }) in named.chain([("a game's mesh".into(), mesh())]) {
+        sources.entry(wgsl).or_insert((name, Vec::new())).1.extend([vertex].into_iter().chain(fragment));
     }
     sources
 }

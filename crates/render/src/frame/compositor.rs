@@ -9,8 +9,9 @@ use crate::gpu::inspection::Inspection;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::timer::Timer;
 #[cfg(feature = "objects")]
-use crate::objects::Seen;
-use crate::{Draw, Error, Gpu, Look, PassInfo, PassTime, Step};
+use crate::objects::{OwnMeshes, Seen};
+use crate::renderer::prepare::Things;
+use crate::{Decal, Draw, Error, Gpu, Look, PassInfo, PassTime, Step, SurfaceHook};
 
 /// Draws whole frames, for programs that have no passes of their own.
 pub struct Compositor {
@@ -38,6 +39,16 @@ impl Compositor {
     pub fn set_time(&mut self, seconds: f64) {
         self.frame.elapsed += (seconds - self.frame.renderer.time()) as f32;
         self.frame.renderer.set_time(seconds);
+    }
+
+    /// As [`Renderer::set_decals`](crate::Renderer::set_decals).
+    pub fn set_decals(&mut self, decals: &[Decal]) -> Result<(), Error> {
+        self.frame.renderer.set_decals(decals)
+    }
+
+    /// As [`Renderer::set_surface_hook`](crate::Renderer::set_surface_hook).
+    pub fn set_surface_hook(&mut self, hook: Option<SurfaceHook>) -> Result<(), Error> {
+        self.frame.renderer.set_surface_hook(hook)
     }
 
     /// Starts or stops timing each pass on the GPU, which needs `TIMESTAMP_QUERY`. Meanwhile objects, terrain, sky and
@@ -79,7 +90,7 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        self.compose(encoder, Scene { patches, seen: None, view }, target)
+        self.compose(encoder, Scene { patches, things: Things::default(), view }, target)
     }
 
     /// The same, with what was `seen` of a population, as by
@@ -93,7 +104,21 @@ impl Compositor {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<Draw, Error> {
-        self.compose(encoder, Scene { patches, seen: Some(seen), view }, target)
+        self.compose(encoder, Scene { patches, things: Things { seen: Some(seen), meshes: None }, view }, target)
+    }
+
+    /// The same, with the game's own `meshes` and their shadows, whether or not a population was `seen`.
+    #[cfg(feature = "objects")]
+    pub fn draw_with_meshes(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        seen: Option<Seen>,
+        meshes: OwnMeshes,
+        view: &View,
+        target: &wgpu::TextureView,
+    ) -> Result<Draw, Error> {
+        self.compose(encoder, Scene { patches, things: Things { seen, meshes: Some(meshes) }, view }, target)
     }
 
     pub(super) fn compose(

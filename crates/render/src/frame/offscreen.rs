@@ -12,7 +12,8 @@ use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 #[cfg(feature = "objects")]
-use crate::objects::Seen;
+use crate::objects::{OwnMeshes, Seen};
+use crate::renderer::prepare::Things;
 use crate::terrain::advice::grain_for;
 use crate::{Compositor, Draw, DrawCounters, Error, FrameTimes, Gpu, Look, Targets};
 
@@ -58,13 +59,25 @@ impl Offscreen {
 
     /// Draws a frame, and waits until the GPU has finished it.
     pub fn draw(&mut self, patches: &PatchList, view: &View) -> Result<DrawCounters, Error> {
-        self.compose(Scene { patches, seen: None, view })
+        self.compose(Scene { patches, things: Things::default(), view })
     }
 
     /// The same, with what was `seen` of a population.
     #[cfg(feature = "objects")]
     pub fn draw_populated(&mut self, patches: &PatchList, seen: Seen, view: &View) -> Result<DrawCounters, Error> {
-        self.compose(Scene { patches, seen: Some(seen), view })
+        self.compose(Scene { patches, things: Things { seen: Some(seen), meshes: None }, view })
+    }
+
+    /// The same, with the game's own `meshes` and their shadows, whether or not a population was `seen`.
+    #[cfg(feature = "objects")]
+    pub fn draw_with_meshes(
+        &mut self,
+        patches: &PatchList,
+        seen: Option<Seen>,
+        meshes: OwnMeshes,
+        view: &View,
+    ) -> Result<DrawCounters, Error> {
+        self.compose(Scene { patches, things: Things { seen, meshes: Some(meshes) }, view })
     }
 
     fn compose(&mut self, scene: Scene) -> Result<DrawCounters, Error> {

@@ -12,8 +12,9 @@ use crate::frame::preview::Preview;
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
-use crate::objects::Seen;
+use crate::objects::OwnMeshes;
 use crate::renderer::draw::Part;
+use crate::renderer::prepare::Things;
 use crate::{Draw, Error, Gpu, Look, Post, Renderer, Sky, Targets, Water};
 
 /// What shows behind the terrain when there is no sky.
@@ -27,8 +28,34 @@ const USUAL_FRAME: f32 = 1.0 / 60.0;
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
     pub patches: &'a PatchList,
-    pub seen: Option<Seen<'a>>,
+    pub things: Things<'a>,
     pub view: &'a View,
+}
+
+/// All that is opaque in a frame.
+#[derive(Clone, Copy)]
+struct Solids<'a> {
+    renderer: &'a Renderer,
+    draw: &'a Draw,
+    meshes: Option<OwnMeshes<'a>>,
+}
+
+impl Solids<'_> {
+    fn parts(self) -> impl Iterator<Item = Part> + use<> {
+        self.draw.parts().chain(self.meshes.map(|_| Part::OwnMeshes))
+    }
+
+    fn record(self, pass: &mut Pass, part: Part) -> Result<(), Error> {
+        match (part, self.meshes) {
+            (Part::OwnMeshes, Some(meshes)) => self.renderer.record_meshes(pass, self.draw, meshes)?,
+            _ => self.renderer.render_part(pass, self.draw, part),
+        }
+        Ok(())
+    }
+
+    fn record_all(self, recorder: &mut Recorder, into: Attachments) -> Result<(), Error> {
+        record_parts(recorder, into, self.parts(), |pass, part| self.record(pass, part))
+    }
 }
 
 /// What only full shading needs.
@@ -74,7 +101,7 @@ impl FramePasses {
         let started = Instant::now();
         let is_direct = !self.look.is_hdr() && !self.look.counts_shading();
         self.renderer.set_targets(Targets::new(if is_direct { self.output } else { Post::HDR_FORMAT }));
-        let mut draw = self.renderer.prepare_scene(recorder, scene.patches, scene.seen, Some(scene.view))?;
+        let mut draw = self.renderer.prepare_scene(recorder, scene.patches, scene.things, Some(scene.view))?;
         self.prepare_time = started.elapsed();
 
         profiling::scope!("record passes");
@@ -83,21 +110,24 @@ impl FramePasses {
             let is_encoded = Targets::new(self.output).output().encoding == Encoding::Unorm;
             let into =
                 Attachments::cleared(target, Holds::Encoded, if is_encoded { ENCODED_BACKGROUND } else { BACKGROUND });
-            self.record_solids(recorder, &draw, into.with_depth(&depth, draw.facing.is_reversed));
+            let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };
+            solids.record_all(recorder, into.with_depth(&depth, draw.facing.is_reversed))?;
             return Ok(draw);
         }
 
         let hdr = self.hdr(texture::size(target));
         let into = |holds| Attachments::cleared(&hdr, holds, Color::BLACK).with_depth(&depth, draw.facing.is_reversed);
         draw.counters.draw_calls += if self.look.counts_shading() {
-            self.record_solids(recorder, &draw, into(Holds::Counts));
+            // The game's shaders do not count.
+            Solids { renderer: &self.renderer, draw: &draw, meshes: None }.record_all(recorder, into(Holds::Counts))?;
             self.preview().record(recorder, "overdraw colours", &hdr, Holds::Counts, target);
             1
         } else {
             let adapting_for = self.take_elapsed(scene, recorder.inspection.is_some());
             let full = FullShading::kept(&mut self.full, &self.gpu.device, self.output)?;
             full.post.set_exposure(self.look.exposure, adapting_for);
-            let backdrop_draws = full.record_scene(recorder, &self.renderer, &draw, into(Holds::Light));
+            let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };
+            let backdrop_draws = full.record_scene(recorder, solids, into(Holds::Light))?;
             backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target)
         };
         Ok(draw)
@@ -114,10 +144,6 @@ impl FramePasses {
 
     pub fn preview(&mut self) -> &Preview {
         self.preview.get_or_insert_with(|| Preview::new(&self.gpu))
-    }
-
-    fn record_solids(&self, recorder: &mut Recorder, draw: &Draw, into: Attachments) {
-        record_parts(recorder, into, draw.parts(), |pass, part| self.renderer.render_part(pass, draw, part));
     }
 
     fn depth(&mut self, size: UVec2, is_inspected: bool) -> TextureView {
@@ -153,14 +179,18 @@ impl FullShading {
     }
 
     /// Records what is solid, then the sky and any water, and returns how many draws those two make.
-    fn record_scene(&self, recorder: &mut Recorder, renderer: &Renderer, draw: &Draw, into: Attachments) -> u32 {
-        let parts = draw.parts().chain([Part::Sky]).chain(draw.has_water.then_some(Part::Water));
-        record_parts(recorder, into, parts, |pass, part| match part {
-            Part::Sky => self.sky.record(pass, draw),
-            Part::Water => self.water.record(pass, draw),
-            _ => renderer.render_part(pass, draw, part),
-        });
-        1 + u32::from(draw.has_water)
+    fn record_scene(&self, recorder: &mut Recorder, solids: Solids, into: Attachments) -> Result<u32, Error> {
+        let draw = solids.draw;
+        let parts = solids.parts().chain([Part::Sky]).chain(draw.has_water.then_some(Part::Water));
+        record_parts(recorder, into, parts, |pass, part| {
+            match part {
+                Part::Sky => self.sky.record(pass, draw),
+                Part::Water => self.water.record(pass, draw),
+                _ => solids.record(pass, part)?,
+            }
+            Ok(())
+        })?;
+        Ok(1 + u32::from(draw.has_water))
     }
 }
 
@@ -174,14 +204,15 @@ fn kept(slot: &mut Option<TextureView>, size: UVec2, make: impl FnOnce() -> Text
 fn record_parts(
     recorder: &mut Recorder,
     into: Attachments,
-    parts: impl Iterator<Item = Part>,
-    record: impl Fn(&mut Pass, Part),
-) {
+    mut parts: impl Iterator<Item = Part>,
+    record: impl Fn(&mut Pass, Part) -> Result<(), Error>,
+) -> Result<(), Error> {
     if !recorder.is_watched() {
-        return recorder.pass("scene", into, |pass| parts.for_each(|part| record(pass, part)));
+        return recorder.pass("scene", into, |pass| parts.try_for_each(|part| record(pass, part)));
     }
     let parts: Vec<_> = parts.collect();
     for (index, &part) in parts.iter().enumerate() {
-        recorder.pass(part.label(), into.split(index == 0, index + 1 == parts.len()), |pass| record(pass, part));
+        recorder.pass(part.label(), into.split(index == 0, index + 1 == parts.len()), |pass| record(pass, part))?;
     }
+    Ok(())
 }

@@ -36,7 +36,7 @@ pub(crate) struct KeptGroup {
 }
 
 impl KeptGroup {
-    /// As [`bind`](super::pipeline::bind). The layout must always be the same, and buffers are bound whole.
+    /// As [`bind`](super::pipeline::bind). The layout must always be the same, and so must buffers' ranges.
     pub fn bind<const N: usize>(
         &mut self,
         device: &wgpu::Device,
@@ -44,9 +44,22 @@ impl KeptGroup {
         layout: &wgpu::BindGroupLayout,
         resources: [BindingResource; N],
     ) -> wgpu::BindGroup {
-        if self.bound.len() != N || !self.bound.iter().zip(&resources).all(|(bound, resource)| bound.is(resource)) {
-            *self = Self { group: None, bound: resources.iter().filter_map(Bound::of).collect() };
+        self.bind_parts(device, label, layout, [&resources, &[]])
+    }
+
+    /// As [`bind_parts`](super::pipeline::bind_parts).
+    pub fn bind_parts(
+        &mut self,
+        device: &wgpu::Device,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        parts: [&[BindingResource]; 2],
+    ) -> wgpu::BindGroup {
+        let resources = || parts[0].iter().chain(parts[1]);
+        if self.bound.len() != resources().count() || !self.bound.iter().zip(resources()).all(|(old, new)| old.is(new))
+        {
+            *self = Self { group: None, bound: resources().filter_map(Bound::of).collect() };
         }
-        self.group.get_or_insert_with(|| super::pipeline::bind(device, label, layout, resources)).clone()
+        self.group.get_or_insert_with(|| super::pipeline::bind_parts(device, label, layout, parts)).clone()
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod layout_check;
 pub(crate) mod pipeline;
 mod readback;
 pub(crate) mod recorder;
+pub(crate) mod squeeze;
 pub(crate) mod texture;
 pub(crate) mod timer;
 pub(crate) mod upload;

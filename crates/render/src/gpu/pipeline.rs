@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use escarp_quadtree::View;
-use escarp_shaders::{Encoding, Output, Program, Shader};
+use escarp_shaders::{Encoding, Output, Program, SECOND_PART, Shader};
 use wgpu::{BindingResource, ColorTargetState, TextureFormat};
 
 use crate::Error;
@@ -118,9 +118,22 @@ pub(crate) struct DepthTest {
     pub writes: bool,
 }
 
+impl DepthTest {
+    pub fn state(self) -> wgpu::DepthStencilState {
+        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+        wgpu::DepthStencilState {
+            format: self.target.format,
+            depth_write_enabled: Some(self.writes),
+            depth_compare: Some(if self.is_reversed { GreaterEqual } else { LessEqual }),
+            stencil: Default::default(),
+            bias: self.target.bias,
+        }
+    }
+}
+
 /// What sets one pipeline apart from another.
 pub(crate) struct Recipe<'a> {
-    pub program: Program,
+    pub label: String,
     pub shader: Shader,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
@@ -136,7 +149,7 @@ impl<'a> Recipe<'a> {
         let colour = targets.map(|targets| targets.colour.into());
         let motion = targets.and_then(|it| it.motion).map(|format| ColorTargetState { write_mask, ..format.into() });
         Self {
-            program,
+            label: format!("escarp {program:?}"),
             shader: program.shader(targets.map(Targets::output).unwrap_or_default()),
             groups,
             buffers: &[],
@@ -159,9 +172,7 @@ impl<'a> Recipe<'a> {
 
     pub fn build(&self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         profiling::scope!("build a pipeline");
-        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
-        let label = format!("escarp {:?}", self.program);
-        let label = Some(label.as_str());
+        let label = Some(self.label.as_str());
         let source = wgpu::ShaderSource::Wgsl(self.shader.wgsl.as_str().into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let bind_group_layouts = &self.groups.iter().copied().map(Some).collect::<Vec<_>>();
@@ -177,13 +188,7 @@ impl<'a> Recipe<'a> {
                 buffers: self.buffers,
             },
             primitive: self.primitive,
-            depth_stencil: self.depth.map(|test| wgpu::DepthStencilState {
-                format: test.target.format,
-                depth_write_enabled: Some(test.writes),
-                depth_compare: Some(if test.is_reversed { GreaterEqual } else { LessEqual }),
-                stencil: Default::default(),
-                bias: test.target.bias,
-            }),
+            depth_stencil: self.depth.map(DepthTest::state),
             multisample: wgpu::MultisampleState { count, ..Default::default() },
             fragment: self.shader.fragment.as_deref().map(|fragment| wgpu::FragmentState {
                 module,
@@ -223,6 +228,11 @@ pub(crate) enum Slot {
 
 /// A layout whose bindings count up from 0.
 pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
+    layout_in_parts(device, label, [slots, &[]])
+}
+
+/// One whose second part counts up from [`SECOND_PART`], so that the first can grow.
+pub(crate) fn layout_in_parts(device: &wgpu::Device, label: &str, parts: [&[Slot]; 2]) -> wgpu::BindGroupLayout {
     use wgpu::{BindingType, TextureSampleType as Sample, TextureViewDimension as Dimension};
     let texture =
         |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
@@ -246,7 +256,7 @@ pub(crate) fn layout(device: &wgpu::Device, label: &str, slots: &[Slot]) -> wgpu
             Slot::IntegerArray => texture(Sample::Uint, Dimension::D2Array),
         },
     };
-    let entries = &(0..).zip(slots).map(entry).collect::<Vec<_>>();
+    let entries = &numbered(parts).map(entry).collect::<Vec<_>>();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries })
 }
 
@@ -257,9 +267,26 @@ pub(crate) fn bind<const N: usize>(
     layout: &wgpu::BindGroupLayout,
     resources: [BindingResource; N],
 ) -> wgpu::BindGroup {
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries = &(0..).zip(resources).map(entry).collect::<Vec<_>>();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries })
+    bind_parts(device, label, layout, [&resources, &[]])
+}
+
+/// A group for a [`layout_in_parts`].
+pub(crate) fn bind_parts(
+    device: &wgpu::Device,
+    label: &str,
+    layout: &wgpu::BindGroupLayout,
+    parts: [&[BindingResource]; 2],
+) -> wgpu::BindGroup {
+    let entries = numbered(parts).map(|(binding, it)| wgpu::BindGroupEntry { binding, resource: it.clone() });
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some(label),
+        layout,
+        entries: &Vec::from_iter(entries),
+    })
+}
+
+fn numbered<T>([first, second]: [&[T]; 2]) -> impl Iterator<Item = (u32, &T)> {
+    (0..).zip(first).chain((SECOND_PART..).zip(second))
 }
 
 /// A buffer that the CPU fills.

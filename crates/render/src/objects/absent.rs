@@ -4,11 +4,14 @@
 
 use std::marker::PhantomData;
 
+use escarp_material::Surface;
 use escarp_quadtree::{Selection, View};
 
 use crate::gpu::context::GpuContext;
+use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::terrain::clipmap::content::Palette;
+use crate::terrain::game::SharedLighting;
 use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
 
 #[derive(Clone, Copy)]
@@ -26,6 +29,31 @@ pub(crate) struct Seen<'a> {
     borrowed: PhantomData<&'a ()>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct OwnMeshes<'a>(Seen<'a>);
+
+impl OwnMeshes<'_> {
+    pub fn record(&self, _: &mut Pass, _: &wgpu::BindGroup, _: Canvas) -> Result<(), Error> {
+        match self.0.population {}
+    }
+}
+
+pub(crate) enum Canvas {
+    Picture { targets: Targets, facing: Facing, lighting: Option<SharedLighting> },
+}
+
+pub(crate) struct Vacant;
+
+impl Vacant {
+    pub fn renewed(_: Option<Box<Self>>, _: &Surface) -> Box<Self> {
+        Box::new(Self)
+    }
+
+    pub fn seen(&mut self) -> Seen<'_> {
+        unreachable!("it is only for a game's meshes")
+    }
+}
+
 pub(crate) struct Props;
 
 pub(crate) struct PropView;
@@ -37,12 +65,16 @@ pub(crate) struct PropFrame<'a> {
     pub look: &'a Look,
     pub palette: &'a Palette,
     pub targets: Targets,
+    pub lighting: Option<&'a SharedLighting>,
+    pub meshes: Option<OwnMeshes<'a>>,
+    pub environment: &'a [wgpu::BindingResource<'a>],
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct PropDraw {
     pub counters: DrawCounters,
     pub nearby: wgpu::BindGroup,
+    pub light: Option<wgpu::BindGroup>,
 }
 
 impl Props {

@@ -15,6 +15,7 @@ use super::pipelines::Purpose;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
 use crate::switches::DEPTH_PREPASS;
+use crate::terrain::game::SharedLighting;
 use crate::{DepthTarget, DrawCounters, DrawInfo, Error};
 
 /// The picture's draws, by their shader and in this order.
@@ -63,6 +64,10 @@ pub(crate) struct PropDraw {
     /// The lamps and the shadow maps.
     pub nearby: wgpu::BindGroup,
     pub(super) grass: Option<GrassDraw>,
+    /// Those and the environment in one group, if the game has lighting or meshes of its own.
+    pub light: Option<wgpu::BindGroup>,
+    /// Under the game's lighting, the index of the first group that is Escarp's.
+    first_group: Option<u32>,
     models: wgpu::BindGroup,
     calls: Calls,
     lists: Lists,
@@ -83,26 +88,17 @@ impl PropDraw {
         lists: Lists,
         facing: Facing,
     ) -> Self {
-        Self {
-            counters,
-            nearby,
-            grass: None,
-            models,
-            calls,
-            lists,
-            facing,
-            near: Vec::new(),
-            distant: Vec::new(),
-            outlines: None,
-        }
+        let (grass, light, first_group, near, distant, outlines) = Default::default();
+        Self { counters, nearby, grass, light, first_group, models, calls, lists, facing, near, distant, outlines }
     }
 
     pub(super) fn add_steps(
         &mut self,
         pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
-        &PropFrame { selection, look, targets, .. }: &PropFrame,
+        &PropFrame { seen, selection, look, targets, lighting, .. }: &PropFrame,
     ) -> Result<(), Error> {
-        if selection.is_casters() {
+        self.first_group = lighting.map(SharedLighting::first_group);
+        if selection.is_casters() || seen.population.is_empty() {
             return Ok(());
         }
         let (lists, facing) = (self.lists.clone(), self.facing);
@@ -150,7 +146,7 @@ impl PropDraw {
 
     pub fn record_grass(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
         self.record(pass, environment, &[]);
-        self.grass.iter().for_each(|grass| grass.record(pass));
+        self.grass.iter().for_each(|grass| grass.record(pass, self.first_group.unwrap_or(0) + 1));
     }
 
     pub fn has_distant(&self) -> bool {
@@ -195,8 +191,13 @@ impl PropDraw {
     }
 
     fn record(&self, pass: &mut Pass, environment: &wgpu::BindGroup, steps: &[PropPass]) {
-        pass.set_bind_group(0, environment, &[]);
-        self.bind(pass);
+        if let Some(first) = self.first_group {
+            pass.set_bind_group(first, self.light.as_ref(), &[]);
+            pass.set_bind_group(first + 1, &self.models, &[]);
+        } else {
+            pass.set_bind_group(0, environment, &[]);
+            self.bind(pass);
+        }
         steps.iter().for_each(|step| self.calls.record(pass, step));
     }
 }

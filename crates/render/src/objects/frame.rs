@@ -3,8 +3,10 @@
 use escarp_population::Seen;
 use escarp_quadtree::{Selection, Switch, View};
 
+use super::own_meshes::OwnMeshes;
 use crate::gpu::pipeline::Facing;
 use crate::terrain::clipmap::content::Palette;
+use crate::terrain::game::SharedLighting;
 use crate::{Look, Targets};
 
 pub(crate) struct PropFrame<'a> {
@@ -14,6 +16,10 @@ pub(crate) struct PropFrame<'a> {
     pub look: &'a Look,
     pub palette: &'a Palette,
     pub targets: Targets,
+    pub lighting: Option<&'a SharedLighting>,
+    pub meshes: Option<OwnMeshes<'a>>,
+    /// What the view's environment group binds.
+    pub environment: &'a [wgpu::BindingResource<'a>],
 }
 
 impl PropFrame<'_> {

@@ -9,11 +9,11 @@ use glam::{DVec3, UVec2, UVec4, Vec2, Vec3, Vec3Swizzles};
 use wgpu::TextureFormat;
 
 use super::shadows::{LampLookup, SunLookup};
+use crate::gpu::squeeze::squeezed;
 use crate::gpu::texture::{self, Region};
 
-/// As in the shader: texels in a row, and the metres within which cells stop getting finer.
+/// As in the shader: texels in a row.
 const ROW: usize = 512;
-const EVEN_WITHIN: f32 = 16.0;
 /// Cells along a side, for the square root of each lamp, and at most.
 const SIDE_A_LAMP: f32 = 4.0;
 const LONGEST_SIDE: u32 = 128;
@@ -24,11 +24,6 @@ const MOST_LISTED: usize = 500_000;
 const MOST_UNSHADOWED: u32 = 1023;
 /// The outer share of a spot's angle, over which it fades.
 const PENUMBRA: f32 = 0.35;
-
-/// Squeezes metres from the eye, so that cells widen with the square root of their distance.
-fn squeezed(metres: Vec2) -> Vec2 {
-    metres / ((metres.abs() + EVEN_WITHIN).map(f32::sqrt) + EVEN_WITHIN.sqrt())
-}
 
 /// How much of its light a lamp gives when those that go out by day are `turned_up` this far. `None` if it is out.
 pub(super) fn share_lit(light: &Light, turned_up: f32) -> Option<f32> {
@@ -61,8 +56,8 @@ impl Lamp {
             let sharpness = ((cone.angle * (1.0 - PENUMBRA)).cos() - cone.angle.cos()).max(1e-6).recip();
             floats(cone.direction.normalize() * sharpness, -cone.angle.cos() * sharpness)
         });
-        let LampLookup { layer, zoom, near, texel } = shadows.unwrap_or_default();
-        let texels = [floats(colour, light.range.powi(-2) as f32), cone, tagged(Vec3::new(zoom, near, texel), layer)];
+        let LampLookup { layers, zoom, near, texel } = shadows.unwrap_or_default();
+        let texels = [floats(colour, light.range.powi(-2) as f32), cone, tagged(Vec3::new(zoom, near, texel), layers)];
         let Box3 { min, max } = tight_box;
         let [min, max] = [min, max].map(|corner| squeezed((corner - eye).xz().as_vec2()));
         Some(Self { relative: (light.position - eye).as_vec3(), min, max, has_shadows: shadows.is_some(), texels })

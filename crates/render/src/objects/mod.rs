@@ -17,8 +17,10 @@ mod lod;
 mod maps;
 mod meshes;
 mod outlines;
+mod own_meshes;
 mod pipelines;
 mod shadows;
+mod vacant;
 mod vertex;
 mod view;
 mod viewpoints;
@@ -32,7 +34,11 @@ pub(crate) use draw::PropDraw;
 pub(crate) use frame::PropFrame;
 use grass::GrassRenderer;
 use meshes::Meshes;
+pub(crate) use own_meshes::Canvas;
+pub use own_meshes::{MeshPass, MeshShader, OwnMeshes};
 use pipelines::{Pipelines, Purpose};
+use shadows::Drawers;
+pub(crate) use vacant::Vacant;
 pub(crate) use view::PropView;
 use viewpoints::Viewpoint;
 
@@ -51,6 +57,15 @@ pub(crate) struct Props {
     edition: u64,
     shadow_sampler: wgpu::Sampler,
     no_shadows: wgpu::TextureView,
+}
+
+/// The bind groups that hold the lamps.
+struct LightGroups {
+    nearby: wgpu::BindGroup,
+    /// As in [`PropDraw`].
+    light: Option<wgpu::BindGroup>,
+    /// One for each batch of the game's casters.
+    for_casters: Vec<wgpu::BindGroup>,
 }
 
 impl Props {
@@ -87,6 +102,7 @@ impl Props {
         profiling::scope!("prepare objects");
         let (device, queue) = (&gpu.device, &gpu.queue);
         self.load_models(gpu, frame.seen)?;
+        self.pipelines.light_by(frame.lighting);
         if frame.look.is_hdr() && !frame.selection.settled {
             self.pipelines.build_for_shadows()?;
         }
@@ -102,7 +118,7 @@ impl Props {
 
         state.cells.texture.upload(device, recorder.encoder);
         let calls = state.list.upload(device, queue, &self.meshes, frame.has(MULTI_DRAW));
-        let nearby = self.bind_light(gpu, state);
+        let LightGroups { nearby, light, for_casters } = self.bind_light(gpu, state, frame);
         let mut counters = state.counters(&self.meshes);
         counters.pending += frame.seen.population.pending() as u32;
         let (layout, instances) = (&self.pipelines.models_layout, &state.cells.texture.view);
@@ -110,10 +126,12 @@ impl Props {
 
         let pipeline = |purpose: Purpose| self.pipelines.get(purpose);
         for pass in shadow_passes {
+            let drawers = Drawers { calls: &calls, groups, meshes: frame.meshes, mesh_groups: &for_casters };
             // Maps that were not drawn must not count as kept.
-            pass.record(recorder, pipeline, &calls, groups, &mut counters).inspect_err(|_| state.edition = None)?;
+            pass.record(recorder, pipeline, drawers, &mut counters).inspect_err(|_| state.edition = None)?;
         }
         let mut draw = PropDraw::new(counters, nearby, groups[picture].clone(), calls, lists, frame.facing());
+        draw.light = light;
         draw.add_steps(pipeline, frame)?;
         draw.grass = self.grass.prepare(gpu, &mut state.grass, frame, &mut draw.counters)?;
         draw.add_outlines(device, pipeline, frame)?;
@@ -121,7 +139,8 @@ impl Props {
     }
 
     fn load_models(&mut self, gpu: &GpuContext, seen: Seen) -> Result<(), Error> {
-        if !self.meshes.holds(seen.population.models()) {
+        // A view with no props leaves the others' models alone.
+        if !seen.population.is_empty() && !self.meshes.holds(seen.population.models()) {
             self.meshes = Meshes::new(gpu, seen.population.models())?;
             self.pipelines.suit(self.meshes.samplers);
             self.edition += 1;
@@ -129,12 +148,21 @@ impl Props {
         Ok(())
     }
 
-    /// Uploads the light grid, and gives the group that holds it and the shadow maps.
-    fn bind_light(&self, gpu: &GpuContext, state: &mut PropView) -> wgpu::BindGroup {
+    /// Uploads the light grid, and binds it with the shadow maps.
+    fn bind_light(&self, gpu: &GpuContext, state: &mut PropView, frame: &PropFrame) -> LightGroups {
+        let Pipelines { lamps_layout, light_layout, .. } = &self.pipelines;
         let [of_lamps, of_sun] = state.shadow_maps().map(|maps| maps.unwrap_or(&self.no_shadows).clone());
         let table = state.light_grid.upload(&gpu.device, &gpu.queue);
-        let bound = [TextureView(table), Sampler(&self.shadow_sampler), TextureView(&of_lamps), TextureView(&of_sun)];
-        state.light_group.bind(&gpu.device, "escarp lamps and shadows", &self.pipelines.lamps_layout, bound)
+        let with =
+            |lamps, sun| [TextureView(table), Sampler(&self.shadow_sampler), TextureView(lamps), TextureView(sun)];
+        // A pass cannot read the map that it draws into.
+        let (bound, unshadowed) = (with(&of_lamps, &of_sun), with(&self.no_shadows, &self.no_shadows));
+        let is_shared = frame.lighting.is_some() || frame.meshes.is_some();
+        LightGroups {
+            light: is_shared.then(|| state.own.bind_picture(gpu, light_layout, [frame.environment, &bound])),
+            for_casters: state.own.bind_batches(gpu, light_layout, [frame.environment, &unshadowed]),
+            nearby: state.light_group.bind(&gpu.device, "escarp lamps and shadows", lamps_layout, bound),
+        }
     }
 
     /// Draws depth alone into `target` or, with none, distances. The frame's own group is bound already.

@@ -7,10 +7,16 @@ use super::{draw_list, outlines, vertex};
 use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::gpu::texture;
 use crate::lighting::layouts;
+use crate::terrain::game::SharedLighting;
 use crate::{DepthTarget, Error, Targets};
 
 /// Away from the light, and more so where it grazes.
 const SHADOW_BIAS: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 };
+pub(super) const CASTER_DEPTH: DepthTest = DepthTest {
+    target: DepthTarget { format: texture::DEPTH, samples: 1, bias: SHADOW_BIAS },
+    is_reversed: true,
+    writes: true,
+};
 
 /// What a pipeline draws props as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +46,10 @@ pub(super) enum Source {
 pub(super) struct Pipelines {
     pub models_layout: wgpu::BindGroupLayout,
     pub lamps_layout: wgpu::BindGroupLayout,
+    pub light_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
     samplers: Samplers,
+    lighting: Option<SharedLighting>,
     built: PipelineCache<Purpose>,
 }
 
@@ -54,7 +62,9 @@ impl Pipelines {
                 &[Slot::Sampler, Slot::Array, Slot::Uniform, Slot::IntegerTexture],
             ),
             lamps_layout: layouts::lamps_and_shadows(device),
+            light_layout: layouts::light(device),
             device: device.clone(),
+            lighting: None,
             samplers: Samplers::Shared,
             built: PipelineCache::default(),
         }
@@ -64,6 +74,13 @@ impl Pipelines {
     pub fn suit(&mut self, samplers: Samplers) {
         if std::mem::replace(&mut self.samplers, samplers) != samplers {
             self.built = PipelineCache::default();
+        }
+    }
+
+    /// Makes those that draw in colour go through the game's `lighting`, or with none through Escarp's.
+    pub fn light_by(&mut self, lighting: Option<&SharedLighting>) {
+        if self.lighting.as_ref() != lighting {
+            (self.lighting, self.built) = (lighting.cloned(), PipelineCache::default());
         }
     }
 
@@ -86,11 +103,21 @@ impl Pipelines {
         let in_colour = |program, groups, targets: Targets, facing| {
             self.tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
         };
-        let recipe = match purpose {
-            Purpose::Colour(targets, facing, shader) => in_colour(prop(shader), &groups, targets, facing)
+        let with_game = self.lighting.as_ref().map(|it| it.groups(&self.light_layout, &self.models_layout));
+        let lit = |shader, targets: Targets, facing| match self.lighting.as_ref().zip(with_game.as_ref()) {
+            None => in_colour(prop(shader), &groups, targets, facing)
                 .blended((shader == PropShader::Overdraw).then_some(ADDING)),
+            Some((lighting, groups)) => {
+                // The game lights pixels, and not vertices.
+                let shader = if shader == PropShader::Distant { PropShader::Simple } else { shader };
+                let recipe = lighting.recipe(Program::PropForGame(shader, self.samplers), groups);
+                self.tested(recipe, targets.depth_alone(), facing)
+            }
+        };
+        let recipe = match purpose {
+            Purpose::Colour(targets, facing, shader) => lit(shader, targets, facing),
             Purpose::Prepass(targets, facing, shader) => {
-                let mut recipe = in_colour(prop(shader), &groups, targets, facing);
+                let mut recipe = lit(shader, targets, facing);
                 recipe.colours.iter_mut().flatten().for_each(|colour| colour.write_mask = ColorWrites::empty());
                 recipe
             }
@@ -107,11 +134,10 @@ impl Pipelines {
                     (Source::Lamp, false) => CasterShader::Lamp,
                     (Source::Lamp, true) => CasterShader::LampCutOut,
                 };
-                let target = DepthTarget { bias: SHADOW_BIAS, ..DepthTarget::new(texture::DEPTH) };
                 let from_light = Facing { is_reversed: true, culled: None };
                 self.tested(
                     Recipe::new(Program::Caster(shader, self.samplers), &groups[1..2], None),
-                    target,
+                    CASTER_DEPTH.target,
                     from_light,
                 )
             }

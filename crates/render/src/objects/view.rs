@@ -8,7 +8,7 @@ use super::grass::GrassView;
 use super::instances::Slots;
 use super::light_grid::LightGrid;
 use super::meshes::Meshes;
-use super::shadows::{Casting, LampShadows, ShadowPass, SunLookup, SunShadows};
+use super::shadows::{Casting, LampShadows, OwnCasters, ShadowPass, SunLookup, SunShadows};
 use super::viewpoints::Viewpoints;
 use crate::DrawCounters;
 use crate::gpu::bind_group::KeptGroup;
@@ -24,6 +24,7 @@ pub(crate) struct PropView {
     pub(super) light_grid: LightGrid,
     pub(super) light_group: KeptGroup,
     pub(super) grass: GrassView,
+    pub(super) own: OwnCasters,
     clusters: Clusters,
     lamp_shadows: LampShadows,
     sun_shadows: SunShadows,
@@ -42,6 +43,7 @@ impl PropView {
             light_grid: LightGrid::default(),
             light_group: KeptGroup::default(),
             grass: GrassView::default(),
+            own: OwnCasters::default(),
             clusters: Clusters::default(),
             lamp_shadows: LampShadows::default(),
             sun_shadows: SunShadows::default(),
@@ -73,9 +75,11 @@ impl PropView {
     ) -> Vec<ShadowPass> {
         profiling::scope!("prepare lamps and shadows");
         let &PropFrame { seen, selection, look, .. } = frame;
-        let Self { cells, list, viewpoints, borrowed, .. } = self;
+        let Self { cells, list, viewpoints, borrowed, own, .. } = self;
+        own.begin_frame(frame);
         let population = seen.population;
-        let mut casting = Casting { device, population, meshes, cells, list, viewpoints, borrowed, passes: Vec::new() };
+        let mut casting =
+            Casting { device, population, meshes, cells, list, viewpoints, borrowed, own, passes: Vec::new() };
         let (mut sun, mut lamps) = (SunLookup::NONE, Vec::new());
         let turned_up = look.sun.lamps();
         if look.is_hdr() && !selection.is_casters() {

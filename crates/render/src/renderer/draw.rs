@@ -8,6 +8,7 @@ use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
 use crate::objects::PropDraw;
 use crate::terrain::batch::{Batch, Kind, PatchMesh};
+use crate::terrain::game::HOOK_GROUP;
 use crate::{DrawCounters, DrawInfo};
 
 /// A share of the scene that can be timed by itself.
@@ -17,13 +18,14 @@ pub(crate) enum Part {
     Grass,
     Terrain,
     DistantObjects,
+    OwnMeshes,
     Sky,
     Water,
 }
 
 impl Part {
     pub fn label(self) -> &'static str {
-        ["near objects", "grass", "terrain", "distant objects", "sky", "water"][self as usize]
+        ["near objects", "grass", "terrain", "distant objects", "the game's meshes", "sky", "water"][self as usize]
     }
 }
 
@@ -42,12 +44,15 @@ pub struct Draw {
     pub counters: DrawCounters,
     pub(crate) environment: wgpu::BindGroup,
     pub(crate) maps: wgpu::BindGroup,
+    /// The maps and the decals, if there are any.
+    pub(crate) decals: Option<wgpu::BindGroup>,
+    pub(crate) hook: Option<wgpu::BindGroup>,
     pub(crate) instances: wgpu::Buffer,
     pub(crate) batches: Vec<Batch>,
     /// For each batch, unless they are shadow casters.
     pub(crate) pipelines: Vec<wgpu::RenderPipeline>,
-    /// The index of the first of the pipelines' bind groups that are not the game's.
-    pub(crate) first_group: u32,
+    /// Under the game's lighting, the index of the first bind group that is Escarp's.
+    pub(crate) first_group: Option<u32>,
     pub(crate) bounds: Option<Boxes>,
     pub(crate) facing: Facing,
     pub(crate) has_water: bool,
@@ -63,16 +68,29 @@ impl Draw {
         [near, grass, Some(Part::Terrain), distant].into_iter().flatten()
     }
 
+    /// Sets the groups that patches need for their depth alone.
+    pub(crate) fn bind_for_depth(&self, pass: &mut Pass) {
+        pass.set_bind_group(0, &self.environment, &[]);
+        pass.set_bind_group(1, &self.maps, &[]);
+    }
+
+    /// Sets those that they need in colour.
+    pub(crate) fn bind_for_colour(&self, pass: &mut Pass) {
+        let first = self.first_group.unwrap_or(0);
+        match (&self.props, self.first_group) {
+            (Some(props), Some(_)) => pass.set_bind_group(first, props.light.as_ref(), &[]),
+            (Some(props), None) => {
+                pass.set_bind_group(0, &self.environment, &[]);
+                pass.set_bind_group(2, &props.nearby, &[]);
+            }
+            (None, _) => pass.set_bind_group(first, &self.environment, &[]),
+        }
+        pass.set_bind_group(first + 1, self.decals.as_ref().unwrap_or(&self.maps), &[]);
+        self.hook.iter().for_each(|group| pass.set_bind_group(HOOK_GROUP, group, &[]));
+    }
+
     /// Draws each batch with one of `pipelines`.
-    pub(crate) fn record(
-        &self,
-        pass: &mut Pass,
-        mesh: &PatchMesh,
-        pipelines: &[wgpu::RenderPipeline],
-        first_group: u32,
-    ) {
-        pass.set_bind_group(first_group, &self.environment, &[]);
-        pass.set_bind_group(first_group + 1, &self.maps, &[]);
+    pub(crate) fn record(&self, pass: &mut Pass, mesh: &PatchMesh, pipelines: &[wgpu::RenderPipeline]) {
         mesh.bind(pass, &self.instances);
         for (batch, pipeline) in self.batches.iter().zip(pipelines) {
             pass.set_pipeline(pipeline);

@@ -4,7 +4,9 @@ mod backdrop;
 mod budget;
 pub(crate) mod draw;
 mod frame_uniform;
-mod prepare;
+#[cfg(feature = "objects")]
+mod own_meshes;
+pub(crate) mod prepare;
 mod view_state;
 mod views;
 mod wants;
@@ -24,16 +26,19 @@ use crate::gpu::upload::Flush;
 use crate::lighting::cloud_layer::Climate;
 use crate::lighting::shadow_heights::ShadowPipelines;
 use crate::lighting::water_depth;
-use crate::objects::Props;
+use crate::objects::{Canvas, OwnMeshes, Props, Vacant};
 use crate::renderer::draw::{Boxes, Part};
+use crate::renderer::prepare::Things;
 use crate::renderer::view_state::LightUpdate;
 use crate::renderer::views::Views;
 use crate::terrain::batch::{Batch, Kind, PatchMesh};
 use crate::terrain::clipmap::content::Palette;
+use crate::terrain::decals::Decals;
+use crate::terrain::game::SharedLighting;
 use crate::terrain::ground::{self, GroundMap};
 use crate::terrain::layer_textures::LayerTextures;
 use crate::terrain::pipelines::{Conditions, PatchPipelines, Purpose};
-use crate::{DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, Targets};
+use crate::{Decal, DepthTarget, Draw, DrawInfo, Error, Lighting, Look, Shading, SurfaceHook, Targets};
 
 /// Draws one terrain, for any number of views.
 ///
@@ -58,6 +63,9 @@ pub struct Renderer {
     shadow_pipelines: Option<ShadowPipelines>,
     /// Made for the first population.
     props: Option<Props>,
+    /// Kept while frames have a game's meshes and no population.
+    vacant: Option<Box<Vacant>>,
+    decals: Decals,
 }
 
 impl Renderer {
@@ -83,13 +91,15 @@ impl Renderer {
             anisotropy: 1,
             layers: LayerTextures::empty(device),
             layer_sampler: texture::tiling_sampler(device, 1),
-            pipelines: PatchPipelines::new(device, targets, None),
+            pipelines: PatchPipelines::new(device, targets, None, None),
             ground_layout: ground::layout(device),
             mesh: PatchMesh::new(device),
             noise: noise_texture(device, queue),
             views: Views::new(device),
             shadow_pipelines: None,
             props: None,
+            vacant: None,
+            decals: Decals::default(),
         };
         renderer.set_look(look)?;
         Ok(renderer)
@@ -130,14 +140,37 @@ impl Renderer {
     /// Prepares frames for other targets from now on.
     pub fn set_targets(&mut self, targets: Targets) {
         if self.pipelines.targets != targets {
-            self.pipelines = PatchPipelines::new(&self.gpu.device, targets, self.pipelines.lighting.take());
+            let (lighting, hook) = (self.pipelines.lighting.take(), self.pipelines.hook.take());
+            self.pipelines = PatchPipelines::new(&self.gpu.device, targets, lighting, hook);
         }
     }
 
     /// Replaces the lighting with the game's own, or with `None` restores it. Debug views are off meanwhile. On an
     /// error, which holds the compiler's message, nothing changes.
     pub fn set_lighting(&mut self, lighting: Option<Lighting>) -> Result<(), Error> {
-        let pipelines = PatchPipelines::new(&self.gpu.device, self.pipelines.targets, lighting);
+        self.join(lighting.map(|lighting| SharedLighting(lighting.into())), self.pipelines.hook.clone())
+    }
+
+    /// Has the game's WGSL change the ground before it is lit, or with `None` stop. If only its bind group is new,
+    /// nothing is compiled. On an error, which holds the compiler's message, nothing changes.
+    pub fn set_surface_hook(&mut self, hook: Option<SurfaceHook>) -> Result<(), Error> {
+        let [old, new] = [&self.pipelines.hook, &hook].map(|it| it.as_ref().map(|it| (&it.wgsl, it.layout())));
+        if old != new {
+            return self.join(self.pipelines.lighting.clone(), hook);
+        }
+        self.pipelines.hook = hook;
+        Ok(())
+    }
+
+    /// Replaces the decals, of which there may be [`Decal::MOST`]. Later ones lie over earlier ones. It is cheap enough
+    /// for every frame, unless an image is new. On an error, nothing changes.
+    pub fn set_decals(&mut self, decals: &[Decal]) -> Result<(), Error> {
+        self.decals.set(&self.gpu, decals)
+    }
+
+    /// Takes the game's WGSL, once one pipeline has been built with it.
+    fn join(&mut self, lighting: Option<SharedLighting>, hook: Option<SurfaceHook>) -> Result<(), Error> {
+        let pipelines = PatchPipelines::new(&self.gpu.device, self.pipelines.targets, lighting, hook);
         let kind = Kind { tier: Tier::Average, reach: Reach::Any, cut: false };
         let purpose = pipelines.purpose(
             &Look { debug_view: None, ..self.look },
@@ -155,7 +188,7 @@ impl Renderer {
     /// It never submits, and never waits for the GPU. Pages and light that are not ready are stood in for by coarser
     /// ones, unless the list is settled, or this is its first frame or a zoom on a terrain in memory.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, patches: &PatchList) -> Result<Draw, Error> {
-        self.prepare_scene(&mut Recorder::new(encoder), patches, None, None)
+        self.prepare_scene(&mut Recorder::new(encoder), patches, Things::default(), None)
     }
 
     /// As [`Self::prepare`], with the props and lamps that were `seen` when `patches` were culled. Any shadow maps that
@@ -167,7 +200,7 @@ impl Renderer {
         patches: &PatchList,
         seen: crate::objects::Seen,
     ) -> Result<Draw, Error> {
-        self.prepare_scene(&mut Recorder::new(encoder), patches, Some(seen), None)
+        self.prepare_scene(&mut Recorder::new(encoder), patches, Things { seen: Some(seen), meshes: None }, None)
     }
 
     /// As [`Self::prepare`], to draw `patches` from another `view` than their own. That shows what selection left out.
@@ -177,7 +210,7 @@ impl Renderer {
         patches: &PatchList,
         view: &View,
     ) -> Result<Draw, Error> {
-        self.prepare_scene(&mut Recorder::new(encoder), patches, None, Some(view))
+        self.prepare_scene(&mut Recorder::new(encoder), patches, Things::default(), Some(view))
     }
 
     /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
@@ -196,9 +229,15 @@ impl Renderer {
         });
     }
 
+    pub(crate) fn record_meshes(&self, pass: &mut Pass, draw: &Draw, meshes: OwnMeshes) -> Result<(), Error> {
+        let light = draw.props.as_ref().and_then(|props| props.light.as_ref()).ok_or(Error::NoMeshes)?;
+        let (targets, lighting) = (self.pipelines.targets, self.pipelines.lighting.clone());
+        meshes.record(pass, light, Canvas::Picture { targets, facing: draw.facing, lighting })
+    }
+
     fn render_terrain(&self, pass: &mut Pass, draw: &Draw) {
-        draw.props.iter().for_each(|props| pass.set_bind_group(2, &props.nearby, &[]));
-        draw.record(pass, &self.mesh, &draw.pipelines, draw.first_group);
+        draw.bind_for_colour(pass);
+        draw.record(pass, &self.mesh, &draw.pipelines);
         if let Some(Boxes { pipeline, corners, count }) = &draw.bounds
             && pass.admits(|| DrawInfo::new("bounds", *count, 0))
         {
@@ -222,7 +261,8 @@ impl Renderer {
     fn render_as(&self, pass: &mut Pass, draw: &Draw, target: Option<DepthTarget>) -> Result<(), Error> {
         let purpose = |cut| target.map_or(Purpose::Distance(cut), |target| Purpose::Depth(target, cut));
         let pipeline = |batch: &Batch| self.pipelines.get(purpose(batch.kind.cut), draw.facing);
-        draw.record(pass, &self.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?, 0);
+        draw.bind_for_depth(pass);
+        draw.record(pass, &self.mesh, &draw.batches.iter().map(pipeline).collect::<Result<Vec<_>, _>>()?);
         let props = self.props.as_ref().zip(draw.props.as_ref());
         props.map_or(Ok(()), |(props, draw)| props.record_depth(pass, draw, target))
     }

@@ -6,26 +6,36 @@ use escarp_material::Tier;
 use escarp_quadtree::{PatchList, Selection, View};
 use escarp_shaders::Program;
 use escarp_tiles::Cover;
+use glam::Vec3Swizzles;
 
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
 use crate::lighting::uniform::CascadesUniform;
-use crate::objects::{PropDraw, PropFrame, Props, Seen};
+use crate::objects::{OwnMeshes, PropDraw, PropFrame, Props, Seen, Vacant};
 use crate::renderer::draw::Boxes;
 use crate::renderer::frame_uniform::{Camera, FrameInputs};
-use crate::renderer::view_state::LightUpdate;
+use crate::renderer::view_state::{LightUpdate, SharedMaps, ViewState, environment};
 use crate::renderer::wants::Wants;
 use crate::terrain::batch::{self, Batch};
 use crate::terrain::clipmap::placement::Placement;
+use crate::terrain::game::SharedLighting;
 use crate::terrain::pipelines::{Conditions, Purpose};
 use crate::{DebugView, Draw, DrawCounters, Error, Look, Renderer};
+
+/// What stands on the terrain in a frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Things<'a> {
+    pub seen: Option<Seen<'a>>,
+    pub meshes: Option<OwnMeshes<'a>>,
+}
 
 /// What is being prepared.
 struct Frame<'a> {
     list: &'a PatchList,
     selection: &'a Selection,
     seen: Option<Seen<'a>>,
+    meshes: Option<OwnMeshes<'a>>,
     /// Where it is seen from, in the terrain's own space.
     view: View,
     facing: Facing,
@@ -40,12 +50,22 @@ impl Renderer {
         &mut self,
         recorder: &mut Recorder,
         list: &PatchList,
-        seen: Option<Seen>,
+        things: Things,
         from: Option<&View>,
     ) -> Result<Draw, Error> {
         profiling::scope!("Renderer::prepare");
-        let frame = &self.begin_frame(list, seen, from)?;
-        let &Frame { selection, look, index, .. } = frame;
+        let is_vacant = things.seen.is_none() && things.meshes.is_some();
+        let last = self.vacant.take();
+        let mut vacant = is_vacant.then(|| Vacant::renewed(last, &self.palette.surface));
+        let seen = things.seen.or(vacant.as_deref_mut().map(Vacant::seen));
+        let frame = self.begin_frame(list, Things { seen, meshes: things.meshes }, from);
+        let draw = frame.and_then(|frame| self.prepare_frame(recorder, &frame));
+        self.vacant = vacant;
+        draw
+    }
+
+    fn prepare_frame(&mut self, recorder: &mut Recorder, frame: &Frame) -> Result<Draw, Error> {
+        let &Frame { list, selection, look, index, .. } = frame;
         let (gpu, state) = (&self.gpu, &mut self.views.states[index]);
 
         let light = LightUpdate::new(selection, look.sun, false);
@@ -62,7 +82,7 @@ impl Renderer {
     fn begin_frame<'a>(
         &mut self,
         list: &'a PatchList,
-        seen: Option<Seen<'a>>,
+        Things { seen, meshes }: Things<'a>,
         from: Option<&View>,
     ) -> Result<Frame<'a>, Error> {
         let selection = list.selection().ok_or(Error::NotSelected)?;
@@ -70,13 +90,10 @@ impl Renderer {
             Some(view) => View { eye: view.eye - selection.offset, ..*view }.checked()?,
             None => selection.view,
         };
-        let seen = seen.filter(|seen| !seen.population.is_empty());
-        if seen.is_some() && self.pipelines.lighting.is_some() {
-            return Err(Error::OwnLighting);
-        }
+        let seen = seen.filter(|seen| !seen.population.is_empty() || meshes.is_some());
         let index = self.admit(list, selection, false)?;
         let facing = Facing::new(&view, selection.is_casters());
-        let frame = Frame { list, selection, seen, view, facing, look: self.look(), index };
+        let frame = Frame { list, selection, seen, meshes, view, facing, look: self.look(), index };
         if !selection.settled && !selection.is_casters() {
             self.pipelines.build_all(&frame.look, self.conditions(&frame), facing)?;
         }
@@ -116,6 +133,7 @@ impl Renderer {
             anisotropy: self.anisotropy,
             is_populated: frame.seen.is_some(),
             has_holes: self.palette.surface.pyramid.bounds().cover >= Cover::Holed,
+            has_decals: !self.decals.is_empty(),
             is_sun_baked: self.views.states[frame.index].wants.baked_sun,
         }
     }
@@ -140,7 +158,7 @@ impl Renderer {
     }
 
     fn prepare_props(&mut self, recorder: &mut Recorder, frame: &Frame) -> Result<Option<PropDraw>, Error> {
-        let state = &mut self.views.states[frame.index].props;
+        let ViewState { props: state, uniform, light, .. } = &mut self.views.states[frame.index];
         let Some(seen) = frame.seen else {
             *state = None;
             return Ok(None);
@@ -149,16 +167,20 @@ impl Renderer {
             Some(props) => props,
             none => none.insert(Props::new(&self.gpu)?),
         };
-        let Frame { selection, view, look, .. } = frame;
-        let frame = PropFrame { seen, selection, view, look, palette: &self.palette, targets: self.pipelines.targets };
+        let &Frame { selection, meshes, ref view, ref look, .. } = frame;
+        let (targets, lighting) = (self.pipelines.targets, self.pipelines.lighting.as_ref());
+        let environment = &environment(&self.gpu, uniform, light.as_ref(), &self.noise);
+        let frame =
+            PropFrame { seen, selection, view, look, palette: &self.palette, targets, lighting, meshes, environment };
         props.prepare(&self.gpu, recorder, state, &frame).map(Some)
     }
 
     fn assemble(&mut self, frame: &Frame, batches: Vec<Batch>, props: Option<PropDraw>) -> Result<Draw, Error> {
         let (gpu, state) = (&self.gpu, &mut self.views.states[frame.index]);
         let environment = state.bind_environment(gpu, &self.pipelines.environment_layout, &self.noise);
-        let maps =
-            state.bind_maps(gpu, &self.pipelines.maps_layout, &self.views.atlas, &self.layers, &self.layer_sampler);
+        let (layers, layer_sampler, decals) = (&self.layers, &self.layer_sampler, &self.decals);
+        let shared = SharedMaps { atlas: &self.views.atlas, layers, layer_sampler, decals };
+        let (maps, decals) = state.bind_maps(gpu, &self.pipelines, shared, frame.selection.origin.xz());
 
         let state = &self.views.states[frame.index];
         let coloured = if frame.selection.is_casters() { &[] } else { &batches[..] };
@@ -170,9 +192,11 @@ impl Renderer {
             counters: DrawCounters::default(),
             environment,
             maps,
+            decals,
+            hook: self.pipelines.hook.as_ref().and_then(|hook| Some(hook.group.as_ref()?.1.clone())),
             instances: state.batches.buffer.clone(),
             pipelines: pipelines.collect::<Result<_, _>>()?,
-            first_group: self.pipelines.first_group(),
+            first_group: self.pipelines.lighting.as_ref().map(SharedLighting::first_group),
             bounds: has_bounds.then(|| self.bounds(frame)).transpose()?,
             batches,
             facing: frame.facing,
@@ -184,8 +208,9 @@ impl Renderer {
     }
 
     fn bounds(&self, frame: &Frame) -> Result<Boxes, Error> {
+        let purpose = Purpose::Colour { program: Program::Bounds, has_decals: !self.decals.is_empty() };
         Ok(Boxes {
-            pipeline: self.pipelines.get(Purpose::Colour(Program::Bounds), frame.facing)?,
+            pipeline: self.pipelines.get(purpose, frame.facing)?,
             corners: batch::boxes(&self.gpu.device, frame.list.runs()),
             count: frame.list.runs().len() as u32,
         })

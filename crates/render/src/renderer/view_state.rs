@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use escarp_material::Surface;
 use escarp_quadtree::{PatchList, Run, Selection};
-use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BindingResource::{self, Sampler, TextureView};
 
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::context::GpuContext;
@@ -23,9 +23,11 @@ use crate::terrain::clipmap::content::{Content, Palette};
 use crate::terrain::clipmap::pages::Clipmap;
 use crate::terrain::clipmap::placement::Placement;
 use crate::terrain::clipmap::surface_maps::{MapRequest, Ready, SurfaceMaps};
+use crate::terrain::decals::{DecalTable, Decals};
 use crate::terrain::ground::{self, GroundMap};
 use crate::terrain::height_atlas::HeightAtlas;
 use crate::terrain::layer_textures::LayerTextures;
+use crate::terrain::pipelines::PatchPipelines;
 use crate::terrain::resident::ResidentBlocks;
 use crate::{DebugView, DrawCounters, Sun};
 
@@ -77,6 +79,7 @@ pub(crate) struct ViewState {
     is_coarsened: bool,
     environment_group: KeptGroup,
     map_group: KeptGroup,
+    decals: Option<DecalTable>,
 }
 
 impl ViewState {
@@ -101,6 +104,7 @@ impl ViewState {
             is_coarsened: false,
             environment_group: KeptGroup::default(),
             map_group: KeptGroup::default(),
+            decals: None,
         }
     }
 
@@ -217,25 +221,18 @@ impl ViewState {
         layout: &wgpu::BindGroupLayout,
         noise: &wgpu::TextureView,
     ) -> wgpu::BindGroup {
-        let bound = [
-            self.uniform.as_entire_binding(),
-            Sampler(&gpu.bilinear),
-            TextureView(self.light.as_ref().map_or(&gpu.white, Cascades::light_map)),
-            Sampler(&gpu.trilinear),
-            TextureView(noise),
-            TextureView(self.light.as_ref().and_then(Cascades::water_depths).unwrap_or(&gpu.white)),
-        ];
+        let bound = environment(gpu, &self.uniform, self.light.as_ref(), noise);
         self.environment_group.bind(&gpu.device, "escarp environment", layout, bound)
     }
 
+    /// The maps' group, and the same with the decals if there are any.
     pub fn bind_maps(
         &mut self,
         gpu: &GpuContext,
-        layout: &wgpu::BindGroupLayout,
-        atlas: &HeightAtlas,
-        layers: &LayerTextures,
-        layer_sampler: &wgpu::Sampler,
-    ) -> wgpu::BindGroup {
+        pipelines: &PatchPipelines,
+        SharedMaps { atlas, layers, layer_sampler, decals }: SharedMaps,
+        eye: glam::DVec2,
+    ) -> (wgpu::BindGroup, Option<wgpu::BindGroup>) {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
         let colours = self.maps.view(Content::Colours).or(self.maps.view(Content::SunlitColours));
         let bound = [
@@ -251,6 +248,33 @@ impl ViewState {
             TextureView(self.maps.view(Content::Holes).unwrap_or(&gpu.zero)),
             TextureView(self.blocks.view()),
         ];
-        self.map_group.bind(&gpu.device, "escarp maps", layout, bound)
+        let table = (!decals.is_empty()).then(|| self.decals.get_or_insert_with(|| DecalTable::new(&gpu.device)));
+        let with_decals = table.and_then(|table| table.bind(gpu, &pipelines.decals_layout, &bound, decals, eye));
+        (self.map_group.bind(&gpu.device, "escarp maps", &pipelines.maps_layout, bound), with_decals)
     }
+}
+
+/// What every view binds with its own maps.
+pub(crate) struct SharedMaps<'a> {
+    pub atlas: &'a HeightAtlas,
+    pub layers: &'a LayerTextures,
+    pub layer_sampler: &'a wgpu::Sampler,
+    pub decals: &'a Decals,
+}
+
+/// What a view's environment group binds.
+pub(crate) fn environment<'a>(
+    gpu: &'a GpuContext,
+    uniform: &'a wgpu::Buffer,
+    light: Option<&'a Cascades>,
+    noise: &'a wgpu::TextureView,
+) -> [BindingResource<'a>; 6] {
+    [
+        uniform.as_entire_binding(),
+        Sampler(&gpu.bilinear),
+        TextureView(light.map_or(&gpu.white, Cascades::light_map)),
+        Sampler(&gpu.trilinear),
+        TextureView(noise),
+        TextureView(light.and_then(Cascades::water_depths).unwrap_or(&gpu.white)),
+    ]
 }

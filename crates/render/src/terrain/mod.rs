@@ -3,6 +3,8 @@
 pub(crate) mod advice;
 pub(crate) mod batch;
 pub(crate) mod clipmap;
+pub(crate) mod decals;
+pub(crate) mod game;
 pub(crate) mod ground;
 pub(crate) mod height_atlas;
 pub(crate) mod layer_textures;

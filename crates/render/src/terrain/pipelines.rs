@@ -1,53 +1,41 @@
 //! The pipelines that draw patches, each built when it is first needed.
 
 use escarp_material::Tier;
-use escarp_shaders::{Cut, Light, Marking, Material, Program};
+use escarp_shaders::{Additions, Cut, Dressing, Light, Marking, Material, Program};
 
 use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::lighting::layouts;
 use crate::terrain::batch::{self, Kind};
+use crate::terrain::decals;
+use crate::terrain::game::{HOOK_GROUP, SharedLighting, SurfaceHook};
 use crate::{DebugView, DepthTarget, Error, Look, Shading, Targets};
 
-/// A game's own lighting, in place of Escarp's.
-///
-/// ```wgsl
-/// struct TerrainOutput {
-///     @location(0) albedo: vec4f,
-///     @location(1) normal: vec4f,
-/// }
-///
-/// fn terrain_lighting(surface: TerrainSurface) -> TerrainOutput {
-///     return TerrainOutput(vec4f(surface.albedo, surface.occlusion), vec4f(surface.normal, surface.roughness));
-/// }
-/// ```
-///
-/// | `TerrainSurface` | |
-/// |---|---|
-/// | `position: vec3f` | In the game's space |
-/// | `relative: vec3f` | From the eye, which keeps its precision anywhere in the world |
-/// | `pixel: vec4f` | As `@builtin(position)` |
-/// | `normal: vec3f` | A unit vector, with the layers' bumps |
-/// | `albedo: vec3f` | In linear light |
-/// | `roughness: f32` | From 0 to 1 |
-/// | `occlusion: f32` | 1 in the open, and less in crevices and, with [`Shading::Full`], in valleys |
-/// | `sun: f32` | 1 in the sun and 0 in the terrain's shadow; always 1 without [`Shading::Full`] |
-/// | `motion: vec2f` | As for [`Targets::motion`] |
-#[derive(Clone, Debug)]
-pub struct Lighting {
-    /// Defines `terrain_lighting` and `TerrainOutput`, which may be an alias. Every other name is free, but for
-    /// `TerrainSurface` and those that start with `escarp_`.
-    pub wgsl: String,
-    /// The game's bind groups, from index 0. Set them on the pass before [`render`](crate::Renderer::render), which
-    /// sets the two after them.
-    pub groups: Vec<wgpu::BindGroupLayout>,
-    /// The pass's colour targets. Its depth and samples are still those of the renderer's [`Targets`].
-    pub targets: Vec<Option<wgpu::ColorTargetState>>,
-}
+/// What `shaders/terrain` reads of heights, clipmaps and layers.
+const MAPS: &[Slot] = {
+    use Slot::{Array, IntegerArray, IntegerTexture, Sampler, UnfilteredTexture, Uniform};
+    &[
+        UnfilteredTexture,
+        Sampler,
+        Array,
+        Array,
+        IntegerArray,
+        Sampler,
+        Array,
+        Array,
+        Uniform,
+        IntegerArray,
+        IntegerTexture,
+    ]
+};
 
 /// What a pipeline draws patches as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    Colour(Program),
+    Colour {
+        program: Program,
+        /// Whether the maps' bind group has them.
+        has_decals: bool,
+    },
     /// Cut or solid.
     Depth(DepthTarget, bool),
     Distance(bool),
@@ -59,14 +47,17 @@ pub(crate) struct Conditions {
     pub anisotropy: u16,
     pub is_populated: bool,
     pub has_holes: bool,
+    pub has_decals: bool,
     pub is_sun_baked: bool,
 }
 
 pub(crate) struct PatchPipelines {
     pub targets: Targets,
-    pub lighting: Option<Lighting>,
+    pub lighting: Option<SharedLighting>,
+    pub hook: Option<SurfaceHook>,
     pub environment_layout: wgpu::BindGroupLayout,
     pub maps_layout: wgpu::BindGroupLayout,
+    pub decals_layout: wgpu::BindGroupLayout,
     device: wgpu::Device,
     built: PipelineCache<(Purpose, Facing)>,
     /// What [`Self::build_all`] has been called for. One kind's purpose stands for the look.
@@ -74,26 +65,19 @@ pub(crate) struct PatchPipelines {
 }
 
 impl PatchPipelines {
-    pub fn new(device: &wgpu::Device, targets: Targets, lighting: Option<Lighting>) -> Self {
-        use Slot::{Array, IntegerArray, IntegerTexture, Sampler, UnfilteredTexture, Uniform};
-        let maps = [
-            UnfilteredTexture,
-            Sampler,
-            Array,
-            Array,
-            IntegerArray,
-            Sampler,
-            Array,
-            Array,
-            Uniform,
-            IntegerArray,
-            IntegerTexture,
-        ];
+    pub fn new(
+        device: &wgpu::Device,
+        targets: Targets,
+        lighting: Option<SharedLighting>,
+        hook: Option<SurfaceHook>,
+    ) -> Self {
         Self {
             targets,
             lighting,
+            hook,
             environment_layout: layouts::environment(device),
-            maps_layout: pipeline::layout(device, "escarp maps", &maps),
+            maps_layout: pipeline::layout(device, "escarp maps", MAPS),
+            decals_layout: pipeline::layout_in_parts(device, "escarp maps and decals", [MAPS, decals::SLOTS]),
             device: device.clone(),
             built: PipelineCache::default(),
             complete: Vec::new(),
@@ -102,19 +86,24 @@ impl PatchPipelines {
 
     /// How many bind groups are the game's.
     pub fn first_group(&self) -> u32 {
-        self.lighting.as_ref().map_or(0, |lighting| lighting.groups.len() as u32)
+        self.lighting.as_ref().map_or(0, SharedLighting::first_group)
     }
 
     /// How patches of a `kind` are shaded.
     pub fn purpose(&self, look: &Look, kind: Kind, conditions: Conditions) -> Purpose {
-        let Conditions { anisotropy, is_populated, has_holes, is_sun_baked } = conditions;
+        Purpose::Colour { program: self.program(look, kind, conditions), has_decals: conditions.has_decals }
+    }
+
+    fn program(&self, look: &Look, kind: Kind, conditions: Conditions) -> Program {
+        let Conditions { anisotropy, is_populated, has_holes, has_decals, is_sun_baked } = conditions;
+        let is_sun_baked = is_sun_baked && !has_decals && self.hook.is_none();
         if look.counts_shading() {
-            return Purpose::Colour(Program::TerrainDebug(Marking::Overdraw));
+            return Program::TerrainDebug(Marking::Overdraw);
         }
         if look.is_tinted() {
             let is_wireframe = look.debug_view == Some(DebugView::Wireframe);
             let marking = if is_wireframe { Marking::Wireframe } else { Marking::Tinted };
-            return Purpose::Colour(Program::TerrainDebug(marking));
+            return Program::TerrainDebug(marking);
         }
         let material = match kind.tier {
             _ if look.shading == Shading::Plain => Material::Plain,
@@ -123,6 +112,7 @@ impl PatchPipelines {
             Tier::Average => Material::Average,
         };
         let light = match self.lighting {
+            Some(_) if is_populated => Light::PopulatedGame,
             Some(_) => Light::Game,
             None if look.is_hdr() && is_populated => Light::Populated,
             None if look.is_hdr() => Light::Full,
@@ -134,7 +124,7 @@ impl PatchPipelines {
             true if has_holes => Cut::Holes,
             true => Cut::Edge,
         };
-        Purpose::Colour(Program::Terrain(material, light, kind.reach, cut))
+        Program::Terrain(material, light, kind.reach, cut)
     }
 
     /// Builds all that such frames may come to need, since one that was first needed in flight would hold up that frame.
@@ -155,21 +145,42 @@ impl PatchPipelines {
         self.built.get((purpose, facing), || self.build(purpose, facing))
     }
 
+    /// Any of the game's lighting, the light, the maps, any lamps that are apart from the light, and any of the hook's.
+    fn groups(&self, program: Program, has_decals: bool) -> Result<Vec<wgpu::BindGroupLayout>, Error> {
+        let maps = if has_decals { &self.decals_layout } else { &self.maps_layout }.clone();
+        let Program::Terrain(_, light, ..) = program else { return Ok(vec![self.environment_layout.clone(), maps]) };
+        let mut groups = self.lighting.as_ref().map_or_else(Vec::new, |lighting| lighting.0.groups.clone());
+        groups.extend(match light {
+            Light::PopulatedGame => vec![layouts::light(&self.device), maps],
+            Light::Populated => vec![self.environment_layout.clone(), maps, layouts::lamps_and_shadows(&self.device)],
+            _ => vec![self.environment_layout.clone(), maps],
+        });
+        if let Some(of_hook) = self.hook.as_ref().and_then(SurfaceHook::layout) {
+            if groups.len() > HOOK_GROUP as usize {
+                return Err(Error::Pipeline(
+                    "beside a hook's bind group, the game's lighting may have only one".into(),
+                ));
+            }
+            // An empty layout needs no group set.
+            groups.resize_with(HOOK_GROUP as usize, || pipeline::layout(&self.device, "escarp nothing", &[]));
+            groups.push(of_hook.clone());
+        }
+        Ok(groups)
+    }
+
     fn build(&self, purpose: Purpose, facing: Facing) -> Result<wgpu::RenderPipeline, Error> {
         let cut = |is_cut| if is_cut { Cut::Holes } else { Cut::Nothing };
         let distances = Targets::new(wgpu::TextureFormat::R32Uint);
         let (program, targets, target) = match purpose {
-            Purpose::Colour(program) => (program, Some(self.targets), self.targets.depth_alone()),
+            Purpose::Colour { program, .. } => (program, Some(self.targets), self.targets.depth_alone()),
             Purpose::Depth(target, is_cut) => (Program::TerrainDepth(cut(is_cut)), None, target),
             Purpose::Distance(is_cut) => {
                 (Program::TerrainDistance(cut(is_cut)), Some(distances), distances.depth_alone())
             }
         };
-        let lighting = self.lighting.as_ref().filter(|_| matches!(program, Program::Terrain(..)));
-        let is_populated = matches!(program, Program::Terrain(_, Light::Populated, ..));
-        let lamps = is_populated.then(|| layouts::lamps_and_shadows(&self.device));
-        let of_game = lighting.into_iter().flat_map(|own| &own.groups);
-        let groups = Vec::from_iter(of_game.chain([&self.environment_layout, &self.maps_layout]).chain(&lamps));
+        let has_decals = matches!(purpose, Purpose::Colour { has_decals: true, .. });
+        let groups = self.groups(program, has_decals)?;
+        let groups = Vec::from_iter(&groups);
         let blend = (program == Program::TerrainDebug(Marking::Overdraw)).then_some(ADDING);
         let mut recipe = Recipe::new(program, &groups, targets).blended(blend);
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
@@ -180,9 +191,14 @@ impl PatchPipelines {
             recipe.buffers = &batch::PATCH_BUFFERS;
             recipe.primitive.cull_mode = facing.culled;
         }
-        if let Some(lighting) = lighting {
-            recipe.shader = program.joined_to(&lighting.wgsl, self.first_group());
-            recipe.colours = lighting.targets.clone();
+        if let Program::Terrain(..) = program {
+            let lighting = self.lighting.as_ref().map(|lighting| &*lighting.0);
+            let texts = [lighting.map(|it| it.wgsl.as_str()), self.hook.as_ref().map(|it| it.wgsl.as_str())];
+            let wgsl = &texts.map(Option::unwrap_or_default).join("\n");
+            let dressing = Dressing { has_decals, has_hook: self.hook.is_some() };
+            let additions = Additions { wgsl, first_group: self.first_group(), dressing };
+            recipe.shader = program.shader_with(self.targets.output(), additions);
+            recipe.colours = lighting.map_or(recipe.colours, |lighting| lighting.targets.clone());
         }
         recipe.try_build(&self.device)
     }

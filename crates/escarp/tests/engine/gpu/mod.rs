@@ -3,6 +3,7 @@
 
 mod anisotropy;
 mod culling;
+mod dressing;
 mod embedding;
 mod game;
 mod geometry;

@@ -19,6 +19,7 @@ use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline::{self, DepthTest, PipelineCache, Recipe, Slot};
 use crate::gpu::recorder::Pass;
 use crate::lighting::layouts;
+use crate::terrain::game::SharedLighting;
 use crate::{DrawCounters, DrawInfo, Error, Targets};
 use field::Field;
 use shapes::{Shape, Shapes};
@@ -32,7 +33,7 @@ pub(super) struct GrassView(Option<Field>);
 pub(super) struct GrassRenderer {
     layout: wgpu::BindGroupLayout,
     shapes: Shapes,
-    pipelines: PipelineCache<(GrassShader, Targets, bool)>,
+    pipelines: PipelineCache<(GrassShader, Targets, bool, Option<SharedLighting>)>,
 }
 
 impl GrassRenderer {
@@ -85,14 +86,21 @@ impl GrassRenderer {
         let (targets, is_reversed) = (frame.targets, frame.facing().is_reversed);
         let build = |shader| {
             let groups = [&layouts::environment(device), &self.layout, &layouts::lamps_and_shadows(device)];
+            let light = layouts::light(device);
+            let with_game = frame.lighting.map(|lighting| lighting.groups(&light, &self.layout));
+            let lit = match frame.lighting.zip(with_game.as_ref()) {
+                Some((lighting, groups)) => lighting.recipe(Program::GrassForGame(shader), groups),
+                None => Recipe::new(Program::Grass(shader), &groups, Some(targets)),
+            };
             let recipe = Recipe {
                 buffers: &[Some(tiles::BATCHES), Some(shapes::VERTICES)],
                 depth: Some(DepthTest { target: targets.depth_alone(), is_reversed, writes: true }),
-                ..Recipe::new(Program::Grass(shader), &groups, Some(targets))
+                ..lit
             };
             recipe.try_build(device)
         };
-        let get = |shader| self.pipelines.get((shader, targets, is_reversed), || build(shader));
+        let get =
+            |shader| self.pipelines.get((shader, targets, is_reversed, frame.lighting.cloned()), || build(shader));
         Ok([get(GrassShader::Blades)?, get(GrassShader::FlowersAndStones)?])
     }
 }
@@ -128,9 +136,9 @@ impl GrassDraw {
         }
     }
 
-    /// The groups of the environment and the lamps are bound already.
-    pub fn record(&self, pass: &mut Pass) {
-        pass.set_bind_group(1, &self.group, &[]);
+    /// The groups of the environment and the lamps are bound already, and its own goes at `index`.
+    pub fn record(&self, pass: &mut Pass, index: u32) {
+        pass.set_bind_group(index, &self.group, &[]);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         pass.set_vertex_buffer(1, self.shapes.vertices.slice(..));
         pass.set_index_buffer(self.shapes.indices.slice(..), wgpu::IndexFormat::Uint16);

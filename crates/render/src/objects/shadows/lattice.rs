@@ -4,7 +4,7 @@
 //! holds the tiles around the eye, each at its index modulo the texture's size.
 
 use escarp_scene::Box3;
-use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, I64Vec2, Vec3, Vec3Swizzles};
 
 use super::seen_along;
 use crate::objects::viewpoints::Viewpoint;
@@ -14,6 +14,9 @@ pub(super) const TEXELS: u32 = 2048;
 pub(super) const MARGIN: f64 = 1.25;
 /// Tiles along that side. With the eye anywhere in one, they cover the radius.
 pub(super) const TILES: i64 = 8;
+/// From a lens's space to the map's clip space, as `sun_depth` in the same shader has it.
+pub(super) const PROJECTION: DMat4 =
+    DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::new(0.0, 0.0, -1.0 / 64.0, 0.0), DVec4::new(0.0, 0.0, 0.5, 1.0));
 /// In half widths: how far the eye may go along the sun's rays. The shaders' depths reach 32 either way.
 const DEPTH_LEEWAY: f64 = 28.0;
 /// A live map follows the sun once the shadow of something this many metres off would have moved by so many texels.

@@ -2,6 +2,7 @@
 
 mod lamps;
 mod lattice;
+mod own;
 mod sun;
 mod tiles;
 
@@ -15,12 +16,15 @@ use super::cells::Cells;
 use super::draw_list::DrawList;
 use super::instances::Slots;
 use super::meshes::{Finish, Meshes};
+use super::own_meshes::{Canvas, OwnMeshes};
 use super::pipelines::{Purpose, Source};
 use super::viewpoints::{Viewpoint, Viewpoints};
 use crate::gpu::recorder::{Attachment, Attachments, Holds, Pass, Recorder};
 use crate::gpu::texture;
 use crate::{DrawCounters, DrawInfo, Error};
 pub(super) use lamps::{LampLookup, LampShadows};
+use own::OwnBatch;
+pub(super) use own::OwnCasters;
 pub(super) use sun::{SunLookup, SunShadows};
 
 /// To the right, up and forward of a map that looks along `forward`. As in `shaders/lighting/shadow_maps.wesl`.
@@ -34,6 +38,12 @@ fn seen_along(forward: Vec3) -> Mat3 {
 struct Scissor {
     origin: UVec2,
     size: UVec2,
+}
+
+impl Scissor {
+    fn set(self, pass: &mut Pass) {
+        pass.set_scissor_rect(self.origin.x, self.origin.y, self.size.x, self.size.y);
+    }
 }
 
 /// Casters that share a viewpoint.
@@ -54,6 +64,15 @@ pub(super) struct ShadowPass {
     /// Whether what lies outside the batches' rectangles stays.
     is_partial: bool,
     batches: Vec<Batch>,
+    own_batches: Vec<OwnBatch>,
+}
+
+/// What draws the batches: props with a group for each viewpoint, and the game's meshes with one for each of theirs.
+pub(super) struct Drawers<'a> {
+    pub calls: &'a Calls,
+    pub groups: &'a [wgpu::BindGroup],
+    pub meshes: Option<OwnMeshes<'a>>,
+    pub mesh_groups: &'a [wgpu::BindGroup],
 }
 
 /// Where one frame's casters come from, and where they go.
@@ -66,6 +85,7 @@ pub(super) struct Casting<'a> {
     pub viewpoints: &'a mut Viewpoints,
     /// Slots that only this frame needs.
     pub borrowed: &'a mut Vec<Slots>,
+    pub own: &'a mut OwnCasters,
     pub passes: Vec<ShadowPass>,
 }
 
@@ -78,6 +98,7 @@ impl Casting<'_> {
         Batch { viewpoint: self.viewpoints.add(viewpoint), scissor, whole, cut_out }
     }
 
+    /// It takes the batches that the game's casters have been given since the last.
     fn add_pass(
         &mut self,
         maps: &wgpu::TextureView,
@@ -86,18 +107,18 @@ impl Casting<'_> {
         is_partial: bool,
         batches: Vec<Batch>,
     ) {
-        self.passes.push(ShadowPass { target: texture::one_layer(maps, layer), layer, source, is_partial, batches });
+        let (target, own_batches) = (texture::one_layer(maps, layer), std::mem::take(&mut self.own.batches));
+        self.passes.push(ShadowPass { target, layer, source, is_partial, batches, own_batches });
     }
 }
 
 impl ShadowPass {
-    /// Records it, and counts it and its calls. There is a bind group for each viewpoint.
+    /// Records it, and counts it and its calls.
     pub fn record(
         &self,
         recorder: &mut Recorder,
         pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
-        calls: &Calls,
-        groups: &[wgpu::BindGroup],
+        Drawers { calls, groups, meshes, mesh_groups }: Drawers,
         counters: &mut DrawCounters,
     ) -> Result<(), Error> {
         let (label, holds) = match self.source {
@@ -111,8 +132,8 @@ impl ShadowPass {
         counters.shadow_passes += 1;
         recorder.pass(label, into.split(!self.is_partial, true), |pass| {
             for batch in &self.batches {
-                if let Some(Scissor { origin, size }) = batch.scissor {
-                    pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
+                if let Some(scissor) = batch.scissor {
+                    scissor.set(pass);
                 }
                 if let Some(eraser) = &eraser {
                     erase(pass, eraser);
@@ -127,8 +148,11 @@ impl ShadowPass {
                     calls.record(pass, &step);
                 }
             }
-        });
-        Ok(())
+            self.own_batches.iter().try_for_each(|batch| {
+                batch.scissor.set(pass);
+                meshes.map_or(Ok(()), |meshes| meshes.record(pass, &mesh_groups[batch.index], Canvas::ShadowMap))
+            })
+        })
     }
 }
 

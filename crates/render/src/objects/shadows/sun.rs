@@ -1,7 +1,7 @@
 //! Props' shadows from the sun: two cascaded shadow maps around the eye. The terrain's own shadows are not in them.
 //!
 //! Each is toroidal, so that as the eye moves only a strip is redrawn, after Acton, "CSM Scrolling" (2012). Props that
-//! move have layers of their own.
+//! move, and a game's own casters, have layers apart.
 
 use escarp_population::Seen;
 use escarp_quadtree::Selection;
@@ -83,13 +83,14 @@ impl SunShadows {
         if !(to_sun.y > 0.0 && (1.0..=1e6).contains(&seen.shadow_range)) {
             return SunLookup::NONE;
         }
-        if !self.has_moving_layers && seen.population.scene().stamp(0.0, true) != 0 {
+        let anything_moves = || seen.population.scene().stamp(0.0, true) != 0 || !casting.own.spheres.is_empty();
+        if !self.has_moving_layers && anything_moves() {
             *self = Self { has_moving_layers: true, ..Self::default() };
         }
         let layers = (CASCADES * (1 + usize::from(self.has_moving_layers))) as u32;
         std::array::from_fn(|index| {
             let (radius, eye) = (f64::from(seen.shadow_range) * RADII[index], selection.origin);
-            let lattice = match seen.visible.nearest() < radius {
+            let lattice = match seen.visible.nearest() < radius || casting.own.has_meshes {
                 true => self.update_cascade(index, casting, selection, radius * MARGIN, to_sun, layers),
                 false => Lattice::new(eye, radius * MARGIN, to_sun),
             };

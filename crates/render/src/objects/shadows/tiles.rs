@@ -3,7 +3,7 @@
 use escarp_scene::{Box3, Cell, Scene};
 use glam::{DVec3, I64Vec2, UVec2, Vec3Swizzles};
 
-use super::lattice::{Lattice, MARGIN, TEXELS, TILES};
+use super::lattice::{Lattice, MARGIN, PROJECTION, TEXELS, TILES};
 use super::{Batch, Casting, Scissor};
 use crate::objects::draw_list::Bucket;
 use crate::objects::instances::Entry;
@@ -73,6 +73,11 @@ impl Rectangle {
         (self.row..self.row + self.height)
             .flat_map(move |row| (self.column..self.column + self.width).map(move |it| (it, row)))
     }
+
+    fn scissor(self) -> Scissor {
+        let texels = |x: usize, y: usize| UVec2::new(x as u32, y as u32) * (TEXELS / TILES as u32);
+        Scissor { origin: texels(self.column, self.row), size: texels(self.width, self.height) }
+    }
 }
 
 const WHOLE: Rectangle = Rectangle { column: 0, row: 0, width: SIDE, height: SIDE };
@@ -83,7 +88,7 @@ pub(super) struct Redraw {
     pub batches: Vec<Batch>,
 }
 
-/// Holds either the props that have moved or all the others.
+/// Holds either the props that have moved and the game's own casters, or all the other props.
 pub(super) struct Tiles {
     is_moving: bool,
     drawn: Grid<Option<Contents>>,
@@ -111,11 +116,12 @@ impl Tiles {
         is_settled: bool,
     ) -> Option<Redraw> {
         let scene = casting.population.scene();
-        let state = Some((coverage, scene.stamp(lattice.half_width as f32, self.is_moving)));
+        let own_stamp = if self.is_moving { casting.own.stamp() } else { 0 };
+        let state = Some((coverage, scene.stamp(lattice.half_width as f32, self.is_moving).wrapping_add(own_stamp)));
         if self.complete_for == state {
             return None;
         }
-        let wanted = self.wanted(scene, lattice, coverage);
+        let wanted = self.wanted(casting, lattice, coverage);
         let mut rectangles = cover(self.stale(&wanted, is_settled || self.is_moving), coverage);
         if rectangles.len() > MOST_RECTANGLES {
             rectangles = cover([[true; SIDE]; SIDE], coverage);
@@ -124,16 +130,18 @@ impl Tiles {
         let mut batches = Vec::new();
         for rectangle in rectangles {
             let was_blank = rectangle.tiles().all(|(column, row)| self.is_blank[row][column]);
-            let is_blank = self.add_casters(casting, lattice, coverage, rectangle) == 0;
+            let first = coverage.tile_at(rectangle.column, rectangle.row);
+            let reach = coverage.reach(lattice, first, I64Vec2::new(rectangle.width as i64, rectangle.height as i64));
+            let has_own = self.own_casters(casting, lattice, reach).next().is_some();
+            let is_blank = self.add_casters(casting, lattice, reach) == 0 && !has_own;
             for (column, row) in rectangle.tiles() {
                 (self.drawn[row][column], self.is_blank[row][column]) = (wanted[row][column], is_blank);
             }
             if !(was_blank && is_blank) {
-                let viewpoint = lattice.viewpoint_for(coverage.tile_at(rectangle.column, rectangle.row));
-                let texels = |x: usize, y: usize| UVec2::new(x as u32, y as u32) * (TEXELS / TILES as u32);
-                let origin = texels(rectangle.column, rectangle.row);
-                let size = texels(rectangle.width, rectangle.height);
-                batches.push(casting.batch(viewpoint, Some(Scissor { origin, size })));
+                batches.push(casting.batch(lattice.viewpoint_for(first), Some(rectangle.scissor())));
+            }
+            if has_own {
+                casting.own.add_batch(PROJECTION, lattice.lens(), lattice.middle_for(first), rectangle.scissor());
             }
         }
         self.complete_for = state.filter(|_| self.drawn == wanted);
@@ -150,7 +158,14 @@ impl Tiles {
         });
     }
 
-    fn wanted(&self, scene: &Scene, lattice: &Lattice, coverage: Coverage) -> Grid<Option<Contents>> {
+    /// The boxes in map space of the game's casters that this layer has within `reach`.
+    fn own_casters(&self, casting: &Casting, lattice: &Lattice, reach: Box3) -> impl Iterator<Item = Box3> {
+        let spheres = if self.is_moving { &casting.own.spheres[..] } else { &[] };
+        let around = |centre: DVec3, radius: f64| Box3 { min: centre - radius, max: centre + radius };
+        spheres.iter().map(move |it| around(lattice.to_map(it.centre), it.radius)).filter(move |&it| overlap(it, reach))
+    }
+
+    fn wanted(&self, casting: &Casting, lattice: &Lattice, coverage: Coverage) -> Grid<Option<Contents>> {
         let (first, mut stamps) = (coverage.first_tile, [[0_u64; SIDE]; SIDE]);
         let reach = coverage.reach(lattice, first, I64Vec2::splat(TILES));
         let mut stamp_under = |Box3 { min, max }, stamp: u64| {
@@ -163,7 +178,8 @@ impl Tiles {
                 }
             }
         };
-        self.visit_cells(scene, lattice, reach, |cell| match lattice.box_to_map(cell.bounds) {
+        self.own_casters(casting, lattice, reach).for_each(|bounds| stamp_under(bounds, casting.own.stamp()));
+        self.visit_cells(casting.population.scene(), lattice, reach, |cell| match lattice.box_to_map(cell.bounds) {
             // A game's few props may share one cell however far apart they are, and a new one must not date every tile.
             bounds if (bounds.max - bounds.min).xy().max_element() > 2.0 * lattice.half_width => {
                 cell.objects.iter().for_each(|it| stamp_under(lattice.box_to_map(it.object.sphere.bounds()), it.stamp));
@@ -196,9 +212,7 @@ impl Tiles {
     }
 
     /// Adds to the list those that are drawn all over the map and span a texel or more, and says how many there are.
-    fn add_casters(&self, casting: &mut Casting, lattice: &Lattice, coverage: Coverage, rectangle: Rectangle) -> usize {
-        let size = I64Vec2::new(rectangle.width as i64, rectangle.height as i64);
-        let reach = coverage.reach(lattice, coverage.tile_at(rectangle.column, rectangle.row), size);
+    fn add_casters(&self, casting: &mut Casting, lattice: &Lattice, reach: Box3) -> usize {
         let mut cells = Vec::new();
         self.visit_cells(casting.population.scene(), lattice, reach, |cell| {
             let depth = lattice.box_to_map(cell.bounds).min.z;

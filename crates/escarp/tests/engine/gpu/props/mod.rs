@@ -7,6 +7,7 @@ mod lamps;
 mod models;
 mod moving;
 mod overdraw;
+mod own_meshes;
 mod retained;
 mod samplers;
 mod sunlight;
