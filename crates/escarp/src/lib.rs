@@ -14,6 +14,8 @@ mod physics;
 #[cfg(feature = "objects")]
 mod populate;
 mod queries;
+#[cfg(feature = "objects")]
+mod standing;
 mod terrain;
 mod tour;
 mod wording;
@@ -28,7 +30,9 @@ pub use escarp_files::Archive;
 #[cfg(feature = "objects")]
 pub use escarp_models::{self as models, BuiltIn, Model};
 #[cfg(feature = "objects")]
-pub use escarp_population::{Error as PopulationError, Footing, Lamp, ModelId, Population, Prop, Scatter, Seen};
+pub use escarp_population::{
+    Error as PopulationError, Footing, Lamp, ModelId, ObjectEvent, Population, Prop, Scatter, Seen,
+};
 pub use escarp_quadtree::{Counters, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility};
 #[cfg(feature = "render")]
 pub use escarp_render::{
@@ -52,9 +56,13 @@ pub use mesh::{MeshOptions, TerrainMesh};
 pub use optimisation::Optimisation;
 #[cfg(feature = "rapier")]
 pub use physics::Ground;
+#[cfg(all(feature = "objects", feature = "rapier"))]
+pub use physics::Solid;
 pub use queries::Queries;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
+#[cfg(feature = "objects")]
+pub use standing::Standing;
 pub use terrain::{Hold, LoadOptions, Terrain};
 #[cfg(feature = "render")]
 pub use wgpu;

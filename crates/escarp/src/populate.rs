@@ -8,6 +8,7 @@ use escarp_material::{Grass, Strip};
 use escarp_models::{Level, Model};
 use escarp_population::{Footing, Lamp, ModelId, Population, Prop};
 use escarp_scene::{Box3, Cone, Cubes, Light, Shadow, Trigger};
+use escarp_tiles::ObjectKey;
 use glam::{DVec2, DVec3, Mat3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
@@ -43,6 +44,9 @@ impl World {
         let mut population = Population::new(terrain);
         population.shadow_distance = self.visibility.shadow_distance.unwrap_or(population.shadow_distance);
         let models = self.load_models(&mut population)?;
+        for (name, loaded) in models.iter().filter(|(name, _)| !is_model_file(name)) {
+            population.name_model(&name.to_string_lossy(), loaded.id)?;
+        }
         population.notes.extend(self.notes_of_strays(terrain.extent()));
         let mut footprints = Vec::new();
         for (index, object) in self.objects.iter().enumerate() {
@@ -54,8 +58,8 @@ impl World {
             }
             let path = object.along.iter().flat_map(|path| path.windows(2));
             footprints.extend(path.map(|pair| Strip { points: pair.into(), width: 0.2 }));
-            for prop in props(object, loaded, terrain) {
-                let id = population.add_prop(prop)?;
+            for (within, prop) in (0..).zip(props(object, loaded, terrain)) {
+                let id = population.place(ObjectKey::Placed { table: index as u32, index: within }, prop)?;
                 for light in lights {
                     population.attach_lamp(id, lamp(light, loaded.glows_by_day))?;
                 }
@@ -68,11 +72,13 @@ impl World {
             }
         }
         for (index, section) in self.scatter.iter().enumerate() {
-            let (mut rule, loaded) = (section.rule(index, self.exaggeration.unwrap_or(1.0)), models[&*section.model]);
-            let girth = f64::from((loaded.max - loaded.min).xz().max_element() * 0.7).min(1e6);
+            let mut rule = section.rule(index, self.exaggeration.unwrap_or(1.0));
+            let choices = section.model.0.iter().map(|name| models[&**name]);
+            let widest = choices.clone().map(|it| (it.max - it.min).xz().max_element()).fold(0.0, f32::max);
+            let girth = f64::from(widest * 0.7).min(1e6);
             rule.clearings.extend(footprints.iter().map(|it| Strip { width: it.width + girth, ..it.clone() }));
             population
-                .scatter(loaded.id, rule)
+                .scatter_among(&Vec::from_iter(choices.map(|it| it.id)), rule)
                 .map_err(|error| Error::Value(format!("`scatter[{index}]`: {error}")))?;
         }
         let exaggerated =
@@ -95,12 +101,13 @@ impl World {
             };
             population.set_cubes(Some(cubes.map_err(|error| Error::Value(error.to_string()))?.into()));
         }
+        population.follow_ground(&terrain.snapshot());
         Ok(population)
     }
 
     /// Each that an object or a scatter names. Each file is read once.
     fn load_models(&self, population: &mut Population) -> Result<HashMap<&Path, Loaded>, Error> {
-        let names = || self.objects.iter().map(|it| &it.model).chain(self.scatter.iter().map(|it| &it.model));
+        let names = || self.objects.iter().map(|it| &it.model).chain(self.scatter.iter().flat_map(|it| &it.model.0));
         let levels = |name| self.named_model(name).map_or(vec![name], |it| it.from.0.iter().map(|it| &**it).collect());
         let sources: BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
         let mounts = self.mounts()?;

@@ -32,6 +32,14 @@ impl Population {
         Ok(())
     }
 
+    /// Gives a prop what another had. What no longer makes sense, as on a prop that is squashed flat, is left out.
+    pub(crate) fn reattach(&mut self, prop: ObjectId, attachment: Attachment) {
+        match attachment {
+            Attachment::Lamp(_, lamp) => _ = self.attach_lamp(prop, *lamp),
+            Attachment::AntiPortal(_, bounds) => _ = self.attach_anti_portal(prop, bounds),
+        }
+    }
+
     fn transform_of(&self, id: ObjectId) -> Result<DAffine3, Error> {
         let (prop, datum) = self.prop(id).ok_or(escarp_scene::Error::Removed)?;
         Ok(DAffine3::from_mat3_translation(prop.basis.as_dmat3(), prop.position + DVec3::Y * datum))

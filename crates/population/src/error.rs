@@ -15,7 +15,7 @@ pub enum Error {
     /// The scatter rules together would take too much memory.
     #[error("the scatter rules offer over 6 million places in all: lower a density or a draw distance")]
     Crowded,
-    /// The model was added to some other population.
+    /// The model was added to some other population, or a rule has none.
     #[error("the model is not one of this population's")]
     Model,
     /// A transform is not finite.

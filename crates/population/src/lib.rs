@@ -4,17 +4,29 @@
 //! Positions are in the terrain's own space, so they move with it.
 
 mod attachment;
+mod census;
 mod error;
+mod footprint;
 mod grass;
 mod grove;
+mod keys;
 mod plots;
 mod population;
 mod prop;
+mod register;
 mod scatter;
 mod seen;
+mod sowing;
 
+#[doc(hidden)]
+pub use census::{Census, Rectangle, overlap};
 pub use error::Error;
+pub use keys::ObjectEvent;
 pub use population::Population;
 pub use prop::{Footing, Lamp, ModelId, Prop};
+#[doc(hidden)]
+pub use register::Registry;
 pub use scatter::Scatter;
 pub use seen::Seen;
+#[doc(hidden)]
+pub use sowing::Seedling;

@@ -1,16 +1,16 @@
-//! How one rule divides the ground into square plots, and what it puts in each.
+//! One rule on one terrain, and how it divides the ground into square plots that come and go with the eye.
 
-use escarp_material::{LayerError, Square, Surface};
-use escarp_scene::Sphere;
-use escarp_tiles::{Area, Layout, Pyramid};
+use escarp_material::LayerError;
+use escarp_tiles::{Layout, Pyramid};
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use crate::prop::ground_at;
-use crate::{ModelId, Prop, Scatter};
+use crate::census::{Kind, Rectangle};
+use crate::scatter::{Growth, Place};
+use crate::{Census, ModelId, Prop, Scatter};
 
-/// Texels of the rule's cover along a plot.
+/// Samples of a plot's own level along it.
 const PLOT_TEXELS: i32 = 48;
-/// Rules are judged on texels no wider than this many metres, if their reach allows.
+/// Rules are judged on texels no wider than this many metres.
 const WIDEST_TEXEL: f64 = 8.0;
 /// In texels: within this reach, a terrain that streams keeps their level loaded.
 const LOADED_REACH: f64 = 480.0;
@@ -29,25 +29,38 @@ const MOST_PLOTS: f64 = 4096.0;
 const MOST_PLOTS_OFF: f64 = 24.0;
 /// Whether a plot is far below the eye is judged from heights this many levels coarser than its texels.
 const ROUGH_LEVELS: i32 = 3;
-/// In metres and in texels: how far from a point the ground that its rules look at may be.
-const RULES_REACH: [f64; 2] = [150.0, 3.0];
+/// In texels: the heights around a plot that are loaded before it is first scattered.
+const RULES_REACH: f64 = 3.0;
+/// The share of its model's width, to each side, that an object keeps clear of props.
+const SPREAD: f64 = 0.35;
 
 /// A column and a row.
 pub(crate) type PlotId = [i32; 2];
 
 #[derive(Debug)]
 pub(crate) struct Plots {
-    model: ModelId,
-    rule: Scatter,
+    /// The rule's place among a population's.
+    pub index: usize,
+    pub rule: Scatter,
+    pub models: Vec<ModelId>,
+    /// Of each model, and the greatest of them.
+    radii: Vec<f64>,
     radius: f64,
+    /// In metres: how far its objects keep from props, and how tall they may be.
+    pub spread: f64,
+    pub height: f64,
+    /// The ground that it may use.
+    pub range: Rectangle,
     /// The greatest draw distance.
     pub reach: f64,
     /// The most that it offers at a time.
     pub places: f64,
     /// The draw distance that it would have by default, if it is too dense for that.
     pub forgone_reach: Option<f64>,
-    /// Of the texels.
-    level: i32,
+    /// Of the texels that it is judged on. Only the density and the map's cells decide it.
+    pub level: i32,
+    /// The finest that is loaded as far as it is drawn, which sets the size of a plot.
+    plot_level: i32,
     layout: Layout,
     /// The first and the last plot that it may use.
     bounds: [IVec2; 2],
@@ -55,25 +68,17 @@ pub(crate) struct Plots {
     pub is_everywhere: bool,
 }
 
-/// What one plot is to hold.
-#[derive(Clone, Debug)]
-pub(crate) struct Seedlings {
-    pub plot: PlotId,
-    /// Each with the height of the ground under it.
-    pub props: Vec<(Prop, f64)>,
-    /// The level and the revision of the heights that they stand on.
-    pub seated_on: u32,
-    pub revision: u64,
-}
-
 impl Plots {
-    pub fn new(model: ModelId, sphere: Sphere, rule: Scatter, surface: &Surface) -> Result<Self, LayerError> {
-        rule.check(surface.layers.len())?;
-        let (layout, spacing) = (*surface.pyramid.layout(), rule.spacing());
+    /// The next rule of `census`, which has the `models`.
+    pub fn new(models: &[ModelId], rule: Scatter, census: &Census) -> Result<Self, LayerError> {
+        rule.check(census.surface.layers.len())?;
+        let (layout, spacing) = (*census.pyramid().layout(), rule.spacing());
+        let kinds = || models.iter().map(|model| &census.kinds[model.index()]);
+        let greatest = |measure: fn(&Kind) -> f64| kinds().map(measure).fold(0.0, f64::max);
         let [min, max] = rule.area.unwrap_or([DVec2::ZERO, layout.extent()]);
         let [min, max] = [min, max].map(|corner| corner.clamp(DVec2::ZERO, layout.extent()));
         let places = |size: DVec2| (size / spacing).element_product();
-        let radius = sphere.radius * f64::from(rule.scale[1]);
+        let radius = greatest(|kind| kind.sphere.radius) * f64::from(rule.scale[1]);
         let (natural, is_small) = (radius * RADII_IN_SIGHT, places(max - min) <= FEW_PLACES);
         let affordable = if is_small { f64::INFINITY } else { spacing * MOST_PLACES.sqrt() / 2.0 };
         let reach = rule.draw_distance.map_or(natural.min(affordable), f64::from);
@@ -87,22 +92,32 @@ impl Plots {
             let needs = "gives over 4 million places within the draw distance: lower one of them";
             return Err(LayerError { key: "density", needs });
         }
-        let finest = (spacing.min(WIDEST_TEXEL) / 2.0).max(reach / LOADED_REACH) / layout.cell().min_element();
-        let level = LEVELS.into_iter().find(|&level| f64::from(level).exp2() >= finest).unwrap_or(*LEVELS.end());
+        let level_of = |texel: f64| {
+            let is_wide_enough = |&level: &i32| f64::from(level).exp2() >= texel / layout.cell().min_element();
+            LEVELS.into_iter().find(is_wide_enough).unwrap_or(*LEVELS.end())
+        };
+        let level = level_of(spacing.min(WIDEST_TEXEL) / 2.0);
+        // Texels and the lattice's squares are counted in 32 bits.
+        let farthest = (layout.cell() * f64::from(level).exp2()).min(DVec2::splat(spacing)) * f64::from(i32::MAX / 2);
         let mut plots = Self {
-            model,
-            radius: sphere.radius,
+            index: census.rules.len(),
+            models: models.into(),
+            radii: kinds().map(|kind| kind.sphere.radius).collect(),
+            radius: greatest(|kind| kind.sphere.radius),
+            spread: SPREAD * greatest(|kind| (kind.corners[1] - kind.corners[0]).xz().max_element().into()),
+            height: greatest(|kind| kind.corners[1].y.into()) * f64::from(rule.scale[1]),
+            range: [min, max].map(|corner| corner.min(farthest)),
             reach,
             places: in_reach,
             forgone_reach: (rule.draw_distance.is_none() && reach < natural).then_some(natural),
             level,
+            plot_level: level.max(level_of(reach / LOADED_REACH)),
             layout,
             bounds: [IVec2::ZERO; 2],
             is_everywhere: false,
             rule,
         };
-        // Texels are counted in 32 bits.
-        plots.bounds = [min, max].map(|at| (at / plots.size()).as_ivec2().min(IVec2::MAX / (2 * PLOT_TEXELS)));
+        plots.bounds = plots.range.map(|corner| plots.plot_at(corner).into());
         let count = (plots.bounds[1] - plots.bounds[0] + 1).as_dvec2().element_product();
         plots.is_everywhere = plots.rule.area.is_some() && places(max - min) <= MOST_PLACES && count <= MOST_PLOTS;
         plots.places = if plots.is_everywhere { places(max - min) } else { in_reach };
@@ -113,50 +128,39 @@ impl Plots {
         self.places <= FEW_PLACES
     }
 
+    /// The size in metres of a level's texels.
+    pub fn texel(&self, level: i32) -> DVec2 {
+        self.layout.cell() * 2_f64.powi(level)
+    }
+
     pub fn size(&self) -> DVec2 {
-        self.square([0; 2]).texel(self.layout.cell()) * f64::from(PLOT_TEXELS)
+        self.texel(self.plot_level) * f64::from(PLOT_TEXELS)
     }
 
-    fn square(&self, plot: PlotId) -> Square {
-        Square { level: self.level, origin: IVec2::from(plot) * PLOT_TEXELS, side: PLOT_TEXELS as usize }
+    pub fn plot_at(&self, at: DVec2) -> PlotId {
+        (at / self.size()).as_ivec2().into()
     }
 
-    /// The samples within `margin` metres of a plot.
-    fn area(&self, plot: PlotId, margin: f64) -> Option<Area> {
-        let min = IVec2::from(plot).as_dvec2() * self.size();
-        self.layout.area(min - margin, min + self.size() + margin)
+    pub fn rectangle(&self, plot: PlotId) -> Rectangle {
+        [0, 1].map(|step| (IVec2::from(plot) + step).as_dvec2() * self.size())
     }
 
-    fn surroundings(&self, plot: PlotId) -> Option<Area> {
-        self.area(plot, RULES_REACH[0].max(RULES_REACH[1] * self.size().max_element() / f64::from(PLOT_TEXELS)))
-    }
-
-    fn seat(&self, plot: PlotId, pyramid: &Pyramid) -> u32 {
-        self.area(plot, 0.0).map_or(0, |area| pyramid.finest_loaded(0, area))
-    }
-
-    /// Whether what was scattered on heights of the level `seated_on` is out of date, after `edits`.
-    pub fn is_stale(&self, plot: PlotId, seated_on: u32, pyramid: &Pyramid, edits: &[Area]) -> bool {
-        let is_edited = |edit: &Area| self.surroundings(plot).and_then(|area| area.overlap(*edit)).is_some();
-        edits.iter().any(is_edited) || seated_on > 0 && self.seat(plot, pyramid) < seated_on
-    }
-
-    /// Whether `pyramid` has the heights that the rule is judged on.
+    /// Whether `pyramid` has heights that are fine enough for stand-ins.
     pub fn has_loaded(&self, plot: PlotId, pyramid: &Pyramid) -> bool {
-        let (level, margin) =
-            (self.level.max(0) as u32, RULES_REACH[1] * self.size().max_element() / f64::from(PLOT_TEXELS));
-        self.area(plot, margin).is_some_and(|area| pyramid.finest_loaded(level, area) <= level)
+        let (level, [min, max]) = (self.plot_level.max(0) as u32, self.rectangle(plot));
+        let margin = RULES_REACH * self.texel(self.plot_level);
+        self.layout.area(min - margin, max + margin).is_some_and(|area| pyramid.finest_loaded(level, area) <= level)
     }
 
     pub fn is_below(&self, plot: PlotId, height: f64, pyramid: &Pyramid) -> bool {
-        let min = IVec2::from(plot).as_dvec2() * self.size();
-        pyramid.is_below(min, min + self.size(), height as f32, (self.level + ROUGH_LEVELS).max(0) as u32)
+        let [min, max] = self.rectangle(plot);
+        pyramid.is_below(min, max, height as f32, (self.plot_level + ROUGH_LEVELS).max(0) as u32)
     }
 
     /// Metres over the ground from the nearest of `eyes` to a plot.
     pub fn distance(&self, plot: PlotId, eyes: &[DVec3]) -> f64 {
-        let (min, size) = (IVec2::from(plot).as_dvec2() * self.size(), self.size());
-        eyes.iter().map(|eye| eye.xz().clamp(min, min + size).distance(eye.xz())).fold(f64::INFINITY, f64::min)
+        let [min, max] = self.rectangle(plot);
+        eyes.iter().map(|eye| eye.xz().clamp(min, max).distance(eye.xz())).fold(f64::INFINITY, f64::min)
     }
 
     /// Metres that are `plots` beyond where any prop is drawn.
@@ -174,16 +178,11 @@ impl Plots {
         square.filter(move |&plot| self.distance(plot, &[eye]) <= reach)
     }
 
-    pub fn scatter(&self, plot: PlotId, surface: &Surface) -> Seedlings {
-        let (pyramid, mut props) = (&*surface.pyramid, Vec::new());
-        for place in self.rule.places(surface, self.square(plot)) {
-            let mut holes = [false; 4];
-            pyramid.read_holes(0, (place.at / pyramid.cell()).as_ivec2(), 2, &mut holes);
-            let natural = (self.radius * f64::from(place.scale) * RADII_IN_SIGHT).min(self.reach) as f32;
-            let draw_distance = self.rule.draw_distance.unwrap_or(natural);
-            let prop = Prop { basis: place.basis, draw_distance, ..Prop::standing(self.model, place.at) };
-            props.extend((holes == [false; 4]).then(|| (prop, ground_at(pyramid, place.at))));
-        }
-        Seedlings { plot, props, seated_on: self.seat(plot, pyramid), revision: pyramid.revision() }
+    /// What grows in a place, if anything does.
+    pub fn prop(&self, place: &Place) -> Prop {
+        let Growth { basis, scale, choice } = self.rule.growth(place, self.models.len());
+        let natural = (self.radii[choice] * f64::from(scale) * RADII_IN_SIGHT).min(self.reach) as f32;
+        let draw_distance = self.rule.draw_distance.unwrap_or(natural);
+        Prop { basis, draw_distance, ..Prop::standing(self.models[choice], place.at) }
     }
 }

@@ -10,14 +10,15 @@ use escarp_quadtree::{PatchList, Selection};
 use escarp_scene::{
     AntiPortal, AntiPortalId, Cubes, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId,
 };
-use escarp_tiles::Pyramid;
+use escarp_tiles::{ObjectKey, Pyramid};
 use glam::{DVec3, Vec3};
 use slotmap::SecondaryMap;
 
 use crate::attachment::Attachment;
 use crate::grove::{Grove, Season};
+use crate::keys::Keys;
 use crate::plots::Plots;
-use crate::{Error, Footing, Lamp, ModelId, Prop, Scatter};
+use crate::{Census, Error, Footing, Lamp, ModelId, ObjectEvent, Prop, Registry, Scatter};
 
 const BRIGHTEST: f32 = 1e9;
 /// Of all scatter together. Each that is taken costs about 200 bytes.
@@ -35,14 +36,23 @@ pub struct Population {
     pub plant_detail: f32,
     /// What was guessed at, left out or found amiss in filling it, to show the user.
     pub notes: Vec<String>,
-    pub(crate) surface: Surface,
+    pub(crate) surface: Arc<Surface>,
+    pub(crate) registry: Registry,
+    /// As of the last update.
+    pub(crate) census: Census,
     pub(crate) props: Props,
     pub(crate) grass: Arc<[escarp_material::Grass]>,
     /// Those that stand on the ground, other than scattered ones.
-    grounded: BTreeSet<ObjectId>,
+    pub(crate) grounded: BTreeSet<ObjectId>,
+    /// Those that have keys, and are in no grove.
+    pub(crate) fixtures: BTreeMap<ObjectKey, ObjectId>,
+    /// How many times a prop has been added.
+    added: u64,
     lamps: SecondaryMap<LightId, Lamp>,
-    groves: Vec<Grove>,
+    pub(crate) groves: Vec<Grove>,
     pub(crate) attached: BTreeMap<ObjectId, Vec<Attachment>>,
+    /// What was attached to the props that alterations have removed, in case they are restored.
+    pub(crate) shelved: BTreeMap<ObjectKey, Vec<Attachment>>,
 }
 
 /// The scene, and what each of its objects is.
@@ -52,6 +62,7 @@ pub(crate) struct Props {
     pub models: Vec<(Arc<Model>, Sphere)>,
     /// Each with the height of its footing.
     placed: SecondaryMap<ObjectId, (Prop, f64)>,
+    pub keys: Keys,
     revision: u64,
 }
 
@@ -64,21 +75,27 @@ impl Props {
         Ok(id)
     }
 
-    pub fn get(&self, id: ObjectId) -> Option<&(Prop, f64)> {
-        self.placed.get(id)
+    /// The height of a prop's footing.
+    pub fn datum(&self, id: ObjectId) -> f64 {
+        self.placed[id].1
     }
 
     fn set(&mut self, id: ObjectId, prop: Prop, datum: f64) -> Result<(), Error> {
         self.scene.move_object(id, self.sphere(&prop, datum)?)?;
+        self.keys.tell(id, ObjectEvent::Moved);
         self.placed.insert(id, (prop, datum));
         self.revision = 0;
         Ok(())
     }
 
     /// Stands one on ground of another height.
-    fn reseat(&mut self, id: ObjectId, datum: f64) -> Result<(), Error> {
-        let (prop, _) = self.placed[id];
+    pub fn reseat(&mut self, id: ObjectId, datum: f64) -> Result<(), Error> {
+        let (prop, before) = self.placed[id];
+        if datum == before {
+            return Ok(());
+        }
         self.scene.reseat_object(id, self.sphere(&prop, datum)?)?;
+        self.keys.tell(id, ObjectEvent::Moved);
         self.placed.insert(id, (prop, datum));
         self.revision = 0;
         Ok(())
@@ -86,8 +103,15 @@ impl Props {
 
     pub fn remove(&mut self, id: ObjectId) -> Option<Prop> {
         self.scene.remove_object(id)?;
+        self.keys.untag(id);
         self.revision = 0;
         self.placed.remove(id).map(|(prop, _)| prop)
+    }
+
+    /// Takes on the models that are new in `census`.
+    fn stock(&mut self, census: &Census) {
+        let new = census.kinds.iter().skip(self.models.len());
+        self.models.extend(new.map(|kind| (kind.model.clone(), kind.sphere)));
     }
 
     fn sphere(&self, prop: &Prop, datum: f64) -> Result<Sphere, Error> {
@@ -102,22 +126,28 @@ impl Population {
 
     /// An empty one.
     pub fn new(terrain: &impl AsRef<Surface>) -> Self {
-        let surface = terrain.as_ref().clone();
+        let surface = Arc::new(terrain.as_ref().clone());
         let mut scene = Scene::new(surface.pyramid.layout(), DVec3::ZERO).expect("the origin is a position");
         scene.set_steady_shadows(true);
-        let props = Props { scene, models: Vec::new(), placed: SecondaryMap::new(), revision: 0 };
-        let (notes, grounded, lamps, groves, attached) = Default::default();
+        let props =
+            Props { scene, models: Vec::new(), placed: SecondaryMap::new(), keys: Keys::default(), revision: 0 };
+        let (notes, grounded, lamps, groves, attached, fixtures, shelved) = Default::default();
         Self {
             shadow_distance: Self::SHADOW_DISTANCE,
             plant_detail: 1.0,
             grass: Arc::default(),
             notes,
+            registry: Registry::new(surface.clone()),
+            census: Census::new(surface.clone()),
             surface,
             props,
             grounded,
             lamps,
             groves,
             attached,
+            fixtures,
+            shelved,
+            added: 0,
         }
     }
 
@@ -129,13 +159,10 @@ impl Population {
 
     /// Adds a model for props to use, unless it has this very one already.
     pub fn add_model(&mut self, model: Arc<Model>) -> ModelId {
-        let models = &mut self.props.models;
-        let index = models.iter().position(|(known, _)| Arc::ptr_eq(known, &model)).unwrap_or_else(|| {
-            let sphere = Sphere::around(model.positions()).expect("a model has finite positions");
-            models.push((model, sphere));
-            models.len() - 1
-        });
-        ModelId(index as u32)
+        let mut register = self.registry.lock();
+        let id = register.census.add_model(model);
+        self.props.stock(&register.census);
+        id
     }
 
     /// Every model, with its bounding sphere.
@@ -143,23 +170,49 @@ impl Population {
         &self.props.models
     }
 
-    /// Adds a prop.
+    /// Adds a prop that belongs to the world: it has a [key](Self::key_of), and nothing is scattered inside it.
     pub fn add_prop(&mut self, prop: Prop) -> Result<ObjectId, Error> {
+        self.place(ObjectKey::Prop(self.added), prop).inspect(|_| self.added += 1)
+    }
+
+    /// Adds a prop that is only drawn, for what the game itself keeps track of, such as a cart or an arrow. It clears
+    /// no ground, and has no key and no collider.
+    pub fn add_loose_prop(&mut self, prop: Prop) -> Result<ObjectId, Error> {
         let id = self.props.add(prop, prop.footing.under(prop.position, &self.surface.pyramid))?;
         self.grounded.extend((prop.footing == Footing::Ground).then_some(id));
         Ok(id)
     }
 
-    /// Gives a prop a new [`position`](Prop::position) and [`basis`](Prop::basis).
+    /// Gives a prop a new [`position`](Prop::position) and [`basis`](Prop::basis). The ground that it cleared when it
+    /// was added stays clear, and no other is cleared.
+    ///
+    /// It lasts as long as this population does. To save it or send it, [alter](escarp_tiles::Alteration) the terrain.
     pub fn move_prop(&mut self, id: ObjectId, position: DVec3, basis: glam::Mat3) -> Result<(), Error> {
-        let (prop, _) = self.prop(id).ok_or(escarp_scene::Error::Removed)?;
-        self.props.set(id, Prop { position, basis, ..*prop }, prop.footing.under(position, &self.surface.pyramid))?;
+        let prop = Prop { position, basis, ..*self.prop(id).ok_or(escarp_scene::Error::Removed)?.0 };
+        self.set_prop(id, prop)?;
+        if let Some(key) = self.props.keys.any(id) {
+            self.registry.lock().relocate(key, prop);
+            self.fix(key, id);
+        }
+        Ok(())
+    }
+
+    /// Takes a prop out, for as long as [`Self::move_prop`] would move it. A scattered one does not grow back.
+    pub fn remove_prop(&mut self, id: ObjectId) -> Option<Prop> {
+        if let Some(key) = self.props.keys.any(id) {
+            self.registry.lock().remove(key);
+            self.release(key);
+        }
+        self.take_out(id)
+    }
+
+    pub(crate) fn set_prop(&mut self, id: ObjectId, prop: Prop) -> Result<(), Error> {
+        self.props.set(id, prop, prop.footing.under(prop.position, &self.surface.pyramid))?;
         self.carry(id);
         Ok(())
     }
 
-    /// Takes a prop out. A scattered one comes back if its ground is scattered afresh.
-    pub fn remove_prop(&mut self, id: ObjectId) -> Option<Prop> {
+    pub(crate) fn take_out(&mut self, id: ObjectId) -> Option<Prop> {
         self.grounded.remove(&id);
         let removed = self.props.remove(id);
         self.carry(id);
@@ -179,8 +232,15 @@ impl Population {
 
     /// Adds a rule, whose props appear with the next [`update`](Self::update).
     pub fn scatter(&mut self, model: ModelId, rule: Scatter) -> Result<(), Error> {
-        let &(_, sphere) = self.props.models.get(model.index()).ok_or(Error::Model)?;
-        let plots = Plots::new(model, sphere, rule, &self.surface)?;
+        self.scatter_among(&[model], rule)
+    }
+
+    /// The same, with each prop one of `models` by chance. A model that is there twice is twice as likely.
+    pub fn scatter_among(&mut self, models: &[ModelId], rule: Scatter) -> Result<(), Error> {
+        if models.is_empty() || models.iter().any(|model| model.index() >= self.props.models.len()) {
+            return Err(Error::Model);
+        }
+        let plots = Arc::new(Plots::new(models, rule, &self.registry.lock().census)?);
         if self.groves.iter().map(|grove| grove.plots.places).sum::<f64>() + plots.places > MOST_PLACES {
             return Err(Error::Crowded);
         }
@@ -191,6 +251,7 @@ impl Population {
                 `density`, or give a `draw-distance`"
             )
         }));
+        self.registry.lock().add_rule(plots.clone());
         self.groves.push(Grove::new(plots));
         Ok(())
     }
@@ -276,7 +337,7 @@ impl Population {
             self.follow_ground(pyramid);
             let eyes: Vec<_> = selections.iter().map(|selection| selection.origin).collect();
             let is_settled = selections.iter().any(|selection| selection.settled);
-            let (season, budget) = (Season { surface: &self.surface, eyes: &eyes, scheduler }, scheduler.budget());
+            let (season, budget) = (Season { census: &self.census, eyes: &eyes, scheduler }, scheduler.budget());
             for grove in &mut self.groves {
                 match is_settled || pyramid.is_whole() && grove.is_new() {
                     true => grove.grow_fully(&mut self.props, &season),
@@ -297,13 +358,34 @@ impl Population {
         self.groves.iter().map(Grove::pending).sum()
     }
 
-    /// Whatever would go out of bounds stays where it is.
-    fn follow_ground(&mut self, pyramid: &Arc<Pyramid>) {
-        if Arc::ptr_eq(&self.surface.pyramid, pyramid) {
-            return;
+    /// Which objects there are, as of the last [`update`](Self::update).
+    #[doc(hidden)]
+    pub fn census(&self) -> &Census {
+        &self.census
+    }
+
+    /// Gives the same for any snapshot of the terrain, with no update.
+    #[doc(hidden)]
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// Takes up a snapshot's ground and alterations.
+    #[doc(hidden)]
+    pub fn follow_ground(&mut self, pyramid: &Arc<Pyramid>) {
+        let Some((census, altered)) = self.registry.news_after(&self.census, pyramid) else { return };
+        let before = std::mem::replace(&mut self.census, census);
+        self.surface = self.census.surface.clone();
+        self.props.stock(&self.census);
+        self.groves.iter_mut().for_each(|grove| grove.notice(&self.census, &before));
+        altered.into_iter().for_each(|key| self.conform(key));
+        if !Arc::ptr_eq(before.pyramid(), pyramid) {
+            self.reseat_all();
         }
-        let before = std::mem::replace(&mut self.surface.pyramid, pyramid.clone());
-        self.groves.iter_mut().for_each(|grove| grove.notice(pyramid, before.revision()));
+    }
+
+    /// Whatever would go out of bounds stays where it is.
+    fn reseat_all(&mut self) {
         for id in self.grounded.clone() {
             let (prop, before) = self.props.placed[id];
             let datum = prop.footing.under(prop.position, &self.surface.pyramid);

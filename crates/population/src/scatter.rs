@@ -4,8 +4,9 @@
 //! arithmetic is exactly rounded, so a rule gives the same props everywhere, in whatever order it is asked.
 
 use escarp_material::{Band, LayerError, Painter, Rules, Square, Strip, Surface};
+use escarp_tiles::Area;
 use fastrand::Rng;
-use glam::{DVec2, FloatExt, Mat3, Vec2, Vec3};
+use glam::{DVec2, FloatExt, Mat3, UVec2, Vec2, Vec3};
 
 const HECTARE: f64 = 1e4;
 /// A clearing's edge thins out over this share of its half width.
@@ -58,11 +59,30 @@ impl Default for Scatter {
     }
 }
 
-/// Where a rule puts a prop.
+/// What one square of the lattice offers.
 pub(crate) struct Place {
+    /// Its column and row.
+    pub square: UVec2,
     pub at: DVec2,
+    /// It is left bare within this many half widths of a clearing's middle.
+    pub fringe: f64,
+    /// It is left bare unless the cover is more than this.
+    pub need: f32,
+    /// The rest of its luck, which is drawn only if something grows there.
+    rng: Rng,
+}
+
+/// How something grows in a place.
+pub(crate) struct Growth {
     pub basis: Mat3,
     pub scale: f32,
+    /// Which of the rule's models it is.
+    pub choice: usize,
+}
+
+/// From 0 up to 1.
+fn luck(rng: &mut Rng) -> f32 {
+    rng.u32(..1 << 24) as f32 / (1 << 24) as f32
 }
 
 impl Scatter {
@@ -89,7 +109,7 @@ impl Scatter {
     }
 
     /// How far the rule holds at each texel. `None` if nowhere.
-    fn cover(&self, surface: &Surface, square: Square) -> Option<Vec<f32>> {
+    pub(crate) fn cover(&self, surface: &Surface, square: Square) -> Option<Vec<f32>> {
         let painter = Painter::new(surface, square);
         let shore = self.shore.or(Some(Band { above: Some(0.5), ..Band::default() }));
         let mut cover = painter.cover_of(Rules { shore, ..self.rules() })?;
@@ -99,38 +119,32 @@ impl Scatter {
         Some(cover)
     }
 
-    /// The places within `square`.
-    pub(crate) fn places(&self, surface: &Surface, square: Square) -> Vec<Place> {
-        let Some(cover) = self.cover(surface, square) else { return Vec::new() };
-        let (texel, spacing, side) = (square.texel(surface.pyramid.cell()), self.spacing(), square.side as i32);
-        let [min, max] = [square.origin, square.origin + side].map(|corner| corner.as_dvec2() * texel);
-        let [least, most] = self.area.unwrap_or([DVec2::ZERO, DVec2::INFINITY]);
-        let (min, max) = (min.max(least), max.min(most).min(surface.pyramid.extent()));
-        let stretches: Vec<_> = self.clearings.iter().flat_map(|clearing| clearing.stretches(min, max)).collect();
+    /// The places of the squares that reach into a rectangle.
+    pub(crate) fn places(&self, bounds: [DVec2; 2]) -> impl Iterator<Item = Place> {
+        let spacing = self.spacing();
+        let [first, last] = bounds.map(|corner| (corner / spacing).as_uvec2());
+        Area { first, last }.iter().map(move |square| self.place(square, spacing))
+    }
 
-        let offer = |column: u64, row: u64| {
-            let mixed = [column, row].iter().fold(self.seed, |mixed, word| Rng::with_seed(mixed).u64(..) ^ word);
-            let mut rng = Rng::with_seed(Rng::with_seed(mixed).u64(..));
-            let mut luck = || rng.u32(..1 << 24) as f32 / (1 << 24) as f32;
-            let at = (DVec2::new(column as f64, row as f64) + Vec2::new(luck(), luck()).as_dvec2() * 0.9) * spacing;
-            if !(at.cmpge(min).all() && at.cmplt(max).all()) {
-                return None;
-            }
-            let within = ((at / texel).as_ivec2() - square.origin).map(|texel| texel.clamp(0, side - 1));
-            let (chance, fringe) = (cover[(within.y * side + within.x) as usize], 1.0 + FRINGE * f64::from(luck()));
-            if luck() >= chance || stretches.iter().any(|stretch| stretch.aside(at) < fringe) {
-                return None;
-            }
-            let scale = self.scale[0].lerp(self.scale[1], luck());
-            let [x, z, east, south] = [(); 4].map(|()| 2.0 * luck() - 1.0);
-            let up = Vec3::new(x * self.lean, 1.0, z * self.lean).normalize();
-            let right = up.cross(Vec3::new(east, 0.0, south)).normalize_or(Vec3::X);
-            // Some are squat and some slender.
-            let girth = 0.88 + 0.24 * luck();
-            Some(Place { at, basis: Mat3::from_cols(right * girth, up, right.cross(up) * girth) * scale, scale })
-        };
-        let [first, last] = [min, max].map(|corner| (corner / spacing).as_u64vec2());
-        let squares = (first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| (column, row)));
-        squares.filter_map(|(column, row)| offer(column, row)).collect()
+    #[inline]
+    pub(crate) fn place(&self, square: UVec2, spacing: f64) -> Place {
+        let mix = |mixed, word: u32| Rng::with_seed(mixed).u64(..) ^ u64::from(word);
+        let mut rng = Rng::with_seed(Rng::with_seed(mix(mix(self.seed, square.x), square.y)).u64(..));
+        let [x, z, fringe, need] = [(); 4].map(|()| luck(&mut rng));
+        let at = (square.as_dvec2() + Vec2::new(x, z).as_dvec2() * 0.9) * spacing;
+        Place { square, at, fringe: 1.0 + FRINGE * f64::from(fringe), need, rng }
+    }
+
+    /// Given how many `models` there are to choose among.
+    pub(crate) fn growth(&self, place: &Place, models: usize) -> Growth {
+        let rng = &mut place.rng.clone();
+        let scale = self.scale[0].lerp(self.scale[1], luck(rng));
+        let [x, z, east, south] = [(); 4].map(|()| 2.0 * luck(rng) - 1.0);
+        let up = Vec3::new(x * self.lean, 1.0, z * self.lean).normalize();
+        let right = up.cross(Vec3::new(east, 0.0, south)).normalize_or(Vec3::X);
+        // Some are squat and some slender.
+        let girth = 0.88 + 0.24 * luck(rng);
+        let basis = Mat3::from_cols(right * girth, up, right.cross(up) * girth) * scale;
+        Growth { basis, scale, choice: rng.u32(..models as u32) as usize }
     }
 }

@@ -23,6 +23,7 @@ static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
 
 /// Names one object of a world for good: on every machine, through edits and streaming, and from one run to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ObjectKey {
     /// One that a rule scatters.
     Scattered {
@@ -42,6 +43,8 @@ pub enum ObjectKey {
     },
     /// One that the game has [added](Alteration::Add), under a number of its choosing.
     Added(u64),
+    /// One that the game has given its population as a prop, counted from 0 in the order of the calls.
+    Prop(u64),
 }
 
 /// Where an object stands, in the terrain's own space.
@@ -255,7 +258,7 @@ impl Alterations {
 
     /// A number to [add](Alteration::Add) an object under, which no other has had unless that has been restored.
     pub fn unused_number(&self) -> u64 {
-        let next = match self.objects.last() {
+        let next = match self.objects.range(..=ObjectKey::Added(u64::MAX)).next_back() {
             Some((ObjectKey::Added(highest), _)) => highest.checked_add(1),
             _ => Some(0),
         };

@@ -13,7 +13,7 @@ use super::{footprint, parts};
 use crate::Queries;
 
 /// A patch that no body has needed for this many updates is dropped.
-const SPARE_UPDATES: u64 = 60;
+pub(super) const SPARE_UPDATES: u64 = 60;
 
 #[derive(Default)]
 pub(super) struct Colliders {
@@ -123,11 +123,15 @@ impl Colliders {
 
 impl Built {
     fn place(&self, position: DVec3, world: &mut PhysicsWorld) {
-        let Some((handle, collider)) = self.handle.and_then(|it| Some((it, world.colliders.get_mut(it)?))) else {
-            return;
-        };
-        collider.set_position(Pose::from_translation((self.patch.corner + position).as_vec3()));
-        // Or rays and character controllers would not find it until after the next step.
-        world.broad_phase.set_aabb(&world.integration_parameters, handle, collider.compute_aabb());
+        if let Some(handle) = self.handle {
+            place(handle, Pose::from_translation((self.patch.corner + position).as_vec3()), world);
+        }
     }
+}
+
+pub(super) fn place(handle: ColliderHandle, pose: Pose, world: &mut PhysicsWorld) {
+    let Some(collider) = world.colliders.get_mut(handle) else { return };
+    collider.set_position(pose);
+    // Or rays and character controllers would not find it until after the next step.
+    world.broad_phase.set_aabb(&world.integration_parameters, handle, collider.compute_aabb());
 }

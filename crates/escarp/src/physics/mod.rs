@@ -2,6 +2,10 @@
 
 mod colliders;
 mod loading;
+#[cfg(feature = "objects")]
+mod objects;
+#[cfg(feature = "objects")]
+mod solid;
 
 use std::collections::BTreeMap;
 
@@ -13,12 +17,14 @@ use rapier3d::prelude::{Collider, ColliderBuilder, ColliderHandle, PhysicsWorld,
 use crate::{Error, Queries, Terrain};
 use colliders::Colliders;
 use loading::Loading;
+#[cfg(feature = "objects")]
+pub use solid::Solid;
 
 /// At its default limit on speed, rapier moves a body less than this many metres in a step, whatever hits it.
 const MARGIN: f64 = 8.0;
 /// On very fine maps, that would take too many triangles.
 const WIDEST_MARGIN_CELLS: f64 = 32.0;
-/// The most collision patches that one body may need.
+/// The most collision patches, or squares of objects, that one body may need.
 const MOST_PATCHES: u64 = 4096;
 
 /// The terrain in a rapier world: fixed colliders with the drawn triangles and holes, around the bodies that it
@@ -50,12 +56,16 @@ pub struct Ground {
     bodies: BTreeMap<(u32, u32), Tracked>,
     colliders: Colliders,
     loading: Loading,
+    #[cfg(feature = "objects")]
+    objects: Option<objects::Objects>,
 }
 
 struct Tracked {
     handle: RigidBodyHandle,
     /// The columns and rows of the collision patches that it could touch in the next step.
     patches: Option<Area>,
+    /// The same for the squares of objects.
+    squares: Option<Area>,
     is_too_large: bool,
     is_frozen: bool,
 }
@@ -70,12 +80,14 @@ impl Ground {
             bodies: BTreeMap::new(),
             colliders: Colliders::default(),
             loading: Loading::default(),
+            #[cfg(feature = "objects")]
+            objects: None,
         }
     }
 
     /// Keeps ground under a body, until that is removed from the world.
     pub fn track(&mut self, handle: RigidBodyHandle) {
-        let tracked = Tracked { handle, patches: None, is_too_large: false, is_frozen: false };
+        let tracked = Tracked { handle, patches: None, squares: None, is_too_large: false, is_frozen: false };
         self.bodies.entry(handle.into_raw_parts()).or_insert(tracked);
     }
 
@@ -115,7 +127,10 @@ impl Ground {
 
     /// The colliders that it has in the world now.
     pub fn colliders(&self) -> impl Iterator<Item = ColliderHandle> {
-        self.colliders.handles()
+        let handles = self.colliders.handles();
+        #[cfg(feature = "objects")]
+        let handles = handles.chain(self.objects.iter().flat_map(objects::Objects::handles));
+        handles
     }
 
     /// Takes its colliders out of the world, and lets frozen bodies go.
@@ -128,6 +143,8 @@ impl Ground {
     fn plan(&mut self, world: &PhysicsWorld) {
         let (queries, step) = (self.terrain.queries(), world.integration_parameters);
         let (margin, mut needed) = (self.margin.max(0.0), Vec::new());
+        #[cfg(feature = "objects")]
+        self.objects.iter_mut().for_each(|objects| objects.follow(&queries));
         self.bodies.retain(|_, body| world.bodies.contains(body.handle));
         for tracked in self.bodies.values_mut() {
             let body = &world.bodies[tracked.handle];
@@ -137,8 +154,18 @@ impl Ground {
             let swept = moves.into_iter().fold(now, |swept, by| swept.merged(&now.translated(by)));
             let area = footprint(&queries, swept, margin).filter(|_| body.is_enabled() || tracked.is_frozen);
             let patches = area.map(|area| queries.pyramid.layout().collision_patches(area));
-            tracked.is_too_large = patches.is_some_and(|it| it.size().as_u64vec2().element_product() > MOST_PATCHES);
-            tracked.patches = patches.filter(|_| !tracked.is_too_large);
+            #[cfg(feature = "objects")]
+            let area = match &self.objects {
+                Some(objects) => {
+                    tracked.squares = area.and_then(|_| objects.squares_around(&queries, swept, margin));
+                    tracked.squares.and_then(|squares| objects.needs(squares))
+                }
+                None => area,
+            };
+            let is_too_many = |it: Area| it.size().as_u64vec2().element_product() > MOST_PATCHES;
+            tracked.is_too_large = patches.into_iter().chain(tracked.squares).any(is_too_many);
+            [tracked.patches, tracked.squares] =
+                [patches, tracked.squares].map(|it| it.filter(|_| !tracked.is_too_large));
             needed.extend(area.filter(|_| !tracked.is_too_large).map(|area| (area, velocity.xz())));
         }
         self.loading.ask(&self.terrain, &needed);
@@ -146,6 +173,8 @@ impl Ground {
 
     fn serve(&mut self, world: &mut PhysicsWorld) {
         let queries = self.terrain.queries();
+        #[cfg(feature = "objects")]
+        self.objects.iter_mut().for_each(|objects| objects.follow(&queries));
         self.colliders.begin(&queries, world);
         let changes = self.colliders.changes(&queries);
         let is_near = |body: &&Tracked| {
@@ -158,12 +187,19 @@ impl Ground {
         for body in self.bodies.values_mut() {
             let patches = body.patches.into_iter().flat_map(Area::iter).map(CollisionId);
             let missing = patches.filter(|&id| !self.colliders.keep(id, &queries, &self.template, world)).count();
+            #[cfg(feature = "objects")]
+            let missing = missing
+                + self.objects.as_mut().map_or(0, |objects| {
+                    body.squares.into_iter().flat_map(Area::iter).filter(|&at| !objects.keep(at)).count()
+                });
             body.freeze(missing > 0 || body.is_too_large, world);
         }
         for (handle, before) in disturbed {
             unbury(handle, before, self.colliders.depth_of(handle, &queries, world), world);
         }
         self.colliders.drop_unused(world);
+        #[cfg(feature = "objects")]
+        self.objects.iter_mut().for_each(|objects| objects.build(queries.position, &self.template, world));
     }
 }
 

@@ -226,8 +226,11 @@ impl World {
             .chain(&mut self.hole_mask);
         let textures = self.layers.iter_mut().filter_map(|layer| layer.texture.as_mut());
         let files = lists.flat_map(|paths| &mut paths.0).filter(|path| !is_on_web(path));
-        let named =
-            self.objects.iter_mut().map(|it| &mut it.model).chain(self.scatter.iter_mut().map(|it| &mut it.model));
+        let named = self
+            .objects
+            .iter_mut()
+            .map(|it| &mut it.model)
+            .chain(self.scatter.iter_mut().flat_map(|it| &mut it.model.0));
         let models =
             self.models.iter_mut().flat_map(|it| &mut it.from.0).chain(named).filter(|name| is_model_file(name));
         files

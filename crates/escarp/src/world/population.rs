@@ -98,8 +98,8 @@ escarp_material::with_rules! {
     #[serde(rename_all = "kebab-case", deny_unknown_fields)]
     #[doc(hidden)]
     pub struct ScatterSection {
-        /// As for [`ObjectSection::model`].
-        pub model: PathBuf,
+        /// As for [`ObjectSection::model`], or a list to choose among.
+        pub model: Paths,
         pub density: f32,
         /// By default, its place in the list.
         pub seed: Option<u64>,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::World;
 
 /// The files or folders that make up one map. In TOML, a string or a list of them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "OneOrMany", into = "OneOrMany")]
 pub struct Paths(pub Vec<PathBuf>);
 

@@ -3,6 +3,8 @@
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 mod mesh;
+#[cfg(all(feature = "objects", feature = "rapier"))]
+mod obstacles;
 #[cfg(feature = "rapier")]
 mod physics;
 mod queries;

@@ -1,5 +1,6 @@
 //! The pyramid against brute force.
 
+mod alterations;
 mod collision;
 mod edits;
 mod map;

@@ -121,7 +121,7 @@ impl World {
         none_in("layer", "texture", &mut self.layers.iter().map(|it| it.texture.clone().is_some_and(has_url)))?;
         none_in("model", "from", &mut self.models.iter().map(|it| it.from.0.iter().any(|path| has_scheme(path))))?;
         none_in("object", "model", &mut self.objects.iter().map(|it| has_scheme(&it.model)))?;
-        none_in("scatter", "model", &mut self.scatter.iter().map(|it| has_scheme(&it.model)))
+        none_in("scatter", "model", &mut self.scatter.iter().map(|it| it.model.0.iter().any(|name| has_scheme(name))))
     }
 
     fn find_layer_mistake(&self, channels: usize) -> Result<(), Mistake> {

@@ -98,7 +98,8 @@ impl World {
             grass.check(layers().len()).or_else(|error| need(false, error.key, error.needs))
         })?;
         each("scatter", &self.scatter, |scatter| {
-            is_known(&scatter.model)?;
+            need(!scatter.model.0.is_empty(), "model", A_MODEL)?;
+            scatter.model.0.iter().try_for_each(is_known)?;
             scatter.rule(0, 1.0).check(layers().len()).or_else(|error| need(false, error.key, error.needs))
         })?;
         each("light", &self.lights, LightSection::check)?;

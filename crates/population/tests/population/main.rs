@@ -1,6 +1,7 @@
 //! Scatter, and how props follow the ground.
 
-#[path = "../../tiles/tests/pyramid/map.rs"]
+mod keys;
+#[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 
 use std::sync::Arc;
