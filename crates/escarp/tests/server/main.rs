@@ -3,6 +3,8 @@
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 mod mesh;
+#[cfg(feature = "objects")]
+mod objects;
 #[cfg(all(feature = "objects", feature = "rapier"))]
 mod obstacles;
 #[cfg(feature = "rapier")]
