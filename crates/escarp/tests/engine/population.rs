@@ -29,6 +29,8 @@ fn a_mistake_names_its_line_and_key() {
         ("[[object]]\nmodel = 'a.fbx'\nat = [1, 2]", 3, "export glTF"),
         ("[[model]]\nname = 'a'\nfrom = 'rock'\nlight = [{ at = [0, 1, 0], range = 0 }]", 5, "model[0].light[0].range"),
         ("[[scatter]]\nmodel = 'bush'\ndensity = -1", 4, "scatter[0].density"),
+        ("[[scatter]]\nmodel = []\ndensity = 1", 3, "scatter[0].model"),
+        ("[[scatter]]\nmodel = ['bush', 'castle']\ndensity = 1", 3, "scatter[0].model"),
         ("[[scatter]]\nmodel = 'bush'\ndensity = 1\nlayer = 99", 5, "scatter[0].layer"),
         ("[[scatter]]\nmodel = 'bush'\ndensity = 1\nslope = { above = 9, below = 1 }", 5, "scatter[0].slope"),
         ("[[light]]\nat = [0, 1, 0]\nangle = 20", 4, "light[0].angle"),
