@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use escarp::stream::{is_url, without_secrets};
 use escarp::{Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
+use escarp_files::Mounts;
 use twox_hash::XxHash64;
 
 use super::adjustments::{Adjustments, Settings, Winner};
@@ -108,6 +109,11 @@ impl Scene {
         Adjustments { saved: self.saved_settings.clone(), shown: Settings::of(&self.world) }
     }
 
+    /// Where its edits are saved, unless they have no file yet or came out of a pack.
+    pub fn edits_file(&self) -> Option<&PathBuf> {
+        self.world.edits.as_ref().filter(|path| !Mounts::is_mounted(path))
+    }
+
     pub fn has_unsaved_edits(&self) -> bool {
         self.terrain.revision() != self.saved_revision
     }
@@ -131,7 +137,7 @@ impl Scene {
         let clash = self.world.edits.as_ref().filter(is_changed);
         let path = match clash {
             Some(path) => files::unused_name(path.with_extension(""), "edits"),
-            None => self.world.edits.clone().unwrap_or_else(|| files::unused_name("escarp", "edits")),
+            None => self.edits_file().cloned().unwrap_or_else(|| files::unused_name("escarp", "edits")),
         };
         let why = clash.map(|own| format!(", since something else has changed {}", own.display()));
         let revision = self.terrain.revision();

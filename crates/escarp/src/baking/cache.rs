@@ -56,7 +56,7 @@ impl Entry {
         fs::create_dir_all(&self.folder).map_err(|cause| Error::Io { path: self.folder.clone(), cause })?;
         let path = self.cache().use_file(self.key);
         let metadata = Metadata { stamp: Some(self.stamp()), ..Metadata::default() };
-        self.world.bake_with(&path, metadata, &Assets::default(), progress)?;
+        self.world.bake_with(&path, self.world.rows()?, metadata, &Assets::default(), progress)?;
         let pack = Pack::open(path)?;
         self.cache().trim_around(self.key);
         Ok(pack)

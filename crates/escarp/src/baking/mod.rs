@@ -25,23 +25,27 @@ impl World {
     ///
     /// `progress` is told how much is done, from 0 to 1. Returns what the files left unsaid.
     pub fn bake(&self, path: impl AsRef<Path>, progress: impl FnMut(f32) + Send) -> Result<Vec<String>, Error> {
-        self.check()?;
+        Inputs::new(self, []).check_output(path.as_ref())?;
         let mut settings = self.without_what_tiles_hold();
-        let assets = Assets::take_from(&mut settings, self.mounts()?)?;
+        let (mounts, mut rows) = (self.mounts()?, self.rows()?);
+        if !rows.edits_fit_tiles() {
+            rows.leave_out_edits();
+            settings.edits.clone_from(&self.edits);
+        }
+        let assets = Assets::take_from(&mut settings, mounts)?;
         let metadata =
             Metadata { world: Some(settings.to_document(path.as_ref())?.to_string()), ..Metadata::default() };
-        self.bake_with(path.as_ref(), metadata, &assets, progress)
+        self.bake_with(path.as_ref(), rows, metadata, &assets, progress)
     }
 
     fn bake_with(
         &self,
         path: &Path,
+        mut rows: WorldRows,
         mut metadata: Metadata,
         assets: &Assets,
         progress: impl FnMut(f32) + Send,
     ) -> Result<Vec<String>, Error> {
-        Inputs::new(self, []).check_output(path)?;
-        let mut rows = self.rows()?;
         let layout = rows.layout;
         let Pictures { splat_maps, colour_map, assumptions } =
             Pictures::read(self, &layout, rows.georeference.as_ref())?.or(std::mem::take(&mut rows.pictures));

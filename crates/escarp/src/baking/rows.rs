@@ -27,6 +27,8 @@ pub struct WorldRows {
     next_row: u32,
     mask: Option<HoleMask>,
     edits: Option<Edits>,
+    /// Whether the edits are only checked against the rows, and not made.
+    are_edits_left_out: bool,
 }
 
 enum Source {
@@ -42,7 +44,7 @@ impl World {
     #[doc(hidden)]
     pub fn rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
-        let edits = self.edits.as_ref().map(|path| Edits::load(&self.origin.mounts, path)).transpose()?;
+        let edits = self.edits.as_ref().map(|path| Edits::load(&self.mounts()?, path)).transpose()?;
         let mut rows = match (self.open_own_pack()?, &self.heightmap) {
             (Some(pack), _) => WorldRows::of_pack(pack)?,
             (None, Some(files)) => {
@@ -58,8 +60,8 @@ impl World {
 
 impl WorldRows {
     fn new(layout: Layout, source: Source) -> Self {
-        let (georeference, assumptions, pictures, mask, edits) = Default::default();
-        Self { layout, georeference, assumptions, pictures, source, next_row: 0, mask, edits }
+        let (georeference, assumptions, pictures, mask, edits, are_edits_left_out) = Default::default();
+        Self { layout, georeference, assumptions, pictures, source, next_row: 0, mask, edits, are_edits_left_out }
     }
 
     fn of_bands(bands: Bands) -> Result<Self, Error> {
@@ -90,6 +92,15 @@ impl WorldRows {
         })
     }
 
+    /// Whether tiles can hold all that the edits do.
+    pub(super) fn edits_fit_tiles(&self) -> bool {
+        !self.edits.as_ref().is_some_and(Edits::alters_objects)
+    }
+
+    pub(super) fn leave_out_edits(&mut self) {
+        self.are_edits_left_out = true;
+    }
+
     /// The next `count` rows, or as many as are left. The pictures of any tiles that they come from are `kept`.
     pub(super) fn next(&mut self, count: u32, kept: Option<&TilePictures>) -> Result<Rows, Error> {
         let mut rows = match &mut self.source {
@@ -106,7 +117,11 @@ impl WorldRows {
             let marks = rows.marks.get_or_insert_with(|| vec![Mark::default(); rows.heights.len()]);
             marks.iter_mut().zip(mask.holes_from(top)).for_each(|(mark, is_cut)| mark.hole |= is_cut);
         }
-        self.edits.iter().try_for_each(|edits| edits.apply_to_rows(&self.layout, top, &mut rows))?;
+        match &self.edits {
+            Some(edits) if self.are_edits_left_out => edits.apply_to_rows(&self.layout, top, &mut rows.clone())?,
+            Some(edits) => edits.apply_to_rows(&self.layout, top, &mut rows)?,
+            None => {}
+        }
         Ok(rows)
     }
 }

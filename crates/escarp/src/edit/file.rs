@@ -230,6 +230,11 @@ impl Edits {
         if holds { Ok(()) } else { Err(Error::DifferentBase { path: self.path.clone(), how: how() }) }
     }
 
+    #[cfg(feature = "import")]
+    pub(crate) fn alters_objects(&self) -> bool {
+        !self.objects.is_empty()
+    }
+
     /// Checks and changes the rows of a map from `top` on.
     #[cfg(feature = "import")]
     pub(crate) fn apply_to_rows(&self, layout: &Layout, top: u32, rows: &mut Rows) -> Result<(), Error> {

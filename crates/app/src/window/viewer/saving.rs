@@ -28,7 +28,7 @@ impl Viewer {
     /// Saves any edits, and then the world, if it has changed or is to be saved `regardless`.
     pub(super) fn save(&mut self, regardless: bool) {
         let scene = &self.stage.scene;
-        let has_edits = scene.has_unsaved_edits() || scene.world.edits.iter().any(|path| !path.exists());
+        let has_edits = scene.has_unsaved_edits() || scene.edits_file().is_some_and(|path| !path.exists());
         let news = match has_edits.then(|| self.stage.save_edits()).transpose() {
             Ok(news) => news,
             Err(error) => return self.report(Err(error)),

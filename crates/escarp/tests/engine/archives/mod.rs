@@ -169,6 +169,23 @@ fn edits_and_folders_of_heightmaps_come_from_the_archive() {
 }
 
 #[test]
+fn a_pack_keeps_edits_that_alter_objects() {
+    let (folder, terrain) = (tempfile::tempdir().unwrap(), Terrain::load(&ON_DISK).unwrap());
+    let (file, at) = (folder.path().join("a.edits"), DVec2::new(500.0, 600.0));
+    terrain.edit(&Edit::Flatten(Brush::circle(at, 45.0), 300.0)).unwrap();
+    terrain.edit(&Edit::Clear(escarp::Clearing::around(at, 50.0))).unwrap();
+    terrain.edits().save(&file).unwrap();
+    let world = World { edits: Some(file), ..ON_DISK.clone() };
+    let pack = baked(&world);
+    let packed = World::open_in(Memory::from_iter([("a.escarp", pack.clone())]), "a.escarp").unwrap();
+    let loaded = Terrain::load(&packed).unwrap();
+    assert!(loaded.snapshot().alterations() == terrain.snapshot().alterations());
+    assert!(Contents::on(&loaded, &packed) == Contents::on(&terrain, &ON_DISK) && baked(&packed) == pack);
+    let other_base = World { hole_mask: None, ..world }.bake(folder.path().join("b.escarp"), drop);
+    assert!(other_base.unwrap_err().to_string().contains("made on a different terrain"));
+}
+
+#[test]
 fn a_pack_alone_is_the_whole_world() {
     let pack = Pack::from_reader("alone", PACK.clone()).unwrap();
     let names = pack.files().list("").unwrap();
