@@ -33,8 +33,10 @@ pub enum Program {
     Lines,
     /// The sky.
     Sky,
-    /// The water.
+    /// The sea.
     Water,
+    /// Lakes and rivers.
+    InlandWater,
     /// The first step of bloom, which finds the brightest light.
     BloomExtract,
     /// The second.
@@ -261,6 +263,7 @@ impl Program {
             Self::Lines => written("objects::lines"),
             Self::Sky => written("environment::sky"),
             Self::Water => written("environment::water"),
+            Self::InlandWater => written("environment::water").when("inland", true),
             Self::BloomExtract => Variant::of("frame::bloom").fragment("extract"),
             Self::BloomAcross => Variant::of("frame::bloom").fragment("blur_across"),
             Self::BloomDown => Variant::of("frame::bloom").fragment("blur_down"),

@@ -52,6 +52,9 @@ pub enum Error {
     /// The heights cannot be a terrain.
     #[error(transparent)]
     Heights(#[from] escarp_tiles::Error),
+    /// A lake or a river makes no sense on its ground.
+    #[error(transparent)]
+    Water(#[from] escarp_water::Error),
     /// A pack could not be opened.
     #[error(transparent)]
     Pack(#[from] PackError),

@@ -50,6 +50,7 @@ pub use escarp_stream::{Counters as StreamCounters, Pack, Readiness};
 pub use escarp_tasks::Scheduler;
 pub use escarp_tiles::{Alteration, AlterationError, Alterations, Clearing, ObjectKey, Placement};
 pub use escarp_tiles::{CollisionId, CollisionPatch, Hit, Miss, SourceError, TileSource, Window};
+pub use escarp_water::{Lake, River};
 pub use flight::Flight;
 pub use glam;
 pub use mesh::{MeshOptions, TerrainMesh};
@@ -63,7 +64,7 @@ pub use queries::Queries;
 pub use rapier3d;
 #[cfg(feature = "objects")]
 pub use standing::Standing;
-pub use terrain::{Hold, LoadOptions, Terrain};
+pub use terrain::{Hold, LoadOptions, Terrain, WaterPoint};
 #[cfg(feature = "render")]
 pub use wgpu;
 pub use world::{Paths, Preset, WaterLevel, World};
@@ -113,6 +114,11 @@ pub mod stream {
     #[cfg(feature = "http")]
     pub use escarp_stream::HttpOptions;
     pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, hide_secrets, is_url, without_secrets};
+}
+
+/// Why a [`Lake`] or a [`River`] cannot be made.
+pub mod water {
+    pub use escarp_water::{Error, LakeProblem, RiverProblem};
 }
 
 /// The samples behind a [`Terrain::snapshot`] and a [`CollisionPatch`].

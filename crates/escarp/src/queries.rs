@@ -18,7 +18,7 @@ const MATERIAL_REACH: u32 = 4;
 /// game's space, in metres.
 #[derive(Clone, Debug)]
 pub struct Queries<'a> {
-    terrain: &'a Terrain,
+    pub(crate) terrain: &'a Terrain,
     pub(crate) pyramid: Arc<Pyramid>,
     pub(crate) position: DVec3,
     /// Whether rays load what they need as they go.

@@ -62,7 +62,7 @@ impl Square {
     }
 
     /// For each texel, `of` the samples at its north-west, north-east, south-west and south-east corners.
-    fn per_cell<T: Copy, U>(self, corners: &[T], of: impl Fn([T; 4]) -> U) -> Vec<U> {
+    pub(crate) fn per_cell<T: Copy, U>(self, corners: &[T], of: impl Fn([T; 4]) -> U) -> Vec<U> {
         let mut values = Vec::with_capacity(self.area());
         for (north, south) in corners.chunks(self.side + 1).zip(corners.chunks(self.side + 1).skip(1)) {
             let (north, south) = (&north[..=self.side], &south[..=self.side]);
@@ -71,7 +71,7 @@ impl Square {
         values
     }
 
-    fn corner_heights(self, pyramid: &Pyramid) -> Vec<f32> {
+    pub(crate) fn corner_heights(self, pyramid: &Pyramid) -> Vec<f32> {
         let mut heights = vec![0.0; (self.side + 1).pow(2)];
         pyramid.read_heights(self.level as u32, self.origin, self.side + 1, &mut heights);
         heights
@@ -138,7 +138,7 @@ impl Square {
         layers.iter().map(|(&layer, corners)| (layer.into(), spread(corners))).collect()
     }
 
-    fn texels(self) -> impl Iterator<Item = IVec2> {
+    pub(crate) fn texels(self) -> impl Iterator<Item = IVec2> {
         (0..self.side as i32).flat_map(move |z| (0..self.side as i32).map(move |x| self.origin + IVec2::new(x, z)))
     }
 }

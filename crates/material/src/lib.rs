@@ -12,6 +12,7 @@ mod overlay;
 mod paint;
 mod placement;
 mod rules;
+mod shore;
 mod strip;
 mod surface;
 mod texture;

@@ -16,7 +16,7 @@ macro_rules! with_rules {
             pub height: Option<$crate::Band>,
             /// Height, from 0 at the map's lowest dry land to 1 at its highest point.
             pub relief: Option<$crate::Band>,
-            /// Metres above the water. With no water, everywhere is far above it.
+            /// Metres above the sea, or a lake or river close by. With no water, everywhere is far above it.
             pub shore: Option<$crate::Band>,
             /// Degrees from level.
             pub slope: Option<$crate::Band>,

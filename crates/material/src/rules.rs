@@ -143,9 +143,11 @@ impl Painter<'_> {
             edge.apply(&inside, &self.noise(layer.along[0].width as f32 * 2.0, index + 1), &mut cover);
         }
         let relief = layer.relief.map(|band| band.scaled(lowest, (high - lowest).max(1.0)));
-        let shore = layer.shore.map(|band| band.scaled(surface.water_level.unwrap_or(-1e9), 1.0));
-        for band in [layer.height, relief, shore].into_iter().flatten() {
+        for band in [layer.height, relief].into_iter().flatten() {
             band.apply(self.heights(), wander(), &mut cover);
+        }
+        if let Some(band) = layer.shore {
+            band.apply(self.shores(), wander(), &mut cover);
         }
         if let Some(mut band) = layer.slope.filter(|_| shows(&cover)) {
             // Level ground lies exactly on a sharp limit of 0, and would be only half covered.

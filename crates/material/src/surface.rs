@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use escarp_tiles::{Area, Pyramid};
-use glam::IVec2;
+use escarp_water::WaterMap;
+use glam::{DVec2, IVec2};
 
 use crate::{Layer, Overlay, Painter, Square};
 
@@ -25,9 +26,12 @@ pub struct Surface {
     /// From the bottom up. The first shows wherever no other does. Each must pass [`Layer::check`].
     #[doc(hidden)]
     pub layers: Vec<Layer>,
-    /// The height of the water, if there is any.
+    /// The height of the sea, if there is one.
     #[doc(hidden)]
     pub water_level: Option<f32>,
+    /// The lakes and rivers.
+    #[doc(hidden)]
+    pub waters: Arc<WaterMap>,
     /// A picture that replaces the layers' colours, but keeps their detail, as far as it is opaque.
     #[doc(hidden)]
     pub colour_map: Option<Arc<Overlay>>,
@@ -43,7 +47,18 @@ impl Surface {
         let split = |map: Arc<Overlay>| (0..map.channels()).map(move |channel| (map.clone(), channel));
         let channels = splat_maps.into_iter().map(Arc::new).flat_map(split).collect();
         let relief = [pyramid.bounds().min, pyramid.bounds().max];
-        Self { pyramid, relief, layers: Vec::new(), water_level: None, colour_map: None, channels }
+        let waters = WaterMap::new(*pyramid.layout()).into();
+        Self { pyramid, relief, layers: Vec::new(), water_level: None, waters, colour_map: None, channels }
+    }
+
+    /// Whether it has a sea, a lake or a river.
+    pub fn has_water(&self) -> bool {
+        self.water_level.is_some() || !self.waters.is_empty()
+    }
+
+    /// The highest water surface over a point, which may be under the ground.
+    pub fn water_over(&self, at: DVec2) -> Option<f32> {
+        self.waters.at(at).map(|inland| inland.level).into_iter().chain(self.water_level).reduce(f32::max)
     }
 
     /// How many channels the splat maps have.

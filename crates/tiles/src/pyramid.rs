@@ -215,6 +215,20 @@ impl Pyramid {
         self.revision += 1;
     }
 
+    /// Makes the edits so far part of the base, as if it had been loaded so. Returns the tiles that they reached.
+    pub fn adopt_edits(&mut self) -> Vec<(TileId, Arc<Tile>)> {
+        (self.revision, self.forgotten, self.journal, self.lineage) = Default::default();
+        let (mut waiting, mut reached) = (vec![self.layout.top()], Vec::new());
+        while let Some(id) = waiting.pop() {
+            if self.tile(id).is_some_and(|tile| tile.is_edited) {
+                self.tile_mut(id).revision = 0;
+                reached.extend(self.tile(id).map(|tile| (id, tile.clone())));
+                waiting.extend((0..4).filter(|_| id.level > 0).map(|quadrant| id.child(quadrant)));
+            }
+        }
+        reached
+    }
+
     pub(crate) fn record_edit(&mut self, area: Area) {
         self.revision += 1;
         let journal = Arc::make_mut(&mut self.journal);

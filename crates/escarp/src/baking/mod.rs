@@ -28,7 +28,8 @@ impl World {
         Inputs::new(self, []).check_output(path.as_ref())?;
         let mut settings = self.without_what_tiles_hold();
         let (mounts, mut rows) = (self.mounts()?, self.rows()?);
-        if !rows.edits_fit_tiles() {
+        // Water is planned on the ground as it was before the edits.
+        if !rows.edits_fit_tiles() || !self.lakes.is_empty() || !self.rivers.is_empty() {
             rows.leave_out_edits();
             settings.edits.clone_from(&self.edits);
         }

@@ -271,13 +271,14 @@ impl Terrain {
             self.shared.store.inspect(|pyramid, deltas| (deltas.finest(), pyramid.alterations().clone()));
         deltas.sort_by_key(|&(id, _)| Place::of(id));
         let layout = self.map_layout();
-        let sample = |Difference { at, heights: [base, height], marks: [base_mark, mark] }| {
-            let (base, coats) = (self.stored(base, base_mark), mark.coats.map(|coat| [coat.layer, coat.weight]));
+        let sample = |id: TileId, Difference { at, heights: [base, height], marks: [base_mark, mark] }| {
+            let base = self.stored(id.area().first + at, base, base_mark);
+            let coats = mark.coats.map(|coat| [coat.layer, coat.weight]);
             Sample { within: at.as_u8vec2().into(), base, height, hole: mark.hole, pinned: mark.pinned, coats }
         };
         let tile = |(id, delta): (TileId, Arc<Delta>)| TileEdits {
             at: id.at.into(),
-            samples: own_differences(layout, Place::of(id), &delta).map(sample).collect(),
+            samples: own_differences(layout, Place::of(id), &delta).map(|it| sample(id, it)).collect(),
         };
         Edits {
             size: layout.size().into(),
@@ -334,14 +335,18 @@ impl Terrain {
             let base = self.shared.store.inspect(|pyramid, deltas| deltas.unedited(pyramid, tile.id()));
             let base = base.ok_or(Error::OverBudget)?;
             for (at, sample) in tile.samples() {
-                edits.check_base(at, sample.base, self.stored(base.heights[at - corner], base.mark(at - corner)))?;
+                edits.check_base(
+                    at,
+                    sample.base,
+                    self.stored(at, base.heights[at - corner], base.mark(at - corner)),
+                )?;
             }
         }
         edits.values(self.shared.exaggeration)
     }
 
-    fn stored(&self, height: f32, mark: Mark) -> Option<f32> {
-        (!mark.hole).then_some(height / self.shared.exaggeration)
+    fn stored(&self, at: UVec2, height: f32, mark: Mark) -> Option<f32> {
+        (!mark.hole).then_some(self.uncarved(at, height) / self.shared.exaggeration)
     }
 
     pub(super) fn probes(&self) -> Vec<Option<f32>> {
@@ -354,6 +359,11 @@ impl Terrain {
         let (mut heights, mut marks) = (vec![0.0; count], vec![Mark::default(); count]);
         base.read_heights(level, IVec2::ZERO, width, &mut heights);
         base.read_marks(level, IVec2::ZERO, width, &mut marks);
-        heights.into_iter().zip(marks).map(|(height, mark)| self.stored(height, mark)).collect()
+        lattice
+            .iter()
+            .zip(heights)
+            .zip(marks)
+            .map(|((at, height), mark)| self.stored(at << level, height, mark))
+            .collect()
     }
 }

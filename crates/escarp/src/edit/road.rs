@@ -38,15 +38,7 @@ impl Road {
     /// Its middle as short straight pieces, for building a mesh that fits it.
     #[doc(hidden)]
     pub fn centre_line(&self) -> Vec<DVec3> {
-        let point = |index: usize| self.points[index.min(self.points.len() - 1)];
-        let span = |from: usize| {
-            let [a, b, c, d] = [from.saturating_sub(1), from, from + 1, from + 2].map(point);
-            (0..PIECES).map(move |piece| {
-                let t = f64::from(piece) / f64::from(PIECES);
-                b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
-            })
-        };
-        (0..self.points.len().saturating_sub(1)).flat_map(span).chain(self.points.last().copied()).collect()
+        escarp_water::catmull_rom(&self.points, |_, _| PIECES)
     }
 
     pub(super) fn is_valid(&self) -> bool {

@@ -11,7 +11,8 @@ use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
 use glam::UVec2;
 
 use super::supplies::{Exaggerated, Generated, landscape};
-use super::{HoleMask, Pictures, TerrainState, survey};
+use super::water::Waters;
+use super::{HoleMask, Pictures, TerrainState};
 use crate::metadata::Metadata;
 use crate::{Edits, Error, Paths, Terrain, World};
 
@@ -163,10 +164,11 @@ impl Terrain {
         Self::finish(store, extras, &World { hole_mask: None, ..world.clone() })
     }
 
-    fn finish(store: Store, extras: Extras, world: &World) -> Result<Self, Error> {
+    fn finish(mut store: Store, extras: Extras, world: &World) -> Result<Self, Error> {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
+        let Waters { sea, map, beds, notes } = Waters::add(&mut store, world)?;
         let (pyramid, Extras { georeference, mut assumptions, pictures }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
         assumptions.extend(pictures.assumptions);
@@ -179,10 +181,12 @@ impl Terrain {
         surface.layers.iter_mut().for_each(|layer| layer.texture = layer.texture.take().map(|it| it.mounted(&mounts)));
         let textures = surface.layers.iter().flat_map(|layer| &layer.texture);
         assumptions.extend(std::collections::BTreeSet::from_iter(textures.flat_map(|texture| texture.notes())));
-        surface.water_level = survey::water_level(&surface.pyramid, world);
+        assumptions.extend(notes);
+        (surface.water_level, surface.waters) = (sea, map);
 
         let (history, position) = Default::default();
-        let shared = TerrainState { store, surface, exaggeration, history, position, georeference, assumptions }.into();
+        let shared =
+            TerrainState { store, surface, beds, exaggeration, history, position, georeference, assumptions }.into();
         let terrain = Self { settings: Default::default(), shared };
         if let Some(path) = &world.edits {
             terrain.apply_edits(&Edits::load(&mounts, path)?)?;

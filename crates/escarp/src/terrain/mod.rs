@@ -5,6 +5,7 @@ mod load;
 mod pictures;
 mod supplies;
 mod survey;
+mod water;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use escarp_material::Surface;
 use escarp_quadtree::{Demand, PatchList, Selection, Settings, View};
 use escarp_stream::{Counters, Readiness, Store};
 use escarp_tiles::Pyramid;
+use escarp_water::Beds;
 use glam::{DVec2, DVec3};
 pub use hold::Hold;
 pub use load::LoadOptions;
@@ -20,6 +22,7 @@ use parking_lot::RwLock;
 pub(crate) use pictures::{HoleMask, Pictures};
 #[cfg(feature = "import")]
 pub(crate) use supplies::landscape;
+pub use water::WaterPoint;
 
 use crate::Error;
 use crate::edit::SharedHistory;
@@ -43,6 +46,7 @@ pub(crate) struct TerrainState {
     pub store: Store,
     /// With the tiles that there were on loading.
     surface: Surface,
+    beds: Beds,
     pub exaggeration: f32,
     pub history: SharedHistory,
     position: RwLock<DVec3>,
@@ -174,7 +178,7 @@ impl Terrain {
         [bounds.min, bounds.max].map(|height| height + self.position().y as f32)
     }
 
-    /// The height of the water, if there is any.
+    /// The height of the sea, if there is one. [`Queries::water_at`](crate::Queries::water_at) knows of all water.
     pub fn water_level(&self) -> Option<f32> {
         self.shared.surface.water_level.map(|level| level + self.position().y as f32)
     }

@@ -16,7 +16,8 @@ impl Terrain {
     /// lowest point. Where the ground is not loaded, it is the coarser ground that is drawn instead.
     pub fn floor_at(&self, at: DVec2) -> f64 {
         let ground = self.drawn_height(at).unwrap_or(self.height_range()[0].into());
-        self.water_level().map_or(ground, |water| ground.max(water.into()))
+        let water = self.as_ref().water_over(at - self.position().xz());
+        water.map_or(ground, |water| ground.max(f64::from(water) + self.position().y))
     }
 
     /// `None` off the map and in holes.
@@ -37,11 +38,12 @@ impl Terrain {
         let (pyramid, eye) = (self.snapshot(), view.eye - self.position());
         // The corners of the near plane are farthest from the eye. Twice that leaves room for the mesh's error.
         let reach_per_metre = 2.0 * f64::from(view.half_extent().extend(1.0).length());
+        // Water that is near, but not under the eye, has a shore that is as near and as high.
+        let water = self.as_ref().water_over(eye.xz());
         let is_clear = |near: &f32| {
             let reach = f64::from(*near) * reach_per_metre;
             let lowest = (eye.y - reach) as f32;
-            self.as_ref().water_level.is_none_or(|water| water < lowest)
-                && pyramid.is_below(eye.xz() - reach, eye.xz() + reach, lowest, 0)
+            water.is_none_or(|water| water < lowest) && pyramid.is_below(eye.xz() - reach, eye.xz() + reach, lowest, 0)
         };
         let near = (-2..8).map(|octave| f32::from(octave as i8).exp2()).take_while(is_clear).last();
         near.map_or(view, |near| view.with_near(near))

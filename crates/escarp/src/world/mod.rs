@@ -21,6 +21,7 @@ use escarp_material::{Grass, Layer};
 #[cfg(feature = "render")]
 use escarp_render::{Look, Sun};
 use escarp_stream::{Pack, is_pack, is_url};
+use escarp_water::{Lake, River};
 #[cfg(feature = "objects")]
 pub(crate) use objects::built_in;
 pub(crate) use population::is_model_file;
@@ -44,7 +45,7 @@ pub struct World {
     pub preset: Option<Preset>,
     /// Scales all heights, those of the water and the rules too.
     pub exaggeration: Option<f32>,
-    /// The height of the water.
+    /// The height of the sea.
     pub water_level: Option<WaterLevel>,
     /// Scales the density of its preset's plants, which only a world with no layers or scatter of its own has. It is
     /// 1 by default, and 0 for none.
@@ -74,6 +75,12 @@ pub struct World {
     /// From the bottom up. Any at all replace the preset's.
     #[serde(rename = "layer", skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
+    /// Still water, each in a basin of its own.
+    #[serde(rename = "lake", skip_serializing_if = "Vec::is_empty")]
+    pub lakes: Vec<Lake>,
+    /// Running water, each in a bed that it carves.
+    #[serde(rename = "river", skip_serializing_if = "Vec::is_empty")]
+    pub rivers: Vec<River>,
     /// Models with names of their own.
     #[serde(rename = "model", skip_serializing_if = "Vec::is_empty")]
     #[doc(hidden)]

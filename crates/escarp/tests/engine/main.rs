@@ -17,6 +17,7 @@ mod nginx;
 mod population;
 mod streamed_error;
 mod streaming;
+mod water;
 mod world_files;
 
 use escarp::Optimisation as Switch;

@@ -1,5 +1,6 @@
-//! The sky and the water. Each is a mesh of rings around the eye that its vertex shader makes up.
+//! The sky and the water. The sky and the sea are each a mesh of rings around the eye that its vertex shader makes up.
 
+pub(crate) mod inland;
 pub(crate) mod noise;
 
 use std::convert::Infallible;
@@ -7,6 +8,7 @@ use std::convert::Infallible;
 use escarp_shaders::Program;
 
 use crate::Error;
+use crate::environment::inland::{InlandDraw, InlandPipelines};
 use crate::gpu::inspection::DrawInfo;
 use crate::gpu::pipeline::{DepthTest, PipelineCache, Recipe, Targets};
 use crate::gpu::recorder::Pass;
@@ -34,15 +36,29 @@ impl Sky {
     }
 }
 
-/// Draws a level sheet of water over the ground.
+/// Draws the sea, lakes and rivers over the ground.
 pub struct Water {
     pub(crate) sheet: Rings,
+    pub(crate) inland: InlandPipelines,
 }
 
 impl Water {
     /// For a pass with these targets, whose colour format must allow blending.
     pub fn new(device: &wgpu::Device, targets: Targets) -> Result<Self, Error> {
-        Ok(Self { sheet: Rings::new(device, targets, SHEET)? })
+        Ok(Self { sheet: Rings::new(device, targets, SHEET)?, inland: InlandPipelines::new(device, targets) })
+    }
+}
+
+/// The water in a frame.
+#[derive(Clone, Debug)]
+pub(crate) struct WaterDraw {
+    pub has_sea: bool,
+    pub inland: Option<InlandDraw>,
+}
+
+impl WaterDraw {
+    pub fn draw_calls(&self) -> u32 {
+        u32::from(self.has_sea) + self.inland.as_ref().map_or(0, |inland| inland.in_view().count() as u32)
     }
 }
 

@@ -181,7 +181,7 @@ impl FullShading {
     /// Records what is solid, then the sky and any water, and returns how many draws those two make.
     fn record_scene(&self, recorder: &mut Recorder, solids: Solids, into: Attachments) -> Result<u32, Error> {
         let draw = solids.draw;
-        let parts = solids.parts().chain([Part::Sky]).chain(draw.has_water.then_some(Part::Water));
+        let parts = solids.parts().chain([Part::Sky]).chain(draw.water.is_some().then_some(Part::Water));
         record_parts(recorder, into, parts, |pass, part| {
             match part {
                 Part::Sky => self.sky.record(pass, draw),
@@ -190,7 +190,7 @@ impl FullShading {
             }
             Ok(())
         })?;
-        Ok(1 + u32::from(draw.has_water))
+        Ok(1 + draw.water.as_ref().map_or(0, |water| water.draw_calls()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use escarp_material::Surface;
 use escarp_tiles::{Area, Cover, Layout, Pyramid, TileId};
+use escarp_water::Sample;
 use glam::{IVec2, UVec2, Vec2};
 
 /// A ring is this many levels coarser than the one inside it.
@@ -81,7 +82,15 @@ impl Grid {
         if let Some(water) = surface.water_level {
             heights.iter_mut().for_each(|height| *height = if *height > water { *height } else { water });
         }
+        for (height, inland) in heights.iter_mut().zip(self.waters(surface)).filter(|(_, it)| it.is_wet()) {
+            *height = height.max(inland.level);
+        }
         heights
+    }
+
+    /// The nearest lake or river to each sample, or nothing at all if none is near.
+    pub fn waters(self, surface: &Surface) -> Vec<Sample> {
+        surface.waters.read(self.level, self.origin, self.size).unwrap_or_default()
     }
 
     /// Whether any of its samples is in `area`. A small area falls between the samples of a coarse level.

@@ -14,7 +14,7 @@ use crate::lighting::{ambient_occlusion, water_depth};
 
 const HEIGHTS: TextureFormat = TextureFormat::R32Float;
 const SKY: TextureFormat = TextureFormat::R8Unorm;
-const WATER: TextureFormat = TextureFormat::R16Float;
+const WATER: TextureFormat = TextureFormat::Rg16Float;
 
 /// A square of one cascade.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,16 +59,18 @@ pub(crate) struct Painted {
     size: UVec2,
     heights: Vec<f32>,
     sky: Vec<u8>,
-    water: Option<Vec<f16>>,
+    water: Option<Vec<[f16; 2]>>,
 }
 
 impl Batch {
     pub fn paint(&self, surface: &Surface, shape: LightShape) -> Painted {
         profiling::scope!("paint light pages");
         let sky = |page: Page| ambient_occlusion::open_sky(surface, page.coarser_grid(shape.sky_levels()));
-        let depths = |water: f32, page: Page| {
-            let mut halves = vec![f16::ZERO; page.grid().len()];
-            halves.convert_from_f32_slice(&water_depth::depths(surface, water, page.grid()));
+        let depths = |page: Page| {
+            let mut halves = vec![[f16::ZERO; 2]; page.grid().len()];
+            halves
+                .as_flattened_mut()
+                .convert_from_f32_slice(water_depth::soundings(surface, page.grid()).as_flattened());
             halves
         };
         Painted {
@@ -76,7 +78,7 @@ impl Batch {
             size: self.size,
             heights: self.tiled(PAGE, |page| page.grid().lit_surface(surface)),
             sky: self.tiled(PAGE >> shape.sky_levels(), sky),
-            water: surface.water_level.map(|water| self.tiled(PAGE, |page| depths(water, page))),
+            water: shape.has_water.then(|| self.tiled(PAGE, depths)),
         }
     }
 

@@ -33,7 +33,7 @@ impl LightShape {
             return Self::over(surface, first, side - PAGE);
         }
         let side = side.min(across(first).next_multiple_of(PAGE));
-        Self { first, count, side, has_water: surface.water_level.is_some() }
+        Self { first, count, side, has_water: surface.has_water() }
     }
 
     /// Metres between the first cascade's texels.

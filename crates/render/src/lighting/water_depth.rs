@@ -2,6 +2,7 @@
 
 use escarp_material::Surface;
 use escarp_tiles::Layout;
+use escarp_water::Sample;
 use glam::{IVec2, Vec2};
 
 use crate::lighting::grid::{Grid, has_holes, samples};
@@ -29,7 +30,7 @@ pub(crate) fn is_ocean(surface: &Surface) -> bool {
     edge.iter().filter(|&&&height| height < water).count() * 10 >= edge.len() * 9
 }
 
-/// The samples that [`depths`] may read.
+/// The samples that [`soundings`] may read.
 pub(crate) fn reads(layout: &Layout, grid: Grid) -> impl Iterator<Item = Grid> {
     std::iter::successors(Some(grid), |&ring| wider(layout, ring)).map(|ring| ring.grown(APRON))
 }
@@ -45,30 +46,56 @@ fn reach(layout: &Layout, ring: Grid) -> f32 {
     APRON as f32 * ring.cell(layout).min_element()
 }
 
-/// Metres of water at each sample; negative on land.
-pub(crate) fn depths(surface: &Surface, water: f32, grid: Grid) -> Vec<f32> {
-    let mut depths = grid.heights(&surface.pyramid, water - DEEPEST);
-    depths.iter_mut().for_each(|depth| *depth = (water - *depth).clamp(-DEEPEST, DEEPEST));
+/// At each sample: the metres of water, which are negative on land, and 1 if that is a lake's or a river's.
+pub(crate) fn soundings(surface: &Surface, grid: Grid) -> Vec<[f32; 2]> {
+    let mut soundings: Vec<_> = depths(surface, grid).into_iter().map(|depth| [depth, 0.0]).collect();
+    for (sounding, inland) in soundings.iter_mut().zip(grid.waters(surface)) {
+        sounding[1] = is_inland(surface, inland).into();
+    }
+    soundings
+}
+
+fn is_inland(surface: &Surface, nearest: Sample) -> bool {
+    surface.waters.covers(nearest) && surface.water_level.is_none_or(|sea| nearest.level > sea)
+}
+
+/// Metres from each sample up to the water. Holes are as deep as can be.
+fn measured(surface: &Surface, grid: Grid) -> Vec<f32> {
+    let sea = surface.water_level.unwrap_or(f32::MIN);
+    let mut levels = vec![sea; grid.len()];
+    for (level, inland) in levels.iter_mut().zip(grid.waters(surface)).filter(|(_, it)| is_inland(surface, *it)) {
+        *level = inland.level;
+    }
+    let heights = grid.heights(&surface.pyramid, f32::MIN);
+    levels.iter_mut().zip(heights).for_each(|(level, height)| *level = (*level - height).clamp(-DEEPEST, DEEPEST));
+    levels
+}
+
+fn depths(surface: &Surface, grid: Grid) -> Vec<f32> {
+    let mut depths = measured(surface, grid);
     if depths.iter().any(|&depth| 0.0 < depth && depth < DEEPEST) {
         let diagonal = grid.cell(surface.pyramid.layout()).length();
-        for (depth, distance) in depths.iter_mut().zip(shore_distances(surface, water, grid)) {
+        for (depth, distance) in depths.iter_mut().zip(shore_distances(surface, grid)) {
             let shelf = ((distance - diagonal) * LEAST_SHELF_SLOPE).min(DEEPEST);
             *depth = if *depth > 0.0 { depth.max(shelf) } else { *depth };
         }
     }
     // Where land ends at a hole, one can see under it, and the water should go on there.
-    if has_holes(&surface.pyramid) {
-        depths.iter_mut().filter(|depth| **depth < -WELL_INLAND).for_each(|depth| *depth = WELL_INLAND);
+    if has_holes(&surface.pyramid) && surface.water_level.is_some() {
+        let waters = grid.waters(surface).into_iter().chain(std::iter::repeat(Sample::default()));
+        let inland =
+            depths.iter_mut().zip(waters).filter(|(depth, it)| **depth < -WELL_INLAND && !is_inland(surface, *it));
+        inland.for_each(|(depth, _)| *depth = WELL_INLAND);
     }
     depths
 }
 
 /// Metres from each sample to land. They depend only on where it is, so pages meet without a seam.
-fn shore_distances(surface: &Surface, water: f32, ring: Grid) -> Vec<f32> {
+fn shore_distances(surface: &Surface, ring: Grid) -> Vec<f32> {
     let (layout, padded) = (surface.pyramid.layout(), ring.grown(APRON));
     let reach = reach(layout, ring);
-    let mut field = padded.heights(&surface.pyramid, f32::MIN);
-    field.iter_mut().for_each(|height| *height = if *height < water { reach } else { 0.0 });
+    let mut field = measured(surface, padded);
+    field.iter_mut().for_each(|depth| *depth = if *depth > 0.0 { reach } else { 0.0 });
     if field.contains(&0.0) {
         chamfer(&mut field, padded.width(), ring.cell(layout));
     }
@@ -77,7 +104,7 @@ fn shore_distances(surface: &Surface, water: f32, ring: Grid) -> Vec<f32> {
     rows.for_each(|row| near.extend_from_slice(&row[APRON as usize..][..ring.width()]));
     if near.iter().any(|&distance| distance > reach / 2.0) {
         let far = match wider(layout, ring) {
-            Some(coarser) => ring.enlarge(&shore_distances(surface, water, coarser)),
+            Some(coarser) => ring.enlarge(&shore_distances(surface, coarser)),
             None => vec![2.0 * WIDEST_SHELF; near.len()],
         };
         for (near, far) in near.iter_mut().zip(far) {

@@ -1,6 +1,6 @@
 //! Draws the sky and the water for a frame that is ready.
 
-use crate::environment::{Sky, Water};
+use crate::environment::{Sky, Water, WaterDraw};
 use crate::gpu::recorder::Pass;
 use crate::renderer::draw::{Draw, Part};
 
@@ -16,15 +16,21 @@ impl Sky {
 }
 
 impl Water {
-    /// Blends over what is there, so draw it after the terrain and the sky. It draws nothing unless the terrain has a
-    /// water level and the shading is [full](crate::Shading::Full).
+    /// Blends over what is there, so draw it after the terrain and the sky. It draws nothing unless the terrain has
+    /// water and the shading is [full](crate::Shading::Full).
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         self.record(&mut Pass::new(pass), draw);
     }
 
     pub(crate) fn record(&self, pass: &mut Pass, draw: &Draw) {
-        if draw.has_water {
-            pass.group(Part::Water.label(), |pass| self.sheet.record(pass, &draw.environment, draw.facing.is_reversed));
-        }
+        let Some(WaterDraw { has_sea, inland }) = &draw.water else { return };
+        pass.group(Part::Water.label(), |pass| {
+            if *has_sea {
+                self.sheet.record(pass, &draw.environment, draw.facing.is_reversed);
+            }
+            inland
+                .iter()
+                .for_each(|inland| self.inland.record(pass, inland, &draw.environment, draw.facing.is_reversed));
+        });
     }
 }

@@ -4,6 +4,7 @@ use escarp_material::Tier;
 use escarp_quadtree::PATCH_TRIANGLES;
 use escarp_shaders::Reach;
 
+use crate::environment::WaterDraw;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
 use crate::objects::PropDraw;
@@ -55,7 +56,7 @@ pub struct Draw {
     pub(crate) first_group: Option<u32>,
     pub(crate) bounds: Option<Boxes>,
     pub(crate) facing: Facing,
-    pub(crate) has_water: bool,
+    pub(crate) water: Option<WaterDraw>,
     pub(crate) props: Option<PropDraw>,
 }
 

@@ -17,6 +17,7 @@ use escarp_material::{Surface, Tier};
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Reach;
 
+use crate::environment::inland::InlandMesh;
 use crate::environment::noise::noise_texture;
 use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline::Facing;
@@ -61,6 +62,8 @@ pub struct Renderer {
     views: Views,
     /// Made for the first view that has shadows.
     shadow_pipelines: Option<ShadowPipelines>,
+    /// Made for the first view that has water.
+    inland: Option<Arc<InlandMesh>>,
     /// Made for the first population.
     props: Option<Props>,
     /// Kept while frames have a game's meshes and no population.
@@ -97,6 +100,7 @@ impl Renderer {
             noise: noise_texture(device, queue),
             views: Views::new(device),
             shadow_pipelines: None,
+            inland: None,
             props: None,
             vacant: None,
             decals: Decals::default(),

@@ -8,6 +8,8 @@ use escarp_shaders::Program;
 use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
 
+use crate::environment::WaterDraw;
+use crate::environment::inland::{InlandDraw, InlandMesh};
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
@@ -176,6 +178,7 @@ impl Renderer {
     }
 
     fn assemble(&mut self, frame: &Frame, batches: Vec<Batch>, props: Option<PropDraw>) -> Result<Draw, Error> {
+        let water = self.water(frame);
         let (gpu, state) = (&self.gpu, &mut self.views.states[frame.index]);
         let environment = state.bind_environment(gpu, &self.pipelines.environment_layout, &self.noise);
         let (layers, layer_sampler, decals) = (&self.layers, &self.layer_sampler, &self.decals);
@@ -200,11 +203,18 @@ impl Renderer {
             bounds: has_bounds.then(|| self.bounds(frame)).transpose()?,
             batches,
             facing: frame.facing,
-            has_water: state.water_depths().is_some(),
+            water,
             props,
         };
         draw.counters = self.count(frame, &draw);
         Ok(draw)
+    }
+
+    fn water(&mut self, frame: &Frame) -> Option<WaterDraw> {
+        self.views.states[frame.index].water_depths()?;
+        let surface = &self.palette.surface;
+        let mesh = self.inland.get_or_insert_with(|| InlandMesh::new(&self.gpu.device, surface).into());
+        Some(WaterDraw { has_sea: surface.water_level.is_some(), inland: InlandDraw::new(mesh, &frame.view) })
     }
 
     fn bounds(&self, frame: &Frame) -> Result<Boxes, Error> {

@@ -141,6 +141,11 @@ impl Store {
         Self { shared: shared.into(), overview: Arc::default() }
     }
 
+    /// Where its tiles come from, unless they are all in memory.
+    pub fn supply(&self) -> Option<Arc<dyn Supply>> {
+        self.shared.supply.clone()
+    }
+
     /// What runs its plans and reads.
     pub fn scheduler(&self) -> &Scheduler {
         &self.shared.scheduler

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "objects")]
 mod population;
+mod water;
 
 use escarp_material::{TextureSet, TextureSource};
 
@@ -91,6 +92,7 @@ impl World {
         need(self.layers.len() <= TextureSet::MAX_LAYERS, "layer.32", "is one too many: the limit is 32 layers")?;
         let uses_channels = self.layers.iter().any(|layer| layer.channel.is_some());
         need(self.splat_maps.is_empty() || uses_channels, "splat-maps", "need a layer with a `channel`")?;
+        self.find_water_mistake()?;
         #[cfg(feature = "objects")]
         self.find_population_mistake()?;
         // A pack that is only named has yet to say what splat maps it has.
