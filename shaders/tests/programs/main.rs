@@ -42,9 +42,10 @@ fn shader(program: Program, output: Output) -> Shader {
 
 /// One program with each light, under decals and a hook.
 fn dressed() -> impl Iterator<Item = (Program, Shader)> {
-    let wgsl = game_wgsl() + "fn terrain_material(ground: TerrainMaterial) -> TerrainMaterial { return ground; }";
+    let hook = "fn terrain_material(ground: TerrainMaterial) -> TerrainMaterial { return ground; }";
     let dressing = Dressing { has_decals: true, has_hook: true };
     [Light::Sun, Light::Populated, Light::PopulatedGame].into_iter().map(move |light| {
+        let wgsl = if light == Light::PopulatedGame { game_wgsl() + hook } else { hook.into() };
         let program = Program::Terrain(Material::Average, light, Reach::One, Cut::Nothing);
         (program, program.shader_with(Output::default(), Additions { wgsl: &wgsl, first_group: 1, dressing }))
     })

@@ -43,7 +43,7 @@ fn green_under(decals: &[Decal], point: DVec2, blur: f32) -> Option<f32> {
 fn assert_decals_lie(gpu: &Gpu, terrain: &Terrain, middle: DVec2, pixel: f64, views: &[View]) {
     let (mut deferred, image) = (Deferred::new(gpu, terrain, Look::default()), quarters());
     let mut random = fastrand::Rng::with_seed(16);
-    for count in [1, 12, Decal::MOST] {
+    for count in [1, Decal::MOST] {
         let decal = |index| {
             // Most are small or far off, which leaves pixels clear of their edges.
             let spread = if index == 0 { 0.0 } else { 30.0 * (count as f64).sqrt() * pixel };

@@ -241,9 +241,11 @@ fn props_and_meshes_fill_a_g_buffer_whose_lighting_has_two_groups() {
 }
 
 #[test]
-fn grass_goes_through_the_games_lighting() {
+fn grass_and_foliage_go_through_the_games_lighting() {
     let gpu = gpu();
-    let mut stage = Stage::level(&gpu, "grass = [{ layer = 0, colour = [255, 0, 0] }]", Sun::default());
+    let text = "grass = [{ layer = 0, colour = [255, 0, 0] }]
+        object = [{ model = 'conifer', at = [129, 125], scale = 0.3 }]";
+    let mut stage = Stage::level(&gpu, text, Sun::default());
     let (terrain, view) = (&stage.studio.terrain, looking([128.0, 0.8, 128.0], [128.0, 0.0, 126.0]));
     let mut renderer = renderer(&gpu, terrain, Targets::new(wgpu::TextureFormat::Rgba8Unorm), Look::default());
     let mut lighting = writing(["vec4f(surface.albedo, f32(surface.is_ground))", "vec4f()"]);
@@ -255,8 +257,9 @@ fn grass_goes_through_the_games_lighting() {
     let seen = stage.population.cull(&mut patches, &mut stage.visible);
     let draw = submit(&gpu, |encoder| renderer.prepare_populated(encoder, &patches, seen).unwrap());
     let texels = canvas.draw(&gpu, |pass| renderer.render(pass, &draw)).read::<Vec4>(&gpu, 0);
-    let blades = texels.iter().filter(|texel| texel.w == 0.0 && texel.x > 2.0 * texel.y).count();
-    assert!(blades > 300 && texels.iter().any(|texel| texel.w == 1.0), "{blades}");
+    let count = |is_hue: fn(&Vec4) -> bool| texels.iter().filter(|texel| texel.w == 0.0 && is_hue(texel)).count();
+    let (blades, needles) = (count(|it| it.x > 2.0 * it.y), count(|it| it.y > 1.2 * it.x));
+    assert!(blades > 300 && needles > 100 && texels.iter().any(|texel| texel.w == 1.0), "{blades} and {needles}");
 }
 
 #[test]
