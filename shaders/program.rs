@@ -49,6 +49,8 @@ pub enum Program {
     ToneMap,
     /// FXAA.
     AntiAlias,
+    /// Temporal anti-aliasing.
+    Temporal,
     /// A picture of a render target.
     Preview(Previewed),
 }
@@ -270,6 +272,7 @@ impl Program {
             Self::Exposure => Variant::of("frame::exposure"),
             Self::ToneMap => Variant::of("frame::tone_map"),
             Self::AntiAlias => written("frame::anti_alias"),
+            Self::Temporal => written("frame::temporal"),
             Self::Preview(previewed) => written("frame::preview").fragment(match previewed {
                 Previewed::Encoded => "encoded",
                 Previewed::Light => "light",

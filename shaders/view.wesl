@@ -65,7 +65,8 @@ struct Frame {
     last_weight_level: i32,
     // Of the other surface maps.
     last_level: i32,
-    padding: u32,
+    // What to add to a dither's noise, so that jittered frames average it out.
+    dither: f32,
     // Of level 0 of the surface maps.
     windows_per_metre: vec2f,
     // The finest level of them that this view's pixels can show.

@@ -37,6 +37,7 @@ impl<'a> Stage<'a> {
     ) -> Result<Self, Error> {
         let mut offscreen = Offscreen::new(gpu, &terrain, subject.size, subject.look)?;
         offscreen.compositor.set_timing(true);
+        offscreen.compositor.set_filming(true);
         Ok(Self { terrain, population, offscreen, yardstick, patches: Default::default(), visible: Default::default() })
     }
 

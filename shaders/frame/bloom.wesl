@@ -12,15 +12,15 @@ const BRIGHTEST = 24.0;
 @fragment
 fn extract(screen: Screen) -> @location(0) vec4f {
     var sum = vec4f(0.0);
-    for (var tap = 0u; tap < 8u; tap++) {
-        // A chequer over the 4×4 pairs of pixels that this one covers.
-        let offset = vec2f(f32((tap & 1u) * 2u + ((tap >> 1u) & 1u)), f32(tap >> 1u)) * 2.0 - 3.0;
+    for (var tap = 0u; tap < 16u; tap++) {
+        // Each of the 4×4 pairs of pixels that this one covers, or a small lamp's halo would blink.
+        let offset = vec2f(f32(tap & 3u), f32(tap >> 2u)) * 2.0 - 3.0;
         let light = clamp(sample_source(screen.uv + offset * source_texel()).rgb, vec3f(0.0), vec3f(THRESHOLD + BRIGHTEST));
         // All channels lose the same share, so a halo has the colour of its lamp.
         let over = 1.0 - THRESHOLD / max(max(light.r, light.g), max(light.b, THRESHOLD));
         sum += vec4f(light * over, luma(light));
     }
-    return vec4f(sum.rgb / 8.0, log2(sum.a / 8.0 + 1e-3));
+    return vec4f(sum.rgb / 16.0, log2(sum.a / 16.0 + 1e-3));
 }
 
 // A Gaussian. Each tap falls between two texels, and reads both.

@@ -25,7 +25,7 @@ fn clip_of(pose: Posed) -> vec4f {
 // While a prop changes level, each takes the pixels that the other leaves.
 fn is_left_out(pixel: vec2f, kept: vec2f) -> bool {
     // Jimenez's interleaved gradient noise (2014).
-    let noise = fract(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+    let noise = fract(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))) + frame.dither);
     return noise < kept.x || noise >= kept.y;
 }
 

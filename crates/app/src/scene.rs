@@ -8,8 +8,8 @@ use escarp::glam::UVec2;
 use escarp::heightmap::ImportOptions;
 use escarp::sections::SunSection;
 use escarp::{
-    DebugView, LoadOptions, Look, Optimisation, Optimisations, Pack, Paths, Preset, Settings, Shading, Terrain,
-    WaterLevel, World,
+    AntiAliasing, DebugView, LoadOptions, Look, Optimisation, Optimisations, Pack, Paths, Preset, Settings, Shading,
+    Terrain, WaterLevel, World,
 };
 
 use crate::files;
@@ -87,6 +87,9 @@ pub struct DrawingArgs {
     /// Anisotropic filtering of layer textures [default: 8 with full shading on a GPU, else 1]
     #[arg(long, value_name = "SAMPLES", value_parser = clap::value_parser!(u16).range(1..=16))]
     pub anisotropy: Option<u16>,
+    /// How full shading smooths edges: over several frames, or within each
+    #[arg(long, default_value = "temporal", value_parser = one_of(AntiAliasing::ALL, AntiAliasing::name))]
+    pub anti_aliasing: AntiAliasing,
     /// Shows how the terrain is drawn
     #[arg(long, value_name = "VIEW", value_parser = one_of(DebugView::ALL, DebugView::name))]
     pub debug_view: Option<DebugView>,
@@ -167,10 +170,10 @@ impl SceneArgs {
     }
 
     pub fn look(&self, world: &World) -> Look {
-        let DrawingArgs { shading, splat_range, anisotropy, debug_view, .. } = self.drawing;
+        let DrawingArgs { shading, splat_range, anisotropy, anti_aliasing, debug_view, .. } = self.drawing;
         let look = world.look();
         let memory_budget = self.budget_in_place_of(look.memory_budget);
-        Look { shading, splat_range, anisotropy, debug_view, memory_budget, ..look }
+        Look { shading, splat_range, anisotropy, anti_aliasing, debug_view, memory_budget, ..look }
     }
 
     /// Loads `world`, from its `pack` if that is open already, and says what had to be assumed.

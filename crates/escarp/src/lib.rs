@@ -36,9 +36,9 @@ pub use escarp_population::{
 pub use escarp_quadtree::{Counters, Optimisations, Patch, PatchList, Run, Settings, View, ViewError, Visibility};
 #[cfg(feature = "render")]
 pub use escarp_render::{
-    Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes, Gpu, Lighting,
-    Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water, optional_features,
-    required_limits,
+    AntiAliasing, Compositor, DebugView, DepthTarget, Draw, DrawCounters, DrawInfo, Error as RenderError, FrameTimes,
+    Gpu, Lighting, Look, Offscreen, PassInfo, PassTime, Post, Renderer, Shading, Sky, Step, Sun, Targets, Water,
+    optional_features, required_limits,
 };
 #[cfg(feature = "render")]
 pub use escarp_render::{Decal, DecalImage, SurfaceHook};

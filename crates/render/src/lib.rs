@@ -30,7 +30,7 @@ pub use gpu::inspection::{DrawInfo, PassInfo, Step};
 pub use gpu::pipeline::{DepthTarget, Targets};
 pub use gpu::timer::{FrameTimes, PassTime};
 pub use lighting::daylight::Sun;
-pub use look::{DebugView, Look, Shading};
+pub use look::{AntiAliasing, DebugView, Look, Shading};
 #[cfg(feature = "objects")]
 pub use objects::{MeshPass, MeshShader, OwnMeshes};
 pub use renderer::Renderer;

@@ -25,6 +25,27 @@ impl Shading {
     }
 }
 
+/// How a [`Compositor`](crate::Compositor) smooths edges, with [`Shading::Full`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AntiAliasing {
+    /// Blends jittered frames along their motion vectors, which also steadies whatever is smaller than a pixel. Stills,
+    /// debug views and a view with jitter of its own have FXAA.
+    #[default]
+    Temporal,
+    /// Blurs along the edges that it finds in each frame by itself.
+    Fxaa,
+}
+
+impl AntiAliasing {
+    /// Every kind.
+    pub const ALL: [Self; 2] = [Self::Temporal, Self::Fxaa];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["temporal", "fxaa"][self as usize]
+    }
+}
+
 /// A picture of how the terrain is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DebugView {
@@ -109,6 +130,8 @@ pub struct Look {
     /// The most samples of anisotropic filtering for layer textures, from 1 to 16. `None` is 8 for
     /// [`Shading::Full`] on a GPU, and otherwise 1.
     pub anisotropy: Option<u16>,
+    /// How edges are smoothed.
+    pub anti_aliasing: AntiAliasing,
     /// Where the sun is. Once it is well down, the moon lights the land.
     pub sun: Sun,
     /// How hazy the air is. 1 is a clear day.
@@ -147,6 +170,7 @@ impl Default for Look {
             shading: Shading::default(),
             splat_range: None,
             anisotropy: None,
+            anti_aliasing: AntiAliasing::default(),
             sun: Sun::default(),
             haze: 1.0,
             clouds: 0.4,
@@ -179,6 +203,10 @@ impl Look {
     /// What lights the scene and casts its shadows. Only full shading has a moon.
     pub(crate) fn key_light(&self) -> Sun {
         if self.shading == Shading::Full { self.sun.key_light() } else { self.sun }
+    }
+
+    pub(crate) fn is_temporal(&self) -> bool {
+        self.anti_aliasing == AntiAliasing::Temporal && self.shading == Shading::Full && self.debug_view.is_none()
     }
 
     /// Whether patches are drawn in flat debug colours.

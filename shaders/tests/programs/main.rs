@@ -113,11 +113,15 @@ fn terrain_samples(material: Material, counts: fn(&str) -> bool) -> u32 {
     most(Light::Sun).max(most(Light::Full))
 }
 
+/// The noise gives the clouds' shadows.
+fn is_light(texture: &str) -> bool {
+    texture.contains("_lighting_") || texture.ends_with("_noise")
+}
+
 #[test]
 fn a_splatted_pixel_takes_at_most_15_samples() {
     for material in SPLATS {
-        let samples =
-            terrain_samples(material, |texture| !texture.contains("_lighting_") && !texture.ends_with("hole_map"));
+        let samples = terrain_samples(material, |texture| !is_light(texture) && !texture.ends_with("hole_map"));
         println!("{material:?}: at most {samples} samples a pixel");
         assert!(samples <= 15, "{material:?}: {samples} samples");
     }

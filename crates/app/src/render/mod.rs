@@ -86,6 +86,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         files::make_folder(folder)?;
     }
 
+    offscreen.compositor.set_filming(true);
     let (mut patches, mut reports) = (offscreen.patch_list(), Vec::new());
     for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
         let pose = flight.as_ref().map_or(*pose, |flight| clear_of_the_ground(flight, &terrain, pose));
@@ -96,7 +97,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         populace.update(&patches);
         let view = populace.fit(&terrain, view);
         offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
-        let report = draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, args.repeat);
+        let takes = Takes { repeat: args.repeat, is_still: flight.is_none() };
+        let report = draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, takes);
         device_errors.check()?;
         reports.push(report?);
         check_whole(&terrain, index)?;
@@ -168,16 +170,27 @@ fn poses(
     Ok((path.fov_y_deg, (0..frames as u32).map(|frame| flight.pose_at(f64::from(frame) / fps)).collect(), Some(flight)))
 }
 
-/// Selects and draws a frame, timed until the GPU has finished. With `repeat`, the first only loads.
+/// How a picture is drawn.
+#[derive(Clone, Copy)]
+struct Takes {
+    repeat: Option<u32>,
+    /// Whether it has nothing to do with the one before.
+    is_still: bool,
+}
+
+/// Selects and draws a frame, timed until the GPU has finished, and then refines it. With `repeat`, the first only loads.
 fn draw(
     (terrain, populace): (&Terrain, &mut Populace),
     view: &View,
     patches: &mut PatchList,
     offscreen: &mut Offscreen,
-    repeat: Option<u32>,
+    Takes { repeat, is_still }: Takes,
 ) -> Result<Report> {
     let mut frame = || -> Result<_> {
         loop {
+            if is_still {
+                offscreen.compositor.cut();
+            }
             let start = Instant::now();
             terrain.select_settled(view, patches);
             let seen = populace.see(patches);
@@ -194,6 +207,8 @@ fn draw(
         let again = frame()?;
         (whole, select) = if turn == 0 { (again.0, again.1) } else { (whole.min(again.0), select.min(again.1)) };
     }
+    let seen = populace.see(patches);
+    offscreen.refine(|offscreen| offscreen.draw_populated(patches, seen, view))?;
     let stream = terrain.stream_counters();
     Ok(Report {
         frame_ms: whole.as_secs_f64() * 1e3,

@@ -37,7 +37,7 @@ impl Compositor {
 
     /// As [`Renderer::set_time`](crate::Renderer::set_time).
     pub fn set_time(&mut self, seconds: f64) {
-        self.frame.elapsed += (seconds - self.frame.renderer.time()) as f32;
+        self.frame.shot.elapsed += (seconds - self.frame.renderer.time()) as f32;
         self.frame.renderer.set_time(seconds);
     }
 
@@ -49,6 +49,18 @@ impl Compositor {
     /// As [`Renderer::set_surface_hook`](crate::Renderer::set_surface_hook).
     pub fn set_surface_hook(&mut self, hook: Option<SurfaceHook>) -> Result<(), Error> {
         self.frame.renderer.set_surface_hook(hook)
+    }
+
+    /// Has the next frame owe nothing to those before it: neither their pixels nor their exposure. A camera that leaps
+    /// or spins is taken for a cut without this.
+    pub fn cut(&mut self) {
+        self.frame.shot.cut();
+    }
+
+    /// Says whether settled lists are the frames of a film, which carry on from each other as live ones do. Otherwise,
+    /// as at first, each is a still: it is exposed at once, and has FXAA.
+    pub fn set_filming(&mut self, is_on: bool) {
+        self.frame.shot.is_filming = is_on;
     }
 
     /// Starts or stops timing each pass on the GPU, which needs `TIMESTAMP_QUERY`. Meanwhile objects, terrain, sky and

@@ -6,3 +6,5 @@ pub(crate) mod offscreen;
 mod passes;
 pub(crate) mod post;
 mod preview;
+mod shot;
+mod temporal;

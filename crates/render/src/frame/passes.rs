@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use escarp_material::Surface;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Encoding;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use wgpu::{Color, TextureFormat, TextureUsages, TextureView};
 
 use crate::frame::preview::Preview;
+use crate::frame::shot::{Sequel, Shot};
+use crate::frame::temporal::{MOTION_FORMAT, Temporal};
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
@@ -20,9 +22,6 @@ use crate::{Draw, Error, Gpu, Look, Post, Renderer, Sky, Targets, Water};
 /// What shows behind the terrain when there is no sky.
 const BACKGROUND: Color = Color { r: 0.33, g: 0.48, b: 0.70, a: 1.0 };
 const ENCODED_BACKGROUND: Color = Color { r: 0.610, g: 0.722, b: 0.854, a: 1.0 };
-
-/// The seconds that a live frame is taken to last, if the clock stands still.
-const USUAL_FRAME: f32 = 1.0 / 60.0;
 
 /// What a frame shows.
 #[derive(Clone, Copy)]
@@ -41,7 +40,7 @@ struct Solids<'a> {
 }
 
 impl Solids<'_> {
-    fn parts(self) -> impl Iterator<Item = Part> + use<> {
+    fn parts(self) -> impl Iterator<Item = Part> + Clone + use<> {
         self.draw.parts().chain(self.meshes.map(|_| Part::OwnMeshes))
     }
 
@@ -60,6 +59,8 @@ impl Solids<'_> {
 
 /// What only full shading needs.
 struct FullShading {
+    /// The sky's. The water has no motion target.
+    targets: Targets,
     sky: Sky,
     water: Water,
     post: Post,
@@ -72,12 +73,14 @@ pub(super) struct FramePasses {
     pub look: Look,
     /// How long the last frame took to prepare.
     pub prepare_time: Duration,
-    /// How far the clock has moved since the last frame.
-    pub elapsed: f32,
+    pub shot: Shot,
     pub depth: Option<TextureView>,
     hdr: Option<TextureView>,
     output: TextureFormat,
     full: Option<FullShading>,
+    temporal: Option<Temporal>,
+    /// Whether the last frame went through it.
+    is_jittered: bool,
     preview: Option<Preview>,
 }
 
@@ -88,11 +91,13 @@ impl FramePasses {
             renderer: Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?,
             look,
             prepare_time: Duration::ZERO,
-            elapsed: 0.0,
+            shot: Shot::default(),
             depth: None,
             hdr: None,
             output,
             full: None,
+            temporal: None,
+            is_jittered: false,
             preview: None,
         })
     }
@@ -100,8 +105,14 @@ impl FramePasses {
     pub fn record(&mut self, recorder: &mut Recorder, scene: Scene, target: &TextureView) -> Result<Draw, Error> {
         let started = Instant::now();
         let is_direct = !self.look.is_hdr() && !self.look.counts_shading();
-        self.renderer.set_targets(Targets::new(if is_direct { self.output } else { Post::HDR_FORMAT }));
-        let mut draw = self.renderer.prepare_scene(recorder, scene.patches, scene.things, Some(scene.view))?;
+        let sequel = self.shot.follow(scene.patches, scene.view, recorder.inspection.is_some());
+        let jitter = self.ready_temporal(sequel, scene.view, texture::size(target));
+        self.is_jittered = jitter.is_some();
+        let view = View { jitter: jitter.unwrap_or(scene.view.jitter), ..*scene.view };
+        let motion = self.temporal.as_ref().map(|_| MOTION_FORMAT);
+        let targets = Targets { motion, ..Targets::new(if is_direct { self.output } else { Post::HDR_FORMAT }) };
+        self.renderer.set_targets(targets);
+        let mut draw = self.renderer.prepare_scene(recorder, scene.patches, scene.things, Some(&view))?;
         self.prepare_time = started.elapsed();
 
         profiling::scope!("record passes");
@@ -123,23 +134,36 @@ impl FramePasses {
             self.preview().record(recorder, "overdraw colours", &hdr, Holds::Counts, target);
             1
         } else {
-            let adapting_for = self.take_elapsed(scene, recorder.inspection.is_some());
-            let full = FullShading::kept(&mut self.full, &self.gpu.device, self.output)?;
-            full.post.set_exposure(self.look.exposure, adapting_for);
+            let full = FullShading::kept(&mut self.full, &self.gpu.device, targets, self.output)?;
+            full.post.set_exposure(self.look.exposure, sequel.seconds());
+            let into = into(Holds::Light);
+            let into = self.temporal.as_ref().map_or(into, |temporal| into.with_second(&temporal.motion));
             let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };
-            let backdrop_draws = full.record_scene(recorder, solids, into(Holds::Light))?;
-            backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target)
+            let backdrop_draws = full.record_scene(recorder, solids, into)?;
+            let temporal = self.temporal.as_mut().filter(|_| self.is_jittered).map(|it| (it, sequel == Sequel::Repeat));
+            backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target, temporal)
         };
         Ok(draw)
     }
 
-    /// The seconds since the frame before. A settled or inspected frame is a still, which owes that one nothing.
-    fn take_elapsed(&mut self, scene: Scene, is_inspected: bool) -> f32 {
-        match std::mem::take(&mut self.elapsed) {
-            _ if is_inspected || scene.patches.selection().is_some_and(|selection| selection.settled) => f32::INFINITY,
-            elapsed if elapsed > 0.0 => elapsed,
-            _ => USUAL_FRAME,
+    /// Makes ready for a frame of this `size`, and gives its jitter if it is to be blended with others.
+    fn ready_temporal(&mut self, sequel: Sequel, view: &View, size: UVec2) -> Option<Vec2> {
+        // It is kept through stills, since to do without its motion target would be to build every pipeline again.
+        self.temporal.take_if(|_| !self.look.is_temporal());
+        self.temporal.iter_mut().for_each(|temporal| temporal.resize(&self.gpu.device, size));
+        if !self.look.is_temporal() || sequel == Sequel::Still || view.jitter != Vec2::ZERO {
+            return None;
         }
+        let temporal = self.temporal.get_or_insert_with(|| Temporal::new(&self.gpu.device, self.output, size));
+        if sequel == Sequel::Cut || !self.is_jittered {
+            temporal.restart();
+        }
+        Some(temporal.jitter())
+    }
+
+    /// How many jittered pictures the last frame is a blend of. `None` if it had FXAA.
+    pub fn pictures(&self) -> Option<usize> {
+        self.temporal.as_ref().filter(|_| self.is_jittered).map(|temporal| temporal.pictures)
     }
 
     pub fn preview(&mut self) -> &Preview {
@@ -165,14 +189,16 @@ impl FullShading {
     fn kept<'a>(
         slot: &'a mut Option<Self>,
         device: &wgpu::Device,
+        targets: Targets,
         output: TextureFormat,
     ) -> Result<&'a mut Self, Error> {
-        let targets = Targets::new(Post::HDR_FORMAT);
+        slot.take_if(|full| full.targets != targets);
         Ok(match slot {
             Some(full) => full,
             None => slot.insert(Self {
+                targets,
                 sky: Sky::new(device, targets)?,
-                water: Water::new(device, targets)?,
+                water: Water::new(device, Targets { motion: None, ..targets })?,
                 post: Post::new(device, output),
             }),
         })
@@ -204,15 +230,20 @@ fn kept(slot: &mut Option<TextureView>, size: UVec2, make: impl FnOnce() -> Text
 fn record_parts(
     recorder: &mut Recorder,
     into: Attachments,
-    mut parts: impl Iterator<Item = Part>,
+    parts: impl Iterator<Item = Part> + Clone,
     record: impl Fn(&mut Pass, Part) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    if !recorder.is_watched() {
-        return recorder.pass("scene", into, |pass| parts.try_for_each(|part| record(pass, part)));
-    }
-    let parts: Vec<_> = parts.collect();
-    for (index, &part) in parts.iter().enumerate() {
-        recorder.pass(part.label(), into.split(index == 0, index + 1 == parts.len()), |pass| record(pass, part))?;
+    // Water blends, and WebGL 2 cannot blend into one target of two.
+    let (is_watched, has_motion) = (recorder.is_watched(), into.second.is_some());
+    let joins = |part: &Part| !(is_watched || has_motion && *part == Part::Water);
+    let (mut parts, mut is_first) = (parts.peekable(), true);
+    while let Some(first) = parts.next() {
+        let is_last = parts.clone().all(|part| joins(&part));
+        let mut into = into.split(std::mem::take(&mut is_first), is_last);
+        into.second.take_if(|_| first == Part::Water);
+        let mut together = [first].into_iter().chain(std::iter::from_fn(|| parts.next_if(joins)));
+        let label = if joins(&first) { "scene" } else { first.label() };
+        recorder.pass(label, into, |pass| together.try_for_each(|part| record(pass, part)))?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureFormat;
 
 use crate::frame::exposure::Exposure;
+use crate::frame::temporal::Temporal;
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::pipeline::{self, Recipe, Slot, Targets};
@@ -79,15 +80,17 @@ impl Post {
         hdr: &wgpu::TextureView,
         output: &wgpu::TextureView,
     ) -> u32 {
-        self.record(device, &mut Recorder::new(encoder), hdr, output)
+        self.record(device, &mut Recorder::new(encoder), hdr, output, None)
     }
 
-    pub(crate) fn record(
+    /// With a `temporal` pass, and whether the picture repeats its last, in place of FXAA.
+    pub(super) fn record(
         &mut self,
         device: &wgpu::Device,
         recorder: &mut Recorder,
         hdr: &wgpu::TextureView,
         output: &wgpu::TextureView,
+        temporal: Option<(&mut Temporal, bool)>,
     ) -> u32 {
         let size = texture::size(hdr);
         self.scratch.take_if(|scratch| texture::size(&scratch.mapped) != size);
@@ -101,7 +104,10 @@ impl Post {
         let metering_draws = self.exposure.record(device, recorder, &self.sampler, brightest);
         let bound = [sampler(), TextureView(hdr), TextureView(bloom), TextureView(&self.exposure.texel)];
         self.tone_map.record(device, recorder, bound, mapped);
-        self.anti_alias.record(device, recorder, [sampler(), TextureView(mapped)], output);
+        match temporal {
+            Some((temporal, is_repeat)) => temporal.record(device, recorder, mapped, output, is_repeat),
+            None => self.anti_alias.record(device, recorder, [sampler(), TextureView(mapped)], output),
+        }
         self.bloom.len() as u32 + metering_draws + 2
     }
 }

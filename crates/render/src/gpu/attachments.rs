@@ -51,12 +51,19 @@ impl<'a, T> Attachment<'a, T> {
 #[derive(Clone, Copy)]
 pub(crate) struct Attachments<'a> {
     pub colour: Option<Attachment<'a, wgpu::Color>>,
+    /// Another colour target, which the inspector does not show.
+    pub second: Option<Attachment<'a, wgpu::Color>>,
     pub depth: Option<Attachment<'a, f32>>,
 }
 
 impl<'a> Attachments<'a> {
     pub fn cleared(colour: &'a wgpu::TextureView, holds: Holds, background: wgpu::Color) -> Self {
-        Self { colour: Some(Attachment::cleared(colour, holds, background)), depth: None }
+        Self { colour: Some(Attachment::cleared(colour, holds, background)), second: None, depth: None }
+    }
+
+    /// Clears `view` to zero.
+    pub fn with_second(self, view: &'a wgpu::TextureView) -> Self {
+        Self { second: Some(Attachment::cleared(view, Holds::Encoded, wgpu::Color::TRANSPARENT)), ..self }
     }
 
     /// Clears `depth` to the far plane, and does not keep it.
@@ -68,7 +75,7 @@ impl<'a> Attachments<'a> {
 
     /// For one of several passes that together do the work of this one.
     pub fn split(self, is_first: bool, is_last: bool) -> Self {
-        let colour = self.colour.map(|colour| colour.split(is_first, is_last));
-        Self { colour, depth: self.depth.map(|depth| depth.split(is_first, is_last)) }
+        let [colour, second] = [self.colour, self.second].map(|it| it.map(|it| it.split(is_first, is_last)));
+        Self { colour, second, depth: self.depth.map(|depth| depth.split(is_first, is_last)) }
     }
 }

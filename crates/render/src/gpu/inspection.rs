@@ -71,7 +71,7 @@ impl Inspection {
         Self { step, passes: Vec::new(), shown: None }
     }
 
-    pub fn begin_pass(&mut self, label: &'static str, Attachments { colour, depth }: Attachments) {
+    pub fn begin_pass(&mut self, label: &'static str, Attachments { colour, depth, .. }: Attachments) {
         let (colour, depth) = (colour.map(|it| (it.view, it.holds)), depth.map(|it| (it.view, it.holds)));
         let shown = if self.step.shows_depth { depth.or(colour) } else { colour.or(depth) };
         if self.passes.len() == self.step.pass {

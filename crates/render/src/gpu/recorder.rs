@@ -26,7 +26,8 @@ impl<'a> Recorder<'a> {
 
     /// Has `record` fill a pass.
     pub fn pass<T>(&mut self, label: &'static str, into: Attachments, record: impl FnOnce(&mut Pass) -> T) -> T {
-        let colour = into.colour.map(|Attachment { view, ops, .. }| {
+        let colours = [into.colour, into.second].map(|target| {
+            let Attachment { view, ops, .. } = target?;
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
         });
         let depth = into.depth.map(|Attachment { view, mut ops, .. }| {
@@ -37,7 +38,7 @@ impl<'a> Recorder<'a> {
         self.inspection.iter_mut().for_each(|inspection| inspection.begin_pass(label, into));
         let raw = &mut self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&["escarp ", label].concat()),
-            color_attachments: colour.as_slice(),
+            color_attachments: &colours[..colours.iter().flatten().count()],
             depth_stencil_attachment: depth,
             timestamp_writes: self.timer.as_mut().and_then(|timer| timer.writes(label)),
             ..Default::default()

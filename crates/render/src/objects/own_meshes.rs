@@ -66,6 +66,12 @@ impl<'a> MeshPass<'a, '_> {
         self.canvas == Canvas::ShadowMap
     }
 
+    /// What the picture is drawn into, for pipelines of the game's own making. A [`Compositor`](crate::Compositor)'s
+    /// have motion vectors once it has used temporal anti-aliasing.
+    pub fn targets(&self) -> Option<Targets> {
+        if let Canvas::Picture { targets, .. } = self.canvas { Some(targets) } else { None }
+    }
+
     /// The bind group for [`Renderer::mesh_wgsl`](crate::Renderer::mesh_wgsl), for pipelines of the game's own making.
     pub fn light(&self) -> &'a wgpu::BindGroup {
         self.light

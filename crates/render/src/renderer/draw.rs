@@ -43,6 +43,9 @@ pub(crate) struct Boxes {
 pub struct Draw {
     /// What it draws.
     pub counters: DrawCounters,
+    /// The frame's, and the matrix that it would start with if it had no jitter.
+    pub(crate) uniform: wgpu::Buffer,
+    pub(crate) steady_from_relative: glam::Mat4,
     pub(crate) environment: wgpu::BindGroup,
     pub(crate) maps: wgpu::BindGroup,
     /// The maps and the decals, if there are any.
@@ -62,7 +65,7 @@ pub struct Draw {
 
 impl Draw {
     /// The near props and the grass, which hide ground, then the terrain, and then the distant props, which it hides.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + Clone + use<> {
         let near = self.props.as_ref().is_some_and(PropDraw::has_near).then_some(Part::NearObjects);
         let distant = self.props.as_ref().is_some_and(PropDraw::has_distant).then_some(Part::DistantObjects);
         let grass = self.props.as_ref().is_some_and(PropDraw::has_grass).then_some(Part::Grass);
@@ -88,6 +91,11 @@ impl Draw {
         }
         pass.set_bind_group(first + 1, self.decals.as_ref().unwrap_or(&self.maps), &[]);
         self.hook.iter().for_each(|group| pass.set_bind_group(HOOK_GROUP, group, &[]));
+    }
+
+    /// Has it drawn from now on as if its view had no jitter.
+    pub(crate) fn remove_jitter(&self, queue: &wgpu::Queue) {
+        queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.steady_from_relative));
     }
 
     /// Draws each batch with one of `pipelines`.

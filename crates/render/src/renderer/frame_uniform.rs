@@ -63,7 +63,7 @@ pub(crate) struct FrameUniform {
     weight_scale: f32,
     last_weight_level: u32,
     last_level: u32,
-    padding: u32,
+    dither: f32,
     windows_per_metre: Vec2,
     least_level: u32,
     seconds: f32,
@@ -87,7 +87,7 @@ impl Camera {
         Self { eye: view.eye, clip_from_eye: view.clip_from_relative() }
     }
 
-    fn clip_from(self, origin: DVec3) -> Mat4 {
+    pub fn clip_from(self, origin: DVec3) -> Mat4 {
         (self.clip_from_eye.as_dmat4() * glam::DMat4::from_translation(origin - self.eye)).as_mat4()
     }
 }
@@ -171,7 +171,7 @@ impl FrameInputs<'_> {
             weight_scale: placement.weight_scale,
             last_weight_level: placement.last_weight_level,
             last_level: placement.last_level,
-            padding: 0,
+            dither: view.jitter.x,
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
             least_level: placement.least_level,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,

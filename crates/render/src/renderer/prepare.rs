@@ -193,6 +193,8 @@ impl Renderer {
         let has_bounds = frame.look.debug_view == Some(DebugView::Bounds) && !coloured.is_empty();
         let mut draw = Draw {
             counters: DrawCounters::default(),
+            uniform: state.uniform.clone(),
+            steady_from_relative: Camera::of(&frame.view).clip_from(frame.selection.origin),
             environment,
             maps,
             decals,

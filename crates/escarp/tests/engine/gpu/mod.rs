@@ -109,6 +109,11 @@ fn pixel_centres(size: UVec2) -> impl Iterator<Item = DVec2> {
     crate::map::lattice(size).map(|pixel| pixel.as_dvec2() + 0.5)
 }
 
+/// With no jitter or history, so that a live frame can be compared with a settled one.
+fn frame_by_frame(look: Look) -> Look {
+    Look { anti_aliasing: escarp::AntiAliasing::Fxaa, ..look }
+}
+
 /// A terrain, and all that it takes to draw it.
 struct Studio {
     terrain: Terrain,
@@ -121,7 +126,7 @@ struct Studio {
 
 impl Studio {
     fn new(gpu: &Gpu, terrain: Terrain, size: UVec2, look: Look) -> Self {
-        let offscreen = Offscreen::new(gpu, &terrain, size, look).unwrap();
+        let offscreen = Offscreen::new(gpu, &terrain, size, frame_by_frame(look)).unwrap();
         Self {
             terrain,
             offscreen,
@@ -132,7 +137,7 @@ impl Studio {
     }
 
     fn set_look(&mut self, look: Look) {
-        self.offscreen.compositor.set_look(look).unwrap();
+        self.offscreen.compositor.set_look(frame_by_frame(look)).unwrap();
     }
 
     fn insist_on_grain(&self) {

@@ -90,13 +90,11 @@ fn exposure_adapts_gradually_in_live_frames_and_at_once_in_a_still() {
     assert!(darker + 30.0 < usual && adapted + 10.0 < usual, "{darker}, {usual} and {adapted}");
 
     studio.set_look(look(Sun::OFF, None));
-    studio.draw(&view);
+    studio.draw_live(&view);
     studio.set_look(look(HIGH_SUN, None));
     let live = Vec::from_iter((1..=20).map(|frame| {
         studio.offscreen.compositor.set_time(f64::from(frame) * 0.2);
-        studio.terrain.select(&view, &mut studio.patches);
-        studio.offscreen.draw(&studio.patches, &view).unwrap();
-        mean(&Picture { size: SIZE, pixels: studio.offscreen.pixels().unwrap() })
+        mean(&studio.draw_live(&view))
     }));
     assert!(live[2] > adapted + 10.0 && live[2..].is_sorted_by(|a, b| *b < a + 0.5), "{live:?}");
     assert!((live[19] - adapted).abs() < 1.5, "{live:?} ends away from {adapted}");

@@ -128,7 +128,8 @@ impl ShadowPass {
         let whole = pipeline(Purpose::Shadow { of: self.source, is_cut_out: false })?;
         let cut_out = pipeline(Purpose::Shadow { of: self.source, is_cut_out: true })?;
         let eraser = self.is_partial.then(|| pipeline(Purpose::EraseShadows)).transpose()?;
-        let into = Attachments { colour: None, depth: Some(Attachment::cleared(&self.target, holds, 0.0)) };
+        let into =
+            Attachments { colour: None, second: None, depth: Some(Attachment::cleared(&self.target, holds, 0.0)) };
         counters.shadow_passes += 1;
         recorder.pass(label, into.split(!self.is_partial, true), |pass| {
             for batch in &self.batches {

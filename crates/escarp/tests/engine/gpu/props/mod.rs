@@ -11,6 +11,7 @@ mod own_meshes;
 mod retained;
 mod samplers;
 mod sunlight;
+mod temporal;
 mod timing;
 mod wind;
 

@@ -69,8 +69,10 @@ fn levels_and_the_draw_distance_change_the_picture_gradually() {
         let distance = 3.5 + 0.1 * f64::from(step);
         let picture = stage.draw(&looking([128.0, 1.0, 128.0 + distance], [128.0, 1.0, 128.0]));
         let pixel = (distance / crate::gpu::focal_length(&looking([0.0; 3], [1.0; 3]))).powi(2);
-        let light = |at: DVec2| picture.light_at(at.x as u32, at.y as u32).powf(1.0 / 2.2).xy().as_dvec2();
-        pixel_centres(SIZE).map(light).filter(|light| light.element_sum() > 0.4).sum::<DVec2>() * pixel / FULL
+        let light = |at: DVec2| picture.light_at(at.x as u32, at.y as u32).powf(1.0 / 2.2).as_dvec3();
+        // A star is as blue as it is red or green.
+        let is_board = |light: &DVec3| light.x + light.y > 0.4 && light.z < 0.6 * light.x.max(light.y);
+        pixel_centres(SIZE).map(light).filter(is_board).map(|light| light.xy()).sum::<DVec2>() * pixel / FULL
     };
     let areas: Vec<_> = (0..62).map(areas).collect();
     assert!(areas[0].x > 3.5 && areas[28].y > 3.5 && areas[28].x < 0.3 && areas[61] == DVec2::ZERO, "{areas:.2?}");
