@@ -15,10 +15,10 @@ const SHARES = vec2f(0.06, 0.25);
 const SHARE_A_PIXEL = 0.15;
 // Ripples and shadows move with no motion vectors. Where contrast is low they get a larger share, of up to this much
 // colour, which is too little to flicker.
-const UNSEEN = 0.01;
+const UNSEEN = 0.007;
 // How far a slow pixel's history may stray from the colours around it: outright, and as a share of their contrast. What is
 // thinner than a pixel is missing from some pictures, and would blink if there were no room at all.
-const SLACK = vec2f(0.03, 0.25);
+const SLACK = vec2f(0.03, 0.3);
 
 struct Blending {
     @builtin(position) position: vec4f,
@@ -62,6 +62,17 @@ fn sharp_history(uv: vec2f, texel: vec2f) -> vec3f {
     return sum / (inner.x + inner.y - inner.x * inner.y);
 }
 
+// Green, and how the others differ from it. A box in this space is tight around hues, however much brightness varies.
+fn opposed(colour: vec3f) -> vec3f {
+    return colour - vec3f(colour.g, 0.0, colour.g);
+}
+
+// Brings `past` into the box, unless it is within `slack` of it. What is twice as far out has truly changed.
+fn rectified(past: vec3f, least: vec3f, most: vec3f, slack: f32) -> vec3f {
+    let stray = opposed(past) - clamp(opposed(past), least, most);
+    return past - (stray + vec3f(stray.g, 0.0, stray.g)) * saturate(length(stray) / (slack + 1e-5) - 1.0);
+}
+
 fn faster(one: vec2f, other: vec2f) -> vec2f {
     return select(one, other, dot(other, other) > dot(one, one));
 }
@@ -76,10 +87,10 @@ fn fragment(blending: Blending) -> Resolved {
         vec2i(low.x, pixel.y), vec2i(high.x, pixel.y), vec2i(pixel.x, low.y), vec2i(pixel.x, high.y),
         low, high, vec2i(low.x, high.y), vec2i(high.x, low.y),
     );
-    var least = now;
-    var most = now;
+    var least = opposed(now);
+    var most = least;
     for (var index = 0; index < 8; index++) {
-        let colour = textureLoad(source, around[index], 0).rgb;
+        let colour = opposed(textureLoad(source, around[index], 0).rgb);
         least = min(least, colour);
         most = max(most, colour);
     }
@@ -91,8 +102,8 @@ fn fragment(blending: Blending) -> Resolved {
     let speed = length(motion / texel);
     let was_at = blending.uv - motion;
     let contrast = distance(least, most) + 1e-3;
-    let slack = (SLACK.x + SLACK.y * contrast) * saturate(2.0 - speed) + blending.share_and_trust.y;
-    let past = clamp(sharp_history(was_at, texel), least - slack, most + slack);
+    let slack = (SLACK.x + SLACK.y * contrast) * saturate(2.0 - speed) + 4.0 * blending.share_and_trust.y;
+    let past = rectified(sharp_history(was_at, texel), least, most, slack);
 
     let fresh = min(max(SHARES.x + SHARE_A_PIXEL * speed, UNSEEN / contrast), SHARES.y);
     let share = max(blending.share_and_trust.x, fresh * (1.0 - blending.share_and_trust.y));

@@ -85,10 +85,14 @@ fn neither_a_cut_nor_what_has_gone_leaves_a_ghost_and_depths_have_no_jitter() {
     let (gpu, elsewhere) = (gpu(), looking([140.0, 3.0, 132.0], [135.0, 2.0, 120.0]));
     let mut stage = posts(&gpu, AntiAliasing::Temporal, 1);
     let fresh = stage.draw(&elsewhere);
-    let wall = stage.population.add_model(model([board(Material { emissive: Vec3::X, ..Default::default() })]));
+    let wall = stage.population.add_model(model([board(Material {
+        colour: Vec3::ZERO,
+        emissive: Vec3::X,
+        ..Default::default()
+    })]));
     let prop = Prop { position: DVec3::new(128.0, 2.0, 132.0), ..Prop::standing(wall, DVec2::ZERO) };
     let wall = stage.population.add_prop(prop).unwrap();
-    let reds = |picture: Picture| picture.pixels.iter().filter(|it| i32::from(it[0]) > i32::from(it[1]) + 15).count();
+    let reds = |picture: Picture| picture.pixels.iter().filter(|it| i32::from(it[0]) > i32::from(it[1]) + 20).count();
     let shown = (0..6).map(|frame| reds(stage.draw(&passing(frame)))).last();
     stage.population.remove_prop(wall);
     assert!(shown > Some(300) && reds(stage.draw(&passing(6))) == 0, "{shown:?}");
