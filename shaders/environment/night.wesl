@@ -33,12 +33,12 @@ fn stars(direction: vec3f, pixel: f32) -> vec3f {
     let luck = luck_of(vec3i(cell));
     let away = at - normalize(cell + 0.2 + 0.6 * luck.xyz) * STAR_CELLS;
     let edges = 0.5 - abs(at - cell - 0.5);
-    let radius = max(1.5 * pixel * STAR_CELLS, 0.08);
+    let radius = max(1.25 * pixel * STAR_CELLS, 0.08);
     let spot = saturate(1.0 - dot(away, away) / (radius * radius)) * saturate(8.0 * min(edges.x, min(edges.y, edges.z)));
     // A few are bright, and most are faint.
     let brightness = max(0.01 / (luck.w + 0.007) - 0.075 + 0.04 * galaxy(direction), 0.0);
     let colour = mix(vec3f(0.7, 0.85, 1.2), vec3f(1.15, 0.95, 0.75), luck.x * luck.y);
-    return colour * (spot * spot * brightness * min(0.2 / radius, 1.5) * saturate(direction.y * 5.0));
+    return colour * (spot * spot * brightness * min(0.11 / radius, 1.5) * saturate(direction.y * 5.0));
 }
 
 // Its light, and how much it hides of the stars.

@@ -4,7 +4,7 @@
 
 import package::environment::clouds::clouds_toward;
 import package::environment::night::night_sky;
-import package::lighting::atmosphere::sky;
+import package::lighting::atmosphere::{sky, skylight_aloft};
 import package::output::{Written, from_radiance, written};
 import package::view::frame;
 
@@ -47,7 +47,7 @@ fn fragment(dome: Dome) -> Written {
     }
     var cloud = vec4f(0.0);
     if frame.clouds > 0.0 {
-        let ambient = frame.skylight * 0.55 + frame.cloudlight * (0.03 * max(frame.to_sun.y, 0.0));
+        let ambient = skylight_aloft() * 0.55 + frame.cloudlight * (0.03 * max(frame.to_sun.y, 0.0));
         cloud = clouds_toward(direction, frame.to_sun, frame.cloudlight, ambient);
     }
     // Haze lets the sky's colour through a far cloud, but not the sun.

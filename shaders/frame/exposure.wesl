@@ -8,7 +8,7 @@ const TAPS = vec2i(24, 14);
 const USUAL = 0.26;
 // An eye makes up for only part of a difference, so night stays dark and snow bright.
 const ADAPTATION = 0.42;
-const STOPS = vec2f(-0.8, 1.2);
+const STOPS = vec2f(-0.8, 1.6);
 
 @fragment
 fn fragment() -> @location(0) vec4f {

@@ -25,6 +25,11 @@ fn density_at(height: f32) -> vec2f {
     return exp(max(height, 0.0) * (-1.0 / SCALE_HEIGHTS)) * vec2f(1.0, frame.haze);
 }
 
+// Moonlit ground is given more of the sky's light than the sky has, so that what is in shadow can be made out.
+fn skylight_aloft() -> vec3f {
+    return frame.skylight * (1.0 - 0.72 * frame.moon);
+}
+
 // The light that a ray gathers from `lengths` metres of sea-level air and haze, if nothing lies behind them.
 fn scattered(direction: vec3f, lengths: vec2f) -> vec3f {
     let cosine = dot(direction, frame.to_sun);
@@ -37,7 +42,7 @@ fn scattered(direction: vec3f, lengths: vec2f) -> vec3f {
 
     let air = AIR * lengths.x;
     let haze = HAZE * lengths.y;
-    return frame.skylight * SCATTERED_AGAIN + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
+    return skylight_aloft() * SCATTERED_AGAIN + (air * sun * air_phase + haze * haze_phase * frame.sunlight) / (air + haze + 1e-12);
 }
 
 fn transmitted(lengths: vec2f) -> vec3f {

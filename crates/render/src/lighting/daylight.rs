@@ -13,8 +13,8 @@ const SUN_STRENGTH: f32 = 3.0;
 /// The sine of the sun's elevation when the last of its light has left the air, and the moon takes its place.
 const NIGHTFALL: f32 = -0.16;
 /// Far brighter and bluer than they are, as eyes that are used to the dark see them.
-const MOONLIGHT: Vec3 = Vec3::new(0.24, 0.32, 0.58);
-const MOONLIT_SKY: Vec3 = Vec3::new(0.035, 0.04, 0.055);
+const MOONLIGHT: Vec3 = Vec3::new(0.28, 0.35, 0.62);
+const MOONLIT_SKY: Vec3 = Vec3::new(0.15, 0.17, 0.29);
 const STARLIGHT: Vec3 = Vec3::new(0.038, 0.064, 0.128);
 
 /// The sun's place in the sky.
