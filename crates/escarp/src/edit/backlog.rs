@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release};
 
 use escarp_tiles::{Alteration, Area, Layout, Pyramid};
 
@@ -102,9 +101,9 @@ impl Part {
 struct Queue {
     /// Oldest first.
     parts: Vec<Part>,
-    /// The ground that must be loaded to make them all.
-    needs: Area,
-    /// The owner of a request for that.
+    /// Around them all.
+    area: Area,
+    /// The owner of a request for the ground that they need.
     hold: Option<Arc<()>>,
 }
 
@@ -117,10 +116,6 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
-    pub fn len(&self) -> usize {
-        self.queues.len()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.queues.is_empty()
     }
@@ -131,14 +126,13 @@ impl Backlog {
 
     pub fn has_room_for(&self, parts: &[Part]) -> bool {
         let bytes: usize = parts.iter().map(Part::bytes).sum();
-        self.is_empty() || (self.len() + parts.len() <= MOST_TILES && self.bytes + bytes <= MOST_BYTES)
+        self.is_empty() || (self.queues.len() + parts.len() <= MOST_TILES && self.bytes + bytes <= MOST_BYTES)
     }
 
-    fn push(&mut self, layout: &Layout, part: Part) {
-        let needs = layout.needed_to_edit(part.area);
-        let queue = self.queues.entry(part.place).or_insert(Queue { parts: Vec::new(), needs, hold: None });
-        if union(queue.needs, needs) != queue.needs {
-            (queue.needs, queue.hold) = (union(queue.needs, needs), None);
+    fn push(&mut self, part: Part) {
+        let queue = self.queues.entry(part.place).or_insert(Queue { parts: Vec::new(), area: part.area, hold: None });
+        if union(queue.area, part.area) != queue.area {
+            (queue.area, queue.hold) = (union(queue.area, part.area), None);
         }
         self.bytes += part.bytes();
         queue.parts.push(part);
@@ -151,33 +145,25 @@ impl Backlog {
     }
 }
 
-impl Queue {
-    fn changes(&self, area: Area) -> bool {
-        self.parts.iter().any(|part| part.area.overlap(area).is_some())
-    }
-}
-
 impl Terrain {
-    /// Whether changes within `area` may be waiting for their ground. It never waits.
+    /// Whether changes within `area` are waiting for their ground.
     pub(crate) fn is_behind(&self, area: Area) -> bool {
-        let shared = &self.shared.history;
-        let changes = |history: &History| history.backlog.queues.values().any(|queue| queue.changes(area));
-        shared.is_behind.load(Acquire) && shared.history.try_lock().is_none_or(|history| changes(&history))
+        self.shared.history.stale.lock().iter().any(|stale| stale.overlap(area).is_some())
     }
 
     /// Blocks until no change within `area` is waiting.
     pub(crate) fn catch_up(&self, area: Area) -> Result<(), Error> {
-        if !self.shared.history.is_behind.load(Acquire) {
+        if !self.is_behind(area) {
             return Ok(());
         }
         let owner = Arc::default();
         loop {
             let mut history = self.shared.history.lock();
             while self.advance(&mut history.backlog) {}
-            let Some(place) = history.backlog.next(&self.snapshot(), |queue| queue.changes(area)) else {
+            let Some(place) = history.backlog.next(&self.snapshot(), |queue| queue.area.overlap(area).is_some()) else {
                 return Ok(());
             };
-            let needs = history.backlog.queues[&place].needs;
+            let needs = self.map_layout().needed_to_edit(history.backlog.queues[&place].area);
             drop(history);
             self.wait_for_areas(&owner, vec![needs])?;
         }
@@ -209,8 +195,7 @@ impl Terrain {
         objects: &[Alteration],
     ) -> Result<(), ChangeError> {
         self.make_parts(&[], objects)?;
-        self.shared.history.is_behind.store(true, Release);
-        parts.into_iter().for_each(|part| history.backlog.push(self.map_layout(), part));
+        parts.into_iter().for_each(|part| history.backlog.push(part));
         while self.advance(&mut history.backlog) {}
         self.go_on_in_background(&history.backlog);
         Ok(())
@@ -219,7 +204,10 @@ impl Terrain {
     /// Makes the changes of a few tiles whose ground is here, and says whether there may be more.
     fn advance(&self, backlog: &mut Backlog) -> bool {
         let pyramid = self.snapshot();
-        let ready = backlog.queues.iter().filter(|(_, queue)| pyramid.finest_loaded(0, queue.needs) == 0);
+        let ready = backlog
+            .queues
+            .iter()
+            .filter(|(_, queue)| pyramid.finest_loaded(0, pyramid.layout().needed_to_edit(queue.area)) == 0);
         let places: Vec<_> = ready.map(|(&place, _)| place).take(BATCH).collect();
         let parts: Vec<_> = places.iter().flat_map(|place| &backlog.queues[place].parts).collect();
         match self.make_parts(&parts, &[]) {
@@ -231,8 +219,8 @@ impl Terrain {
             Ok(false) => {}
             Err(fault) => *backlog = Backlog { fault: Some(fault), ..Backlog::default() },
         }
+        *self.shared.history.stale.lock() = backlog.queues.values().map(|queue| queue.area).collect();
         if backlog.is_empty() {
-            self.shared.history.is_behind.store(false, Release);
             self.shared.store.follow_plans(None);
         }
         !places.is_empty()
@@ -266,7 +254,7 @@ impl Terrain {
             && let Some(place) = backlog.next(&self.snapshot(), |queue| queue.hold.is_none())
             && let Some(queue) = backlog.queues.get_mut(&place)
         {
-            store.hold_to_edit(queue.hold.insert(Arc::default()), vec![queue.needs]);
+            store.hold_to_edit(queue.hold.insert(Arc::default()), vec![self.map_layout().needed_to_edit(queue.area)]);
         }
     }
 }

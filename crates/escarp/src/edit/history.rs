@@ -1,9 +1,8 @@
 //! How to take edits back, and where a terrain stands among its peers.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::AtomicBool;
 
-use escarp_tiles::Alteration;
+use escarp_tiles::{Alteration, Area};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
@@ -120,9 +119,9 @@ impl History {
 /// It is never locked while tiles are waited for.
 #[derive(Debug, Default)]
 pub(crate) struct SharedHistory {
-    pub(super) history: Mutex<History>,
-    /// Whether the backlog holds anything, so that a terrain with none need not take the lock to tell.
-    pub(super) is_behind: AtomicBool,
+    history: Mutex<History>,
+    /// Where the backlog's changes are, tile by tile. Asking this is never held up by an edit.
+    pub(super) stale: Mutex<Vec<Area>>,
 }
 
 impl SharedHistory {

@@ -131,7 +131,7 @@ impl Terrain {
     /// How many tiles have changes that wait for their ground to load.
     pub fn waiting_changes(&self) -> usize {
         self.shared.store.poll();
-        self.shared.history.lock().backlog.len()
+        self.shared.history.stale.lock().len()
     }
 
     /// Blocks until every change that has been applied is made, wherever it is.

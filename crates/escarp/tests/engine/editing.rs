@@ -8,7 +8,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use crate::map::{Map, between, tiles};
-use crate::streaming::{RANGE, eventually, streamed};
+use crate::streaming::{RANGE, budget, eventually, streamed};
 use crate::{bare, world};
 
 pub fn two_layers() -> World {
@@ -131,6 +131,28 @@ fn edits_survive_eviction_and_equal_a_terrain_built_afresh() {
                 "{id}"
             );
         }
+    }
+}
+
+#[test]
+fn an_evicted_tile_comes_back_to_the_bit_from_an_exaggerated_pack_and_from_a_source() {
+    let vast = World { layers: two_layers().layers, ..world("landscape = { size = 2049 }") };
+    let taller = World { exaggeration: Some(1.7), ..two_layers() };
+    for terrain in [streamed(&taller, 6000), Terrain::load_with(&vast, &budget(6000)).unwrap()] {
+        let (middle, rng) = (terrain.extent() / 2.0, &mut Rng::with_seed(6));
+        let edited_tiles = || {
+            let hold = terrain.keep_loaded(middle.extend(0.0).xzy(), 1.0);
+            hold.wait().unwrap();
+            let (pyramid, at) = (terrain.snapshot(), terrain.snapshot().size() / 2);
+            let over = tiles(pyramid.layout()).filter(|id| id.area().contains(at));
+            over.map(|id| pyramid.tile(id).unwrap().clone()).collect::<Vec<_>>()
+        };
+        (0..8).for_each(|_| edit_near(&terrain, middle, 30.0, rng));
+        let before = edited_tiles();
+        terrain.set_memory_budget(1);
+        eventually("all but the top tile have been evicted", || terrain.stream_counters().tiles == 1);
+        terrain.set_memory_budget(6000 << 10);
+        assert!(before.iter().all(|tile| tile.is_edited) && edited_tiles() == before);
     }
 }
 

@@ -33,8 +33,9 @@ fn sealed(mut message: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn a_crater_its_undo_and_its_redo_are_small_and_give_the_same_ground_at_any_origin() {
-    for (cell, radius) in [(2.0, 6.0), (1.0, 6.0), (0.25, 6.0), (1.0, 60.0)] {
-        let map = Map::from_fn(UVec2::splat(260), DVec2::splat(cell), |at| 300.0 + (at.x * 0.37).sin() + at.y * 0.1);
+    // Ground near height 0 loses the most to rounding, so its undo needs corrections.
+    for (cell, radius, height) in [(2.0, 6.0, 0.0), (1.0, 6.0, 300.0), (0.25, 6.0, 300.0), (1.0, 60.0, 300.0)] {
+        let map = Map::from_fn(UVec2::splat(260), DVec2::splat(cell), |at| height + (at.x * 0.37).sin() + at.y * 0.1);
         let (server, client, corner) = (map.terrain(&bare()), map.terrain(&bare()), 128.0 * cell);
         server.set_position(DVec3::new(0.1, 7.3, 1e6 / 3.0)).unwrap();
         client.set_position(DVec3::new(-1e9 / 7.0, 0.0, 5.0)).unwrap();
@@ -47,9 +48,7 @@ fn a_crater_its_undo_and_its_redo_are_small_and_give_the_same_ground_at_any_orig
             assert!(everything(&client) == everything(&server));
             sizes.push(change.len());
         }
-        println!("{cell} {radius} {sizes:?}");
-        assert!([0, 2, 3].iter().all(|&step| sizes[step] < 200), "{sizes:?}");
-        assert!(radius / cell > 6.0 || sizes.iter().all(|&size| size < 200), "{sizes:?}");
+        assert!(sizes.iter().all(|&size| size < 200), "{sizes:?}");
     }
 }
 
