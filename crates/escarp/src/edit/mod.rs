@@ -27,7 +27,7 @@ use escarp_tiles::{Alterations, Area, Clearing, Layout, ObjectKey, Placement};
 pub use file::Edits;
 use glam::{DVec2, UVec2, Vec3Swizzles};
 pub(crate) use history::SharedHistory;
-use history::{History, Step, Values};
+use history::{History, Step};
 use message::Body;
 pub use message::ChangeError;
 pub use network::Outbox;

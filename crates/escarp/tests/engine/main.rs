@@ -15,6 +15,7 @@ mod network;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
 mod population;
+mod replication;
 mod streamed_error;
 mod streaming;
 mod water;

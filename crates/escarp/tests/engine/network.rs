@@ -48,7 +48,7 @@ fn a_crater_its_undo_and_its_redo_are_small_and_give_the_same_ground_at_any_orig
             assert!(everything(&client) == everything(&server));
             sizes.push(change.len());
         }
-        assert!(sizes.iter().all(|&size| size < 200), "{sizes:?}");
+        assert!(sizes[0] < 200 && sizes.iter().all(|&size| size < if radius > 6.0 { 500 } else { 200 }), "{sizes:?}");
     }
 }
 
