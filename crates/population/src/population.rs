@@ -165,6 +165,14 @@ impl Population {
         id
     }
 
+    /// The model that has an id.
+    ///
+    /// # Panics
+    /// If the id is another population's.
+    pub fn model(&self, id: ModelId) -> Arc<Model> {
+        self.registry.lock().census.model(id).clone()
+    }
+
     /// Every model, with its bounding sphere.
     pub fn models(&self) -> &[(Arc<Model>, Sphere)] {
         &self.props.models

@@ -23,6 +23,8 @@ pub struct Desktop {
     app: Process,
     server: Process,
     display: String,
+    /// Where the server keeps its pixels.
+    screen: tempfile::TempDir,
     window: String,
     log: String,
     pub folder: Folder,
@@ -35,15 +37,20 @@ impl Desktop {
     }
 
     pub fn open_in(folder: Folder, line: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24".split(' '));
+        Self::run(folder.command(line), folder)
+    }
+
+    /// Returns once the program has a window whose title starts as the app's does.
+    pub fn run(mut program: Command, folder: Folder) -> Self {
+        let (mut server, screen) = (Command::new("Xvfb"), tempfile::tempdir().unwrap());
+        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24 -fbdir".split(' ')).arg(screen.path());
         let mut server =
             Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("scripts/setup installs Xvfb"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let (display, log) = (format!(":{number}"), format!("log-{}", server.0.id()));
         let file = File::create(folder.path(&log)).unwrap();
-        let app = folder.command(line).env("DISPLAY", &display).stdout(file.try_clone().unwrap()).stderr(file).spawn();
-        let mut desktop = Self { app: Process(app.unwrap()), server, display, window: String::new(), log, folder };
+        let app = program.env("DISPLAY", &display).stdout(file.try_clone().unwrap()).stderr(file).spawn();
+        let mut desktop = Self { app: Process(app.unwrap()), server, display, screen, window: String::new(), log, folder };
         desktop.window = desktop.wait_for("a window", || {
             let found = desktop.xdotool("search --name ^Escarp:").output().expect("scripts/setup installs xdotool");
             String::from_utf8_lossy(&found.stdout).lines().next().map(String::from)
@@ -107,6 +114,17 @@ impl Desktop {
     #[track_caller]
     pub fn wait_for_picture(&self, what: &str, test: impl Fn(&image::RgbImage) -> bool) -> image::RgbImage {
         self.wait_for(what, || Some(self.folder.picture(&self.save_with("p"))).filter(&test))
+    }
+
+    /// What is on the screen now, from the server's XWD file.
+    pub fn screen(&self) -> image::RgbImage {
+        let dump = std::fs::read(self.screen.path().join("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]);
+        let [header, width, height, row, colours] = [0, 4, 5, 12, 19].map(field);
+        image::RgbImage::from_fn(width, height, |x, y| {
+            let at = (header + 12 * colours + y * row + 4 * x) as usize;
+            [2, 1, 0].map(|channel| dump[at + channel]).into()
+        })
     }
 
     pub fn quit(mut self) -> ExitStatus {

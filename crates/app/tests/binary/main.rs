@@ -5,6 +5,8 @@ mod bench;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod game;
 mod meshes;
 #[path = "../../../stream/tests/pack/nginx.rs"]
 mod nginx;
@@ -75,7 +77,11 @@ impl Folder {
 
     /// `escarp` with the words of `line`, and no display.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_escarp"));
+        self.command_of(env!("CARGO_BIN_EXE_escarp"), line)
+    }
+
+    fn command_of(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
+        let mut command = Command::new(program);
         command.args(line.split_whitespace()).current_dir(self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
         command.env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
