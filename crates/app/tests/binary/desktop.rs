@@ -50,7 +50,8 @@ impl Desktop {
         let (display, log) = (format!(":{number}"), format!("log-{}", server.0.id()));
         let file = File::create(folder.path(&log)).unwrap();
         let app = program.env("DISPLAY", &display).stdout(file.try_clone().unwrap()).stderr(file).spawn();
-        let mut desktop = Self { app: Process(app.unwrap()), server, display, screen, window: String::new(), log, folder };
+        let mut desktop =
+            Self { app: Process(app.unwrap()), server, display, screen, window: String::new(), log, folder };
         desktop.window = desktop.wait_for("a window", || {
             let found = desktop.xdotool("search --name ^Escarp:").output().expect("scripts/setup installs xdotool");
             String::from_utf8_lossy(&found.stdout).lines().next().map(String::from)

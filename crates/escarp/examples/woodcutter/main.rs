@@ -41,9 +41,9 @@ struct App {
 impl App {
     fn key(&mut self, event: &KeyEvent, event_loop: &ActiveEventLoop) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
+        let has_changed = if event.state.is_pressed() { self.held.insert(key) } else { self.held.remove(&key) };
         let done = match key {
-            _ if !event.state.is_pressed() => return _ = self.held.remove(&key),
-            _ if !self.held.insert(key) => return, // it is only repeating
+            _ if !(has_changed && event.state.is_pressed()) => return,
             KeyCode::KeyF => self.game.fell(),
             KeyCode::KeyG => self.game.dig(),
             KeyCode::F5 => self.game.save(),
