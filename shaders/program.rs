@@ -21,6 +21,8 @@ pub enum Program {
     Prop(PropShader, Samplers),
     /// Props under the game's own lighting.
     PropForGame(PropShader, Samplers),
+    /// The far forest.
+    Impostor(ImpostorShader),
     /// Props in a shadow map.
     Caster(CasterShader, Samplers),
     /// Grass.
@@ -146,6 +148,21 @@ pub enum GrassShader {
     FlowersAndStones,
 }
 
+/// How impostors are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum ImpostorShader {
+    /// In Escarp's light.
+    Lit,
+    /// In the game's.
+    ForGame,
+    /// By how often each pixel is shaded.
+    Overdraw,
+    /// Their depth alone.
+    Depth,
+    /// The bits of their distance along the view axis.
+    Distance,
+}
+
 /// How props' maps are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum Samplers {
@@ -207,7 +224,7 @@ pub enum Previewed {
 impl Program {
     /// Whether it writes motion vectors, where there is a target for them.
     pub fn writes_motion(self) -> bool {
-        matches!(self, Self::Terrain(..) | Self::Sky | Self::Grass(_) | Self::Prop(..))
+        matches!(self, Self::Terrain(..) | Self::Sky | Self::Grass(_) | Self::Prop(..) | Self::Impostor(_))
     }
 
     pub(crate) fn variant(self, output: Output) -> Variant {
@@ -243,6 +260,13 @@ impl Program {
                     PropShader::Distance => props.vertex("depth_vertex").fragment("depth_distance"),
                 }
             }
+            Self::Impostor(shader) => match shader {
+                ImpostorShader::Lit => written("objects::impostor").fragment("lit"),
+                ImpostorShader::ForGame => Variant::of("objects::impostor").when("game_light", true).fragment("lit"),
+                ImpostorShader::Overdraw => written("objects::impostor").fragment("counted"),
+                ImpostorShader::Depth => Variant::of("objects::impostor").fragment("depth"),
+                ImpostorShader::Distance => Variant::of("objects::impostor").fragment("depth_distance"),
+            },
             Self::Caster(shader, samplers) => {
                 let casters = Variant::of("objects::caster").when("casters", true);
                 let casters = casters.when("own_samplers", samplers == Samplers::Own);

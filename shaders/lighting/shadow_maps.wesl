@@ -34,6 +34,16 @@ fn sun_depth(along: f32) -> f32 {
     return 0.5 - along / 64.0;
 }
 
+// 0 where the sun's maps hold props' shadows, and 1 where those have faded out.
+fn past_shadow_maps(relative: vec3f) -> f32 {
+    return faded((length(relative) + 1.0) * SUN_MARGIN * table_floats(FAR_CASCADE).w);
+}
+
+// Over the last quarter of the far cascade's `reach`.
+fn faded(reach: f32) -> f32 {
+    return saturate(reach * 4.0 - 3.0);
+}
+
 // `normal` is zero for the ground, which is not in the maps. The maps are toroidal, so the sampler wraps.
 fn sun_past_props(relative: vec3f, normal: vec3f) -> f32 {
     let near = table_floats(NEAR_CASCADE);
@@ -57,7 +67,7 @@ fn sun_past_props(relative: vec3f, normal: vec3f) -> f32 {
             break if layer >= forward_and_layers.w;
         }
     }
-    return mix(lit, 1.0, saturate(reach.y * 4.0 - 3.0));
+    return mix(lit, 1.0, faded(reach.y));
 }
 
 // Percentage-closer filtering. The taps pass from the near cascade to the far in turn, which blends them.

@@ -29,6 +29,11 @@ struct Viewpoint {
     within: vec3f,
     // 0 if the view is orthographic, and otherwise 1.
     perspective: f32,
+    // A tree gives way to its impostor under so many pixels of radius, or past so many metres.
+    handover: vec2f,
+    // Metres at which the last impostors have merged into the ground.
+    forest_reach: f32,
+    padding: u32,
     // To the space of each face of a shadow map.
     lenses: array<mat3x3f, 6>,
 }
@@ -59,6 +64,7 @@ struct Instance {
     rows: mat3x3f,
     centre: vec3f,
     draw_distance: f32,
+    has_impostor: bool,
     // A number from −1 to 1 that is its own.
     luck: f32,
 }
@@ -73,7 +79,8 @@ fn instance_of(vertex: ModelVertex) -> Instance {
     return Instance(
         mat3x3f(x.xyz, y.xyz, z.xyz),
         vec3f(bitcast<vec3i>(last.xyz) - viewpoint.block) * BLOCK + (vec3f(x.w, y.w, z.w) - viewpoint.within),
-        max(bitcast<f32>(last.w & ~255u), 1e-6),
+        max(abs(bitcast<f32>(last.w & ~255u)), 1e-6),
+        bitcast<i32>(last.w) < 0,
         (f32(bitcast<i32>(last.w << 24u) >> 24u) + 0.5) / 128.0,
     );
 }
@@ -89,13 +96,24 @@ struct Posed {
     kept: vec2f,
 }
 
+fn pixels_of(radius: f32, distance: f32) -> f32 {
+    return radius * viewpoint.focal_length / max(mix(1.0, distance, viewpoint.perspective), 1e-6);
+}
+
+// The share of a tree's pixels that its triangles take. Its impostor has the rest.
+fn triangles_share(radius: f32, distance: f32) -> f32 {
+    let nearness = min(pixels_of(radius, distance) / viewpoint.handover.x, viewpoint.handover.y / max(distance, 1e-6));
+    return saturate((nearness - 1.0) / (CHANGE_FROM - 1.0));
+}
+
 fn posed(vertex: ModelVertex, instance: Instance) -> Posed {
     let radius = vertex.root_and_radius.w * stretch_of(instance.rows);
     let distance = length(instance.centre);
-    let pixels = radius * viewpoint.focal_length / max(mix(1.0, distance, viewpoint.perspective), 1e-6);
+    let pixels = pixels_of(radius, distance);
     let shares = saturate((pixels / max(vertex.least_pixels, vec2f(1e-6)) - 1.0) / (CHANGE_FROM - 1.0));
     let has_neighbours = (vec2u(vertex.entry >> SLOT_BITS) & vec2u(1u, 2u)) != vec2u(0u);
-    let kept = select(vec2f(0.0, 1.0), shares, has_neighbours);
+    let most = select(1.0, triangles_share(radius, distance), instance.has_impostor);
+    let kept = min(select(vec2f(0.0, 1.0), shares, has_neighbours), vec2f(1.0, most));
 
     // A level that keeps no pixel shrinks to a point, as does a prop that is past its draw distance.
     let size = select(0.0, saturate((1.0 - (distance - radius) / instance.draw_distance) / SHRINKING), kept.x < kept.y);

@@ -25,6 +25,8 @@ struct Layer {
     repeats_per_metre: f32,
     // Which texture of the arrays it has.
     slot: i32,
+    // Whether its colour is that of treetops.
+    is_wooded: bool,
     // These serve compressed textures, which cannot be rewritten.
     normal_y: f32,
     roughness_in_alpha: bool,
@@ -46,6 +48,7 @@ fn layer_at(index: u32) -> Layer {
         bytes_of(words.y).rgb * (1.0 / 64.0),
         f32(i32(words.z & 0xffffu)) * (1.0 / TEXTURE_PERIOD),
         i32((words.y >> 24u) & 31u),
+        (words.y & 0x20000000u) != 0u,
         select(1.0, -1.0, (words.y & 0x40000000u) != 0u),
         (words.y & 0x80000000u) != 0u,
         scales.x,

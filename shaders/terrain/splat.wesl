@@ -4,6 +4,7 @@
 // of the normals and colours, five taps make 15 samples. The result is scaled by what the same taps would average to, so a
 // tap that is left out costs a little detail and shifts no colour, and with distance the result becomes the average exactly.
 
+import package::lighting::shadow_maps::past_shadow_maps;
 import package::terrain::clipmap::{Site, orientation_at};
 import package::terrain::filtering::{footprint_of, sample_layer};
 import package::terrain::layers::{albedo_textures, cell_at, cover_in, layer_at, surface_textures};
@@ -16,6 +17,8 @@ const TAPS = 5;
 const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
 const FADE = 0.35;
+// The root of a wood's floor, over that of its treetops and their shade. It shows where that shade is really cast.
+const FLOOR_OVER_CANOPY = vec3f(1.6, 1.28, 1.4);
 
 fn splat_constants() -> vec4f {
     return vec4f(frame.eye_in_period, frame.per_splat_range);
@@ -42,6 +45,8 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
     queue.w -= contested;
     waiting.y -= contested;
 
+    @if(populated) let wood_floor = mix(FLOOR_OVER_CANOPY, vec3f(1.0), past_shadow_maps(site.relative));
+    @else let wood_floor = vec3f(1.0);
     var colour = vec4f(1e-9);
     var expected = vec4f(1e-9);
     var bump = vec3f(0.0);
@@ -54,7 +59,7 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
 
         let prominence = max(1.0 + HEIGHT_CONTRAST * (albedo.a * layer.height_scale - layer.average_height), 0.2);
         let weight = queue.x * (prominence * prominence) * (prominence * prominence);
-        colour += vec4f(albedo.rgb * layer.tint, 1.0) * weight;
+        colour += vec4f(albedo.rgb * select(layer.tint, layer.tint * wood_floor, layer.is_wooded), 1.0) * weight;
         expected += vec4f(layer.average, 1.0) * queue.x;
         bump += unflatten((surface.xy * 2.0 - 1.0) * vec2f(1.0, layer.normal_y), projection.axis) * weight;
         finish += select(surface.ba, vec2f(surface.a * layer.roughness_scale, 1.0), layer.roughness_in_alpha) * weight;

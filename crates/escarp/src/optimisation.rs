@@ -36,13 +36,15 @@ pub enum Optimisation {
     DepthPrepass,
     /// Draws many meshes with one call, where the adapter can.
     MultiDraw,
+    /// Draws scattered trees as impostors from afar. Without it, they are triangles, and end 500 m off.
+    Impostors,
     /// Skips grass that is out of view, or has thinned away.
     GrassCulling,
 }
 
 impl Optimisation {
     /// Every optimisation.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Frustum,
         Self::TriState,
         Self::VertexSkipping,
@@ -57,6 +59,7 @@ impl Optimisation {
         Self::AntiPortals,
         Self::DepthPrepass,
         Self::MultiDraw,
+        Self::Impostors,
         Self::GrassCulling,
     ];
 
@@ -77,6 +80,7 @@ impl Optimisation {
             Self::AntiPortals => "anti-portals",
             Self::DepthPrepass => "depth-prepass",
             Self::MultiDraw => "multi-draw",
+            Self::Impostors => "impostors",
             Self::GrassCulling => "grass-culling",
         }
     }
@@ -107,6 +111,8 @@ impl From<Optimisation> for Switch {
             Optimisation::DepthPrepass => escarp_render::switches::DEPTH_PREPASS,
             #[cfg(feature = "render")]
             Optimisation::MultiDraw => escarp_render::switches::MULTI_DRAW,
+            #[cfg(feature = "render")]
+            Optimisation::Impostors => escarp_render::switches::IMPOSTORS,
             #[cfg(feature = "render")]
             Optimisation::GrassCulling => escarp_render::switches::GRASS_CULLING,
             // What is not compiled reads no switch.

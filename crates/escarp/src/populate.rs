@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use escarp_material::{Grass, Strip};
-use escarp_models::{Level, Model};
+use escarp_models::{BuiltIn, Level, Model};
 use escarp_population::{Footing, Lamp, ModelId, Population, Prop};
 use escarp_scene::{Box3, Cone, Cubes, Light, Shadow, Trigger};
 use escarp_tiles::ObjectKey;
@@ -13,7 +13,7 @@ use glam::{DVec2, DVec3, Mat3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::sections::{LightSection, ObjectSection};
-use crate::world::{built_in, is_model_file};
+use crate::world::is_model_file;
 use crate::{Error, Terrain, World};
 
 /// A light's defaults.
@@ -111,8 +111,8 @@ impl World {
         let levels = |name| self.named_model(name).map_or(vec![name], |it| it.from.0.iter().map(|it| &**it).collect());
         let sources: BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
         let mounts = self.mounts()?;
-        let read = |source: &Path| match built_in(source).filter(|_| !is_model_file(source)) {
-            Some(kind) => Ok(kind.model()),
+        let read = |source: &Path| match source.to_str().and_then(BuiltIn::shape_named) {
+            Some(model) => Ok(model),
             None => Model::read(&mounts, source).map(Arc::new),
         };
         let read: BTreeMap<_, _> =

@@ -6,10 +6,14 @@
 mod built_in;
 mod error;
 mod gltf_file;
+mod impostor;
 mod model;
 mod plant;
+mod simplify;
 
 pub use built_in::BuiltIn;
 pub use error::{Error, Flaw};
 pub use image::RgbaImage as Picture;
+#[doc(hidden)]
+pub use impostor::Impostor;
 pub use model::{Level, Material, Model, Part, Sampler, Vertex, Wrap};

@@ -103,6 +103,11 @@ impl Census {
         &self.surface.pyramid
     }
 
+    /// That ground, with its layers.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
     /// It changes with any rule, model, fixture or clearing.
     pub fn version(&self) -> u64 {
         self.version

@@ -17,6 +17,7 @@ mod register;
 mod scatter;
 mod seen;
 mod sowing;
+mod woods;
 
 #[doc(hidden)]
 pub use census::{Census, Rectangle, overlap};
@@ -30,3 +31,5 @@ pub use scatter::Scatter;
 pub use seen::Seen;
 #[doc(hidden)]
 pub use sowing::Seedling;
+#[doc(hidden)]
+pub use woods::{Tree, Woods};

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use crate::census::{Kind, Rectangle};
 use crate::scatter::{Growth, Place};
-use crate::{Census, ModelId, Prop, Scatter};
+use crate::{Census, ModelId, Prop, Scatter, Woods};
 
 /// Samples of a plot's own level along it.
 const PLOT_TEXELS: i32 = 48;
@@ -53,6 +53,8 @@ pub(crate) struct Plots {
     pub range: Rectangle,
     /// The greatest draw distance.
     pub reach: f64,
+    /// If impostors take over from its props, how far it could afford to have those.
+    pub impostor_reach: Option<f64>,
     /// The most that it offers at a time.
     pub places: f64,
     /// The draw distance that it would have by default, if it is too dense for that.
@@ -69,8 +71,14 @@ pub(crate) struct Plots {
 }
 
 impl Plots {
-    /// The next rule of `census`, which has the `models`.
-    pub fn new(models: &[ModelId], rule: Scatter, census: &Census) -> Result<Self, LayerError> {
+    /// The next rule of `census`, which has the `models`. If they join the `woods`, they are props to `tree_reach` metres.
+    pub fn new(
+        models: &[ModelId],
+        rule: Scatter,
+        census: &Census,
+        woods: &Woods,
+        tree_reach: f64,
+    ) -> Result<Self, LayerError> {
         rule.check(census.surface.layers.len())?;
         let (layout, spacing) = (*census.pyramid().layout(), rule.spacing());
         let kinds = || models.iter().map(|model| &census.kinds[model.index()]);
@@ -82,6 +90,10 @@ impl Plots {
         let (natural, is_small) = (radius * RADII_IN_SIGHT, places(max - min) <= FEW_PLACES);
         let affordable = if is_small { f64::INFINITY } else { spacing * MOST_PLACES.sqrt() / 2.0 };
         let reach = rule.draw_distance.map_or(natural.min(affordable), f64::from);
+        let forgone_reach = (rule.draw_distance.is_none() && reach < natural).then_some(natural);
+        let has_impostors =
+            rule.draw_distance.is_none() && reach > tree_reach && woods.admits(models, rule.scale[1], census);
+        let reach = if has_impostors { tree_reach } else { reach };
         if rule.draw_distance.is_none() && affordable < radius * FEWEST_RADII_IN_SIGHT {
             let needs = "is too high for a model of this size, and counts objects to a hectare: lower it, or give a \
                 small `area` or a short `draw-distance`";
@@ -109,7 +121,8 @@ impl Plots {
             range: [min, max].map(|corner| corner.min(farthest)),
             reach,
             places: in_reach,
-            forgone_reach: (rule.draw_distance.is_none() && reach < natural).then_some(natural),
+            impostor_reach: has_impostors.then_some(affordable),
+            forgone_reach: forgone_reach.filter(|_| !has_impostors),
             level,
             plot_level: level.max(level_of(reach / LOADED_REACH)),
             layout,

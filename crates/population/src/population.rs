@@ -18,8 +18,10 @@ use crate::attachment::Attachment;
 use crate::grove::{Grove, Season};
 use crate::keys::Keys;
 use crate::plots::Plots;
-use crate::{Census, Error, Footing, Lamp, ModelId, ObjectEvent, Prop, Registry, Scatter};
+use crate::{Census, Error, Footing, Lamp, ModelId, ObjectEvent, Prop, Registry, Scatter, Woods};
 
+/// A prop is in the sun's far shadow map only if it is drawn to this many times the shadow distance.
+const SHADOW_MAP_REACH: f64 = 1.28;
 const BRIGHTEST: f32 = 1e9;
 /// Of all scatter together. Each that is taken costs about 200 bytes.
 const MOST_PLACES: f64 = 6e6;
@@ -29,7 +31,8 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 /// Models, the props that use them, the rules that scatter more, and lamps.
 #[derive(Clone, Debug)]
 pub struct Population {
-    /// Props cast the sun's shadows within this many metres of the eye. With 0 they cast none.
+    /// Props cast the sun's shadows within this many metres of the eye. With 0 they cast none. Raise it before
+    /// [scattering](Self::scatter) trees, which are props only as far as it needs.
     pub shadow_distance: f32,
     /// From 0 to 1, which is the default. With less, plants are drawn less far and less densely, though the same ones
     /// exist.
@@ -50,6 +53,7 @@ pub struct Population {
     added: u64,
     lamps: SecondaryMap<LightId, Lamp>,
     pub(crate) groves: Vec<Grove>,
+    pub(crate) woods: Arc<Woods>,
     pub(crate) attached: BTreeMap<ObjectId, Vec<Attachment>>,
     /// What was attached to the props that alterations have removed, in case they are restored.
     pub(crate) shelved: BTreeMap<ObjectKey, Vec<Attachment>>,
@@ -144,6 +148,7 @@ impl Population {
             grounded,
             lamps,
             groves,
+            woods: Arc::default(),
             attached,
             fixtures,
             shelved,
@@ -248,7 +253,8 @@ impl Population {
         if models.is_empty() || models.iter().any(|model| model.index() >= self.props.models.len()) {
             return Err(Error::Model);
         }
-        let plots = Arc::new(Plots::new(models, rule, &self.registry.lock().census)?);
+        let tree_reach = SHADOW_MAP_REACH * f64::from(self.shadow_distance.max(Self::SHADOW_DISTANCE));
+        let plots = Arc::new(Plots::new(models, rule, &self.registry.lock().census, &self.woods, tree_reach)?);
         if self.groves.iter().map(|grove| grove.plots.places).sum::<f64>() + plots.places > MOST_PLACES {
             return Err(Error::Crowded);
         }
@@ -260,6 +266,9 @@ impl Population {
             )
         }));
         self.registry.lock().add_rule(plots.clone());
+        if let Some(reach) = plots.impostor_reach {
+            Arc::make_mut(&mut self.woods).add(&plots, reach, &self.registry.lock().census);
+        }
         self.groves.push(Grove::new(plots));
         Ok(())
     }

@@ -12,3 +12,5 @@ pub const DEPTH_PREPASS: Switch = Switch::new(18);
 pub const MULTI_DRAW: Switch = Switch::new(19);
 /// Skips grass that is out of view, or has thinned away.
 pub const GRASS_CULLING: Switch = Switch::new(24);
+/// Draws distant trees as impostors.
+pub const IMPOSTORS: Switch = Switch::new(27);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::switches::{ANTI_PORTALS, OBJECT_CULLING, PVS};
 use escarp_quadtree::switches::TRI_STATE;
-use escarp_quadtree::{PatchGrain, PatchList, Run, Selection, Sight, Switch, View, Visibility};
+use escarp_quadtree::{Aabb, PatchGrain, PatchList, Run, Selection, Sight, Switch, View, Visibility};
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::anti_portal::Outline;
@@ -64,6 +64,8 @@ pub(crate) struct Doubt {
 #[derive(Default)]
 pub(crate) struct Workspace {
     sight: Sight,
+    /// How all space lies in the frustum, if that can be drawn from.
+    frustum: Option<Visibility>,
     /// Anti-portals in the frustum, by roughly how large they look.
     candidates: Vec<(f64, AntiPortalId)>,
     /// For each that is used, the planes around the space that it hides.
@@ -76,7 +78,8 @@ impl Workspace {
     /// Takes the view that `patches` were selected for, and drops those that more than the horizon hides. `None` if it
     /// cannot be drawn from.
     pub fn look<'a>(&'a mut self, scene: &'a Scene, patches: &'a mut PatchList, grain: Grain) -> Option<Lookout<'a>> {
-        let frustum = Some(self.sight.look(patches)).filter(|&all| all != Visibility::Outside)?;
+        self.frustum = Some(self.sight.look(patches)).filter(|&all| all != Visibility::Outside);
+        let frustum = self.frustum?;
         let is_for_a_gpu = grain == Grain::Clusters && patches.advice().grain == PatchGrain::Runs;
         let shortcuts = if is_for_a_gpu { Shortcuts::FOR_A_GPU } else { Shortcuts::NONE };
         let has_horizon = patches.is_occluding();
@@ -118,6 +121,13 @@ impl Workspace {
             });
         }
         Some(Lookout { patches: runs, ..lookout })
+    }
+
+    /// By the frustum and the horizon of the last look alone.
+    #[inline]
+    pub fn may_see(&self, aabb: &Aabb) -> bool {
+        self.frustum.is_some_and(|all| self.sight.classify(aabb, all) != Visibility::Outside)
+            && !self.sight.is_below_horizon(aabb)
     }
 
     fn cast_umbras(&mut self, scene: &Scene, view: &View, origin: DVec3, frustum: Visibility, most: usize) {

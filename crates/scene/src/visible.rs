@@ -1,12 +1,12 @@
 //! What one view must draw.
 
-use escarp_quadtree::PatchList;
+use escarp_quadtree::{PatchList, Selection};
 
 use crate::light_lists::{LightLists, Receiver};
 use crate::lookout::{Grain, Workspace};
 use crate::shadow::Shadows;
-use crate::switches::LIGHT_BOUNDS;
-use crate::{Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace, ShadowWork};
+use crate::switches::{LIGHT_BOUNDS, OBJECT_CULLING};
+use crate::{Box3, Lit, ObjectId, ObjectList, Scene, SeenLight, ShadowFace, ShadowWork};
 
 /// The objects, lights and shadow maps of one view.
 ///
@@ -36,6 +36,14 @@ impl Visible {
     /// With [cubes](Scene::set_cubes), their [farthest](crate::CubeSight::farthest) from this view.
     pub fn farthest(&self) -> Option<f64> {
         self.farthest
+    }
+
+    /// Whether any of a box is in the frustum and over the horizon of the `selection` that was last culled.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_see(&self, bounds: Box3, selection: &Selection) -> bool {
+        !selection.settings.optimisations.has(OBJECT_CULLING)
+            || self.workspace.may_see(&bounds.relative_to(selection.origin))
     }
 
     /// The lights that fall on something seen.

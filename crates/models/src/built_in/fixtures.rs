@@ -7,24 +7,29 @@ use super::buildings::{DARK_WOOD, FIELDSTONE, SHINGLE, Shell};
 use super::shaper::{PLAIN, Shaper};
 use super::surfaces::{FLAME, MASONRY, PAINT, STONE, TIMBER};
 
+const GRANITE: [u8; 3] = [108, 106, 102];
 const IRON: [u8; 3] = [38, 38, 40];
 
 pub(super) fn rock(shaper: &mut Shaper) {
-    stone(shaper, 7, vec3(1.25, 0.8, 1.0));
+    stone(shaper, 7, vec3(1.25, 0.8, 1.0), GRANITE);
 }
 
 pub(super) fn boulder(shaper: &mut Shaper) {
-    stone(shaper, 8, vec3(2.3, 2.6, 1.9));
+    stone(shaper, 8, vec3(2.3, 2.6, 1.9), GRANITE);
+}
+
+pub(super) fn red_rock(shaper: &mut Shaper) {
+    stone(shaper, 10, vec3(1.7, 1.4, 1.4), [150, 108, 80]);
 }
 
 /// A ball with slices knocked off it, half buried.
-fn stone(shaper: &mut Shaper, seed: u64, radii: Vec3) {
-    let mut rng = Rng::with_seed(seed);
+fn stone(shaper: &mut Shaper, seed: u64, radii: Vec3, colour: [u8; 3]) {
+    let mut rng = shaper.luck(seed);
     let mut cut = || ((vec3(rng.f32(), rng.f32(), rng.f32()) - 0.5).normalize(), 0.62 + 0.3 * rng.f32());
     let cuts: Vec<_> = (0..18).map(|_| cut()).collect();
     let [rings, sides] = [[9, 14], [3, 7], [1, 4]][shaper.level];
     shaper.shade = Box::new(move |at, _| (0.6 + at.y / radii.y).clamp(0.5, 1.1));
-    shaper.paint(&STONE, [108, 106, 102]).lump(rings, sides, |way| {
+    shaper.paint(&STONE, colour).lump(rings, sides, |way| {
         let reach = |&(normal, depth): &(Vec3, f32)| (depth / way.dot(normal).max(1e-3), normal);
         let (reach, facet) = cuts.iter().map(reach).fold((1.0, way), |a, b| if b.0 < a.0 { b } else { a });
         ((way * reach + Vec3::Y * 0.12) * radii, (facet + way * 0.35) / radii, 1.0)

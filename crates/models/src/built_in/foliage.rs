@@ -84,6 +84,34 @@ pub(super) static LEAVES: LazyLock<Surface> = LazyLock::new(|| {
     canvas.finish(1.0)
 });
 
+/// A round spray of a pine's tufts.
+pub(super) static TUFTS: LazyLock<Surface> = LazyLock::new(|| {
+    let (mut canvas, mut rng) = (Canvas::new(), Rng::with_seed(4));
+    for tuft in 0..34 {
+        let outward = Vec2::from_angle(tuft as f32 * 2.4);
+        let middle = 0.5 + outward * 0.38 * (1.0 - tuft as f32 / 34.0).sqrt() * (0.8 + 0.2 * rng.f32());
+        let tone = 0.75 + 0.35 * rng.f32();
+        for _ in 0..34 {
+            let way = (Vec2::from_angle(rng.f32() * TAU) + outward * 0.6).normalize_or(Vec2::X);
+            canvas.stroke(middle, middle + way * 0.085, 0.011, green(tone * (0.45 + 0.35 * rng.f32())));
+        }
+    }
+    canvas.finish(0.7)
+});
+
+/// A feather of leaflets, with its root at the top and its tip at the bottom.
+pub(super) static FROND: LazyLock<Surface> = LazyLock::new(|| {
+    let (mut canvas, mut rng) = (Canvas::new(), Rng::with_seed(5));
+    for leaflet in 0..64 {
+        let (along, side) = (0.12 + leaflet as f32 * 0.0125, if leaflet % 2 == 0 { 1.0 } else { -1.0 });
+        let reach = (0.22 + along).min(0.75 * (1.0 - along).sqrt() - 0.1).min(0.47) * (0.9 + 0.1 * rng.f32());
+        let root = vec2(0.5, along);
+        canvas.stroke(root, root + vec2(side, 0.2 + 0.3 * along) * reach, 0.021, green(0.5 + 0.3 * rng.f32()));
+    }
+    canvas.stroke(vec2(0.5, -0.5), vec2(0.5, 0.97), 0.035, green(0.9));
+    canvas.finish(0.8)
+});
+
 /// Blades that rise from the bottom edge, and a few seed heads.
 pub(super) static BLADES: LazyLock<Surface> = LazyLock::new(|| {
     let (mut canvas, mut rng) = (Canvas::new(), Rng::with_seed(3));

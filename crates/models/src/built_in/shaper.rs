@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
 use super::surfaces::Surface;
@@ -9,11 +10,17 @@ use crate::{Part, Vertex};
 
 /// From this level of detail on, a model has average colours in place of maps.
 pub(super) const PLAIN: usize = 2;
+/// The share of a turn between one branch and the next, which never repeats.
+pub(super) const GOLDEN_TURN: f32 = 0.381_966;
+/// A card's corners on its map, anticlockwise from the bottom left.
+pub(super) const SQUARE: [Vec2; 4] = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO];
 
 /// One level of a model, as far as it has been built.
 pub(super) struct Shaper {
     /// 0 is the finest.
     pub level: usize,
+    /// Which of its kind it is.
+    pub shape: usize,
     pub parts: Vec<Part>,
     /// Where the next shapes go.
     pub place: Affine3A,
@@ -26,9 +33,14 @@ pub(super) struct Shaper {
 }
 
 impl Shaper {
-    pub fn new(level: usize) -> Self {
+    pub fn new(level: usize, shape: usize) -> Self {
         let (parts, surfaces, shade) = (Vec::new(), Vec::new(), Box::new(|_, _| 1.0));
-        Self { level, parts, place: Affine3A::IDENTITY, shade, tint: Vec3::ONE, repeat: 1.0, part: 0, surfaces }
+        Self { level, shape, parts, place: Affine3A::IDENTITY, shade, tint: Vec3::ONE, repeat: 1.0, part: 0, surfaces }
+    }
+
+    /// Numbers that differ from shape to shape, and are the same at each level.
+    pub fn luck(&self, seed: u64) -> Rng {
+        Rng::with_seed(seed + 100 * self.shape as u64)
     }
 
     /// Makes the next shapes of `surface`, tinted so that it averages to the sRGB `colour`.
@@ -90,8 +102,8 @@ impl Shaper {
 
     /// A rectangle that faces +Z, with the whole texture on it.
     pub fn panel(&mut self, middle: Vec3, size: Vec2) {
-        let corners = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]
-            .map(|uv| self.vertex(middle + ((uv - 0.5) * size * vec2(1.0, -1.0)).extend(0.0), Vec3::Z, uv, 1.0));
+        let corners =
+            SQUARE.map(|uv| self.vertex(middle + ((uv - 0.5) * size * vec2(1.0, -1.0)).extend(0.0), Vec3::Z, uv, 1.0));
         self.fan(&corners);
     }
 

@@ -9,6 +9,7 @@ use crate::{Material, Picture};
 
 /// Texels along a map.
 pub(super) const SIDE: u32 = 256;
+pub(super) const TRUNK: [u8; 3] = [78, 64, 52];
 const LAMPLIGHT: Vec3 = vec3(1.0, 0.5, 0.15);
 
 pub(super) struct Surface {
@@ -158,6 +159,23 @@ pub(super) static BARK: LazyLock<Surface> = LazyLock::new(|| {
     Surface::modelled(1.5, 1.0, |uv| {
         let ridges = (noise(uv, [14, 4]) + 0.5 * noise(uv, [30, 13])).abs().min(0.3) / 0.3;
         (grey(0.25 + 0.45 * ridges + 0.15 * fractal(uv, 5), 0.0), 0.03 * ridges)
+    })
+});
+
+/// Pale, with dark scars across it.
+pub(super) static BIRCH_BARK: LazyLock<Surface> = LazyLock::new(|| {
+    Surface::modelled(1.5, 0.9, |uv| {
+        let scar = ((noise(uv, [3, 22]) + 0.6 * fractal(uv, 3) - 0.2) * 9.0).clamp(0.0, 1.0);
+        (grey((0.8 + 0.15 * noise(uv, [5, 70])).lerp(0.07, scar), 0.0), -0.004 * scar)
+    })
+});
+
+/// A cactus's skin.
+pub(super) static RIBS: LazyLock<Surface> = LazyLock::new(|| {
+    Surface::modelled(1.0, 0.7, |uv| {
+        let rib = ((uv.x * 8.0).fract() * 2.0 - 1.0).abs();
+        let spines = f32::from(rib > 0.82 && (uv.y * 24.0).fract() < 0.4);
+        (grey(0.3 + 0.3 * rib + 0.1 * fractal(uv, 3) + 0.35 * spines, 0.4 * spines), 0.04 * rib)
     })
 });
 

@@ -26,7 +26,8 @@ use files::Folder;
 use materials::Materials;
 
 impl Model {
-    /// Reads a `.gltf` or `.glb` file as one level of detail: every mesh of its default scene, as it stands at rest.
+    /// Reads a `.gltf` or `.glb` file: every mesh of its default scene, as it stands at rest. A tree gets coarser
+    /// levels of detail, and anything else has one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(&Mounts::default(), path.as_ref())
     }
@@ -80,7 +81,7 @@ impl Model {
         if document.uses("KHR_lights_punctual") {
             notes.push("its lights are left out: give them as the `light` of a [[model]]".into());
         }
-        Ok(Self::new(vec![Level { parts, least_pixels: 0.0 }])?.with_notes(notes))
+        Ok(Self::new(vec![Level { parts, least_pixels: 0.0 }])?.with_notes(notes).with_coarser_levels())
     }
 }
 

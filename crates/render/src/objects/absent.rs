@@ -108,6 +108,12 @@ impl PropDraw {
 
     pub fn record_grass(&self, _: &mut Pass, _: &wgpu::BindGroup) {}
 
+    pub fn has_forest(&self) -> bool {
+        false
+    }
+
+    pub fn record_forest(&self, _: &mut Pass, _: &wgpu::BindGroup) {}
+
     pub fn has_distant(&self) -> bool {
         false
     }

@@ -26,12 +26,13 @@ pub(super) struct Member {
     pub slot: u32,
     pub model: u32,
     pub is_mirrored: bool,
+    pub has_impostor: bool,
     /// The bits of the share of its play that it last rose by. Background jobs renew it.
     lift: AtomicU32,
 }
 
 impl Member {
-    fn new(placed: &Placed, prop: &Prop, datum: f64, slot: u32) -> Self {
+    fn new(placed: &Placed, prop: &Prop, datum: f64, slot: u32, population: &Population) -> Self {
         let (sphere, play) = (placed.object.sphere, prop.play(placed.object.sphere.radius));
         Self {
             centre: sphere.centre,
@@ -43,6 +44,7 @@ impl Member {
             slot,
             model: prop.model.index() as u32,
             is_mirrored: prop.basis.determinant() < 0.0,
+            has_impostor: population.has_impostor(placed.id),
             lift: AtomicU32::new(0),
         }
     }
@@ -98,10 +100,12 @@ impl Cells {
         let instances = cell.objects.iter().zip(&props).map(|(placed, (prop, _))| {
             let luck = (luck(prop.position.xz()) >> 24) as u8;
             Instance::new(prop.basis, placed.object.sphere.centre, prop.draw_distance, luck)
+                .with_impostor(population.has_impostor(placed.id))
         });
         let slots = self.add(instances)?;
         let placed = cell.objects.iter().zip(props).zip(slots.iter());
-        let members = placed.map(|((placed, (prop, datum)), slot)| Member::new(placed, prop, datum, slot)).collect();
+        let members =
+            placed.map(|((placed, (prop, datum)), slot)| Member::new(placed, prop, datum, slot, population)).collect();
         let resident = Arc::new(Resident { stamp: cell.stamp, members, _slots: slots });
         self.resident.insert(cell.id, resident.clone());
         Some(resident)

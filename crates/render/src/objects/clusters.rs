@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use escarp_population::Seen;
 use escarp_quadtree::switches::FRONT_TO_BACK;
 use escarp_quadtree::{DrawnGround, Selection};
 use escarp_scene::{Cluster, ClusterId, MeshVersion};
@@ -15,7 +14,8 @@ use glam::DVec3;
 use super::cache::Cache;
 use super::cells::{Cells, Resident};
 use super::draw_list::DrawList;
-use super::lod::{LodChoice, Outlook};
+use super::frame::PropFrame;
+use super::lod::{Handover, LodChoice, Outlook};
 use super::meshes::LodChain;
 
 /// A live choice's leeway, as a share of the distance to its cluster or of the least that is counted.
@@ -85,13 +85,14 @@ struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    fn new(seen: Seen, selection: &'a Selection, shapes: &'a [LodChain]) -> Self {
+    fn new(frame @ &PropFrame { seen, selection, .. }: &PropFrame<'a>, shapes: &'a [LodChain]) -> Self {
         let outlook = Outlook {
             eye: selection.origin,
             focal_length: selection.detail.focal_length(),
             is_orthographic: selection.detail.is_orthographic(),
             is_front_to_back: selection.settings.optimisations.has(FRONT_TO_BACK),
             shadow_distance: seen.population.shadow_distance,
+            handover: Handover::of(frame),
         };
         let footing = Footing { eye: selection.origin, mesh: MeshVersion::of(selection) };
         Self { selection, shapes, outlook, footing, ground: None, allowance: PROPS_A_FRAME }
@@ -143,13 +144,12 @@ impl Clusters {
         list: &mut DrawList,
         cells: &mut Cells,
         shapes: &Arc<[LodChain]>,
-        seen: Seen,
-        selection: &Selection,
+        frame @ &PropFrame { seen, selection, .. }: &PropFrame,
     ) {
         profiling::scope!("gather props");
         self.kept.age(|_| false);
         self.take_renewals();
-        let mut chooser = Chooser::new(seen, selection, shapes);
+        let mut chooser = Chooser::new(frame, shapes);
         let clusters = seen.visible.objects().clusters();
         self.sort(clusters, chooser.outlook);
         (self.props, self.pending) = (0, 0);

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use escarp_shaders::PropShader;
+use escarp_shaders::{ImpostorShader, PropShader};
 
 use super::calls::{Calls, PropPass};
 use super::draw_list::{DrawList, Group};
+use super::forest::ForestDraw;
 use super::frame::PropFrame;
 use super::grass::GrassDraw;
 use super::meshes::Finish::{Cut, Simple, Solid};
@@ -76,6 +77,8 @@ pub(crate) struct PropDraw {
     near: Vec<PropPass>,
     distant: Vec<PropPass>,
     outlines: Option<Outlines>,
+    /// The far forest, and what draws it in colour.
+    forest: Option<(ForestDraw, wgpu::RenderPipeline)>,
 }
 
 impl PropDraw {
@@ -88,8 +91,22 @@ impl PropDraw {
         lists: Lists,
         facing: Facing,
     ) -> Self {
-        let (grass, light, first_group, near, distant, outlines) = Default::default();
-        Self { counters, nearby, grass, light, first_group, models, calls, lists, facing, near, distant, outlines }
+        let (grass, light, first_group, near, distant, outlines, forest) = Default::default();
+        Self {
+            counters,
+            forest,
+            nearby,
+            grass,
+            light,
+            first_group,
+            models,
+            calls,
+            lists,
+            facing,
+            near,
+            distant,
+            outlines,
+        }
     }
 
     pub(super) fn add_steps(
@@ -119,6 +136,33 @@ impl PropDraw {
         add(&mut self.near, "cut out", colour(PropShader::Cut), lists.cut)?;
         add(&mut self.near, "foliage, matt", colour(PropShader::Simple), lists.simple)?;
         add(&mut self.distant, "lit at vertices", colour(PropShader::Distant), lists.distant)
+    }
+
+    pub(super) fn add_forest(
+        &mut self,
+        forest: Option<ForestDraw>,
+        pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
+        &PropFrame { look, targets, .. }: &PropFrame,
+    ) -> Result<(), Error> {
+        let shader = if look.counts_shading() { ImpostorShader::Overdraw } else { ImpostorShader::Lit };
+        // Even with no tree in sight, since a pipeline that was first needed in flight would hold up that frame.
+        let pipeline = pipeline(Purpose::Impostors(targets, self.facing, shader))?;
+        if let Some(forest) = forest {
+            self.counters.draw_calls += 1;
+            self.counters.object_triangles += forest.triangles();
+            self.forest = Some((forest, pipeline));
+        }
+        Ok(())
+    }
+
+    pub fn has_forest(&self) -> bool {
+        self.forest.is_some()
+    }
+
+    pub fn record_forest(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
+        self.record(pass, environment, &[]);
+        let group = self.first_group.unwrap_or(0) + 1;
+        self.forest.iter().for_each(|(forest, pipeline)| forest.record(pass, pipeline, group));
     }
 
     pub(super) fn add_outlines(
@@ -181,6 +225,9 @@ impl PropDraw {
         for (shader, list) in [(PropShader::DepthSolid, solid), (PropShader::DepthCut, discarding)] {
             let purpose = target.map_or(Purpose::Distance(self.facing), |it| Purpose::Depth(it, self.facing, shader));
             self.calls.record(pass, &PropPass { label: "depth", pipeline: pipeline(purpose)?, list });
+        }
+        if let Some((forest, _)) = &self.forest {
+            forest.record(pass, &pipeline(Purpose::ImpostorDepth(target, self.facing))?, 1);
         }
         Ok(())
     }

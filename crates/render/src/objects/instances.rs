@@ -42,7 +42,7 @@ pub(super) struct Instance {
     /// Of its basis, each with that coordinate of its centre within its block.
     rows: [Vec4; 3],
     block: IVec3,
-    /// A float, whose lowest byte gives way to the luck.
+    /// A float, whose lowest byte gives way to the luck, and whose sign says whether it has an impostor.
     draw_distance_and_luck: u32,
 }
 
@@ -52,6 +52,10 @@ impl Instance {
         let Position { block, within } = centre.into();
         let rows = [0, 1, 2].map(|axis| basis.row(axis).extend(within[axis]));
         Self { rows, block, draw_distance_and_luck: draw_distance.min(f32::MAX).to_bits() & !0xff | u32::from(luck) }
+    }
+
+    pub fn with_impostor(self, has_one: bool) -> Self {
+        Self { draw_distance_and_luck: self.draw_distance_and_luck | u32::from(has_one) << 31, ..self }
     }
 }
 
@@ -91,6 +95,10 @@ pub(super) struct Slots {
 }
 
 impl Slots {
+    pub fn pages(&self) -> &[u32] {
+        &self.pages
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         self.pages.iter().flat_map(|page| (0..PAGE_SLOTS as u32).map(move |slot| page * PAGE_SLOTS as u32 + slot))
     }
@@ -120,8 +128,8 @@ impl InstanceTexture {
         Self { view: with_rows(device, 16), most_rows, pages: 0, free, new_pages, new_instances }
     }
 
-    /// `None` if there is no room.
-    pub fn add(&mut self, instances: impl ExactSizeIterator<Item = Instance>) -> Option<Slots> {
+    /// Takes anything of an [`Instance`]'s size. `None` if there is no room.
+    pub fn add(&mut self, instances: impl ExactSizeIterator<Item = impl Pod>) -> Option<Slots> {
         let (count, mut free) = (instances.len().div_ceil(PAGE_SLOTS), lock(&self.free));
         if count > free.len() + (self.most_rows * ROW_PAGES - self.pages) as usize {
             return None;
@@ -132,7 +140,7 @@ impl InstanceTexture {
         };
         let pages: Vec<_> = (0..count).map(|_| free.pop().map_or_else(&mut fresh, |page| page.0)).collect();
         self.new_pages.extend(&pages);
-        self.new_instances.extend(instances);
+        self.new_instances.extend(instances.map(bytemuck::cast::<_, Instance>));
         self.new_instances.resize(self.new_pages.len() * PAGE_SLOTS, Instance::zeroed());
         Some(Slots { pages, free: self.free.clone() })
     }

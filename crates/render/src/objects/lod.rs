@@ -10,6 +10,7 @@ use glam::DVec3;
 
 use super::cells::{Member, Resident, luck};
 use super::draw_list::{Bucket, DrawList, Group};
+use super::frame::PropFrame;
 use super::instances::Entry;
 use super::meshes::LodChain;
 
@@ -20,6 +21,33 @@ const PREPASS_PIXELS: f32 = 36.0;
 /// A prop whose radius spans more pixels than this is never lit at its vertices.
 const DISTANT_PIXELS: f32 = 14.0;
 
+/// Where a tree has given way to its impostor: under so many pixels of radius, or past so many metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Handover {
+    pub pixels: f32,
+    pub distance: f32,
+}
+
+impl Handover {
+    /// An impostor's texels are about as large as pixels there, and the shadow maps have not begun to fade.
+    const USUAL: Self = Self { pixels: 36.0, distance: 290.0 };
+    /// For views that draw no impostors.
+    const NEVER: Self = Self { pixels: 1e-6, distance: 1e9 };
+
+    pub fn of(frame: &PropFrame) -> Self {
+        let detail = frame.plant_detail();
+        match frame.draws_impostors() {
+            true => Self { pixels: Self::USUAL.pixels / detail, distance: Self::USUAL.distance * detail },
+            false => Self::NEVER,
+        }
+    }
+
+    /// Over 1 while a tree's triangles are drawn.
+    fn nearness(self, pixels: f32, distance: f32) -> f32 {
+        (pixels / self.pixels).min(self.distance / distance)
+    }
+}
+
 /// All of a view that the choice depends on.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Outlook {
@@ -28,9 +56,18 @@ pub(super) struct Outlook {
     pub is_orthographic: bool,
     pub is_front_to_back: bool,
     pub shadow_distance: f32,
+    pub handover: Handover,
 }
 
 impl Outlook {
+    /// As [`Handover::nearness`], for any prop.
+    fn nearness(&self, member: &Member, distance: f32) -> f32 {
+        match member.has_impostor {
+            true => self.handover.nearness(self.pixels(member.radius, distance), distance),
+            false => f32::INFINITY,
+        }
+    }
+
     fn pixels(&self, radius: f32, distance: f32) -> f32 {
         radius * self.focal_length / if self.is_orthographic { 1.0 } else { distance }
     }
@@ -79,7 +116,8 @@ impl LodChoice {
         let mut chosen = Vec::with_capacity(cells.iter().map(|cell| cell.members.len()).sum());
         for (index, member) in cells.iter().flat_map(|cell| (0..=u8::MAX).zip(&cell.members)) {
             let distance = member.centre.distance(outlook.eye) as f32;
-            if distance - leeway - member.radius < member.draw_distance {
+            let nearest = (distance - leeway).max(0.0);
+            if nearest - member.radius < member.draw_distance && outlook.nearness(member, nearest) > 1.0 {
                 let lift = ground.as_deref_mut().map_or_else(|| member.lift(), |ground| lift_to(ground, member));
                 choice.choose_levels(member, &shapes[member.model as usize], distance, lift, |bucket, entry| {
                     let rank = if outlook.is_front_to_back { distance.to_bits() } else { luck(member.foot) };
@@ -110,7 +148,8 @@ impl LodChoice {
         let finest = shape.level_at(most_pixels);
         let coarsest = shape.level_at(least_pixels / CHANGE_FROM);
         let is_distant = most_pixels < DISTANT_PIXELS && nearest - member.radius > outlook.shadow_distance;
-        let group = match (outlook.pixels(member.radius, distance) < PREPASS_PIXELS, finest < coarsest) {
+        let is_changing = finest < coarsest || outlook.nearness(member, distance + self.leeway) < CHANGE_FROM;
+        let group = match (outlook.pixels(member.radius, distance) < PREPASS_PIXELS, is_changing) {
             (false, false) => Group::Large,
             (false, true) => Group::LargeChanging,
             (true, false) => Group::Small,

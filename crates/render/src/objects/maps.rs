@@ -36,6 +36,11 @@ impl Maps {
         Self([WHITE, FLAT].map(|texel| Layer { picture: plain(texel), cutoff: 0, is_pixelated: false }).into())
     }
 
+    /// Of these pictures alone, each with the alpha that it is cut at.
+    pub fn of(pictures: impl Iterator<Item = (Picture, u8)>) -> Self {
+        Self(pictures.map(|(picture, cutoff)| Layer { picture: picture.into(), cutoff, is_pixelated: false }).collect())
+    }
+
     /// The layers of its colour, normal and emissive maps, and its cutoff.
     pub fn add(&mut self, material: &Material) -> Result<[u8; 4], Error> {
         let cutoff = material.cutoff.map_or(0, |cutoff| (cutoff * 255.0).round() as u8);
@@ -55,14 +60,14 @@ impl Maps {
     }
 
     /// At the size of the largest.
-    pub fn upload(&self, device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
+    pub fn upload(&self, device: &wgpu::Device, queue: &wgpu::Queue, most_mips: u32) -> wgpu::TextureView {
         let longest = self.0.iter().map(|layer| longer_side(&layer.picture)).fold(1, u32::max);
         let side = longest.min(LARGEST).next_power_of_two();
-        let counts = [self.0.len() as u32, side.ilog2() + 1];
+        let counts = [self.0.len() as u32, most_mips.min(side.ilog2() + 1)];
         let view = texture::array(device, "escarp model maps", TextureFormat::Rgba8Unorm, side, counts);
         let chains: Vec<_> = self.0.par_iter().map(|layer| mips(layer, side)).collect();
         for (layer, chain) in (0..).zip(chains) {
-            for (mip, texels) in (0..).zip(chain) {
+            for (mip, texels) in (0..most_mips).zip(chain) {
                 let region = Region { layer, mip, ..Region::whole(UVec2::splat(texels.width())) };
                 texture::write(queue, &view, region, &texels);
             }

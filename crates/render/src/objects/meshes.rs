@@ -170,7 +170,7 @@ impl Meshes {
 
         let vertices = pipeline::filled(device, "escarp models", vertices.bytes(), BufferUsages::VERTEX);
         let indices = pipeline::filled(device, "escarp models", &indices, BufferUsages::INDEX);
-        let maps = maps.upload(device, &gpu.queue);
+        let maps = maps.upload(device, &gpu.queue, u32::MAX);
         Ok(Self {
             shapes: shapes.into(),
             meshes,

@@ -9,6 +9,7 @@ mod cells;
 mod clusters;
 mod draw;
 mod draw_list;
+mod forest;
 mod frame;
 mod grass;
 mod instances;
@@ -25,12 +26,15 @@ mod vertex;
 mod view;
 mod viewpoints;
 
+use std::sync::Arc;
+
 pub(crate) use escarp_population::Seen;
 use glam::UVec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use draw::Lists;
 pub(crate) use draw::PropDraw;
+use forest::{Forest, Impostors};
 pub(crate) use frame::PropFrame;
 use grass::GrassRenderer;
 use meshes::Meshes;
@@ -52,6 +56,7 @@ use crate::{DepthTarget, Error};
 pub(crate) struct Props {
     pipelines: Pipelines,
     meshes: Meshes,
+    impostors: Option<Arc<Impostors>>,
     grass: GrassRenderer,
     /// Counts the times that the meshes have been replaced.
     edition: u64,
@@ -85,6 +90,7 @@ impl Props {
             pipelines: Pipelines::new(device),
             meshes: Meshes::new(gpu, &[])?,
             grass: GrassRenderer::new(device),
+            impostors: None,
             edition: 0,
             shadow_sampler: device.create_sampler(&sampler),
             no_shadows: texture::depth_array(device, "escarp no shadows", UVec2::ONE, 1),
@@ -110,7 +116,7 @@ impl Props {
         let state = state.get_or_insert_with(|| PropView::new(device, self.edition).into());
 
         state.begin_frame(recorder.inspection.is_some());
-        let picture = state.viewpoints.add(Viewpoint::of_picture(frame.selection));
+        let picture = state.viewpoints.add(Viewpoint::of_picture(frame));
         // Where there is not room for all, the picture's props come before the shadows'.
         state.gather(&self.meshes, frame);
         let lists = Lists::new(&mut state.list, &self.meshes, frame);
@@ -135,7 +141,31 @@ impl Props {
         draw.add_steps(pipeline, frame)?;
         draw.grass = self.grass.prepare(gpu, &mut state.grass, frame, &mut draw.counters)?;
         draw.add_outlines(device, pipeline, frame)?;
+        self.prepare_forest(gpu, recorder, state, frame, &mut draw)?;
         Ok(draw)
+    }
+
+    fn prepare_forest(
+        &mut self,
+        gpu: &GpuContext,
+        recorder: &mut Recorder,
+        PropView { forest, viewpoints, .. }: &mut PropView,
+        frame: &PropFrame,
+        draw: &mut PropDraw,
+    ) -> Result<(), Error> {
+        let woods = frame.seen.population.woods().filter(|_| frame.draws_impostors());
+        let Some((woods, viewpoint)) = woods.zip(viewpoints.picture()) else {
+            *forest = None;
+            return Ok(());
+        };
+        self.impostors.take_if(|impostors| !Arc::ptr_eq(&impostors.woods, woods));
+        let impostors = self.impostors.get_or_insert_with(|| Impostors::new(gpu, woods).into());
+        forest.take_if(|forest| !forest.suits(impostors, frame));
+        let forest = forest.get_or_insert_with(|| Forest::new(&gpu.device, impostors, frame));
+        forest.update(gpu, recorder.encoder, frame);
+        forest.count(&mut draw.counters);
+        let pages = forest.draw(gpu, &self.pipelines.models_layout, viewpoint);
+        draw.add_forest(pages, |purpose| self.pipelines.get(purpose), frame)
     }
 
     fn load_models(&mut self, gpu: &GpuContext, seen: Seen) -> Result<(), Error> {

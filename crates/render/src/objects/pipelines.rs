@@ -1,9 +1,9 @@
 //! The pipelines that draw props, each built when it is first needed.
 
-use escarp_shaders::{CasterShader, Program, PropShader, Samplers};
+use escarp_shaders::{CasterShader, ImpostorShader, Program, PropShader, Samplers};
 use wgpu::{ColorWrites, TextureFormat};
 
-use super::{draw_list, outlines, vertex};
+use super::{draw_list, forest, outlines, vertex};
 use crate::gpu::pipeline::{self, ADDING, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::gpu::texture;
 use crate::lighting::layouts;
@@ -34,6 +34,10 @@ pub(super) enum Purpose {
     /// Clears part of a shadow map.
     EraseShadows,
     Outlines(Targets, Facing),
+    /// The far forest, lit or by its overdraw.
+    Impostors(Targets, Facing, ImpostorShader),
+    /// Its depth alone or, with no target, its distances.
+    ImpostorDepth(Option<DepthTarget>, Facing),
 }
 
 /// What a shadow map is drawn from.
@@ -104,20 +108,22 @@ impl Pipelines {
             self.tested(Recipe::new(program, groups, Some(targets)), targets.depth_alone(), facing)
         };
         let with_game = self.lighting.as_ref().map(|it| it.groups(&self.light_layout, &self.models_layout));
-        let lit = |shader, targets: Targets, facing| match self.lighting.as_ref().zip(with_game.as_ref()) {
-            None => in_colour(prop(shader), &groups, targets, facing)
-                .blended((shader == PropShader::Overdraw).then_some(ADDING)),
-            Some((lighting, groups)) => {
-                // The game lights pixels, and not vertices.
-                let shader = if shader == PropShader::Distant { PropShader::Simple } else { shader };
-                let recipe = lighting.recipe(Program::PropForGame(shader, self.samplers), groups);
-                self.tested(recipe, targets.depth_alone(), facing)
-            }
+        let lit = |own, for_game, targets: Targets, facing| match self.lighting.as_ref().zip(with_game.as_ref()) {
+            None => in_colour(own, &groups, targets, facing),
+            Some((lighting, groups)) => self.tested(lighting.recipe(for_game, groups), targets.depth_alone(), facing),
+        };
+        let lit_prop = |shader, targets, facing| {
+            // The game lights pixels, and not vertices.
+            let for_game = if shader == PropShader::Distant { PropShader::Simple } else { shader };
+            lit(prop(shader), Program::PropForGame(for_game, self.samplers), targets, facing)
         };
         let recipe = match purpose {
-            Purpose::Colour(targets, facing, shader) => lit(shader, targets, facing),
+            Purpose::Colour(targets, facing, shader @ PropShader::Overdraw) => {
+                lit_prop(shader, targets, facing).blended(Some(ADDING))
+            }
+            Purpose::Colour(targets, facing, shader) => lit_prop(shader, targets, facing),
             Purpose::Prepass(targets, facing, shader) => {
-                let mut recipe = lit(shader, targets, facing);
+                let mut recipe = lit_prop(shader, targets, facing);
                 recipe.colours.iter_mut().flatten().for_each(|colour| colour.write_mask = ColorWrites::empty());
                 recipe
             }
@@ -140,6 +146,20 @@ impl Pipelines {
                     CASTER_DEPTH.target,
                     from_light,
                 )
+            }
+            Purpose::Impostors(targets, facing, shader) => {
+                let recipe =
+                    lit(Program::Impostor(shader), Program::Impostor(ImpostorShader::ForGame), targets, facing);
+                with_cards(if shader == ImpostorShader::Overdraw { recipe.blended(Some(ADDING)) } else { recipe })
+            }
+            Purpose::ImpostorDepth(Some(target), facing) => with_cards(self.tested(
+                Recipe::new(Program::Impostor(ImpostorShader::Depth), &groups, None),
+                target,
+                facing,
+            )),
+            Purpose::ImpostorDepth(None, facing) => {
+                let program = Program::Impostor(ImpostorShader::Distance);
+                with_cards(in_colour(program, &groups, Targets::new(TextureFormat::R32Uint), facing))
             }
             Purpose::EraseShadows => Recipe {
                 // No depth is less than the far plane's, so this test always passes.
@@ -166,4 +186,9 @@ impl Pipelines {
         recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));
         recipe
     }
+}
+
+/// Gives `recipe` the far forest's pages in place of the props' vertices. Its cards always face the eye.
+fn with_cards(recipe: Recipe) -> Recipe {
+    Recipe { buffers: &[Some(forest::PAGES)], primitive: Default::default(), ..recipe }
 }

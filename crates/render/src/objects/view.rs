@@ -3,6 +3,7 @@
 use super::cells::Cells;
 use super::clusters::Clusters;
 use super::draw_list::DrawList;
+use super::forest::Forest;
 use super::frame::PropFrame;
 use super::grass::GrassView;
 use super::instances::Slots;
@@ -19,6 +20,7 @@ pub(crate) struct PropView {
     /// Of the meshes that it was made for. `None` if it must be made again.
     pub(super) edition: Option<u64>,
     pub(super) cells: Cells,
+    pub(super) forest: Option<Forest>,
     pub(super) list: DrawList,
     pub(super) viewpoints: Viewpoints,
     pub(super) light_grid: LightGrid,
@@ -38,6 +40,7 @@ impl PropView {
         Self {
             edition: Some(edition),
             cells: Cells::new(device),
+            forest: None,
             list: DrawList::default(),
             viewpoints: Viewpoints::default(),
             light_grid: LightGrid::default(),
@@ -92,7 +95,7 @@ impl PropView {
 
     /// Makes the props in view the list's last batch.
     pub(super) fn gather(&mut self, meshes: &Meshes, frame: &PropFrame) {
-        self.clusters.gather(&mut self.list, &mut self.cells, &meshes.shapes, frame.seen, frame.selection);
+        self.clusters.gather(&mut self.list, &mut self.cells, &meshes.shapes, frame);
         self.list.close_batch();
     }
 

@@ -1,11 +1,13 @@
 //! The uniforms that place props for the picture and for each shadow map. A frame writes them all at once.
 
 use bytemuck::{Pod, Zeroable};
-use escarp_quadtree::Selection;
 use glam::{DVec3, IVec3, Mat3, Vec3, Vec4};
 use wgpu::BindingResource::{Buffer, Sampler, TextureView};
 
+use super::forest;
+use super::frame::PropFrame;
 use super::instances::Position;
+use super::lod::Handover;
 use super::meshes::Meshes;
 use crate::gpu::pipeline;
 
@@ -20,14 +22,25 @@ pub(crate) struct Viewpoint {
     focal_length: f32,
     within: Vec3,
     perspective: f32,
+    handover: [f32; 2],
+    forest_reach: f32,
+    padding: u32,
     lenses: [[Vec4; 3]; 6],
 }
 
 impl Viewpoint {
-    pub(super) fn of_picture(selection: &Selection) -> Self {
+    pub(super) fn of_picture(frame @ &PropFrame { selection, .. }: &PropFrame) -> Self {
         let focal_length = selection.detail.focal_length();
         let perspective = f32::from(!selection.detail.is_orthographic());
-        Self { focal_length, perspective, ..Self::of_shadow_map(selection.origin, []) }
+        let Handover { pixels, distance } = Handover::of(frame);
+        let forest_reach = frame.seen.population.woods().map_or(0.0, |woods| forest::reach(woods, frame) as f32);
+        Self {
+            focal_length,
+            perspective,
+            handover: [pixels, distance],
+            forest_reach,
+            ..Self::of_shadow_map(selection.origin, [])
+        }
     }
 
     /// Each face's lens leads from `origin` to its own space.
@@ -57,6 +70,16 @@ impl Viewpoints {
         self.bytes.extend(bytemuck::bytes_of(&viewpoint));
         self.bytes.resize((index + 1) * STRIDE, 0);
         index
+    }
+
+    /// The picture's, once it has been uploaded.
+    pub fn picture(&self) -> Option<wgpu::BindingResource<'_>> {
+        let (buffer, _) = self.bound.as_ref()?;
+        Some(Buffer(wgpu::BufferBinding {
+            buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Viewpoint>() as u64),
+        }))
     }
 
     /// Ends the frame. Gives a bind group for each, which also has the models' maps and the `instances`.

@@ -19,6 +19,7 @@ pub(crate) enum Part {
     Grass,
     Terrain,
     DistantObjects,
+    FarForest,
     OwnMeshes,
     Sky,
     Water,
@@ -26,7 +27,8 @@ pub(crate) enum Part {
 
 impl Part {
     pub fn label(self) -> &'static str {
-        ["near objects", "grass", "terrain", "distant objects", "the game's meshes", "sky", "water"][self as usize]
+        ["near objects", "grass", "terrain", "distant objects", "far forest", "the game's meshes", "sky", "water"]
+            [self as usize]
     }
 }
 
@@ -68,8 +70,9 @@ impl Draw {
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + Clone + use<> {
         let near = self.props.as_ref().is_some_and(PropDraw::has_near).then_some(Part::NearObjects);
         let distant = self.props.as_ref().is_some_and(PropDraw::has_distant).then_some(Part::DistantObjects);
+        let forest = self.props.as_ref().is_some_and(PropDraw::has_forest).then_some(Part::FarForest);
         let grass = self.props.as_ref().is_some_and(PropDraw::has_grass).then_some(Part::Grass);
-        [near, grass, Some(Part::Terrain), distant].into_iter().flatten()
+        [near, grass, Some(Part::Terrain), distant, forest].into_iter().flatten()
     }
 
     /// Sets the groups that patches need for their depth alone.

@@ -228,6 +228,7 @@ impl Renderer {
             (Part::NearObjects, Some(props)) => props.record_near(pass, &draw.environment),
             (Part::Grass, Some(props)) => props.record_grass(pass, &draw.environment),
             (Part::Terrain, _) => self.render_terrain(pass, draw),
+            (Part::FarForest, Some(props)) => props.record_forest(pass, &draw.environment),
             (Part::DistantObjects, Some(props)) => props.record_distant(pass, &draw.environment),
             _ => {}
         });

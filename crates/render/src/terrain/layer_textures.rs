@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use escarp_material::{Layer, Swatch, TextureArray, TextureFormat, TextureSet, TextureSource};
+use escarp_material::{Generated, Layer, Swatch, TextureArray, TextureFormat, TextureSet, TextureSource};
 use glam::{U8Vec2, U8Vec3, U8Vec4, UVec2, Vec2, Vec3};
 
 use crate::Error;
@@ -32,7 +32,10 @@ impl LayerUniform {
         let stored =
             Vec3::from(average.colour.map(|linear| f32::from(fast_srgb8::f32_to_srgb8(linear)).max(1.0) / 255.0));
         let tint = (swatch.colour.sqrt() / stored * 64.0).round().clamp(Vec3::ONE, Vec3::splat(255.0));
-        let flags = u8::from(scales.normal_y < 0.0) << 6 | u8::from(set.surface.format().is_compressed()) << 7;
+        let is_wooded = layer.texture == Some(TextureSource::Generated(Generated::Woodland));
+        let flags = u8::from(is_wooded) << 5
+            | u8::from(scales.normal_y < 0.0) << 6
+            | u8::from(set.surface.format().is_compressed()) << 7;
         Self {
             average_and_height: ((stored * tint / 64.0).extend(average.height) * 255.0)
                 .round()

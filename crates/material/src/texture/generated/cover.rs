@@ -112,3 +112,30 @@ pub(super) fn forest(rng: &mut Rng) -> Canvas {
     }
     canvas
 }
+
+pub(super) fn woodland(rng: &mut Rng) -> Canvas {
+    const MOSS: Vec3 = vec3(0.085, 0.098, 0.036);
+    let (cushions, crumbs) = (Field::new(rng, [8, 8], 0.7), Field::new(rng, [128, 128], 0.9));
+    let mut canvas = Canvas::new(|texel, _| {
+        let moss = ease(0.0, 1.2, cushions[texel] + 0.3 * crumbs[texel]);
+        Spot {
+            colour: vec3(0.06, 0.045, 0.028).lerp(MOSS, moss) * (1.0 + 0.16 * crumbs[texel]).max(0.3),
+            height: 0.022 * moss + 0.002 * crumbs[texel],
+            roughness: 0.97,
+        }
+    });
+    for (cells, length, width) in [(230, 9.0, 1.2), (16, 40.0, 1.8)] {
+        for place in scatter(rng, cells) {
+            let colour = vec3(0.1, 0.066, 0.036).lerp(vec3(0.22, 0.16, 0.08), rng.f32().powi(2));
+            let litter = Spot { colour, height: between(rng, 0.002, 0.012) + 0.0003 * length, roughness: 0.9 };
+            let reach = direction(rng) * between(rng, 0.6, 1.4) * length;
+            canvas.stroke(place, reach, reach.perp() * between(rng, -0.25, 0.25), width, [litter; 2]);
+        }
+    }
+    for place in scatter(rng, 30) {
+        let colour = vec3(0.11, 0.07, 0.04).lerp(vec3(0.24, 0.17, 0.07), rng.f32());
+        let radius = between(rng, 3.0, 8.0);
+        canvas.lump(rng, place, radius, 0.002 * radius, Spot { colour, height: 0.01, roughness: 0.85 });
+    }
+    canvas
+}

@@ -32,18 +32,21 @@ pub enum Generated {
     Sandstone,
     /// Dark tree crowns and undergrowth, for distant slopes.
     Forest,
+    /// The floor of a wood: needles, twigs and moss. A layer's colour is that of the treetops, which it keeps from afar
+    /// and wherever no trees are drawn.
+    Woodland,
 }
 
 impl Generated {
     /// Every kind.
-    pub const ALL: [Self; 7] =
-        [Self::Grass, Self::Dirt, Self::Rock, Self::Snow, Self::Sand, Self::Sandstone, Self::Forest];
+    pub const ALL: [Self; 8] =
+        [Self::Grass, Self::Dirt, Self::Rock, Self::Snow, Self::Sand, Self::Sandstone, Self::Forest, Self::Woodland];
 
     /// The metres of ground that one repeat covers at its natural size.
     #[doc(hidden)]
     pub fn repeat(self) -> f32 {
         match self {
-            Self::Grass | Self::Dirt | Self::Snow | Self::Sand => 4.0,
+            Self::Grass | Self::Dirt | Self::Snow | Self::Sand | Self::Woodland => 4.0,
             Self::Rock | Self::Sandstone => 16.0,
             Self::Forest => 32.0,
         }
@@ -57,6 +60,7 @@ impl Generated {
             Self::Grass => (cover::grass(rng), 0.14),
             Self::Dirt => (cover::dirt(rng), 1.0),
             Self::Forest => (cover::forest(rng), 0.3),
+            Self::Woodland => (cover::woodland(rng), 0.5),
             Self::Rock => (stone::rock(rng), 1.0),
             Self::Sandstone => (stone::sandstone(rng), 1.0),
             Self::Snow => (drifts::snow(rng), 1.0),

@@ -1,6 +1,7 @@
 //! Props and lamps.
 
 mod culling;
+mod forest;
 mod grass;
 mod inspection;
 mod lamps;
