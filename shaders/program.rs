@@ -35,10 +35,10 @@ pub enum Program {
     Lines,
     /// The sky.
     Sky,
-    /// The sea.
-    Water,
-    /// Lakes and rivers.
-    InlandWater,
+    /// The water.
+    Water(Body, WaterShader),
+    /// Shrinks the scene, for water to mirror.
+    Mirror,
     /// The first step of bloom, which finds the brightest light.
     BloomExtract,
     /// The second.
@@ -187,6 +187,26 @@ pub enum CasterShader {
     Erase,
 }
 
+/// Which water is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum Body {
+    /// The sea.
+    Sea,
+    /// Lakes and rivers.
+    Inland,
+}
+
+/// How water is shaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
+pub enum WaterShader {
+    /// It reflects a clear sky.
+    Sky,
+    /// It reflects a picture of the scene.
+    Mirror,
+    /// It is seen from below.
+    Underside,
+}
+
 /// The passes that cast the terrain's shadows, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum ShadowPass {
@@ -288,8 +308,11 @@ impl Program {
             Self::GrassForGame(shader) => for_game("objects::grass").when("blades", shader == GrassShader::Blades),
             Self::Lines => written("objects::lines"),
             Self::Sky => written("environment::sky"),
-            Self::Water => written("environment::water"),
-            Self::InlandWater => written("environment::water").when("inland", true),
+            Self::Water(body, shader) => written("environment::water")
+                .when("inland", body == Body::Inland)
+                .when("mirrors", shader == WaterShader::Mirror)
+                .fragment(if shader == WaterShader::Underside { "underside" } else { "fragment" }),
+            Self::Mirror => Variant::of("environment::mirror"),
             Self::BloomExtract => Variant::of("frame::bloom").fragment("extract"),
             Self::BloomAcross => Variant::of("frame::bloom").fragment("blur_across"),
             Self::BloomDown => Variant::of("frame::bloom").fragment("blur_down"),

@@ -83,7 +83,10 @@ struct Frame {
     // The sample that patches are counted from.
     anchor: vec2i,
     // The wind's strength, where a gentle breeze has 1, and `seconds` as it was in the frame before.
-    wind: vec4f,
+    wind: vec2f,
+    // 1 where the eye is under water. The sunlight and the skylight are then those that get down to it.
+    submerged: f32,
+    padding: u32,
 }
 
 const TEXTURE_PERIOD = 4096.0;

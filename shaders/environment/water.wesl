@@ -1,6 +1,7 @@
 // Water, blended over the ground under it: the sea's level sheet or, with `inland`, the mesh of the lakes and rivers.
 
 import package::environment::noise::{noise, noise_sampler};
+import package::environment::reflection::reflection;
 import package::lighting::atmosphere::{Air, air_toward, sky, through_air};
 import package::lighting::cascades::{cascade_at, cascade_offset, sample_cascades};
 import package::lighting::daylight::{edge_mist, exposure_at, glint, light_sampler, sun_past_clouds, toward_edges};
@@ -14,11 +15,16 @@ import package::view::{frame, sight_to};
 const DEEP = vec3f(0.004, 0.022, 0.042);
 const SHALLOW = vec3f(0.02, 0.16, 0.15);
 const MURK = 0.32;
-// Fresh water is peaty and its bed is dark, so it looks as the sea does at this many times its depth.
-const FRESH_MURK = 7.0;
+// Fresh water is peaty and its bed is dark, so its depth counts for more: this is an offset and a scale.
+const FRESH_MURK = vec2f(2.5, 6.0);
+// Its waves, as a share of the sea's.
+const FRESH_WAVES = 0.4;
 const FRESH = vec3f(0.016, 0.07, 0.075);
 // A river turns from that to the sea's colour over its last so many metres of fall.
 const ESTUARY_HEIGHT = 1.0;
+// The scene is mirrored in waves this many times flatter, since single pixels cannot blur it as real ones do.
+const MIRROR_CALM = 2.5;
+const WATER_INDEX = 1.33;
 // Metres of water beyond the map.
 const OCEAN_DEPTH = 150.0;
 // The sheet is rings around the eye, each this much wider than the last, so that no triangle is so long that
@@ -121,9 +127,37 @@ fn carried(place: vec2f, flow: vec2f, seconds: f32, stagger: f32) -> vec3f {
 
 // How much of the surface is white: where waves lap the shore, and where the water runs fast. `grain` is the noise.
 fn foam_on(depth: f32, speed: f32, grain: f32, surge: f32) -> f32 {
-    let lapping = saturate(1.0 - depth / FOAM_DEPTH) * (0.5 + 0.2 * abs(2.0 * fract(surge) - 1.0));
+    let lapping = saturate(1.0 - depth / FOAM_DEPTH) * (0.65 + 0.25 * abs(2.0 * fract(surge) - 1.0));
     let churn = max(lapping, saturate((speed - CALM_SPEED) * 0.2));
-    return saturate((grain - 0.85 + 0.7 * churn) * 4.0) * saturate(churn * 4.0) * 0.8;
+    return saturate((grain - 0.75 + 0.6 * churn) * 2.5) * saturate(churn * 4.0) * 0.8;
+}
+
+// The slopes of the waves along X and Z, and two kinds of noise that move with them.
+fn waves_on(sheet: Sheet, speed: f32) -> vec4f {
+    let swell = textureSample(noise, noise_sampler, sheet.waves.zw).grb;
+    let stagger = dot(sheet.waves.zw, vec2f(2.0, 1.0));
+    @if(inland) let ripples = carried(sheet.waves.xy, sheet.flow_inside_share.xy, sheet.low_sky_and_time.w, stagger);
+    @else let ripples = textureSample(noise, noise_sampler, sheet.waves.xy).rgb;
+    let slopes = (ripples.xy - 128.0 / 255.0) * (1.0 + 1.5 * speed) + swell.xy - 128.0 / 255.0;
+    // The slopes are finer than the value, and break foam up into flecks.
+    return vec4f(slopes * 0.2, dot(ripples, vec3f(0.7, 0.5, 0.45)) - 0.325, swell.z);
+}
+
+// Metres of water over the ground, and the share of the surface there that is not the sea's.
+fn sounding_at(sheet: Sheet) -> vec2f {
+    let offset = sheet.offset_and_edges.xy;
+    var sounding = max(sample_cascades(depths, light_sampler, offset, sheet.cascade_centre, sheet.cascade_limits), vec2f(0.0));
+    @if(inland) {
+        let cascade = cascade_at(offset, sheet.cascade_limits);
+        let inside = sheet.flow_inside_share.z;
+        let distant = max(sounding.x * saturate(inside * 4.0), inside * DISTANT_DEPTH);
+        sounding.x = mix(sounding.x, distant, saturate(f32(cascade.whole) + cascade.blend));
+    }
+    return sounding;
+}
+
+fn air_before(sheet: Sheet) -> Air {
+    return Air(sheet.veil_and_air.rgb, vec2f(sheet.veil_and_air.w, sheet.sunlight_and_haze.w));
 }
 
 @fragment
@@ -132,57 +166,69 @@ fn fragment(sheet: Sheet) -> @location(0) vec4f {
     let ocean = sheet.to_sun_and_ocean.w;
     let distance = length(sheet.sight);
     let direction = sheet.sight * (1.0 / distance);
-    let seconds = sheet.low_sky_and_time.w;
-    let swell = textureSample(noise, noise_sampler, sheet.waves.zw).grb;
-    var speed = 0.0;
-    @if(inland) speed = length(sheet.flow_inside_share.xy);
-    @if(inland) let ripples = carried(sheet.waves.xy, sheet.flow_inside_share.xy, seconds, dot(sheet.waves.zw, vec2f(2.0, 1.0)));
-    @else let ripples = textureSample(noise, noise_sampler, sheet.waves.xy).rgb;
-    let waves = (ripples.xy - 128.0 / 255.0) * (1.0 + 0.6 * speed) + swell.xy - 128.0 / 255.0;
-    // From far enough off, the swell would show only its repeat.
-    let tilt = waves * (0.2 * saturate(1.0 - distance * (1.0 / 6000.0)));
-    let normal = normalize(vec3f(tilt.x, 1.0, tilt.y));
-
     let edges = sheet.offset_and_edges.zw;
     let outermost = max(abs(edges.x), abs(edges.y));
+    @if(inland) let speed = length(sheet.flow_inside_share.xy);
+    @else let speed = 0.0;
+    @if(inland) let fresh = saturate((sheet.relative.y - frame.water_level) / ESTUARY_HEIGHT);
+    @else let fresh = 0.0;
     @if(inland) let offshore = 0.0;
     @else let offshore = ocean * saturate((outermost - 0.96) * 25.0);
-    let offset = sheet.offset_and_edges.xy;
-    let sounded = sample_cascades(depths, light_sampler, offset, sheet.cascade_centre, sheet.cascade_limits);
-    var depth = mix(max(sounded.r, 0.0), OCEAN_DEPTH, offshore * offshore);
-    @if(inland) {
-        let cascade = cascade_at(offset, sheet.cascade_limits);
-        let coarseness = saturate(f32(cascade.whole) + cascade.blend);
-        let inside = sheet.flow_inside_share.z;
-        depth = mix(depth, max(depth * saturate(inside * 4.0), inside * DISTANT_DEPTH), coarseness);
-    }
-    let exposed = exposure_at(offset, sheet.cascade_centre, sheet.cascade_limits);
+
+    let waves = waves_on(sheet, speed);
+    // From far enough off, the swell would show only its repeat.
+    let tilt = waves.xy * (mix(1.0, FRESH_WAVES, fresh) * saturate(1.0 - distance * (1.0 / 6000.0)));
+    let normal = normalize(vec3f(tilt.x, 1.0, tilt.y));
+    let sounding = sounding_at(sheet);
+    let depth = mix(sounding.x, OCEAN_DEPTH, offshore * offshore);
+    let exposed = exposure_at(sheet.offset_and_edges.xy, sheet.cascade_centre, sheet.cascade_limits);
     let sun = sheet.sunlight_and_haze.rgb * (max(exposed.sun, offshore) * sun_past_clouds(sheet.relative));
 
     let incidence = saturate(-dot(normal, direction));
     let grazing = 0.94 - 0.94 * incidence;
     let fresnel = 0.02 + 0.9 * grazing * grazing * grazing * grazing * grazing;
-    let mirrored = mix(sheet.low_sky_and_time.rgb, sheet.high_sky, min(incidence * 3.0, 1.0));
+    var mirrored = mix(sheet.low_sky_and_time.rgb, sheet.high_sky, min(incidence * 3.0, 1.0));
+    @if(mirrors) {
+        let ray = reflect(direction, normalize(vec3f(tilt.x, MIRROR_CALM, tilt.y)));
+        let scene = reflection(sheet.relative, vec3f(ray.x, max(ray.y, 0.002), ray.z));
+        // Rapids face every way, and mostly the sky.
+        mirrored = mix(mirrored, scene.rgb, scene.a * saturate(1.0 - 0.12 * speed));
+    }
     // Waves too small to see spread the sun's reflection.
     let roughness = 0.16 + 0.2 * distance / (distance + 600.0);
     let sparkle = sun * min(0.02 * glint(normal, to_sun - direction, roughness), 12.0) * saturate(to_sun.y * 8.0);
 
-    @if(inland) let fresh = saturate((sheet.relative.y - frame.water_level) / ESTUARY_HEIGHT);
-    @else let fresh = 0.0;
-    let hidden = (1.0 - fresnel) * (1.0 - exp2(-MURK * mix(1.0, FRESH_MURK, fresh) * depth));
+    let hidden = (1.0 - fresnel) * (1.0 - exp2(-MURK * mix(depth, FRESH_MURK.x + FRESH_MURK.y * depth, fresh)));
     let light = sun * max(to_sun.y, 0.0) + sheet.skylight_and_mist.rgb;
     let body = mix(mix(SHALLOW, FRESH, fresh), DEEP, depth / (depth + 5.0)) * light;
-    let foam = foam_on(depth, speed, ripples.z, seconds / 4.0 + swell.z * 4.0);
+    // A lake has little surf.
+    let surf = depth + FOAM_DEPTH * 0.5 * fresh;
+    let foam = foam_on(surf, speed, waves.z, sheet.low_sky_and_time.w / 4.0 + waves.w * 4.0);
     let clear = vec4f(mirrored * fresnel + body * hidden + sparkle, fresnel + hidden);
     let surface = mix(clear, vec4f(FOAM * light, 1.0), foam);
 
-    let air = Air(sheet.veil_and_air.rgb, vec2f(sheet.veil_and_air.w, sheet.sunlight_and_haze.w));
-    let shore = min(depth * (1.0 / 0.15), 1.0) * max(ocean, f32(outermost <= 1.0));
+    let shore = min(depth * (1.0 / 0.1), 1.0) * max(ocean, f32(outermost <= 1.0));
     let mist = edge_mist(edges, sheet.skylight_and_mist.w, distance);
     // Where a river gives way to the sea, which is drawn first, the two add up to one surface.
     let whole = surface.a * shore;
-    let ceded = sounded.g * f32(outermost <= 1.0);
+    let ceded = sounding.y * f32(outermost <= 1.0);
     @if(inland) let opacity = whole * sheet.flow_inside_share.w;
     @else let opacity = whole * (1.0 - ceded) / max(1.0 - whole * ceded, 1e-4);
-    return from_radiance(through_air(surface.rgb * (1.0 / surface.a), air, distance, mist)) * opacity;
+    return from_radiance(through_air(surface.rgb * (1.0 / surface.a), air_before(sheet), distance, mist)) * opacity;
+}
+
+// From below, the whole sky is squeezed into Snell's window overhead, and outside that the surface mirrors the deep.
+@fragment
+fn underside(sheet: Sheet) -> @location(0) vec4f {
+    let distance = length(sheet.sight);
+    let direction = sheet.sight * (1.0 / distance);
+    let tilt = waves_on(sheet, 0.0).xy * 3.0;
+    let normal = normalize(vec3f(tilt.x, 1.0, tilt.y));
+    let escaping = refract(direction, -normal, WATER_INDEX);
+    let window = saturate(dot(escaping, normal) * 2.5);
+    let toward_sun = saturate(dot(escaping, sheet.to_sun_and_ocean.xyz));
+    let daylight = sheet.skylight_and_mist.rgb * 1.6 + sheet.sunlight_and_haze.rgb * (0.2 + 3.0 * pow(toward_sun, 40.0));
+    let air = air_before(sheet);
+    let deep = air.colour * (0.9 + 2.5 * dot(tilt, direction.xz));
+    return from_radiance(through_air(mix(max(deep, vec3f(0.0)), daylight, window), air, distance, 0.0));
 }

@@ -12,6 +12,9 @@ const GRAZING = vec2f(0.045, 0.02);
 const HAZE_FORWARDNESS = 0.72;
 // The share of the sky's own light that the air scatters once more.
 const SCATTERED_AGAIN = vec3f(0.42, 0.45, 0.53);
+// Under water: the share of the light that it scatters to the eye, and the density of haze that hides as much.
+const WATER_GLOW = vec3f(0.03, 0.11, 0.13);
+const WATER_DENSITY = 0.06 / HAZE;
 
 // What lies between the eye and a point.
 struct Air {
@@ -52,8 +55,11 @@ fn transmitted(lengths: vec2f) -> vec3f {
     return half * half;
 }
 
-// Below the horizon, it is the horizon's mist.
+// Below the horizon, it is the horizon's mist. Under water, it is the water's.
 fn sky(direction: vec3f) -> vec3f {
+    if frame.submerged > 0.0 {
+        return WATER_GLOW * (frame.sunlight * max(frame.to_sun.y, 0.0) + frame.skylight) * (1.0 + 0.6 * min(direction.y, 0.0));
+    }
     let lengths = density_at(min(frame.eye_height, 3000.0)) * SCALE_HEIGHTS / (max(direction.y, 0.0) + GRAZING);
     return scattered(direction, lengths) * (1.0 - transmitted(lengths));
 }
@@ -63,7 +69,7 @@ fn air_toward(relative: vec3f) -> Air {
     let not_upward = normalize(vec3f(sight.x, min(sight.y, 0.0) - 1e-6, sight.z));
     // With no haze at all, as on a map, the air is perfectly clear too.
     let density = density_at(frame.eye_height + 0.5 * relative.y) * vec2f(min(frame.haze, 1.0), 1.0);
-    return Air(sky(not_upward), density);
+    return Air(sky(not_upward), select(density, vec2f(0.0, WATER_DENSITY), frame.submerged > 0.0));
 }
 
 // How `colour` looks from `distance` metres off. As `mist` goes to 1, it gives way to the air's own.

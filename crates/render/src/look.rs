@@ -146,6 +146,8 @@ pub struct Look {
     pub exposure: Option<f32>,
     /// The speed of the wind that moves grass and trees, in metres a second, up to 30. 4 is a gentle breeze.
     pub wind: f32,
+    /// Whether a [`Compositor`](crate::Compositor) has water mirror the land and its lights, and not only a clear sky.
+    pub reflections: bool,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: bool,
     /// Shows how the terrain is drawn instead.
@@ -177,6 +179,7 @@ impl Default for Look {
             cloud_seed: 0,
             exposure: None,
             wind: 4.0,
+            reflections: true,
             edge_mist: true,
             debug_view: None,
             memory_budget: DEFAULT_BUDGET,

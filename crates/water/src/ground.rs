@@ -35,11 +35,16 @@ impl<'a> Ground<'a> {
 
     /// The height of a sample. `None` in a hole.
     pub(crate) fn solid(&mut self, at: UVec2) -> Result<Option<f32>, Error> {
-        let id = TileId { level: 0, at: at.min(self.pyramid.size() - 2) / TILE_CELLS };
+        self.solid_in(0, at)
+    }
+
+    /// The same, among the samples of `level`.
+    pub(crate) fn solid_in(&mut self, level: u32, at: UVec2) -> Result<Option<f32>, Error> {
+        let id = TileId { level, at: (at / TILE_CELLS).min(self.pyramid.layout().tiles(level) - 1) };
         if self.pyramid.tile(id).is_none() {
             self.load_tiles(vec![id])?;
         }
-        let (tile, within) = (self.pyramid.tile(id), at - id.area().first);
+        let (tile, within) = (self.pyramid.tile(id), at - id.at * TILE_CELLS);
         Ok(tile.filter(|tile| !tile.mark(within).hole).map(|tile| tile.heights[within]))
     }
 
@@ -53,6 +58,10 @@ impl<'a> Ground<'a> {
     pub(crate) fn load(&mut self, areas: impl Iterator<Item = Area>) -> Result<(), Error> {
         let layout = self.layout();
         self.load_tiles(areas.flat_map(|area| layout.tiles_over(0, layout.needed_to_edit(area))).collect())
+    }
+
+    pub(crate) fn load_level(&mut self, level: u32) -> Result<(), Error> {
+        self.load_tiles(self.layout().tiles_over(level, Area::of_size(self.pyramid.size())).collect())
     }
 
     pub(crate) fn write(&mut self, block: &Block) -> Result<(), Error> {

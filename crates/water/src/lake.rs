@@ -36,6 +36,8 @@ pub(crate) struct Basin {
     pub level: f32,
     /// Those under it.
     pub samples: Vec<UVec2>,
+    /// Any on its shore that are lower than it, with their heights. Its surface slopes down to them.
+    pub spillways: Vec<(UVec2, f32)>,
 }
 
 /// A sample that sorts by its height.
@@ -87,7 +89,9 @@ impl Planner<'_> {
         *reached.slot(rim.at) = true;
         let mut front = BinaryHeap::from([Reverse(lowest)]);
         let outlet = loop {
-            let Some(Reverse(next)) = front.pop() else { return Ok(Basin { level, samples: covered }) };
+            let Some(Reverse(next)) = front.pop() else {
+                return Ok(Basin { level, samples: covered, spillways: Vec::new() });
+            };
             let (at, height) = (UVec2::from(next.at), next.height());
             if height > rim.height {
                 rim = Rim { height, at, holds: covered.len() };
@@ -115,7 +119,7 @@ impl Planner<'_> {
             lake.level
         ));
         covered.truncate(rim.holds);
-        Ok(Basin { level: rim.height, samples: covered })
+        Ok(Basin { level: rim.height, samples: covered, spillways: Vec::new() })
     }
 
     /// The lowest corner of the triangle at a point, and the ground at the point.

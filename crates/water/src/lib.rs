@@ -6,6 +6,7 @@
 
 mod bed;
 mod error;
+mod flats;
 mod ground;
 mod lake;
 mod lattice;
@@ -17,6 +18,7 @@ mod spline;
 
 pub use bed::Beds;
 pub use error::{Error, LakeProblem, RiverProblem};
+pub use flats::LakeSearch;
 pub use ground::{Ground, LoadTile};
 pub use lake::Lake;
 pub use map::{Sample, WaterMap};

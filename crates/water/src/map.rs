@@ -140,6 +140,9 @@ impl WaterMap {
                 }
             }
         }
+        for &(at, height) in &basin.spillways {
+            self.slot(at)?.level = height;
+        }
         Ok(())
     }
 

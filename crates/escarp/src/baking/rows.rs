@@ -6,11 +6,12 @@ use std::path::Path;
 use escarp_heightmap::{Band, Bands, Export, Georeference};
 use escarp_stream::{Pack, PackRows, Rows, Supply};
 use escarp_tiles::{Grid, Layout, Mark, TileId};
+use glam::UVec2;
 use parking_lot::Mutex;
 
 use crate::metadata::Metadata;
 use crate::terrain::{HoleMask, Pictures, landscape};
-use crate::{Edits, Error, World};
+use crate::{Edits, Error, Terrain, World};
 
 /// A world's heights from north to south, with its holes and its edits, and before any exaggeration.
 #[doc(hidden)]
@@ -29,6 +30,8 @@ pub struct WorldRows {
     edits: Option<Edits>,
     /// Whether the edits are only checked against the rows, and not made.
     are_edits_left_out: bool,
+    /// Samples with the heights that water has left them, north row first.
+    beds: Vec<(UVec2, f32)>,
 }
 
 enum Source {
@@ -40,9 +43,19 @@ enum Source {
 pub(super) type TilePictures = Mutex<HashMap<TileId, Vec<Grid<[u8; 4]>>>>;
 
 impl World {
-    /// Starts to read its heights, in memory that grows only with the map's width.
+    /// Starts to read its heights, in memory that grows only with the map's width, unless it has lakes or rivers.
     #[doc(hidden)]
     pub fn rows(&self) -> Result<WorldRows, Error> {
+        let mut rows = self.uncarved_rows()?;
+        if self.has_own_water() {
+            rows.beds = Terrain::load(self)?.bed_heights()?;
+            rows.beds.sort_unstable_by_key(|(at, _)| at.y);
+        }
+        Ok(rows)
+    }
+
+    /// The same without its rivers' beds and its dams, which a pack gets when it is opened.
+    pub(super) fn uncarved_rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
         let edits = self.edits.as_ref().map(|path| Edits::load(&self.mounts()?, path)).transpose()?;
         let mut rows = match (self.open_own_pack()?, &self.heightmap) {
@@ -60,8 +73,8 @@ impl World {
 
 impl WorldRows {
     fn new(layout: Layout, source: Source) -> Self {
-        let (georeference, assumptions, pictures, mask, edits, are_edits_left_out) = Default::default();
-        Self { layout, georeference, assumptions, pictures, source, next_row: 0, mask, edits, are_edits_left_out }
+        let (georeference, assumptions, pictures, mask, edits, are_edits_left_out, beds) = Default::default();
+        Self { layout, georeference, assumptions, pictures, source, next_row: 0, mask, edits, are_edits_left_out, beds }
     }
 
     fn of_bands(bands: Bands) -> Result<Self, Error> {
@@ -121,6 +134,10 @@ impl WorldRows {
             Some(edits) if self.are_edits_left_out => edits.apply_to_rows(&self.layout, top, &mut rows.clone())?,
             Some(edits) => edits.apply_to_rows(&self.layout, top, &mut rows)?,
             None => {}
+        }
+        let [first, end] = [top, self.next_row].map(|row| self.beds.partition_point(|(at, _)| at.y < row));
+        for &(at, height) in &self.beds[first..end] {
+            rows.heights[(at.y - top) as usize * self.layout.size().x as usize + at.x as usize] = height;
         }
         Ok(rows)
     }

@@ -11,7 +11,7 @@ use escarp_tiles::{Declared, Layout, Pyramid, TileSource};
 use glam::UVec2;
 
 use super::supplies::{Exaggerated, Generated, landscape};
-use super::water::Waters;
+use super::water::{LakeSearch, Waters};
 use super::{HoleMask, Pictures, TerrainState};
 use crate::metadata::Metadata;
 use crate::{Edits, Error, Paths, Terrain, World};
@@ -57,6 +57,8 @@ struct Extras {
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
     pictures: Pictures,
+    /// Whether they were read from files, and so may show lakes.
+    is_imported: bool,
 }
 
 impl Terrain {
@@ -81,6 +83,7 @@ impl Terrain {
             return Self::stream_pack(pack, world, options);
         }
         let Some(Paths(files)) = &world.heightmap else {
+            let world = &*world.with_built_in_water();
             return match options.holds([world.landscape.unwrap_or_default().size; 2]) {
                 true => Self::new_with(landscape(world)?.heightmap(), world, options),
                 false => Self::from_source(Generated::new(landscape(world)?), world, options),
@@ -106,7 +109,7 @@ impl Terrain {
     fn from_import(import: escarp_heightmap::Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let escarp_heightmap::Import { map, georeference, assumptions, .. } = import;
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
-        Self::build(map, Extras { georeference, assumptions, ..Extras::default() }, world, options)
+        Self::build(map, Extras { georeference, assumptions, is_imported: true, ..Extras::default() }, world, options)
     }
 
     #[cfg(not(feature = "import"))]
@@ -146,7 +149,12 @@ impl Terrain {
         let metadata = Metadata::of(&pack)?;
         let pictures = metadata.pictures(&pack)?;
         let supply = Exaggerated { inner: pack, factor: world.exaggeration.unwrap_or(1.0) };
-        let extras = Extras { georeference: metadata.georeference, assumptions: metadata.assumptions, pictures };
+        let extras = Extras {
+            georeference: metadata.georeference,
+            assumptions: metadata.assumptions,
+            pictures,
+            is_imported: true,
+        };
         Self::finish(Store::open(Arc::new(supply), options.memory_budget, options.scheduler())?, extras, world)
     }
 
@@ -168,8 +176,11 @@ impl Terrain {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
-        let Waters { sea, map, beds, notes } = Waters::add(&mut store, world)?;
-        let (pyramid, Extras { georeference, mut assumptions, pictures }) = (store.snapshot(), extras);
+        let finds_lakes = world.natural_water.unwrap_or(extras.is_imported) && world.takes_natural_water();
+        let is_surveyed = extras.georeference.as_ref().is_some_and(|it| it.epsg().is_some());
+        let search = finds_lakes.then_some(LakeSearch { is_surveyed });
+        let Waters { sea, map, beds, notes } = Waters::add(&mut store, world, search)?;
+        let (pyramid, Extras { georeference, mut assumptions, pictures, .. }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
         assumptions.extend(pictures.assumptions);
         let (filled, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));

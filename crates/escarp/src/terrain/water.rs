@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use escarp_stream::{Store, Supply};
 use escarp_tiles::{Layout, Miss, Pyramid, SourceError, Tile, TileId};
+pub(super) use escarp_water::LakeSearch;
 use escarp_water::{Beds, Ground, Planned, Planner, WaterMap};
 use glam::{DVec2, UVec2, Vec2, Vec3Swizzles};
 
@@ -43,13 +44,14 @@ pub(crate) struct Waters {
 
 impl Waters {
     /// Adds the water of `world` to `store`, which it replaces if it has to carve.
-    pub fn add(store: &mut Store, world: &World) -> Result<Self, Error> {
+    pub fn add(store: &mut Store, world: &World, search: Option<LakeSearch>) -> Result<Self, Error> {
         let (sea, supply) = (survey::water_level(&store.snapshot(), world), store.supply());
         let load =
             |id, parent: Option<&Tile>| Ok::<_, SourceError>(supply.as_ref().ok_or("it is missing")?.load(id, parent)?);
         let ground = Ground::new(Pyramid::clone(&store.snapshot()), &load);
         let mut planner = Planner::new(ground, sea, world.exaggeration.unwrap_or(1.0));
         planner.add_lakes(&world.lakes)?;
+        search.into_iter().for_each(|search| planner.find_lakes(search));
         planner.add_rivers(&world.rivers)?;
         let Planned { map, mut pyramid, beds, notes } = planner.finish();
 
@@ -65,6 +67,18 @@ impl Waters {
 }
 
 impl Terrain {
+    /// Each sample that rivers and dams have changed, with its height now, before exaggeration. It waits for them.
+    #[cfg(feature = "import")]
+    pub(crate) fn bed_heights(&self) -> Result<Vec<(UVec2, f32)>, Error> {
+        let (mut heights, cell) = (Vec::new(), self.as_ref().pyramid.cell());
+        for at in self.shared.beds.iter() {
+            let place = (at.as_dvec2() * cell).min(self.extent());
+            let height = self.wait_for(|queries| queries.height_at(place.x, place.y))?;
+            heights.extend(height.map(|height| (at, height as f32 / self.shared.exaggeration)));
+        }
+        Ok(heights)
+    }
+
     /// What a sample of the base, which has this `height`, had before rivers and dams. Saved edits know their base by
     /// that, and so outlast any change to the water.
     pub(crate) fn uncarved(&self, at: UVec2, height: f32) -> f32 {

@@ -11,6 +11,7 @@ mod paths;
 pub(crate) mod population;
 pub(crate) mod values;
 mod vegetation;
+mod water;
 
 use std::path::{Path, PathBuf};
 
@@ -50,6 +51,9 @@ pub struct World {
     /// Scales the density of its preset's plants, which only a world with no layers or scatter of its own has. It is
     /// 1 by default, and 0 for none.
     pub vegetation: Option<f32>,
+    /// Whether the flat lakes of an elevation model are filled, and the built-in landscape has its lake and rivers. By
+    /// default that is so, unless the world sets its own `water_level`.
+    pub natural_water: Option<bool>,
     /// A colour map or aerial photo.
     pub colour_map: Option<Paths>,
     /// A picture that cuts holes wherever it is dark.
@@ -184,6 +188,7 @@ impl World {
             cloud_seed: sky.cloud_seed.unwrap_or(look.cloud_seed),
             exposure: sky.exposure,
             wind: sky.wind.unwrap_or(look.wind),
+            reflections: sky.reflections.unwrap_or(look.reflections),
             edge_mist: sky.edge_mist.unwrap_or(look.edge_mist),
             ..look
         }
@@ -219,6 +224,7 @@ impl World {
             cloud_seed: own.cloud_seed.or(preset.cloud_seed),
             exposure: own.exposure.or(preset.exposure),
             wind: own.wind.or(preset.wind),
+            reflections: own.reflections.or(preset.reflections),
             edge_mist: own.edge_mist.or(preset.edge_mist),
         }
     }

@@ -228,6 +228,8 @@ pub struct SkySection {
     pub exposure: Option<f32>,
     /// The speed of the wind, in metres a second.
     pub wind: Option<f32>,
+    /// Whether water mirrors the land.
+    pub reflections: Option<bool>,
     /// Whether land fades into mist at the map's edge.
     pub edge_mist: Option<bool>,
 }

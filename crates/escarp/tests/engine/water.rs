@@ -259,3 +259,67 @@ fn water_that_cannot_be_is_refused_by_name() {
     assert!(river(&[[9.0, 9.0], [90.0, 9.0]], 0.0).to_string().starts_with("`river[0].width`"));
     assert!(matches!(river(&[[9.0, 9.0], [500.0, 300.0]].repeat(5000), 5.0), Error::Water(WaterError::TooLarge)));
 }
+
+#[test]
+fn a_converted_map_has_the_beds() {
+    let (map, folder) = (valley(4.0), tempfile::tempdir().unwrap());
+    let (world, path) = (map.saved_in(folder.path(), &watered(4.0, &bare())), folder.path().join("carved.tif"));
+    world.rows().unwrap().save(&path, drop).unwrap();
+    let (carved, converted) = (map.terrain(&world), Terrain::open(path).unwrap());
+    assert!(lattice(map.size).map(|at| at.as_dvec2() * 4.0).all(|at| height(&carved, at) == height(&converted, at)));
+}
+
+/// Rough hills that fall eastward, with a hollow in the middle. `flatten` takes a position in cells, and a height.
+fn surveyed(flatten: impl Fn(DVec2, f64) -> f64) -> Map {
+    let rng = &mut Rng::with_seed(4);
+    Map::from_fn(UVec2::new(150, 130), DVec2::splat(10.0), |at| {
+        let (at, rough) = (at / 10.0, (at.x / 70.0).sin() * (at.y / 50.0).cos() * 3.0 + rng.f64() * 0.5);
+        let hollow = 70.0 * (-at.distance_squared(DVec2::new(60.0, 65.0)) / 700.0).exp();
+        flatten(at, 600.0 - (at.x - 100.0).max(0.0) * 4.0 - hollow + rough)
+    })
+}
+
+#[test]
+fn flat_lakes_in_files_are_filled_and_other_flat_ground_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |map: &Map, text: &str| Terrain::load(&map.saved_in(folder.path(), &world(text))).unwrap();
+    let wet = |terrain: &Terrain| {
+        let is_wet = |at: &IVec2| water(terrain, at.as_dvec2() * 10.0).is_some();
+        HashSet::<IVec2>::from_iter(lattice(UVec2::new(150, 130)).filter(is_wet))
+    };
+    // As a survey has it, in two strips that do not quite agree.
+    let lake = surveyed(|at, height| height.max(if at.y < 60.0 { 560.0 } else { 560.4 }));
+    let expected = flood(&lake, IVec2::new(60, 65), 560.7).unwrap();
+    assert_eq!(wet(&open(&lake, "")), expected);
+    assert_eq!(wet(&open(&lake, "exaggeration = 3")), expected);
+    let pack = folder.path().join("lake.escarp");
+    lake.saved_in(folder.path(), &world("")).bake(&pack, drop).unwrap();
+    assert!(wet(&Terrain::open(pack).unwrap()).symmetric_difference(&expected).count() < 5);
+    assert!(
+        wet(&open(&lake, "natural-water = false")).is_empty() && wet(&open(&lake, "water-level = 'none'")).is_empty()
+    );
+    assert!(wet(&lake.terrain(&world(""))).is_empty());
+
+    let within = |at: DVec2, middle: DVec2| (at - middle).abs().max_element() < 12.0;
+    for (name, map) in [
+        ("a plain", surveyed(|_, _| 300.0)),
+        ("a made-up floor", surveyed(|at, height| if at.x > 100.0 { 600.0 } else { height.max(560.0) })),
+        ("terraces", surveyed(|_, height| (height / 10.0).round() * 10.0)),
+        ("a void on a slope", surveyed(|at, height| if within(at, DVec2::new(125.0, 65.0)) { 500.0 } else { height })),
+        ("a sunken void", surveyed(|at, height| if within(at, DVec2::new(20.0, 20.0)) { 500.0 } else { height })),
+    ] {
+        assert!(wet(&open(&map, "")).is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn the_built_in_landscape_has_a_lake_and_rivers_and_takes_edits_from_before_it_had() {
+    let (wet, dry) = (Terrain::load(&world("")).unwrap(), Terrain::load(&world("natural-water = false")).unwrap());
+    let [lake, river] = [DVec2::new(12650.0, 8400.0), DVec2::new(13612.0, 8855.0)];
+    assert!(wet.assumptions().is_empty(), "{:?}", wet.assumptions());
+    assert!(water(&wet, lake).unwrap().height == 140.0 && water(&wet, river).unwrap().flow.length() > 0.5);
+    assert_eq!([lake, river].map(|at| water(&dry, at)), [None; 2]);
+    dry.edit(&Edit::Raise(Brush::circle(river, 30.0), 9.0)).unwrap();
+    wet.apply_edits(&dry.edits()).unwrap();
+    assert_eq!(height(&wet, river), height(&dry, river));
+}

@@ -80,10 +80,6 @@ impl Compositor {
     /// Meanwhile the scene is split into passes as for [timing](Self::set_timing), and every shadow map in use is drawn
     /// afresh. Light is shown tone mapped, and depth in grey, with the nearest lightest.
     pub fn inspect(&mut self, step: Option<Step>) {
-        if step.is_some() != self.inspection.is_some() {
-            // Only an inspected frame's can be read.
-            self.frame.depth = None;
-        }
         self.inspection = step.map(Inspection::new);
     }
 

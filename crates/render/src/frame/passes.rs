@@ -8,6 +8,7 @@ use escarp_shaders::Encoding;
 use glam::{UVec2, Vec2};
 use wgpu::{Color, TextureFormat, TextureUsages, TextureView};
 
+use crate::environment::mirror::Mirror;
 use crate::frame::preview::Preview;
 use crate::frame::shot::{Sequel, Shot};
 use crate::frame::temporal::{MOTION_FORMAT, Temporal};
@@ -63,6 +64,7 @@ struct FullShading {
     targets: Targets,
     sky: Sky,
     water: Water,
+    mirror: Option<Mirror>,
     post: Post,
 }
 
@@ -74,7 +76,7 @@ pub(super) struct FramePasses {
     /// How long the last frame took to prepare.
     pub prepare_time: Duration,
     pub shot: Shot,
-    pub depth: Option<TextureView>,
+    depth: Option<TextureView>,
     hdr: Option<TextureView>,
     output: TextureFormat,
     full: Option<FullShading>,
@@ -116,7 +118,7 @@ impl FramePasses {
         self.prepare_time = started.elapsed();
 
         profiling::scope!("record passes");
-        let depth = self.depth(texture::size(target), recorder.inspection.is_some());
+        let depth = self.depth(texture::size(target), recorder.inspection.is_some() || self.look.is_hdr());
         if is_direct {
             let is_encoded = Targets::new(self.output).output().encoding == Encoding::Unorm;
             let into =
@@ -139,7 +141,7 @@ impl FramePasses {
             let into = into(Holds::Light);
             let into = self.temporal.as_ref().map_or(into, |temporal| into.with_second(&temporal.motion));
             let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };
-            let backdrop_draws = full.record_scene(recorder, solids, into)?;
+            let backdrop_draws = full.record_scene(&self.gpu.device, recorder, solids, into)?;
             let temporal = self.temporal.as_mut().filter(|_| self.is_jittered).map(|it| (it, sequel == Sequel::Repeat));
             backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target, temporal)
         };
@@ -170,9 +172,10 @@ impl FramePasses {
         self.preview.get_or_insert_with(|| Preview::new(&self.gpu))
     }
 
-    fn depth(&mut self, size: UVec2, is_inspected: bool) -> TextureView {
+    fn depth(&mut self, size: UVec2, is_read: bool) -> TextureView {
         let (device, label) = (&self.gpu.device, "escarp depth");
-        kept(&mut self.depth, size, || match is_inspected {
+        self.depth.take_if(|depth| depth.texture().usage().contains(TextureUsages::TEXTURE_BINDING) != is_read);
+        kept(&mut self.depth, size, || match is_read {
             true => texture::one_layer(&texture::depth_array(device, label, size, 1), 0),
             false => texture::flat(device, label, size, texture::DEPTH, TextureUsages::RENDER_ATTACHMENT),
         })
@@ -198,25 +201,43 @@ impl FullShading {
             None => slot.insert(Self {
                 targets,
                 sky: Sky::new(device, targets)?,
-                water: Water::new(device, Targets { motion: None, ..targets })?,
+                water: Water::lazy(device, Targets { motion: None, ..targets }),
+                mirror: None,
                 post: Post::new(device, output),
             }),
         })
     }
 
     /// Records what is solid, then the sky and any water, and returns how many draws those two make.
-    fn record_scene(&self, recorder: &mut Recorder, solids: Solids, into: Attachments) -> Result<u32, Error> {
-        let draw = solids.draw;
-        let parts = solids.parts().chain([Part::Sky]).chain(draw.water.is_some().then_some(Part::Water));
-        record_parts(recorder, into, parts, |pass, part| {
+    fn record_scene(
+        &mut self,
+        device: &wgpu::Device,
+        recorder: &mut Recorder,
+        solids: Solids,
+        into: Attachments,
+    ) -> Result<u32, Error> {
+        let Self { sky, water, mirror, .. } = self;
+        let (draw, scene) = (solids.draw, solids.parts().chain([Part::Sky]));
+        let record = |pass: &mut Pass, part, mirror: Option<&wgpu::BindGroup>| {
             match part {
-                Part::Sky => self.sky.record(pass, draw),
-                Part::Water => self.water.record(pass, draw),
+                Part::Sky => sky.record(pass, draw),
+                Part::Water => water.record(pass, draw, mirror),
                 _ => solids.record(pass, part)?,
             }
             Ok(())
-        })?;
-        Ok(1 + draw.water.as_ref().map_or(0, |water| water.draw_calls()))
+        };
+        let draws = 1 + draw.water.as_ref().map_or(0, |water| water.draw_calls());
+        let wants_mirror = draw.water.as_ref().is_some_and(|water| water.wants_mirror);
+        let Some((colour, depth)) = into.colour.zip(into.depth).filter(|_| wants_mirror) else {
+            let parts = scene.chain(draw.water.is_some().then_some(Part::Water));
+            return record_parts(recorder, into, parts, |pass, part| record(pass, part, None)).map(|()| draws);
+        };
+        record_parts(recorder, into.split(true, false), scene, |pass, part| record(pass, part, None))?;
+        let mirror = mirror.get_or_insert_with(|| Mirror::new(device));
+        let picture = mirror.record(recorder, &draw.environment, colour.view, depth.view);
+        recorder
+            .pass(Part::Water.label(), into.split(false, true), |pass| record(pass, Part::Water, Some(&picture)))?;
+        Ok(draws + 1)
     }
 }
 

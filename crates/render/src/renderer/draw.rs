@@ -4,7 +4,7 @@ use escarp_material::Tier;
 use escarp_quadtree::PATCH_TRIANGLES;
 use escarp_shaders::Reach;
 
-use crate::environment::WaterDraw;
+use crate::environment::water::WaterDraw;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
 use crate::objects::PropDraw;

@@ -7,6 +7,7 @@ use glam::camera::rh::proj::directx;
 use glam::{DVec3, IVec2, Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Look;
+use crate::environment::submersion::Submersion;
 use crate::lighting::cloud_layer::{Climate, CloudLayer};
 use crate::lighting::daylight::Daylight;
 use crate::lighting::uniform::CascadesUniform;
@@ -72,7 +73,9 @@ pub(crate) struct FrameUniform {
     ocean: f32,
     fixed_distance: f32,
     anchor: IVec2,
-    wind: [f32; 4],
+    wind: [f32; 2],
+    submerged: f32,
+    padding: u32,
 }
 
 /// A view without its jitter, in the terrain's own space.
@@ -122,6 +125,9 @@ impl FrameInputs<'_> {
         let (cell, extent) = (surface.pyramid.cell(), surface.pyramid.extent());
         let Daylight { sunlight, high_sunlight, cloudlight, skylight, to_moon, moon, stars } =
             Daylight::new(look.sun, look.clouds);
+        let submersion = Submersion::of(surface, view, self.is_ocean).filter(|_| look.is_hdr());
+        let [sunlight, skylight] =
+            [sunlight, skylight].map(|light| light * submersion.map_or(Vec3::ONE, Submersion::tint));
         let to_sun = look.key_light().direction();
         let steady = Camera::of(view).clip_from(origin);
         let to_origin = (origin - view.eye).as_vec3();
@@ -178,7 +184,9 @@ impl FrameInputs<'_> {
             ocean: self.is_ocean.into(),
             fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),
             anchor: self.anchor(),
-            wind: [wind_strength(look.wind), self.seconds_before.rem_euclid(TIME_PERIOD) as f32, 0.0, 0.0],
+            wind: [wind_strength(look.wind), self.seconds_before.rem_euclid(TIME_PERIOD) as f32],
+            submerged: submersion.is_some().into(),
+            padding: 0,
             to_origin,
             far: if view.is_reversed() { 0.0 } else { STANDARD_FAR },
         }

@@ -8,8 +8,9 @@ use escarp_shaders::Program;
 use escarp_tiles::Cover;
 use glam::Vec3Swizzles;
 
-use crate::environment::WaterDraw;
 use crate::environment::inland::{InlandDraw, InlandMesh};
+use crate::environment::submersion::Submersion;
+use crate::environment::water::WaterDraw;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
 use crate::gpu::texture;
@@ -216,7 +217,21 @@ impl Renderer {
         self.views.states[frame.index].water_depths()?;
         let surface = &self.palette.surface;
         let mesh = self.inland.get_or_insert_with(|| InlandMesh::new(&self.gpu.device, surface).into());
-        Some(WaterDraw { has_sea: surface.water_level.is_some(), inland: InlandDraw::new(mesh, &frame.view) })
+        let (inland, sea) = (InlandDraw::new(mesh, &frame.view), surface.water_level);
+        let is_submerged = Submersion::of(surface, &frame.view, self.is_ocean).is_some();
+        let has_holes = surface.pyramid.bounds().cover >= Cover::Holed;
+        let shows_sea = sea.map(|sea| (f64::from(sea) - frame.selection.origin.y) as f32).is_some_and(|sea| {
+            self.is_ocean || frame.list.runs().iter().any(|run| run.aabb.min.y < sea || run.cut && has_holes)
+        });
+        let can_mirror = frame.look.reflections && !is_submerged && !frame.view.is_orthographic();
+        let wants_mirror = can_mirror && (inland.is_some() || shows_sea);
+        Some(WaterDraw {
+            has_sea: sea.is_some(),
+            inland,
+            is_submerged,
+            wants_mirror,
+            is_reversed: frame.facing.is_reversed,
+        })
     }
 
     fn bounds(&self, frame: &Frame) -> Result<Boxes, Error> {

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::passes::assert_matches_reference;
 use super::{Studio, from_above, gpu, pixel_centres, ray};
+use crate::map::Map;
 use crate::water::{valley, watered};
 use crate::world;
 
@@ -82,4 +83,57 @@ fn lakes_and_rivers() {
     let view = View::look_at(DVec3::new(30.0, 90.0, 230.0), DVec3::new(200.0, 10.0, 150.0), 1.0, SIZE).unwrap();
     let picture = Studio::new(&gpu, terrain, SIZE, noon()).draw(&view.with_near(1.0));
     assert_matches_reference(&gpu, &picture, "lakes-and-rivers");
+}
+
+/// A red wall and a green one across a lake, with nothing else to be seen in it but the sky.
+fn walls() -> (Terrain, View) {
+    let map = Map::from_fn(UVec2::splat(65), DVec2::splat(4.0), |at| if at.y < 60.0 { 25.0 } else { -30.0 });
+    let green = "{ colour = [0, 220, 0], along = [{ points = [[200, 0], [200, 256]], width = 144 }] }";
+    let terrain = map.terrain(&world(&format!("water-level = 0\nlayer = [{{ colour = [220, 0, 0] }}, {green}]")));
+    (terrain, View::look_at(DVec3::new(128.0, 4.0, 240.0), DVec3::new(128.0, 0.0, 60.0), 0.6, SIZE).unwrap())
+}
+
+#[test]
+fn water_mirrors_what_a_reflected_ray_meets() {
+    let (gpu, (terrain, view)) = (gpu(), walls());
+    let mut studio = Studio::new(&gpu, terrain.clone(), SIZE, noon());
+    let mirrored = studio.draw(&view);
+    let (mut counts, mut right) = ([0; 3], [0; 3]);
+    for (pixel, colour) in pixel_centres(SIZE).zip(&mirrored.pixels) {
+        // 0 for the red wall, 1 for the green and 2 for the sky: the channel that should be strongest.
+        let seen = |step: DVec2| {
+            let down = Some(ray(&view, pixel + step)).filter(|down| down.y < -0.03)?;
+            let (surface, up) = (view.eye - down * view.eye.y / down.y, down.with_y(-down.y));
+            let hit = terrain.queries().cast_ray(surface, up, 1e3).unwrap();
+            Some(hit.map_or(2, |hit| usize::from(hit.point.x > 128.0)))
+        };
+        let around = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|step| seen(step * 6.0));
+        if let Some(channel) = around[0].filter(|_| around.iter().all(|it| *it == around[0])) {
+            right[channel] += usize::from(colour[..3].iter().max() == Some(&colour[channel]));
+            counts[channel] += 1;
+        }
+    }
+    // Waves send a few rays elsewhere.
+    assert!(counts.iter().zip(right).all(|(&all, right)| all > 100 && right * 10 > all * 8), "{right:?} of {counts:?}");
+    assert_matches_reference(&gpu, &mirrored, "reflections");
+
+    studio.set_look(Look { reflections: false, ..noon() });
+    let ([red, _, blue, _], [mirrored_red, _, mirrored_blue, _]) = (studio.draw(&view).at(48, 60), mirrored.at(48, 60));
+    assert!(blue > red && mirrored_red > mirrored_blue);
+}
+
+#[test]
+fn under_water_distant_ground_is_lost_and_the_sky_is_a_window_overhead() {
+    let (gpu, (terrain, view)) = (gpu(), walls());
+    let mut studio = Studio::new(&gpu, terrain, SIZE, noon());
+    let mut from = |z: f64, toward: DVec3| {
+        let eye = view.eye.with_y(-3.0).with_z(z).with_x(60.0);
+        studio.draw(&View::look_at(eye, eye + toward, 1.6, SIZE).unwrap())
+    };
+    let ([near_red, ..], [far_red, _, far_blue, _]) =
+        (from(66.0, DVec3::NEG_Z).at(96, 58), from(240.0, DVec3::NEG_Z).at(96, 58));
+    assert!(near_red > far_red + 40 && far_blue > far_red + 20, "{near_red} {far_red} {far_blue}");
+    let upward = from(200.0, DVec3::new(0.0, 1.0, -1.2));
+    assert!(upward.light_at(96, 10).y > 2.0 * upward.light_at(96, 90).y);
+    assert_matches_reference(&gpu, &upward, "under-water");
 }
