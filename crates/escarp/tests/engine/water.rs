@@ -288,7 +288,8 @@ fn flat_lakes_in_files_are_filled_and_other_flat_ground_is_not() {
         HashSet::<IVec2>::from_iter(lattice(UVec2::new(150, 130)).filter(is_wet))
     };
     // As a survey has it, in two strips that do not quite agree.
-    let lake = surveyed(|at, height| height.max(if at.y < 60.0 { 560.0 } else { 560.4 }));
+    let lake =
+        surveyed(|at, height| if at.x > 100.0 { height } else { height.max(if at.y < 60.0 { 560.0 } else { 560.4 }) });
     let expected = flood(&lake, IVec2::new(60, 65), 560.7).unwrap();
     assert_eq!(wet(&open(&lake, "")), expected);
     assert_eq!(wet(&open(&lake, "exaggeration = 3")), expected);
@@ -322,4 +323,18 @@ fn the_built_in_landscape_has_a_lake_and_rivers_and_takes_edits_from_before_it_h
     dry.edit(&Edit::Raise(Brush::circle(river, 30.0), 9.0)).unwrap();
     wet.apply_edits(&dry.edits()).unwrap();
     assert_eq!(height(&wet, river), height(&dry, river));
+}
+
+#[test]
+fn nothing_is_scattered_in_a_lake_or_a_river() {
+    for cell in [2.0, 10.0, 30.0] {
+        let rule = format!("scatter = [{{ model = 'rock', density = {}, draw-distance = 20 }}]", 5e3 / cell / cell);
+        let (map, world) = (valley(cell), World { scatter: world(&rule).scatter, ..watered(cell, &bare()) });
+        let terrain = map.terrain(&world);
+        let population = world.populate(&terrain, None).unwrap();
+        let rocks: Vec<_> = terrain.queries().objects_in(&population, DVec2::ZERO, map.extent()).unwrap().collect();
+        let is_wet = |at: DVec3| water(&terrain, DVec2::new(at.x, at.z)).is_some_and(|it| it.height > 0.0);
+        assert_eq!(rocks.iter().filter(|rock| is_wet(rock.position)).count(), 0, "{cell} m");
+        assert!(rocks.len() > 3000, "{cell} m: {}", rocks.len());
+    }
 }

@@ -235,8 +235,8 @@ impl FullShading {
         record_parts(recorder, into.split(true, false), scene, |pass, part| record(pass, part, None))?;
         let mirror = mirror.get_or_insert_with(|| Mirror::new(device));
         let picture = mirror.record(recorder, &draw.environment, colour.view, depth.view);
-        recorder
-            .pass(Part::Water.label(), into.split(false, true), |pass| record(pass, Part::Water, Some(&picture)))?;
+        let into = Attachments { second: None, ..into.split(false, true) };
+        recorder.pass(Part::Water.label(), into, |pass| record(pass, Part::Water, Some(&picture)))?;
         Ok(draws + 1)
     }
 }

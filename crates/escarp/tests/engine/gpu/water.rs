@@ -137,3 +137,13 @@ fn under_water_distant_ground_is_lost_and_the_sky_is_a_window_overhead() {
     assert!(upward.light_at(96, 10).y > 2.0 * upward.light_at(96, 90).y);
     assert_matches_reference(&gpu, &upward, "under-water");
 }
+
+#[test]
+fn reflections_go_with_temporal_anti_aliasing() {
+    let (gpu, (terrain, view)) = (gpu(), walls());
+    let mut studio = Studio::new(&gpu, terrain, SIZE, noon());
+    let still = studio.draw(&view);
+    studio.offscreen.compositor.set_look(noon()).unwrap();
+    studio.offscreen.compositor.set_filming(true);
+    studio.draw(&view).assert_looks_like(&still, 0.05, "filmed reflections");
+}

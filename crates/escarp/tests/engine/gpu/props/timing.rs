@@ -18,7 +18,7 @@ fn timing_covers_every_pass_and_changes_no_pixel() {
     stage.studio.offscreen.compositor.set_timing(true);
     let timed = stage.draw(&view);
     let has_timestamps = gpu.adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-    let always = "near objects, terrain, distant objects, sky, water, \
+    let always = "near objects, terrain, distant objects, sky, reflections, water, \
         bloom extract, bloom across, bloom down, tone mapping, anti-aliasing";
     let light = "shadow blocks, shadow scan, shadow heights";
     assert_eq!(
