@@ -108,6 +108,11 @@ impl Scatter {
         (HECTARE / f64::from(self.density)).sqrt()
     }
 
+    /// Whether it puts nothing in water.
+    pub(crate) fn keeps_dry(&self) -> bool {
+        self.shore.is_none_or(|band| band.above.is_some_and(|above| above > 0.0))
+    }
+
     /// How far the rule holds at each texel. `None` if nowhere.
     pub(crate) fn cover(&self, surface: &Surface, square: Square) -> Option<Vec<f32>> {
         let painter = Painter::new(surface, square);

@@ -173,6 +173,10 @@ impl Sowing<'_> {
             Err(_) if is_hole(pyramid, place.at) => return,
             Err(_) => ground_at(pyramid, place.at),
         };
+        // It may be wider than a stream too.
+        if plots.rule.keeps_dry() && census.surface.water_over(place.at).is_some_and(|level| f64::from(level) > datum) {
+            return;
+        }
         let key = ObjectKey::Scattered { rule: plots.index as u32, row: place.square.y, column: place.square.x };
         if obstacles.allow(plots, place, datum) && census.entry(key).is_none() {
             let is_sure = self.level == plots.level && (self.is_loaded || census.is_loaded([place.at; 2]));

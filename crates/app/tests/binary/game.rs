@@ -119,6 +119,7 @@ fn the_woodcutter_bumps_fells_digs_wades_saves_and_reloads() {
     let folder = Folder::new();
     let mut player = Player::start(&folder, "");
     let untouched = Valley::open(&folder);
+    assert!(untouched.objects().iter().all(|object| untouched.water(object.1).is_none()), "no tree is in the river");
     player.after("key f", "Failed: no tree is in reach");
     player.desktop.wait_for("his red coat", || {
         let screen = player.desktop.screen();

@@ -36,8 +36,8 @@ impl Game {
         (self.time, self.facing) = (self.time + seconds, direction.try_normalize().unwrap_or(self.facing));
         let at = self.walker.centre().xz();
         let water = self.terrain.wait_for(|queries| queries.water_at(at.x, at.y))?.flatten();
-        let (depth, flow) = water.map_or((0.0, DVec2::ZERO), |water| (water.depth.min(1.0), water.flow.as_dvec2()));
-        let velocity = (4.0 * direction).lerp(flow, 0.7 * depth);
+        let (depth, flow) = water.map_or((0.0, DVec2::ZERO), |water| (water.depth.min(0.7), water.flow.as_dvec2()));
+        let velocity = (4.0 * direction).lerp(flow, depth);
         let is_on_map = (at + velocity).abs().cmplt(self.terrain.extent() / 2.0).all();
         let news = match self.walker.step(if is_on_map { velocity } else { DVec2::ZERO }, seconds)? {
             Some(key) => format!("Bumped into {key:?}"),

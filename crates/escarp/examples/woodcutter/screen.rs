@@ -47,9 +47,9 @@ impl Screen {
             return Ok(());
         };
         let centre = game.walker.centre();
-        let behind = centre.xz() - 5.0 * self.forward;
-        let eye = DVec3::new(behind.x, game.terrain.floor_at(behind).max(centre.y) + 2.0, behind.y);
-        let view = View::look_at(eye, centre + DVec3::Y, 0.9, size)?;
+        let behind = centre.xz() - 4.5 * self.forward;
+        let eye = DVec3::new(behind.x, game.terrain.floor_at(behind).max(centre.y) + 1.4, behind.y);
+        let view = View::look_at(eye, centre + 0.8 * DVec3::Y, 1.0, size)?;
 
         game.terrain.select(&view, &mut self.patches);
         game.terrain.take_errors().iter().for_each(|error| eprintln!("{error}"));

@@ -197,6 +197,23 @@ fn shore_rules_know_of_lakes_and_rivers() {
 }
 
 #[test]
+fn scatter_keeps_out_of_a_river_that_is_narrower_than_its_spacing() {
+    for (shore, is_dry) in [("", true), (", shore = { above = 1 }", true), (", shore = { above = -9 }", false)] {
+        let rules = (0..20).map(|seed| format!("{{ model = 'rock', density = 100, seed = {seed}{shore} }},"));
+        let rules = world(&format!("layer = [{{ colour = [0, 90, 0] }}]\nscatter = [{}]", String::from_iter(rules)));
+        let world = World { rivers: vec![River::new([[4.0, 20.0], [40.0, 50.0], [95.0, 40.0]], 4.0)], ..rules };
+        let terrain = valley(1.0).terrain(&world);
+        let population = world.populate(&terrain, None).unwrap();
+        let mut rocks = terrain.queries().objects_in(&population, DVec2::ZERO, terrain.extent()).unwrap();
+        assert_eq!(
+            rocks.all(|it| water(&terrain, DVec2::new(it.position.x, it.position.z)).is_none()),
+            is_dry,
+            "{shore}"
+        );
+    }
+}
+
+#[test]
 fn streamed_ground_has_the_same_water_as_ground_in_memory() {
     let river = River::new([[900.0, 700.0], [1500.0, 1300.0], [2300.0, 1200.0], [3100.0, 2100.0]], 30.0);
     let world = World { rivers: vec![river.clone()], ..bare() };
