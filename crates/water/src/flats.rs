@@ -19,7 +19,7 @@ const COVER: f32 = 0.3;
 /// In square metres, and in samples.
 const LEAST_AREA: f64 = 20_000.0;
 const LEAST_SAMPLES: usize = 64;
-/// The most samples that are looked at, at full resolution.
+/// The most samples that are looked at.
 const BUDGET: usize = 4 << 20;
 /// The most of its shore that may fall away: where its river leaves, or as the overview sees a dam.
 const MOST_OUTLET: f32 = 0.05;
@@ -48,6 +48,13 @@ struct Flat {
 }
 
 impl Flat {
+    /// A sample of the median height.
+    fn median(&self) -> UVec2 {
+        let mut samples = self.samples.clone();
+        samples.sort_by(|a, b| a.1.total_cmp(&b.1));
+        samples[samples.len() / 2].0
+    }
+
     /// The share of its shore that is lower than it.
     fn outlet(&self) -> f32 {
         self.shore.partition_point(|it| it.1 < self.samples[0].1) as f32 / self.shore.len() as f32
@@ -76,11 +83,15 @@ impl Planner<'_> {
         let floor = floor.max(self.sea) + UNEVENNESS * self.scale;
         let (mut seen, mut budget) = (Sparse::default(), BUDGET);
         for seed in self.level_cells(level, floor)? {
-            if seen.get(seed) || self.map.sample(seed << level).aside.is_finite() {
+            if budget == 0 || seen.get(seed) || self.map.sample(seed << level).aside.is_finite() {
                 continue;
             }
-            let coarse = self.flat(level, seed, usize::MAX)?.unwrap_or_default();
-            coarse.samples.iter().for_each(|&(at, _)| *seen.slot(at) = true);
+            // The seed may be on a lake's fringe, so start again from the usual height around it.
+            let Some(around) = self.flat(level, seed, usize::MAX)? else { continue };
+            let seed = around.median();
+            let coarse = self.flat(level, seed, budget)?.unwrap_or_default();
+            around.samples.iter().chain(&coarse.samples).for_each(|&(at, _)| *seen.slot(at) = true);
+            budget = budget.saturating_sub(around.samples.len());
             let expected = coarse.samples.len().saturating_mul(1 << (2 * level));
             if coarse.shore.is_empty() || !coarse.is_enclosed(MOST_COARSE_OUTLET) || expected > budget {
                 continue;
