@@ -77,7 +77,7 @@ impl Game {
     }
 
     pub fn load(&mut self) -> Outcome<String> {
-        let bytes = std::fs::read(&self.save)?;
+        let bytes = std::fs::read(&self.save).map_err(|error| format!("{}: {error}", self.save.display()))?;
         let ([x, z, ..], _) = bytes.as_chunks() else { return Err("the save is cut short".into()) };
         self.terrain.replace_edits(&Edits::from_bytes(&bytes[16..], &self.save)?)?;
         self.walker = spawn(&self.terrain, &self.population, [*x, *z].map(f64::from_le_bytes).into())?;
