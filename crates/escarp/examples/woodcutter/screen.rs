@@ -51,7 +51,10 @@ impl Screen {
         let eye = DVec3::new(behind.x, game.terrain.floor_at(behind).max(centre.y) + 1.4, behind.y);
         let view = View::look_at(eye, centre + 0.8 * DVec3::Y, 1.0, size)?;
 
-        game.terrain.select(&view, &mut self.patches);
+        match self.patches.patch_count() {
+            0 => _ = game.terrain.select_settled(&view, &mut self.patches), // the first frame waits for its trees
+            _ => game.terrain.select(&view, &mut self.patches),
+        }
         game.terrain.take_errors().iter().for_each(|error| eprintln!("{error}"));
         game.population.update(&[&self.patches]);
         let seen = game.population.cull(&mut self.patches, &mut self.visible);
