@@ -33,6 +33,8 @@ pub enum Program {
     ShadowHeights(ShadowPass),
     /// Coloured lines.
     Lines,
+    /// The land beyond the map.
+    Surroundings,
     /// The sky.
     Sky,
     /// The water.
@@ -244,7 +246,10 @@ pub enum Previewed {
 impl Program {
     /// Whether it writes motion vectors, where there is a target for them.
     pub fn writes_motion(self) -> bool {
-        matches!(self, Self::Terrain(..) | Self::Sky | Self::Grass(_) | Self::Prop(..) | Self::Impostor(_))
+        matches!(
+            self,
+            Self::Terrain(..) | Self::Surroundings | Self::Sky | Self::Grass(_) | Self::Prop(..) | Self::Impostor(_)
+        )
     }
 
     pub(crate) fn variant(self, output: Output) -> Variant {
@@ -307,6 +312,7 @@ impl Program {
             Self::Grass(shader) => written("objects::grass").when("blades", shader == GrassShader::Blades),
             Self::GrassForGame(shader) => for_game("objects::grass").when("blades", shader == GrassShader::Blades),
             Self::Lines => written("objects::lines"),
+            Self::Surroundings => written("environment::surroundings").when("full_light", true),
             Self::Sky => written("environment::sky"),
             Self::Water(body, shader) => written("environment::water")
                 .when("inland", body == Body::Inland)

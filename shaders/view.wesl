@@ -86,7 +86,8 @@ struct Frame {
     wind: vec2f,
     // 1 where the eye is under water. The sunlight and the skylight are then those that get down to it.
     submerged: f32,
-    padding: u32,
+    // The finest level of the normals and colours that is painted all over the map.
+    whole_level: i32,
 }
 
 const TEXTURE_PERIOD = 4096.0;

@@ -2,7 +2,7 @@
 
 import package::game::{TerrainOutput, TerrainSurface, terrain_lighting};
 import package::lighting::atmosphere::{Air, air_toward, through_air};
-import package::lighting::cascades::cascade_offset;
+import package::lighting::cascades::{Exposed, cascade_offset};
 import package::lighting::daylight::{BOUNCE, edge_mist, exposure_at, glint, sun_past_clouds, toward_edges};
 import package::lighting::receiver::Receiver;
 import package::lighting::shadow_maps::{lamplight, sun_past_props};
@@ -61,11 +61,14 @@ fn in_sun(albedo: vec3f, facing: f32) -> vec4f {
     return vec4f(from_root(albedo).rgb * sunlit(max(facing, 0.0)), 1.0);
 }
 
-// Sun, sky, shadows and haze, and with `populated` props' shadows and lamps.
 fn in_daylight(point: PatchPoint, site: Site, surface: Surface) -> vec4f {
+    return in_daylight_of(exposure_at(point.offset_and_edges.xy, point.cascade_centre, point.cascade_limits), point, site, surface);
+}
+
+// Sun, sky, shadows and haze, and with `populated` props' shadows and lamps.
+fn in_daylight_of(exposed: Exposed, point: PatchPoint, site: Site, surface: Surface) -> vec4f {
     let to_sun = point.to_sun_and_water.xyz;
     let sunlight = point.sunlight_and_haze.rgb;
-    let exposed = exposure_at(point.offset_and_edges.xy, point.cascade_centre, point.cascade_limits);
     let distance = length(point.sight);
     // Ground is darker where the water laps it.
     let dry = clamp(0.65 + 0.5 * (site.relative.y - point.to_sun_and_water.w), 0.65, 1.0);

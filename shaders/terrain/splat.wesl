@@ -9,7 +9,7 @@ import package::terrain::clipmap::{Site, orientation_at};
 import package::terrain::filtering::{footprint_of, sample_layer};
 import package::terrain::layers::{albedo_textures, cell_at, cover_in, layer_at, surface_textures};
 import package::terrain::surface::{Surface, average_surface};
-import package::terrain::triplanar::{strongest_projections, unflatten};
+import package::terrain::triplanar::{shift_of, strongest_projections, unflatten};
 import package::view::frame;
 
 const TAPS = 5;
@@ -53,7 +53,7 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
     var finish = vec2f(0.0);
     for (var tap = 0; tap < TAPS; tap++) {
         let layer = layer_at(indices.x);
-        let uv = projection.position * layer.repeats_per_metre + projection.shift;
+        let uv = projection.position * layer.repeats_per_metre + shift_of(projection, layer.repeats_per_metre);
         let albedo = sample_layer(albedo_textures, uv, layer, projection.axis, footprint);
         let surface = sample_layer(surface_textures, uv, layer, projection.axis, footprint);
 

@@ -105,7 +105,7 @@ fn measure(args: &BenchArgs) -> Result<Option<Comparison>> {
             scheduler: None,
         },
         settings: scene.drawing.settings(),
-        look: scene.look(&world),
+        look: scene.look(&world, None),
         size: scene.size(),
     };
     let gpu = Gpu::headless()?;

@@ -169,9 +169,10 @@ impl SceneArgs {
         given.map_or(default, |bytes| bytes - u64::from(bytes == default))
     }
 
-    pub fn look(&self, world: &World) -> Look {
+    /// With no `terrain`, the sun is that of a map with no coordinates.
+    pub fn look(&self, world: &World, terrain: Option<&Terrain>) -> Look {
         let DrawingArgs { shading, splat_range, anisotropy, anti_aliasing, debug_view, .. } = self.drawing;
-        let look = world.look();
+        let look = terrain.map_or_else(|| world.look(), |terrain| world.look_over(terrain));
         let memory_budget = self.budget_in_place_of(look.memory_budget);
         Look { shading, splat_range, anisotropy, anti_aliasing, debug_view, memory_budget, ..look }
     }

@@ -37,7 +37,7 @@ impl World {
     /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
         self.check_with(terrain.as_ref().channel_count())?;
-        self.with_plants().populate_as_it_is(terrain, cache_folder)
+        self.with_plants(terrain.latitude()).populate_as_it_is(terrain, cache_folder)
     }
 
     fn populate_as_it_is(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {

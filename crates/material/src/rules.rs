@@ -173,7 +173,10 @@ impl Painter<'_> {
 }
 
 impl Band {
-    pub(crate) fn scaled(self, zero: f32, unit: f32) -> Self {
+    /// The same, measured from `zero` in lengths of `unit`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn scaled(self, zero: f32, unit: f32) -> Self {
         let place = |limit: Option<f32>| limit.map(|limit| zero + limit * unit);
         Self {
             above: place(self.above),

@@ -30,6 +30,17 @@ fn built_in_models_coarsen_and_keep_their_size() {
 }
 
 #[test]
+fn buildings_reach_the_ground_on_a_slope_of_40_degrees() {
+    for name in ["house", "chalet", "cottage", "barn", "chapel"] {
+        let model = BuiltIn::named(name).unwrap().model();
+        for corner in model.positions().filter(|at| at.y < -1.0) {
+            assert!(-corner.y > corner.x.hypot(corner.z) * 40_f32.to_radians().tan(), "{name} ends at {corner}");
+        }
+        assert!(model.positions().any(|at| at.y < -1.0), "{name} has no footing");
+    }
+}
+
+#[test]
 fn solid_built_in_models_face_outward() {
     for kind in BuiltIn::ALL {
         for (index, level) in kind.model().levels().iter().enumerate() {

@@ -77,7 +77,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let (terrain, gpu) = (terrain?, gpu?);
     let device_errors = DeviceErrors::of(&gpu);
     let mut populace = Populace::new(&world, &terrain, scene.drawing.shading)?;
-    let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world))?;
+    let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world, Some(&terrain)))?;
     let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
     let inputs = Inputs::new(&world, scene.source.inputs.iter().chain(&args.camera_path));
     args.video.iter().try_for_each(|video| inputs.check_output(video))?;

@@ -63,7 +63,7 @@ impl Scene {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, loaded: Loaded) -> Result<Self> {
         let Loaded { args, world, terrain, edits_version } = loaded;
         Ok(Self {
-            compositor: Compositor::new(gpu, &terrain, format, args.look(&world))?,
+            compositor: Compositor::new(gpu, &terrain, format, args.look(&world, Some(&terrain)))?,
             tour: Flight::new(&world.tour(&terrain)?, &terrain, None)?,
             populace: Populace::new(&world, &terrain, args.drawing.shading)?,
             saved_settings: Settings::of(&world),

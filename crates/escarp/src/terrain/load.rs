@@ -183,7 +183,10 @@ impl Terrain {
         let (pyramid, Extras { georeference, mut assumptions, pictures, .. }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
         assumptions.extend(pictures.assumptions);
-        let (filled, exaggeration) = (world.with_preset(), world.exaggeration.unwrap_or(1.0));
+        let (filled, exaggeration) = (
+            world.with_preset(georeference.as_ref().and_then(Georeference::latitude)),
+            world.exaggeration.unwrap_or(1.0),
+        );
         let mut surface = Surface::new(pyramid, pictures.splat_maps);
         filled.check_layers(surface.channel_count())?;
         surface.colour_map = pictures.colour_map.map(Arc::new);

@@ -188,6 +188,10 @@ impl Terrain {
         self.shared.georeference.as_ref()
     }
 
+    pub(crate) fn latitude(&self) -> Option<f32> {
+        self.georeference()?.latitude()
+    }
+
     /// What its files left unsaid. Show these to the user.
     pub fn assumptions(&self) -> &[String] {
         &self.shared.assumptions

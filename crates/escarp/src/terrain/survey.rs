@@ -70,7 +70,7 @@ fn survey(pyramid: &Pyramid) -> impl Iterator<Item = (DVec2, f32)> + use<> {
 /// The height of the water that `world` asks for.
 pub(super) fn water_level(pyramid: &Pyramid, world: &World) -> Option<f32> {
     let (bounds, exaggeration) = (pyramid.bounds(), world.exaggeration.unwrap_or(1.0));
-    match world.with_preset().water_level.unwrap_or(WaterLevel::Auto) {
+    match world.with_preset(None).water_level.unwrap_or(WaterLevel::Auto) {
         WaterLevel::None => None,
         WaterLevel::Metres(level) => Some(level * exaggeration),
         WaterLevel::Auto => sea_level(pyramid, exaggeration),

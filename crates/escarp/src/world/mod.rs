@@ -2,6 +2,7 @@
 
 mod archives;
 mod check;
+mod climate;
 mod file;
 mod forms;
 #[cfg(feature = "objects")]
@@ -171,8 +172,19 @@ impl World {
     /// The sun and the sky, with defaults for everything else.
     #[cfg(feature = "render")]
     pub fn look(&self) -> Look {
+        self.look_at(None)
+    }
+
+    /// As [`Self::look`]. Unless the world gives a latitude, the sun takes that of a `terrain` that has one.
+    #[cfg(feature = "render")]
+    pub fn look_over(&self, terrain: &crate::Terrain) -> Look {
+        self.look_at(terrain.latitude())
+    }
+
+    #[cfg(feature = "render")]
+    fn look_at(&self, latitude: Option<f32>) -> Look {
         let (sun, sky, look) = (self.sun_or_presets(), self.sky_or_presets(), Look::default());
-        let latitude = sun.latitude.unwrap_or(Sun::DEFAULT_LATITUDE);
+        let latitude = sun.latitude.or(latitude).unwrap_or(Sun::DEFAULT_LATITUDE);
         let by_clock = Sun::at_latitude(latitude, sun.day.map(f32::from), sun.time.unwrap_or(Sun::DEFAULT_HOUR));
         Look {
             sun: if sun.off == Some(true) {
@@ -200,9 +212,9 @@ impl World {
         *self == Self { sun: self.sun, sky: self.sky, ..other.clone() }
     }
 
-    /// The same, with what it leaves out taken from its preset.
-    pub(crate) fn with_preset(&self) -> Self {
-        let preset = self.preset.unwrap_or_default().world();
+    /// The same, with what it leaves out taken from its preset, for a map at this `latitude`.
+    pub(crate) fn with_preset(&self, latitude: Option<f32>) -> Self {
+        let preset = self.preset_at(latitude);
         Self {
             water_level: self.water_level.or(preset.water_level),
             sun: self.sun_or_presets(),

@@ -230,6 +230,6 @@ pub struct SkySection {
     pub wind: Option<f32>,
     /// Whether water mirrors the land.
     pub reflections: Option<bool>,
-    /// Whether land fades into mist at the map's edge.
+    /// Whether the map's edge is hidden, by land and sea that go on into the haze.
     pub edge_mist: Option<bool>,
 }

@@ -31,8 +31,8 @@ impl World {
     }
 
     #[cfg(feature = "objects")]
-    pub(crate) fn with_plants(&self) -> Self {
-        self.with_plants_of(self.preset.unwrap_or_default().world())
+    pub(crate) fn with_plants(&self, latitude: Option<f32>) -> Self {
+        self.with_plants_of(&self.preset_at(latitude))
     }
 }
 

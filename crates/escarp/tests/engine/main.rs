@@ -4,6 +4,7 @@ mod archives;
 mod camera_paths;
 #[path = "../../../quadtree/tests/selection/cameras.rs"]
 mod cameras;
+mod climate;
 mod editing;
 mod gpu;
 #[path = "../../../tiles/tests/pyramid/map.rs"]

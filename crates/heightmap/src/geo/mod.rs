@@ -37,6 +37,8 @@ pub struct Georeference {
     cell: [f64; 2],
     /// The cell size was given by the user, and does not follow from the coordinates.
     resized: bool,
+    /// Kept, since only the `import` feature can work it out.
+    latitude: Option<f32>,
 }
 
 impl Georeference {
@@ -55,7 +57,7 @@ impl Georeference {
             guesses.extend(assumption);
         }
         let lattice = Lattice { placement, size: size.map(|side| side as usize) };
-        let (own_cell, [_, middle]) = (lattice.ground_cell(&mut guesses), lattice.middle());
+        let (own_cell, [east, middle]) = (lattice.ground_cell(&mut guesses), lattice.middle());
         let placement = lattice.placement;
         assumptions.extend(guesses.into_iter().filter(|_| given_cell.is_none()));
         let cell = given_cell.unwrap_or(own_cell);
@@ -64,7 +66,8 @@ impl Georeference {
             let why = format!("its coordinates make no sense in {}; give --cell-size", placement.crs);
             return Err(Problem::Ambiguous(why));
         }
-        Ok(Self { placement, cell, resized: cell != own_cell })
+        let latitude = proj::Projection::of(&placement.crs).and_then(|it| it.latitude_on_earth([east, middle].into()));
+        Ok(Self { placement, cell, resized: cell != own_cell, latitude })
     }
 
     /// The map coordinates, east first, at world `[x, z]`.
@@ -92,6 +95,12 @@ impl Georeference {
             format!("{:.5}°{}", degrees.abs(), if degrees < 0.0 { minus } else { plus })
         };
         format!("{} {}", angle(latitude, ['N', 'S']), angle(longitude, ['E', 'W']))
+    }
+
+    /// Degrees north of the equator at the map's middle, to a hundredth. `None` if its coordinate system is unknown, or
+    /// is another planet's.
+    pub fn latitude(&self) -> Option<f32> {
+        self.latitude
     }
 
     /// The EPSG code of the coordinate system, where the file gives one.

@@ -14,18 +14,22 @@ pub(super) struct Stored {
     crs: Crs,
     cell: [f64; 2],
     resized: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    latitude: Option<f32>,
 }
 
 impl From<Georeference> for Stored {
-    fn from(Georeference { placement: Placement { origin, step, crs }, cell, resized }: Georeference) -> Self {
-        Self { origin, step, crs, cell, resized }
+    fn from(
+        Georeference { placement: Placement { origin, step, crs }, cell, resized, latitude }: Georeference,
+    ) -> Self {
+        Self { origin, step, crs, cell, resized, latitude }
     }
 }
 
 impl TryFrom<Stored> for Georeference {
     type Error = &'static str;
 
-    fn try_from(Stored { origin, step, crs, cell, resized }: Stored) -> Result<Self, Self::Error> {
+    fn try_from(Stored { origin, step, crs, cell, resized, latitude }: Stored) -> Result<Self, Self::Error> {
         let placement =
             Placement::new(origin, step, crs).map_err(|_| "the georeference's coordinates make no sense")?;
         if placement.reversed() != [false; 2] {
@@ -42,6 +46,9 @@ impl TryFrom<Stored> for Georeference {
         if matches!(&placement.crs.definition, Some(Definition::GeoKeys(keys)) if keys.entries.len() > MAX_KEYS) {
             return Err("the georeference has too many keys");
         }
-        Ok(Self { placement, cell, resized })
+        if latitude.is_some_and(|degrees| !(-90.0..=90.0).contains(&degrees)) {
+            return Err("the georeference's latitude is off the globe");
+        }
+        Ok(Self { placement, cell, resized, latitude })
     }
 }

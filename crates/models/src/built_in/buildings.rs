@@ -7,8 +7,6 @@ use glam::{Vec3, vec2, vec3};
 use super::shaper::{PLAIN, Shaper};
 use super::surfaces::{DARK_WINDOW, LIT_WINDOW, MASONRY, PAINT, PLASTER, Surface, TILES, TIMBER};
 
-/// Metres that walls go on under the ground.
-const FOOTING: f32 = 2.0;
 pub(super) const FIELDSTONE: [u8; 3] = [134, 128, 118];
 pub(super) const DARK_WOOD: [u8; 3] = [74, 52, 36];
 pub(super) const SHINGLE: [u8; 3] = [98, 88, 80];
@@ -22,6 +20,8 @@ pub(super) struct Shell {
     pub half_depth: f32,
     pub eaves: f32,
     pub ridge: f32,
+    /// Metres that walls go on under the ground: enough for the farthest corner on a slope of 40 degrees.
+    pub footing: f32,
 }
 
 impl Shell {
@@ -101,7 +101,7 @@ impl Shell {
     /// A plinth of stone, a little proud of the walls.
     fn plinth(self, shaper: &mut Shaper, top: f32) {
         let (x, z) = (self.half_width + 0.08, self.half_depth + 0.08);
-        shaper.paint(&MASONRY, FIELDSTONE).block([-x, -FOOTING, -z], [x, top, z]);
+        shaper.paint(&MASONRY, FIELDSTONE).block([-x, -self.footing, -z], [x, top, z]);
     }
 
     /// A row of windows at a height, as many as fit each wall. The front leaves room for a door on the ground floor.
@@ -130,7 +130,7 @@ impl Shell {
             if shaper.level < PLAIN {
                 shaper.paint(&TIMBER, DARK_WOOD).block([-half - 0.3, height, 0.0], [half + 0.3, height + 0.22, 0.26]);
                 [-half - 0.16, half].into_iter().for_each(|x| shaper.block([x, -0.5, 0.0], [x + 0.16, height, 0.2]));
-                shaper.paint(&MASONRY, FIELDSTONE).block([-half - 0.4, -FOOTING, 0.0], [half + 0.4, 0.14, 0.9]);
+                shaper.paint(&MASONRY, FIELDSTONE).block([-half - 0.4, -self.footing, 0.0], [half + 0.4, 0.14, 0.9]);
             }
         });
     }
@@ -154,7 +154,7 @@ fn window(shaper: &mut Shaper, x: f32, y: f32, is_lit: bool, shutters: Option<[u
 }
 
 pub(super) fn house(shaper: &mut Shaper) {
-    let shell = Shell { half_width: 4.0, half_depth: 5.0, eaves: 5.8, ridge: 9.4 };
+    let shell = Shell { half_width: 4.0, half_depth: 5.0, eaves: 5.8, ridge: 9.4, footing: 5.6 };
     shell.shade(shaper);
     shell.plinth(shaper, 0.7);
     shell.storey(shaper, (&PLASTER, [208, 188, 152]), [0.7, shell.eaves]);
@@ -172,7 +172,7 @@ pub(super) fn house(shaper: &mut Shaper) {
 }
 
 pub(super) fn chalet(shaper: &mut Shaper) {
-    let shell = Shell { half_width: 5.0, half_depth: 5.5, eaves: 5.7, ridge: 8.2 };
+    let shell = Shell { half_width: 5.0, half_depth: 5.5, eaves: 5.7, ridge: 8.2, footing: 6.5 };
     shell.shade(shaper);
     shell.plinth(shaper, 0.5);
     shell.storey(shaper, (&PLASTER, WHITEWASH), [0.5, 2.9]);
@@ -201,9 +201,9 @@ fn balcony(shaper: &mut Shaper) {
 }
 
 pub(super) fn cottage(shaper: &mut Shaper) {
-    let shell = Shell { half_width: 3.1, half_depth: 4.2, eaves: 3.0, ridge: 5.9 };
+    let shell = Shell { half_width: 3.1, half_depth: 4.2, eaves: 3.0, ridge: 5.9, footing: 4.7 };
     shell.shade(shaper);
-    shell.storey(shaper, (&MASONRY, [152, 142, 126]), [-FOOTING, shell.eaves]);
+    shell.storey(shaper, (&MASONRY, [152, 142, 126]), [-shell.footing, shell.eaves]);
     shell.roof(shaper, [84, 86, 94], 0.5);
     shell.chimney(shaper, 0.0, -3.6);
     shell.door(shaper, 0.5, 2.0);
@@ -212,7 +212,7 @@ pub(super) fn cottage(shaper: &mut Shaper) {
 }
 
 pub(super) fn barn(shaper: &mut Shaper) {
-    let shell = Shell { half_width: 4.0, half_depth: 6.0, eaves: 4.2, ridge: 7.0 };
+    let shell = Shell { half_width: 4.0, half_depth: 6.0, eaves: 4.2, ridge: 7.0, footing: 6.4 };
     shell.shade(shaper);
     shell.plinth(shaper, 1.0);
     shell.storey(shaper, (&TIMBER, [100, 88, 76]), [1.0, shell.eaves]);
@@ -222,7 +222,7 @@ pub(super) fn barn(shaper: &mut Shaper) {
 }
 
 pub(super) fn chapel(shaper: &mut Shaper) {
-    let nave = Shell { half_width: 4.2, half_depth: 8.0, eaves: 7.0, ridge: 11.8 };
+    let nave = Shell { half_width: 4.2, half_depth: 8.0, eaves: 7.0, ridge: 11.8, footing: 7.8 };
     nave.shade(shaper);
     nave.plinth(shaper, 0.9);
     nave.storey(shaper, (&PLASTER, WHITEWASH), [0.9, nave.eaves]);
@@ -232,7 +232,7 @@ pub(super) fn chapel(shaper: &mut Shaper) {
             arch(shaper, (&LIT_WINDOW, JOINERY), vec3(*x, 3.9, 0.0), [1.15, 3.0]);
         }
     });
-    let tower = Shell { half_width: 2.2, half_depth: 2.2, eaves: 17.0, ridge: 19.4 };
+    let tower = Shell { half_width: 2.2, half_depth: 2.2, eaves: 17.0, ridge: 19.4, footing: 10.4 };
     tower.shade(shaper);
     shaper.at(Vec3::Z * 9.0, 0.0, |shaper| {
         tower.plinth(shaper, 0.9);

@@ -67,7 +67,7 @@ pub(super) fn well(shaper: &mut Shaper) {
     shaper.paint(&PAINT, [16, 22, 28]).turned(&[[0.8, 0.4], [0.0, 0.4]], sides);
     shaper.paint(&TIMBER, DARK_WOOD).beam(vec3(0.0, 1.6, -1.15), vec3(0.0, 1.6, 1.15), 0.16);
     [-0.95, 0.95].into_iter().for_each(|z| shaper.beam(vec3(0.0, 0.9, z), vec3(0.0, 2.9, z), 0.15));
-    Shell { half_width: 0.9, half_depth: 1.0, eaves: 2.35, ridge: 2.95 }.roof(shaper, SHINGLE, 0.3);
+    Shell { half_width: 0.9, half_depth: 1.0, eaves: 2.35, ridge: 2.95, footing: 0.0 }.roof(shaper, SHINGLE, 0.3);
 }
 
 pub(super) fn lamp_post(shaper: &mut Shaper) {

@@ -4,6 +4,7 @@ pub(crate) mod inland;
 pub(crate) mod mirror;
 pub(crate) mod noise;
 pub(crate) mod submersion;
+pub(crate) mod surroundings;
 pub(crate) mod water;
 
 use std::convert::Infallible;

@@ -4,6 +4,7 @@ use escarp_material::Tier;
 use escarp_quadtree::PATCH_TRIANGLES;
 use escarp_shaders::Reach;
 
+use crate::environment::surroundings::SurroundingsDraw;
 use crate::environment::water::WaterDraw;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
@@ -20,6 +21,7 @@ pub(crate) enum Part {
     Terrain,
     DistantObjects,
     FarForest,
+    Surroundings,
     OwnMeshes,
     Sky,
     Water,
@@ -27,8 +29,17 @@ pub(crate) enum Part {
 
 impl Part {
     pub fn label(self) -> &'static str {
-        ["near objects", "grass", "terrain", "distant objects", "far forest", "the game's meshes", "sky", "water"]
-            [self as usize]
+        [
+            "near objects",
+            "grass",
+            "terrain",
+            "distant objects",
+            "far forest",
+            "surroundings",
+            "the game's meshes",
+            "sky",
+            "water",
+        ][self as usize]
     }
 }
 
@@ -62,17 +73,19 @@ pub struct Draw {
     pub(crate) bounds: Option<Boxes>,
     pub(crate) facing: Facing,
     pub(crate) water: Option<WaterDraw>,
+    pub(crate) surroundings: Option<SurroundingsDraw>,
     pub(crate) props: Option<PropDraw>,
 }
 
 impl Draw {
-    /// The near props and the grass, which hide ground, then the terrain, and then the distant props, which it hides.
+    /// The near props and the grass, which hide ground, then the terrain, and then all that it may hide.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> + Clone + use<> {
         let near = self.props.as_ref().is_some_and(PropDraw::has_near).then_some(Part::NearObjects);
         let distant = self.props.as_ref().is_some_and(PropDraw::has_distant).then_some(Part::DistantObjects);
         let forest = self.props.as_ref().is_some_and(PropDraw::has_forest).then_some(Part::FarForest);
         let grass = self.props.as_ref().is_some_and(PropDraw::has_grass).then_some(Part::Grass);
-        [near, grass, Some(Part::Terrain), distant, forest].into_iter().flatten()
+        let surroundings = self.surroundings.is_some().then_some(Part::Surroundings);
+        [near, grass, Some(Part::Terrain), distant, forest, surroundings].into_iter().flatten()
     }
 
     /// Sets the groups that patches need for their depth alone.

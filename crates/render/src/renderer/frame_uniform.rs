@@ -75,7 +75,7 @@ pub(crate) struct FrameUniform {
     anchor: IVec2,
     wind: [f32; 2],
     submerged: f32,
-    padding: u32,
+    whole_level: u32,
 }
 
 /// A view without its jitter, in the terrain's own space.
@@ -108,7 +108,8 @@ pub(crate) struct FrameInputs<'a> {
     pub splat_range: f32,
     pub seconds: f64,
     pub seconds_before: f64,
-    pub is_ocean: bool,
+    /// Whether land or sea goes on beyond the map.
+    pub has_horizon: bool,
     pub climate: Climate,
 }
 
@@ -125,7 +126,7 @@ impl FrameInputs<'_> {
         let (cell, extent) = (surface.pyramid.cell(), surface.pyramid.extent());
         let Daylight { sunlight, high_sunlight, cloudlight, skylight, to_moon, moon, stars } =
             Daylight::new(look.sun, look.clouds);
-        let submersion = Submersion::of(surface, view, self.is_ocean).filter(|_| look.is_hdr());
+        let submersion = Submersion::of(surface, view, self.has_horizon).filter(|_| look.is_hdr());
         let [sunlight, skylight] =
             [sunlight, skylight].map(|light| light * submersion.map_or(Vec3::ONE, Submersion::tint));
         let to_sun = look.key_light().direction();
@@ -165,7 +166,7 @@ impl FrameInputs<'_> {
             high_sunlight,
             water_level: surface.water_level.map_or(-1e9, |level| (f64::from(level) - origin.y) as f32),
             skylight,
-            mist: if look.edge_mist && !self.is_ocean && !view.is_orthographic() {
+            mist: if look.edge_mist && !self.has_horizon && !view.is_orthographic() {
                 MIST_SHARE.min(2.0 * WIDEST_MIST / extent.max_element() as f32)
             } else {
                 0.0
@@ -181,12 +182,12 @@ impl FrameInputs<'_> {
             windows_per_metre: (placement.texels_per_metre / f64::from(placement.shape.window)).as_vec2(),
             least_level: placement.least_level,
             seconds: self.seconds.rem_euclid(TIME_PERIOD) as f32,
-            ocean: self.is_ocean.into(),
+            ocean: self.has_horizon.into(),
             fixed_distance: self.selection.fixed_distance().unwrap_or(-1.0),
             anchor: self.anchor(),
             wind: [wind_strength(look.wind), self.seconds_before.rem_euclid(TIME_PERIOD) as f32],
             submerged: submersion.is_some().into(),
-            padding: 0,
+            whole_level: placement.whole_level,
             to_origin,
             far: if view.is_reversed() { 0.0 } else { STANDARD_FAR },
         }

@@ -19,6 +19,7 @@ use escarp_shaders::Reach;
 
 use crate::environment::inland::InlandMesh;
 use crate::environment::noise::noise_texture;
+use crate::environment::surroundings::Surroundings;
 use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::{Pass, Recorder};
@@ -64,6 +65,8 @@ pub struct Renderer {
     shadow_pipelines: Option<ShadowPipelines>,
     /// Made for the first view that has water.
     inland: Option<Arc<InlandMesh>>,
+    /// Made for the first frame that would show them, if the map has any.
+    surroundings: Option<Option<Surroundings>>,
     /// Made for the first population.
     props: Option<Props>,
     /// Kept while frames have a game's meshes and no population.
@@ -101,6 +104,7 @@ impl Renderer {
             views: Views::new(device),
             shadow_pipelines: None,
             inland: None,
+            surroundings: None,
             props: None,
             vacant: None,
             decals: Decals::default(),
@@ -217,7 +221,7 @@ impl Renderer {
         self.prepare_scene(&mut Recorder::new(encoder), patches, Things::default(), Some(view))
     }
 
-    /// Draws the terrain, and any props. Shadow casters have no colour, and draw nothing.
+    /// Draws the terrain, any props, and any [surroundings](Look::edge_mist). Shadow casters have no colour, and draw nothing.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         draw.parts().for_each(|part| self.render_part(&mut Pass::new(pass), draw, part));
     }
@@ -230,6 +234,9 @@ impl Renderer {
             (Part::Terrain, _) => self.render_terrain(pass, draw),
             (Part::FarForest, Some(props)) => props.record_forest(pass, &draw.environment),
             (Part::DistantObjects, Some(props)) => props.record_distant(pass, &draw.environment),
+            (Part::Surroundings, _) => {
+                draw.surroundings.iter().for_each(|it| it.record(pass, &draw.environment, &draw.maps))
+            }
             _ => {}
         });
     }
@@ -253,7 +260,7 @@ impl Renderer {
     }
 
     /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target.
-    /// With no bias, it is bit for bit the depth that [`Self::render`] gives, less any grass.
+    /// With no bias, it is bit for bit the depth that [`Self::render`] gives, less any grass and surroundings.
     pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
         self.render_as(&mut Pass::new(pass), draw, Some(target))
     }

@@ -10,6 +10,7 @@ use glam::Vec3Swizzles;
 
 use crate::environment::inland::{InlandDraw, InlandMesh};
 use crate::environment::submersion::Submersion;
+use crate::environment::surroundings::Surroundings;
 use crate::environment::water::WaterDraw;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Recorder;
@@ -43,6 +44,8 @@ struct Frame<'a> {
     view: View,
     facing: Facing,
     look: Look,
+    /// Whether land goes on beyond the map.
+    is_surrounded: bool,
     /// Of the view's state.
     index: usize,
 }
@@ -75,7 +78,7 @@ impl Renderer {
         state.update_light(gpu, recorder, &mut self.shadow_pipelines, &self.palette.surface, selection, light);
         let uploads = &mut gpu.uploads(recorder.encoder);
         state.update_patches(uploads, &gpu.adapter, &mut self.views.atlas, list, selection);
-        let placement = state.update_clipmaps(uploads, &self.palette, list.runs(), selection);
+        let placement = state.update_clipmaps(uploads, &self.palette, list.runs(), selection, frame.is_surrounded);
         let batches = state.batch(gpu, list.runs(), &placement, look.debug_view);
         self.write_uniform(frame, &placement);
         let props = self.prepare_props(recorder, frame)?;
@@ -96,11 +99,23 @@ impl Renderer {
         let seen = seen.filter(|seen| !seen.population.is_empty() || meshes.is_some());
         let index = self.admit(list, selection, false)?;
         let facing = Facing::new(&view, selection.is_casters());
-        let frame = Frame { list, selection, seen, meshes, view, facing, look: self.look(), index };
+        let is_surrounded = self.surround(selection, &view);
+        let frame = Frame { list, selection, seen, meshes, view, facing, look: self.look(), is_surrounded, index };
         if !selection.settled && !selection.is_casters() {
             self.pipelines.build_all(&frame.look, self.conditions(&frame), facing)?;
         }
         Ok(frame)
+    }
+
+    /// Brings the surroundings up to date if this view has any, and says whether it does.
+    fn surround(&mut self, selection: &Selection, view: &View) -> bool {
+        let is_scenic = self.look.edge_mist && self.look.is_hdr() && self.pipelines.lighting.is_none();
+        if !is_scenic || view.is_orthographic() || selection.is_casters() {
+            return false;
+        }
+        let made = self.surroundings.get_or_insert_with(|| Surroundings::new(&self.gpu.device, &self.palette.surface));
+        made.iter_mut().for_each(|surroundings| surroundings.follow(&self.gpu, selection));
+        made.is_some()
     }
 
     /// The look, less what the game's own lighting rules out.
@@ -141,7 +156,11 @@ impl Renderer {
         }
     }
 
-    fn write_uniform(&mut self, Frame { selection, view, look, index, .. }: &Frame, placement: &Placement) {
+    fn write_uniform(
+        &mut self,
+        Frame { selection, view, look, is_surrounded, index, .. }: &Frame,
+        placement: &Placement,
+    ) {
         let (state, layout) = (&mut self.views.states[*index], selection.pyramid.layout());
         let inputs = FrameInputs {
             surface: &self.palette.surface,
@@ -154,7 +173,7 @@ impl Renderer {
             splat_range: state.wants.splat_range,
             seconds: self.seconds,
             seconds_before: state.seconds.replace(self.seconds).unwrap_or(self.seconds),
-            is_ocean: self.is_ocean,
+            has_horizon: self.is_ocean || *is_surrounded,
             climate: self.climate,
         };
         self.gpu.queue.write_buffer(&state.uniform, 0, bytemuck::bytes_of(&inputs.uniform()));
@@ -192,6 +211,8 @@ impl Renderer {
             coloured.iter().map(|batch| self.pipelines.purpose(&frame.look, batch.kind, self.conditions(frame)));
         let pipelines = purposes.map(|purpose| self.pipelines.get(purpose, frame.facing));
         let has_bounds = frame.look.debug_view == Some(DebugView::Bounds) && !coloured.is_empty();
+        let around = self.surroundings.iter().flatten().next().filter(|_| frame.is_surrounded);
+        let surroundings = around.map(|it| it.draw(&gpu.device, &self.pipelines, &frame.view, frame.facing));
         let mut draw = Draw {
             counters: DrawCounters::default(),
             uniform: state.uniform.clone(),
@@ -207,6 +228,7 @@ impl Renderer {
             batches,
             facing: frame.facing,
             water,
+            surroundings: surroundings.transpose()?.flatten(),
             props,
         };
         draw.counters = self.count(frame, &draw);
@@ -218,7 +240,7 @@ impl Renderer {
         let surface = &self.palette.surface;
         let mesh = self.inland.get_or_insert_with(|| InlandMesh::new(&self.gpu.device, surface).into());
         let (inland, sea) = (InlandDraw::new(mesh, &frame.view), surface.water_level);
-        let is_submerged = Submersion::of(surface, &frame.view, self.is_ocean).is_some();
+        let is_submerged = Submersion::of(surface, &frame.view, self.is_ocean || frame.is_surrounded).is_some();
         let has_holes = surface.pyramid.bounds().cover >= Cover::Holed;
         let shows_sea = sea.map(|sea| (f64::from(sea) - frame.selection.origin.y) as f32).is_some_and(|sea| {
             self.is_ocean || frame.list.runs().iter().any(|run| run.aabb.min.y < sea || run.cut && has_holes)
@@ -247,6 +269,7 @@ impl Renderer {
         let mut counters = draw.props.as_ref().map(|props| props.counters).unwrap_or_default();
         self.views.states[frame.index].count(&mut counters);
         counters.draw_calls += draw.batches.len() as u32 + u32::from(draw.bounds.is_some());
+        counters.draw_calls += u32::from(draw.surroundings.is_some());
         let splat = draw.batches.iter().filter(|batch| batch.kind.tier == Tier::Splat);
         counters.splat_patches = splat.map(|batch| batch.patches).sum();
         counters.layer_bytes = texture::bytes(&self.layers.albedo) + texture::bytes(&self.layers.surface);

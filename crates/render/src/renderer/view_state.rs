@@ -164,10 +164,11 @@ impl ViewState {
         palette: &Palette,
         runs: &[Run],
         selection: &Selection,
+        reads_whole_map: bool,
     ) -> Placement {
         let Wants { acuity, splat_range, .. } = self.wants;
-        let mut maps =
-            self.maps.begin(uploads, &self.plan.maps, MapRequest { palette, selection, acuity, splat_range });
+        let request = MapRequest { palette, selection, acuity, splat_range, reads_whole_map };
+        let mut maps = self.maps.begin(uploads, &self.plan.maps, request);
         self.ready.clear();
         self.ready.extend(runs.iter().map(|run| maps.ready(&run.aabb)));
         runs.iter().filter(|run| run.cut).for_each(|run| maps.need_holes(&run.aabb));

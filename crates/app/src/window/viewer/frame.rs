@@ -117,7 +117,7 @@ impl Viewer {
         profiling::scope!("draw");
         let (Scene { args, world, terrain, populace, compositor, .. }, gpu) =
             (&mut self.stage.scene, &self.display.gpu);
-        compositor.set_look(args.look(world))?;
+        compositor.set_look(args.look(world, Some(terrain)))?;
         compositor.set_time(self.clock);
         populace.suit(world, terrain, args.drawing.shading)?;
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
@@ -134,7 +134,7 @@ impl Viewer {
         target: &wgpu::TextureView,
     ) -> Result<DrawCounters> {
         let (Scene { args, world, terrain, .. }, gpu) = (&self.stage.scene, self.display.gpu.clone());
-        let (look, revision) = (args.look(world), terrain.revision());
+        let (look, revision) = (args.look(world, Some(terrain)), terrain.revision());
         if inspector.follow(Inputs { views: (*view, self.frozen), settings: terrain.settings, look, revision }) {
             self.select(view, Quality::default());
         }

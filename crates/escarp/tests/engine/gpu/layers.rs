@@ -57,6 +57,29 @@ fn assert_quarters(terrain: Terrain, expected: [usize; 4]) {
     assert_eq!(QUARTERS.map(|pixel| hue(&picture, pixel, &COLOURS)), expected);
 }
 
+/// How like itself a picture is, so many pixels along its rows: 1 if it repeats exactly.
+fn likeness(picture: &Picture, lag: usize) -> f64 {
+    let rows = picture.pixels.chunks(picture.size.x as usize);
+    // Slopes leave out the broad stains.
+    let slopes = rows.map(|row| Vec::from_iter(row.windows(2).map(|it| f64::from(it[1][1]) - f64::from(it[0][1]))));
+    let product =
+        |row: &[f64], lag| row.iter().zip(&row[lag..]).map(|(a, b)| a * b).sum::<f64>() / (row.len() - lag) as f64;
+    slopes.clone().map(|row| product(&row, lag)).sum::<f64>() / slopes.map(|row| product(&row, 0)).sum::<f64>()
+}
+
+#[test]
+fn full_shading_shows_no_grid_of_repeats() {
+    let (gpu, size) = (gpu(), UVec2::new(192, 96));
+    let map = Map { size: UVec2::splat(33), cell: DVec2::splat(4.0), heights: vec![0.0; 33 * 33] };
+    let terrain = map.terrain(&world("layer = [{ texture = 'dirt', repeat = 4 }]"));
+    let view = from_above(DVec3::new(64.0, 0.0, 64.0), 4.0 / 32.0, size);
+    let [splat, full] = [Shading::Splat, Shading::Full].map(|shading| {
+        let look = Look { clouds: 0.0, ..shaded(shading) };
+        likeness(&Studio::new(&gpu, terrain.clone(), size, look).draw(&view), 32)
+    });
+    assert!(splat > 0.6 && full < 0.3, "{splat} and {full}");
+}
+
 #[test]
 fn each_of_32_layers_shows_its_own_texture_at_its_own_height() {
     let levels = [43, 105, 140, 168];

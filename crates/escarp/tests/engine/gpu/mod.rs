@@ -21,6 +21,7 @@ mod shadows;
 mod sky;
 mod streaming;
 mod sunlight;
+mod surroundings;
 mod water;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};

@@ -74,7 +74,7 @@ impl Datum {
         }
     }
 
-    fn is_on_planet_of(&self, radius: f64) -> bool {
+    pub fn is_on_planet_of(&self, radius: f64) -> bool {
         (self.radius / radius - 1.0).abs() < 0.01
     }
 

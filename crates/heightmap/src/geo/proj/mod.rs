@@ -63,6 +63,15 @@ impl Projection {
         (self.plane.is_latlong() || back.distance(at) < 10.0 * reach).then_some([axis(DVec2::X)?, axis(DVec2::Y)?])
     }
 
+    /// In degrees, to a hundredth.
+    pub fn latitude_on_earth(&self, at: DVec2) -> Option<f32> {
+        let point = self.in_space(at).filter(|_| self.datum.is_on_planet_of(super::EARTH_RADIUS))?;
+        let (equatorial, polar) = self.space.ellipse_parameters();
+        // The ellipsoid's normal is steeper than the line from its centre.
+        let latitude = (point.z * (equatorial / polar).powi(2)).atan2(point.truncate().length());
+        Some((latitude.to_degrees() * 100.0).round() as f32 / 100.0)
+    }
+
     /// Whether it is equirectangular on an ellipsoid, which some programs take for a sphere and others do not.
     fn is_ambiguous(&self) -> bool {
         let (equatorial, polar) = self.space.ellipse_parameters();

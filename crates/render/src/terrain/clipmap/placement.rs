@@ -30,6 +30,9 @@ pub(crate) struct Placement {
     /// No pixel reads a finer level, or a coarser one.
     pub least_level: u32,
     pub last_level: u32,
+    /// From this level on, or else from the last, every page of the map is wanted. Once a frame's maps are
+    /// finished, it is the finest level that has them all.
+    pub whole_level: u32,
     /// For the layers' weights: the scale that takes squared distances to levels, and the last level.
     pub weight_scale: f32,
     pub last_weight_level: u32,
@@ -59,6 +62,7 @@ impl Placement {
             finest_range,
             least_level: finest_read.min(last_level),
             last_level,
+            whole_level: u32::MAX,
             weight_scale: 0.0,
             last_weight_level: 0,
             lap: shape.window,
@@ -66,6 +70,11 @@ impl Placement {
             altitude: altitude.max(0.0),
             map_texels: layout.extent() / texel,
         }
+    }
+
+    /// The same, wanting all of the finest level that it holds and that has room for the whole map.
+    pub(super) fn with_whole_map(self) -> Self {
+        Self { whole_level: self.shape.levels - 1, ..self }
     }
 
     /// The same with another last level, which is at most one off.
@@ -82,7 +91,7 @@ impl Placement {
         self.lap = (1..).map(|laps| laps * their_lap).find(|lap| lap % self.shape.window == 0).unwrap_or(their_lap);
         self.weight_scale = finest_range.powi(-2);
         self.last_weight_level = last_level;
-        Self { shape, finest_range, last_level, reach, ..*self }
+        Self { shape, finest_range, last_level, whole_level: u32::MAX, reach, ..*self }
     }
 
     /// The level that serves ground `distance` metres away.
@@ -138,7 +147,8 @@ impl Placement {
     }
 
     fn reach_of(&self, level: u32) -> f32 {
-        let own = if level >= self.last_level { f32::INFINITY } else { self.finest_range * (2 << level) as f32 };
+        let is_whole = level >= self.last_level.min(self.whole_level);
+        let own = if is_whole { f32::INFINITY } else { self.finest_range * (2 << level) as f32 };
         SLACK * own.min(self.reach)
     }
 

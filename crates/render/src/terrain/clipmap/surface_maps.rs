@@ -47,6 +47,8 @@ pub(crate) struct MapRequest<'a> {
     pub selection: &'a Selection,
     pub acuity: Acuity,
     pub splat_range: f32,
+    /// Whether it reads all of the looks, however far off, as the surroundings do.
+    pub reads_whole_map: bool,
 }
 
 /// A clipmap that wants the pages in reach of the eye, whichever way it looks.
@@ -128,6 +130,7 @@ impl SurfaceMaps {
         let pyramid = &*selection.pyramid;
         self.provide(uploads.device, plan, pyramid);
         let goal = Placement::new(pyramid, plan.shape, selection.origin, acuity);
+        let goal = if request.reads_whole_map { goal.with_whole_map() } else { goal };
         let mut placement = goal.ending_at(self.next_last_level(goal.last_level, selection));
         let place_weights = |shape: ClipmapShape| {
             placement.place_weights(shape, shape.finest_range(pyramid.layout(), acuity), splat_range)
@@ -236,8 +239,24 @@ impl MapFrame<'_> {
         }
     }
 
+    /// The finest level of the looks that can be read all over the map. A settled frame waits for the one that it wants.
+    fn find_whole_level(&mut self) -> u32 {
+        let (Placement { whole_level, least_level, last_level, .. }, selection) =
+            (self.placement, self.request.selection);
+        let Some(Map { clipmap, .. }) = self.looks.as_mut().filter(|_| self.request.reads_whole_map) else {
+            return last_level;
+        };
+        let wanted = whole_level.max(least_level).min(last_level);
+        if selection.settled {
+            let pages = self.placement.pages([Vec2::NEG_INFINITY, Vec2::INFINITY], wanted);
+            clipmap.lacking(wanted, pages).for_each(|id| clipmap.paint_at_once(&selection.pyramid, id));
+        }
+        (wanted..last_level).find(|&level| clipmap.missing(level).is_empty()).unwrap_or(last_level)
+    }
+
     /// Paints what the frame cannot do without, and starts on the rest.
-    pub fn finish(self, uploads: &mut Uploads) -> Placement {
+    pub fn finish(mut self, uploads: &mut Uploads) -> Placement {
+        self.placement.whole_level = self.find_whole_level();
         let MapRequest { palette, selection: Selection { scheduler, settled, .. }, .. } = self.request;
         for map in [self.looks, self.weights].into_iter().flatten() {
             map.clipmap.finish(uploads, palette, scheduler);

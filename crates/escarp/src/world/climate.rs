@@ -1,0 +1,49 @@
+//! Where a map's latitude puts the alpine preset's tree line and snow line.
+
+use escarp_material::{Band, Rules};
+
+use super::{Preset, World};
+
+/// Degrees north, with the rough heights in metres at which woods end there and snow lies all year.
+const LINES: [[f32; 3]; 7] = [
+    [0.0, 3700.0, 4800.0],
+    [28.0, 3800.0, 5200.0],
+    [38.0, 3100.0, 4100.0],
+    [47.0, 2100.0, 3000.0],
+    [61.0, 1000.0, 1700.0],
+    [72.0, 0.0, 700.0],
+    [90.0, -800.0, -100.0],
+];
+/// The `relief` at which the preset has those two lines.
+const IN_PRESET: [f32; 2] = [0.38, 0.64];
+/// Summers are cooler in the oceanic south: beyond the tropics, it is like this many more degrees north.
+const SOUTHERN_CHILL: f32 = 12.0;
+
+impl World {
+    /// Its preset. At a known `latitude`, the alpine one goes by heights in place of the map's own relief.
+    pub(super) fn preset_at(&self, latitude: Option<f32>) -> Self {
+        let preset = self.preset.unwrap_or_default();
+        let mut world = preset.world().clone();
+        if let Some(lines) = latitude.filter(|_| preset == Preset::Alpine).map(lines_at) {
+            world.layers.iter_mut().for_each(|it| *it = it.clone().with_rules(by_height(it.rules(), lines)));
+            world.scatter.iter_mut().for_each(|it| *it = it.clone().with_rules(by_height(it.rules(), lines)));
+            world.grass.iter_mut().for_each(|it| *it = it.clone().with_rules(by_height(it.rules(), lines)));
+        }
+        world
+    }
+}
+
+/// The tree line and the snow line.
+fn lines_at(latitude: f32) -> [f32; 2] {
+    let degrees = (latitude.abs() + (-latitude - 30.0).clamp(0.0, SOUTHERN_CHILL)).min(90.0);
+    let next = LINES.partition_point(|row| row[0] < degrees).clamp(1, LINES.len() - 1);
+    let (from, to) = (LINES[next - 1], LINES[next]);
+    [1, 2].map(|line| from[line] + (to[line] - from[line]) * (degrees - from[0]) / (to[0] - from[0]))
+}
+
+/// The `relief` replaces any `height` beside it, which is there only to keep snow off low maps.
+fn by_height(rules: Rules, [trees, snow]: [f32; 2]) -> Rules {
+    let unit = (snow - trees) / (IN_PRESET[1] - IN_PRESET[0]);
+    let in_metres = |band: Band| band.scaled(trees - IN_PRESET[0] * unit, unit);
+    Rules { height: rules.relief.map(in_metres).or(rules.height), relief: None, ..rules }
+}
