@@ -23,6 +23,9 @@ crate::with_rules! {
         /// The most that it covers, from 0 to 1.
         pub opacity: Option<f32>,
     } + rules + {
+        /// Whether its `shore` counts only lakes and rivers, and not the sea.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub inland: bool,
         /// Paths, such as streets, that it keeps to.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub along: Vec<Strip>,

@@ -146,8 +146,10 @@ impl Painter<'_> {
         for band in [layer.height, relief].into_iter().flatten() {
             band.apply(self.heights(), wander(), &mut cover);
         }
-        if let Some(band) = layer.shore {
-            band.apply(self.shores(), wander(), &mut cover);
+        match layer.shore {
+            Some(band) if layer.inland => band.apply(&self.shores_without_sea(), wander(), &mut cover),
+            Some(band) => band.apply(self.shores(), wander(), &mut cover),
+            None => {}
         }
         if let Some(mut band) = layer.slope.filter(|_| shows(&cover)) {
             // Level ground lies exactly on a sharp limit of 0, and would be only half covered.

@@ -23,6 +23,11 @@ impl Painter<'_> {
             shores
         })
     }
+
+    /// The same, as if there were no sea.
+    pub(crate) fn shores_without_sea(&self) -> Vec<f32> {
+        self.square.inland_shores(self.surface).unwrap_or_else(|| vec![FAR_INLAND; self.square.area()])
+    }
 }
 
 impl Square {

@@ -91,7 +91,7 @@ impl Planner<'_> {
             let seed = around.median();
             let coarse = self.flat(level, seed, budget)?.unwrap_or_default();
             around.samples.iter().chain(&coarse.samples).for_each(|&(at, _)| *seen.slot(at) = true);
-            budget = budget.saturating_sub(around.samples.len());
+            budget = budget.saturating_sub(around.samples.len().max(coarse.samples.len()));
             let expected = coarse.samples.len().saturating_mul(1 << (2 * level));
             if coarse.shore.is_empty() || !coarse.is_enclosed(MOST_COARSE_OUTLET) || expected > budget {
                 continue;

@@ -26,7 +26,7 @@ impl World {
     /// `progress` is told how much is done, from 0 to 1. Returns what the files left unsaid.
     pub fn bake(&self, path: impl AsRef<Path>, progress: impl FnMut(f32) + Send) -> Result<Vec<String>, Error> {
         Inputs::new(self, []).check_output(path.as_ref())?;
-        let mut settings = self.with_built_in_water().without_what_tiles_hold();
+        let mut settings = self.with_built_in_water()?.without_what_tiles_hold();
         let (mounts, mut rows) = (self.mounts()?, self.uncarved_rows()?);
         // Water is planned on the ground as it was before the edits.
         if !rows.edits_fit_tiles() || settings.has_own_water() {

@@ -44,6 +44,9 @@ pub struct Edits {
     exaggeration: f32,
     #[serde(default, deserialize_with = "bounded::list::<_, _, MOST_ALTERATIONS>")]
     objects: Vec<Alteration>,
+    /// Whether their terrain had any lake or river.
+    #[serde(default)]
+    pub(crate) had_water: bool,
     #[serde(skip)]
     path: Option<PathBuf>,
 }
@@ -156,7 +159,8 @@ impl Edits {
 
     fn decode_version_1(bytes: &[u8]) -> postcard::Result<Self> {
         let (size, cell, probes, tiles) = postcard::from_bytes(bytes)?;
-        Ok(Self { size, cell, probes, tiles, exaggeration: unexaggerated(), objects: Vec::new(), path: None })
+        let (objects, had_water, path) = Default::default();
+        Ok(Self { size, cell, probes, tiles, exaggeration: unexaggerated(), objects, had_water, path })
     }
 
     fn write(&self, file: &mut impl Write) -> io::Result<()> {
@@ -287,6 +291,7 @@ impl Terrain {
             tiles: deltas.into_iter().map(tile).filter(|tile| !tile.samples.is_empty()).collect(),
             exaggeration: self.shared.exaggeration,
             objects: alterations.list().collect(),
+            had_water: !self.as_ref().waters.is_empty(),
             path: None,
         }
     }

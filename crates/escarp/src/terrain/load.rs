@@ -83,7 +83,7 @@ impl Terrain {
             return Self::stream_pack(pack, world, options);
         }
         let Some(Paths(files)) = &world.heightmap else {
-            let world = &*world.with_built_in_water();
+            let world = &*world.with_built_in_water()?;
             return match options.holds([world.landscape.unwrap_or_default().size; 2]) {
                 true => Self::new_with(landscape(world)?.heightmap(), world, options),
                 false => Self::from_source(Generated::new(landscape(world)?), world, options),

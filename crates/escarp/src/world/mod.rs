@@ -53,7 +53,7 @@ pub struct World {
     /// 1 by default, and 0 for none.
     pub vegetation: Option<f32>,
     /// Whether the flat lakes of an elevation model are filled, and the built-in landscape has its lake and rivers. By
-    /// default that is so, unless the world sets its own `water_level`.
+    /// default that is so, unless the world has a `water_level`, layers, objects, scatter or lights of its own.
     pub natural_water: Option<bool>,
     /// A colour map or aerial photo.
     pub colour_map: Option<Paths>,

@@ -3,20 +3,32 @@
 use std::borrow::Cow;
 
 use super::{WaterLevel, World};
+use crate::{Edits, Error};
 
 impl World {
     /// The same, with the built-in landscape's lake and rivers if it is that and has nothing of its own that they
     /// could run through.
-    pub(crate) fn with_built_in_water(&self) -> Cow<'_, Self> {
+    pub(crate) fn with_built_in_water(&self) -> Result<Cow<'_, Self>, Error> {
         let is_built_in = self.heightmap.is_none() && self.landscape.unwrap_or_default() == Default::default();
-        let is_bare = self.layers.is_empty() && self.objects.is_empty() && self.hole_mask.is_none();
-        // The lake would be under a higher sea.
-        let has_room = matches!(self.water_level, None | Some(WaterLevel::Auto)) && !self.has_own_water();
-        if !(is_built_in && is_bare && has_room && self.takes_natural_water()) {
-            return Cow::Borrowed(self);
+        // The lake would be under a higher sea, or drain through a hole.
+        let has_room = !self.has_own_sea() && !self.has_own_water() && self.hole_mask.is_none();
+        if !(is_built_in && has_room && self.takes_natural_water()) || self.is_kept_dry_by_edits()? {
+            return Ok(Cow::Borrowed(self));
         }
         let water = Self::parse(escarp_assets::BUILT_IN_WATER, "built-in".as_ref()).expect("it is tested");
-        Cow::Owned(Self { lakes: water.lakes, rivers: water.rivers, ..self.clone() })
+        Ok(Cow::Owned(Self { lakes: water.lakes, rivers: water.rivers, ..self.clone() }))
+    }
+
+    /// Roads and yards that were made on dry ground must not open under water.
+    fn is_kept_dry_by_edits(&self) -> Result<bool, Error> {
+        match (self.natural_water, &self.edits) {
+            (None, Some(path)) => Ok(!Edits::load(&self.mounts()?, path)?.had_water),
+            _ => Ok(false),
+        }
+    }
+
+    fn has_own_sea(&self) -> bool {
+        !matches!(self.water_level, None | Some(WaterLevel::Auto))
     }
 
     /// Whether it names any lake or river.
@@ -26,6 +38,8 @@ impl World {
 
     /// Whether it leaves it to the map where water is.
     pub(crate) fn takes_natural_water(&self) -> bool {
-        self.natural_water.unwrap_or(matches!(self.water_level, None | Some(WaterLevel::Auto)))
+        let is_bare =
+            self.layers.is_empty() && self.objects.is_empty() && self.scatter.is_empty() && self.lights.is_empty();
+        self.natural_water.unwrap_or(is_bare && !self.has_own_sea())
     }
 }

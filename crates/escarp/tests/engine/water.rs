@@ -317,6 +317,10 @@ fn flat_lakes_in_files_are_filled_and_other_flat_ground_is_not() {
         wet(&open(&lake, "natural-water = false")).is_empty() && wet(&open(&lake, "water-level = 'none'")).is_empty()
     );
     assert!(wet(&lake.terrain(&world(""))).is_empty());
+    for own in ["layer = [{ texture = 'sand' }]", "scatter = [{ model = 'rock', density = 1 }]"] {
+        assert!(wet(&open(&lake, own)).is_empty(), "{own}");
+        assert_eq!(wet(&open(&lake, &format!("natural-water = true\n{own}"))), expected);
+    }
 
     let within = |at: DVec2, middle: DVec2| (at - middle).abs().max_element() < 12.0;
     for (name, map) in [
@@ -340,6 +344,23 @@ fn the_built_in_landscape_has_a_lake_and_rivers_and_takes_edits_from_before_it_h
     dry.edit(&Edit::Raise(Brush::circle(river, 30.0), 9.0)).unwrap();
     wet.apply_edits(&dry.edits()).unwrap();
     assert_eq!(height(&wet, river), height(&dry, river));
+
+    // A world's own edits open with the water that they were made with.
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("saved.edits");
+    for saved in [wet, dry] {
+        saved.edits().save(&path).unwrap();
+        let opened = Terrain::load(&World { edits: Some(path.clone()), ..world("") }).unwrap();
+        assert_eq!(water(&opened, lake), water(&saved, lake));
+    }
+}
+
+#[test]
+fn gravel_lies_by_lakes_and_leaves_the_sand_of_a_high_sea() {
+    let terrain = valley(4.0).terrain(&world("water-level = 10\nlake = [{ at = [120, 160], level = 18 }]"));
+    let layer = |at: DVec2| terrain.wait_for(|queries| queries.material_at(at.x, at.y)).unwrap().unwrap()[0].0;
+    let [sand, gravel] = [4, 9];
+    assert_eq!([layer(DVec2::new(88.0, 40.0) * 4.0), layer(HOLLOW * 4.0)], [sand, gravel]);
 }
 
 #[test]
