@@ -24,6 +24,10 @@ const BUDGET: usize = 4 << 20;
 /// The most of its shore that may fall away: where its river leaves, or as the overview sees a dam.
 const MOST_OUTLET: f32 = 0.05;
 const MOST_COARSE_OUTLET: f32 = 0.25;
+/// The same, where the overview sees too little exactly level ground to vouch for it.
+const MOST_DOUBTFUL_OUTLET: f32 = 0.08;
+/// What has so many times the samples that the overview showed has leaked out onto a plain.
+const MOST_GROWTH: usize = 8;
 /// The rise for each metre, beyond which a shore is the wall of a pit or of a void that was filled in.
 const STEEPEST_SHORE: f32 = 1.2;
 
@@ -93,14 +97,17 @@ impl Planner<'_> {
             around.samples.iter().chain(&coarse.samples).for_each(|&(at, _)| *seen.slot(at) = true);
             budget = budget.saturating_sub(around.samples.len().max(coarse.samples.len()));
             let expected = coarse.samples.len().saturating_mul(1 << (2 * level));
-            if coarse.shore.is_empty() || !coarse.is_enclosed(MOST_COARSE_OUTLET) || expected > budget {
+            let is_level = coarse.plateaus.len() * 10 >= coarse.samples.len() * 3;
+            let most_outlet = if is_level { MOST_COARSE_OUTLET } else { MOST_DOUBTFUL_OUTLET };
+            if coarse.shore.is_empty() || !coarse.is_enclosed(most_outlet) || expected > budget {
                 continue;
             }
             let corner = |&(at, _): &(UVec2, f32)| Area { first: at << level, last: at << level };
             self.ground.load(coarse.samples.iter().map(corner))?;
-            let Some(flat) = self.flat(0, seed << level, budget)? else { break };
-            budget -= flat.samples.len();
-            if self.is_lake(&flat) {
+            let most = budget.min(expected * MOST_GROWTH);
+            let flat = self.flat(0, seed << level, most)?;
+            budget -= flat.as_ref().map_or(most, |flat| flat.samples.len());
+            if let Some(flat) = flat.filter(|flat| self.is_lake(flat)) {
                 self.map.add_lake(&self.basin_over(flat))?;
             }
         }

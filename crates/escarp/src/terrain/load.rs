@@ -57,8 +57,8 @@ struct Extras {
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
     pictures: Pictures,
-    /// Whether they were read from files, and so may show lakes.
-    is_imported: bool,
+    /// Whether lakes are looked for in them by default.
+    shows_lakes: bool,
 }
 
 impl Terrain {
@@ -109,7 +109,7 @@ impl Terrain {
     fn from_import(import: escarp_heightmap::Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let escarp_heightmap::Import { map, georeference, assumptions, .. } = import;
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
-        Self::build(map, Extras { georeference, assumptions, is_imported: true, ..Extras::default() }, world, options)
+        Self::build(map, Extras { georeference, assumptions, shows_lakes: true, ..Extras::default() }, world, options)
     }
 
     #[cfg(not(feature = "import"))]
@@ -148,13 +148,11 @@ impl Terrain {
     fn stream_pack(pack: Pack, world: &World, options: &LoadOptions) -> Result<Self, Error> {
         let metadata = Metadata::of(&pack)?;
         let pictures = metadata.pictures(&pack)?;
+        // Finding lakes reads their tiles before the first frame, which from a server takes seconds.
+        let shows_lakes = !escarp_stream::is_url(pack.name());
         let supply = Exaggerated { inner: pack, factor: world.exaggeration.unwrap_or(1.0) };
-        let extras = Extras {
-            georeference: metadata.georeference,
-            assumptions: metadata.assumptions,
-            pictures,
-            is_imported: true,
-        };
+        let extras =
+            Extras { georeference: metadata.georeference, assumptions: metadata.assumptions, pictures, shows_lakes };
         Self::finish(Store::open(Arc::new(supply), options.memory_budget, options.scheduler())?, extras, world)
     }
 
@@ -176,7 +174,7 @@ impl Terrain {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
-        let finds_lakes = world.natural_water.unwrap_or(extras.is_imported) && world.takes_natural_water();
+        let finds_lakes = world.natural_water.unwrap_or(extras.shows_lakes) && world.takes_natural_water();
         let is_surveyed = extras.georeference.as_ref().is_some_and(|it| it.epsg().is_some());
         let search = finds_lakes.then_some(LakeSearch { is_surveyed });
         let Waters { sea, map, beds, notes } = Waters::add(&mut store, world, search)?;

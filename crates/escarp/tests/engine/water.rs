@@ -312,7 +312,15 @@ fn flat_lakes_in_files_are_filled_and_other_flat_ground_is_not() {
     assert_eq!(wet(&open(&lake, "exaggeration = 3")), expected);
     let pack = folder.path().join("lake.escarp");
     lake.saved_in(folder.path(), &world("")).bake(&pack, drop).unwrap();
-    assert!(wet(&Terrain::open(pack).unwrap()).symmetric_difference(&expected).count() < 5);
+    assert!(wet(&Terrain::open(&pack).unwrap()).symmetric_difference(&expected).count() < 5);
+    #[cfg(feature = "http")]
+    {
+        let server = crate::nginx::Nginx::start();
+        std::fs::copy(&pack, server.root().join("lake.escarp")).unwrap();
+        let served = World::from_inputs(&[server.url("lake.escarp")]).unwrap();
+        assert!(wet(&Terrain::load(&served).unwrap()).is_empty());
+        assert!(!wet(&Terrain::load(&World { natural_water: Some(true), ..served }).unwrap()).is_empty());
+    }
     assert!(
         wet(&open(&lake, "natural-water = false")).is_empty() && wet(&open(&lake, "water-level = 'none'")).is_empty()
     );
