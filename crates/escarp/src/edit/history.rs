@@ -59,6 +59,8 @@ impl Step {
 pub(super) struct Steps {
     pub redo: Vec<Step>,
     pub undo: VecDeque<Step>,
+    /// Whether another step has begun since the last, though its edits may have changed nothing yet.
+    pub is_closed: bool,
     undo_bytes: usize,
 }
 
@@ -84,8 +86,9 @@ pub(super) struct History {
 }
 
 impl History {
-    /// Takes a new edit's step, or if it `extends` the last, joins the two.
-    pub fn record(&mut self, step: Step, extends: bool) {
+    /// Takes a new edit's step, and joins it to the last unless that is closed.
+    pub fn record(&mut self, step: Step) {
+        let extends = !std::mem::take(&mut self.steps.is_closed);
         let step = match extends.then(|| self.steps.pop()).flatten() {
             Some(last) => Step { values: last.values.after(step.values), operation: None },
             None => step,

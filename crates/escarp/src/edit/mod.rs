@@ -163,9 +163,10 @@ impl Terrain {
         self.once_loaded(|history| {
             let (added, Outcome { forward, back, edited }) =
                 self.draft(&areas, |draft| Ok((recipe.follow(&strips, draft)?, draft.outcome())))?;
+            history.steps.is_closed |= !extends;
             if !edited.is_empty() {
                 self.announce(history, Body::of_edit(operation, &forward));
-                history.record(Step { values: back, operation: operation.cloned() }, extends);
+                history.record(Step { values: back, operation: operation.cloned() });
             }
             let bounds = edited.bounds.map(|corners| corners.map(|corner| corner + position.xz()));
             Ok(Edited { bounds, added, ..edited })
