@@ -37,10 +37,15 @@ impl World {
     /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
         self.check_with(terrain.as_ref().channel_count())?;
-        self.with_plants(terrain.latitude()).populate_as_it_is(terrain, cache_folder)
+        self.with_plants(terrain.latitude()).populate_as_it_is(terrain, cache_folder, self.share_of_scatter())
     }
 
-    fn populate_as_it_is(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
+    fn populate_as_it_is(
+        &self,
+        terrain: &Terrain,
+        cache_folder: Option<&Path>,
+        share: f32,
+    ) -> Result<Population, Error> {
         let mut population = Population::new(terrain);
         population.shadow_distance = self.visibility.shadow_distance.unwrap_or(population.shadow_distance);
         let models = self.load_models(&mut population)?;
@@ -78,7 +83,7 @@ impl World {
             let girth = f64::from(widest * 0.7).min(1e6);
             rule.clearings.extend(footprints.iter().map(|it| Strip { width: it.width + girth, ..it.clone() }));
             population
-                .scatter_among(&Vec::from_iter(choices.map(|it| it.id)), rule)
+                .scatter_thinned(&Vec::from_iter(choices.map(|it| it.id)), rule, share)
                 .map_err(|error| Error::Value(format!("`scatter[{index}]`: {error}")))?;
         }
         let exaggerated =
@@ -102,6 +107,13 @@ impl World {
             population.set_cubes(Some(cubes.map_err(|error| Error::Value(error.to_string()))?.into()));
         }
         population.follow_ground(&terrain.snapshot());
+        let outdated = population.census().outdated();
+        if outdated > 0 {
+            population.notes.push(format!(
+                "the edits remove or move objects that are no longer scattered ({outdated} in all): they were made \
+                with another `density`, `seed` or `vegetation`"
+            ));
+        }
         Ok(population)
     }
 

@@ -42,6 +42,9 @@ pub(crate) struct Plots {
     /// The rule's place among a population's.
     pub index: usize,
     pub rule: Scatter,
+    pub lattice: u16,
+    /// How many of the rule's objects grow, from 0 to 1.
+    pub share: f32,
     pub models: Vec<ModelId>,
     /// Of each model, and the greatest of them.
     radii: Vec<f64>,
@@ -113,6 +116,8 @@ impl Plots {
         let farthest = (layout.cell() * f64::from(level).exp2()).min(DVec2::splat(spacing)) * f64::from(i32::MAX / 2);
         let mut plots = Self {
             index: census.rules.len(),
+            lattice: rule.lattice(),
+            share: 1.0,
             models: models.into(),
             radii: kinds().map(|kind| kind.sphere.radius).collect(),
             radius: greatest(|kind| kind.sphere.radius),

@@ -210,7 +210,10 @@ impl Population {
         Ok(())
     }
 
-    /// Takes a prop out, for as long as [`Self::move_prop`] would move it. A scattered one does not grow back.
+    /// Takes a prop out. A scattered one does not grow back.
+    ///
+    /// It lasts as long as this population does. To save it or send it, give its [key](Self::key_of) to
+    /// `Edit::RemoveObject` instead.
     pub fn remove_prop(&mut self, id: ObjectId) -> Option<Prop> {
         if let Some(key) = self.props.keys.any(id) {
             self.registry.lock().remove(key);
@@ -250,11 +253,19 @@ impl Population {
 
     /// The same, with each prop one of `models` by chance. A model that is there twice is twice as likely.
     pub fn scatter_among(&mut self, models: &[ModelId], rule: Scatter) -> Result<(), Error> {
+        self.scatter_thinned(models, rule, 1.0)
+    }
+
+    /// The same, but only a `share` of them grows. Unlike a lower density, that leaves each its place and its key.
+    #[doc(hidden)]
+    pub fn scatter_thinned(&mut self, models: &[ModelId], rule: Scatter, share: f32) -> Result<(), Error> {
         if models.is_empty() || models.iter().any(|model| model.index() >= self.props.models.len()) {
             return Err(Error::Model);
         }
         let tree_reach = SHADOW_MAP_REACH * f64::from(self.shadow_distance.max(Self::SHADOW_DISTANCE));
-        let plots = Arc::new(Plots::new(models, rule, &self.registry.lock().census, &self.woods, tree_reach)?);
+        let mut plots = Plots::new(models, rule, &self.registry.lock().census, &self.woods, tree_reach)?;
+        plots.share = share;
+        let plots = Arc::new(plots);
         if self.groves.iter().map(|grove| grove.plots.places).sum::<f64>() + plots.places > MOST_PLACES {
             return Err(Error::Crowded);
         }

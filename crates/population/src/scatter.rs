@@ -80,6 +80,10 @@ pub(crate) struct Growth {
     pub choice: usize,
 }
 
+fn mix(mixed: u64, word: u32) -> u64 {
+    Rng::with_seed(mixed).u64(..) ^ u64::from(word)
+}
+
 /// From 0 up to 1.
 fn luck(rng: &mut Rng) -> f32 {
     rng.u32(..1 << 24) as f32 / (1 << 24) as f32
@@ -108,6 +112,11 @@ impl Scatter {
         (HECTARE / f64::from(self.density)).sqrt()
     }
 
+    /// A hash of all that decides which places it offers.
+    pub(crate) fn lattice(&self) -> u16 {
+        Rng::with_seed(mix(self.seed, self.density.to_bits())).u64(..) as u16
+    }
+
     /// Whether it puts nothing in water.
     pub(crate) fn keeps_dry(&self) -> bool {
         self.shore.is_none_or(|band| band.above.is_some_and(|above| above > 0.0))
@@ -133,7 +142,6 @@ impl Scatter {
 
     #[inline]
     pub(crate) fn place(&self, square: UVec2, spacing: f64) -> Place {
-        let mix = |mixed, word: u32| Rng::with_seed(mixed).u64(..) ^ u64::from(word);
         let mut rng = Rng::with_seed(Rng::with_seed(mix(mix(self.seed, square.x), square.y)).u64(..));
         let [x, z, fringe, need] = [(); 4].map(|()| luck(&mut rng));
         let at = (square.as_dvec2() + Vec2::new(x, z).as_dvec2() * 0.9) * spacing;

@@ -106,6 +106,15 @@ impl Census {
         Seedling { key, prop, datum: prop.footing.under(prop.position, self.pyramid()), is_sure: true }
     }
 
+    /// How many alterations are of objects that a rule gave when it had another density or seed.
+    pub fn outdated(&self) -> usize {
+        let is_outdated = |key: &ObjectKey| match *key {
+            ObjectKey::Scattered { rule, .. } => (rule as usize) < self.rules.len() && self.place_of(*key).is_none(),
+            _ => false,
+        };
+        self.alterations.list().filter_map(|alteration| alteration.key()).filter(is_outdated).count()
+    }
+
     fn require(&self, rectangle: Rectangle) -> Result<(), Miss> {
         self.needs(rectangle).filter(|_| !self.is_loaded(rectangle)).map_or(Ok(()), |area| Err(Miss::NotLoaded(area)))
     }
@@ -117,8 +126,8 @@ impl Census {
     }
 
     fn place_of(&self, key: ObjectKey) -> Option<(&Plots, Place)> {
-        let ObjectKey::Scattered { rule, row, column } = key else { return None };
-        let plots = self.rules.get(rule as usize)?;
+        let ObjectKey::Scattered { rule, lattice, row, column } = key else { return None };
+        let plots = self.rules.get(rule as usize).filter(|plots| plots.lattice == lattice)?;
         Some((plots, plots.rule.place(UVec2::new(column, row), plots.rule.spacing())))
     }
 
@@ -165,7 +174,7 @@ impl Sowing<'_> {
         let (census, plots, pyramid) = (self.census, self.plots, &**self.census.pyramid());
         // A texel may be wider than a painted road.
         let is_painted_over = |layer| place.need >= 1.0 - other_paint(pyramid, place.at, layer);
-        if place.need >= cover || plots.rule.layer.is_some_and(is_painted_over) {
+        if place.need >= cover * plots.share || plots.rule.layer.is_some_and(is_painted_over) {
             return;
         }
         let datum = match pyramid.height_at(place.at.x, place.at.y) {
@@ -177,7 +186,8 @@ impl Sowing<'_> {
         if plots.rule.keeps_dry() && census.surface.water_over(place.at).is_some_and(|level| f64::from(level) > datum) {
             return;
         }
-        let key = ObjectKey::Scattered { rule: plots.index as u32, row: place.square.y, column: place.square.x };
+        let [column, row] = place.square.into();
+        let key = ObjectKey::Scattered { rule: plots.index as u32, lattice: plots.lattice, row, column };
         if obstacles.allow(plots, place, datum) && census.entry(key).is_none() {
             let is_sure = self.level == plots.level && (self.is_loaded || census.is_loaded([place.at; 2]));
             self.seedlings.push(Seedling { key, prop: plots.prop(place), datum, is_sure });

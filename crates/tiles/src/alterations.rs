@@ -29,7 +29,9 @@ pub enum ObjectKey {
     Scattered {
         /// The rule, counted from 0 in the order that they were given.
         rule: u32,
-        /// The row of its square in the rule's lattice.
+        /// A hash of the rule's density and seed. With others, the key names nothing, rather than another object.
+        lattice: u16,
+        /// The row of its square in that lattice.
         row: u32,
         /// The column of that.
         column: u32,

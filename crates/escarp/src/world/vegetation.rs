@@ -16,13 +16,19 @@ impl World {
         Self { vegetation: if shading == crate::Shading::Full { self.vegetation } else { Some(0.0) }, ..self.clone() }
     }
 
+    /// How much of its scatter grows. A preset's is thinned, so that the plants that are left keep their keys.
+    #[cfg(feature = "objects")]
+    pub(crate) fn share_of_scatter(&self) -> f32 {
+        self.vegetation.filter(|_| self.has_presets_plants()).map_or(1.0, |share| share.min(1.0))
+    }
+
     /// The same, with any plants of `preset` as its own.
     #[cfg(feature = "objects")]
     fn with_plants_of(&self, preset: &Self) -> Self {
         let (mut world, share) = (self.clone(), self.vegetation.unwrap_or(1.0));
         if self.has_presets_plants() {
             world.scatter.clone_from(&preset.scatter);
-            world.scatter.iter_mut().for_each(|rule| rule.density = (rule.density * share).max(1e-4));
+            world.scatter.iter_mut().for_each(|rule| rule.density *= share.max(1.0));
             if self.grass.is_empty() {
                 world.grass = preset.grass.iter().map(|grass| grass.scaled(share)).collect();
             }
@@ -42,7 +48,9 @@ fn a_presets_plants_go_only_to_a_world_with_no_layers_or_scatter_of_its_own() {
     use crate::Shading;
     let world = |text: &str| World::parse(&format!("version = 1\n{text}"), "w.toml".as_ref()).unwrap();
     let preset = world("scatter = [{ model = 'conifer', density = 200 }]");
-    let densities = |world: World| Vec::from_iter(world.with_plants_of(&preset).scatter.iter().map(|it| it.density));
+    let densities = |world: World| {
+        Vec::from_iter(world.with_plants_of(&preset).scatter.iter().map(|it| it.density * world.share_of_scatter()))
+    };
     for (text, expected) in [
         ("", &[200.0][..]),
         ("vegetation = 0.25", &[50.0]),

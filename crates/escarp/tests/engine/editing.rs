@@ -186,7 +186,7 @@ fn an_edit_says_what_it_changed() {
 fn objects_are_edited_in_the_games_space_and_undone_with_the_ground() {
     let (terrain, shift) = (plain(), DVec3::new(1000.0, 50.0, -64.0));
     terrain.set_position(shift).unwrap();
-    let (tree, at) = (ObjectKey::Scattered { rule: 0, row: 3, column: 4 }, DVec2::new(1010.0, -60.0));
+    let (tree, at) = (ObjectKey::Scattered { rule: 0, lattice: 0, row: 3, column: 4 }, DVec2::new(1010.0, -60.0));
     let hut = terrain.edit(&Edit::AddObject("hut", Placement::standing(at))).unwrap().added.unwrap();
     let aloft = Placement { position: shift + 7.0, is_absolute: true, ..Placement::standing(at) };
     let stroke = [Edit::RemoveObject(tree), Edit::MoveObject(hut, aloft), Edit::Clear(Clearing::around(at, 5.0))];

@@ -25,7 +25,11 @@ impl Peer {
             object = [{{ model = 'well', at = [99, 99] }}, {{ model = 'fence', along = [[80, 120], [120, 120]], every = 3 }}]
             scatter = [{{ model = ['rock', 'bush'], density = 150, layer = 0, draw-distance = {draw_distance} }}]"
         );
-        let world = World::parse(&text, "w.toml".as_ref()).unwrap();
+        Self::of(&text)
+    }
+
+    fn of(text: &str) -> Self {
+        let world = World::parse(text, "w.toml".as_ref()).unwrap();
         let map = Map::from_fn(UVec2::splat(141), DVec2::splat(1.5), |at| 50.0 + 5.0 * (at.x / 17.0).sin());
         let terrain = map.terrain_in(&world);
         Self { population: world.populate(&terrain, None).unwrap(), terrain }
@@ -99,6 +103,38 @@ fn a_server_its_clients_and_a_saved_game_hold_the_same_objects() {
 
     while server.terrain.undo().unwrap() {}
     assert!(server.asked() == untouched);
+}
+
+#[test]
+fn a_save_fells_no_other_trees_once_their_rule_has_changed() {
+    let text = |rule| format!("version = 1\nscatter = [{{ model = 'rock', {rule} }}]");
+    let old = Peer::of(&text("density = 50"));
+    old.asked().into_keys().for_each(|key| _ = old.terrain.edit(&Edit::RemoveObject(key)).unwrap());
+    for (rule, is_same) in [("density = 50", true), ("density = 51", false), ("density = 50, seed = 9", false)] {
+        let new = Peer::of(&text(rule));
+        let untouched = new.asked();
+        new.terrain.replace_edits(&old.terrain.edits()).unwrap();
+        assert!(untouched.len() > 100 && new.asked() == if is_same { Places::new() } else { untouched }, "{rule}");
+        let world = World::parse(&text(rule), "w.toml".as_ref()).unwrap();
+        assert_eq!(world.populate(&new.terrain, None).unwrap().notes.is_empty(), is_same, "{rule}");
+    }
+}
+
+#[test]
+fn less_vegetation_leaves_some_of_the_same_plants_with_the_same_keys() {
+    let [all, half] = ["1", "0.5"].map(|share| Peer::of(&format!("version = 1\nvegetation = {share}")).asked());
+    assert!(all.len() > 20 && (0.25..0.75).contains(&(half.len() as f64 / all.len() as f64)), "{}", all.len());
+    assert!(half.iter().all(|(key, place)| all.get(key) == Some(place)));
+}
+
+#[test]
+fn a_stroke_whose_first_dab_misses_is_not_undone_with_the_edit_before() {
+    let (Peer { terrain, .. }, dab) = (Peer::new(25), |x| Edit::Raise(Brush::soft(DVec2::new(x, 50.0), 5.0), 1.0));
+    terrain.edit(&Edit::AddObject("wall", Placement::standing(DVec2::splat(9.0)))).unwrap();
+    let before = terrain.edits();
+    assert!(terrain.edit(&dab(-20.0)).unwrap().is_empty());
+    [0.0, 20.0].into_iter().for_each(|x| assert!(!terrain.extend_edit(&dab(x)).unwrap().is_empty()));
+    assert!(terrain.undo().unwrap() && terrain.edits() == before);
 }
 
 #[cfg(feature = "rapier")]
