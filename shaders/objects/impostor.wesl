@@ -27,10 +27,13 @@ const TAU = 6.2831853;
 // Shares of the forest's reach: where a tree starts to look like the ground, and to shrink.
 const MERGES_FROM = 0.3;
 const SHRINKS_FROM = 0.62;
+// These two are fitted to the shadow maps of the alpine preset's woods.
 // How much of the sun a leaf that is edge on to it gets past its own crown, and how fast that rises as it turns.
-const SELF_SHADE = vec2f(0.72, 0.65);
+const SELF_SHADE = vec2f(0.16, 0.97);
 // The optical depth of a closed forest at the ground, for a sun that is 45° up.
-const CANOPY_DEPTH = 1.2;
+const CANOPY_DEPTH = 2.6;
+// In metres. A texel's depth is the mean of several leaves', and so lies under the outermost.
+const LEAF_LIFT = 0.13;
 
 struct Tree {
     foot: vec3f,
@@ -211,7 +214,7 @@ fn leaf_of(shaded: Shaded, colour: vec3f, shape: vec4f) -> Leaf {
     // The maps fade to 1 as the estimate takes over.
     var sun = (expected - 1.0) * estimate;
     if estimate < 1.0 {
-        sun += sun_past_props(relative, normal) - 1.0;
+        sun += sun_past_props(relative + (normal + shaded.to_sun_and_estimate.xyz) * LEAF_LIFT, normal) - 1.0;
     }
 
     let merged_normal = normalize(mix(normal, shaded.ground_normal_and_merged.xyz, merged));

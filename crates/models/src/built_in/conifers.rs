@@ -26,10 +26,10 @@ pub(super) fn conifer(shaper: &mut Shaper) {
 /// One that has grown among others, and so is tall, and bare below.
 pub(super) fn spruce(shaper: &mut Shaper) {
     let conifer = match shaper.shape {
-        0 => Conifer { height: 23.0, bole: 4.6, reach: 5.2, boughs: 170, colour: [60, 79, 54] },
-        1 => Conifer { height: 26.0, bole: 7.5, reach: 5.6, boughs: 150, colour: [55, 74, 55] },
-        2 => Conifer { height: 19.0, bole: 3.2, reach: 4.9, boughs: 150, colour: [67, 84, 52] },
-        _ => Conifer { height: 12.0, bole: 1.7, reach: 3.4, boughs: 110, colour: [67, 88, 56] },
+        0 => Conifer { height: 23.0, bole: 4.6, reach: 5.2, boughs: 170, colour: [68, 90, 59] },
+        1 => Conifer { height: 26.0, bole: 7.5, reach: 5.6, boughs: 150, colour: [63, 84, 61] },
+        2 => Conifer { height: 19.0, bole: 3.2, reach: 4.9, boughs: 150, colour: [76, 96, 57] },
+        _ => Conifer { height: 12.0, bole: 1.7, reach: 3.4, boughs: 110, colour: [76, 100, 62] },
     };
     conifer.grow(shaper);
     if shaper.level == 0 {

@@ -135,26 +135,26 @@ fn wild_crown(shaper: &Shaper, height: f32, [across, up]: [f32; 2], clumps: u32,
 
 pub(super) fn beech(shaper: &mut Shaper) {
     let crown = wild_crown(shaper, 11.5, [6.4, 7.6], 24, 0.16);
-    let colour = [[72, 90, 50], [66, 85, 50], [80, 93, 48], [76, 96, 52]][shaper.shape];
+    let colour = [[79, 99, 53], [73, 94, 53], [88, 102, 51], [84, 106, 55]][shaper.shape];
     let (bark, leaves) = (Coat(&BARK, [92, 86, 72]), Coat(&LEAVES, colour));
     Tree { fork: 0.38 * crown.middle.y, girth: 0.028 * crown.middle.y, crown, spray: 2.5, bark, leaves }.grow(shaper);
 }
 
 pub(super) fn birch(shaper: &mut Shaper) {
     let crown = wild_crown(shaper, 9.5, [3.3, 6.0], 18, 0.18);
-    let (bark, leaves) = (Coat(&BIRCH_BARK, [170, 166, 154]), Coat(&LEAVES, [88, 103, 56]));
+    let (bark, leaves) = (Coat(&BIRCH_BARK, [170, 166, 154]), Coat(&LEAVES, [97, 113, 59]));
     Tree { fork: 0.42 * crown.middle.y, girth: 0.013 * crown.middle.y, crown, spray: 1.5, bark, leaves }.grow(shaper);
 }
 
 pub(super) fn pine(shaper: &mut Shaper) {
     let crown = wild_crown(shaper, 15.5, [4.9, 5.4], 16, 0.24);
-    let (bark, leaves) = (Coat(&BARK, [100, 76, 56]), Coat(&TUFTS, [62, 80, 58]));
+    let (bark, leaves) = (Coat(&BARK, [100, 76, 56]), Coat(&TUFTS, [68, 88, 61]));
     Tree { fork: 0.68 * crown.middle.y, girth: 0.015 * crown.middle.y, crown, spray: 2.2, bark, leaves }.grow(shaper);
 }
 
 pub(super) fn fig(shaper: &mut Shaper) {
     let crown = wild_crown(shaper, 14.0, [8.4, 6.2], 26, 0.18);
-    let colour = [[56, 92, 36], [46, 82, 38], [70, 100, 36], [60, 100, 42]][shaper.shape];
+    let colour = [[68, 98, 47], [56, 87, 49], [85, 106, 47], [73, 106, 55]][shaper.shape];
     let (bark, leaves) = (Coat(&BARK, [104, 96, 78]), Coat(&LEAVES, colour));
     Tree { fork: 0.5 * crown.middle.y, girth: 0.03 * crown.middle.y, crown, spray: 3.0, bark, leaves }.grow(shaper);
 }
