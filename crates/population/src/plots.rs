@@ -127,7 +127,7 @@ impl Plots {
             reach,
             places: in_reach,
             impostor_reach: has_impostors.then_some(affordable),
-            forgone_reach: forgone_reach.filter(|_| !has_impostors),
+            forgone_reach,
             level,
             plot_level: level.max(level_of(reach / LOADED_REACH)),
             layout,

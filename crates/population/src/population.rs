@@ -270,7 +270,7 @@ impl Population {
             return Err(Error::Crowded);
         }
         self.notes.extend(plots.forgone_reach.map(|forgone| {
-            let (index, reach) = (self.groves.len(), plots.reach);
+            let (index, reach) = (self.groves.len(), plots.impostor_reach.unwrap_or(plots.reach));
             format!(
                 "`scatter[{index}]` is so dense that it is drawn to {reach:.0} m, and not {forgone:.0} m: lower its \
                 `density`, or give a `draw-distance`"

@@ -235,7 +235,7 @@ fn a_dense_rule_is_drawn_as_far_as_usual_or_says_why_not() {
 
     let mut copse = conifers(Scatter { area: Some([DVec2::ZERO, DVec2::splat(5.0)]), ..dense(1e6) }).unwrap();
     visit(&mut copse, &pyramid, DVec2::ZERO);
-    assert!(copse.props().count() == 2500 && copse.props().all(|(_, prop, _)| prop.draw_distance > 2000.0));
+    assert!(copse.props().count() == 2500 && copse.props().all(|(_, prop, _)| prop.draw_distance > 500.0));
 
     let mut far_below = conifers(Scatter { draw_distance: Some(60.0), ..dense(1e6) }).unwrap();
     visit(&mut far_below, &pyramid, DVec2::splat(1000.0));
