@@ -33,7 +33,9 @@ impl Loaded {
     pub fn new(args: SceneArgs, world: World, pack: Option<Pack>, carried: bool) -> Result<Self> {
         let edits = world.edits.clone().filter(|path| !carried && (args.source.edits.is_none() || path.exists()));
         let edits_version = edits.as_deref().and_then(version_of);
-        let terrain = args.terrain(&World { edits, ..world.clone() }, pack)?;
+        let stays_dry = carried && world.is_kept_dry_by_edits().unwrap_or(false);
+        let natural_water = if stays_dry { Some(false) } else { world.natural_water };
+        let terrain = args.terrain(&World { edits, natural_water, ..world.clone() }, pack)?;
         Ok(Self { args, world, terrain, edits_version })
     }
 

@@ -20,9 +20,10 @@ impl World {
     }
 
     /// Roads and yards that were made on dry ground must not open under water.
-    fn is_kept_dry_by_edits(&self) -> Result<bool, Error> {
+    #[doc(hidden)]
+    pub fn is_kept_dry_by_edits(&self) -> Result<bool, Error> {
         match (self.natural_water, &self.edits) {
-            (None, Some(path)) => Ok(!Edits::load(&self.mounts()?, path)?.had_water),
+            (None, Some(path)) if self.heightmap.is_none() => Ok(!Edits::load(&self.mounts()?, path)?.had_water),
             _ => Ok(false),
         }
     }
