@@ -9,7 +9,7 @@ import package::output::{Written, written};
 import package::terrain::clipmap::{Site, layer_of, normal_map, orientation_at};
 import package::terrain::light::{PatchPoint, in_daylight_of, point_at};
 import package::terrain::surface::average_surface;
-import package::view::{frame, inside_map};
+import package::view::{TEXTURE_PERIOD, frame, inside_map};
 
 // As in `land.rs`.
 const BAND = 0.25;
@@ -19,8 +19,8 @@ const TURN = 0.08;
 const MESH_ERROR = 0.004;
 // The range of the sun's slope over which it sinks behind a skyline.
 const SUNSET = 0.1;
-// Metres across one repeat of the noise that stands in for the layers' textures.
-const GRAIN_TILE = 128.0;
+// About how often the noise that stands in for finer detail repeats across the map.
+const GRAIN_REPEATS = 24.0;
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) source: vec2f, @location(2) skyline: vec4f) -> PatchPoint {
@@ -34,7 +34,8 @@ fn vertex(@location(0) position: vec3f, @location(1) source: vec2f, @location(2)
     let level = bearing.x + bearing.y;
     let sunward = dot(select(skyline.zw, skyline.xy, frame.to_sun.xz > vec2f(0.0)), bearing) / level;
     let clearance = min(frame.to_sun.y * inverseSqrt(level), 2.0) - sunward;
-    return point_at(relative, vec4f(source, clearance / SUNSET + 0.5, 0.0));
+    let grain_tile = clamp(exp2(round(log2((frame.map_max.x - frame.map_min.x) / GRAIN_REPEATS))), 128.0, TEXTURE_PERIOD);
+    return point_at(relative, vec4f(source, clearance / SUNSET + 0.5, 1.0 / grain_tile));
 }
 
 struct Fold {
@@ -65,8 +66,9 @@ fn fragment(point: PatchPoint) -> Written {
     let uv = fold.place * frame.windows_per_metre * power_of_two(-level);
     let site = Site(point.relative, 0.0, uv, level, layer_of(level, textureNumLayers(normal_map)), 0.0);
     var surface = average_surface(site, orientation_at(site));
-    let grain = textureSample(noise, noise_sampler, (point.relative.xz + frame.eye_in_period.xz) * (1.0 / GRAIN_TILE)).rgb - 0.5;
-    surface.normal = normalize(vec3f(surface.normal.xz * fold.flip + 0.3 * grain.xy, surface.normal.y).xzy);
+    let grain = textureSample(noise, noise_sampler, (point.relative.xz + frame.eye_in_period.xz) * point.maps.w).rgb - 0.5;
+    let crags = grain.xy * min(0.15 + 8.0 * (1.0 - surface.normal.y), 1.3);
+    surface.normal = normalize(vec3f(surface.normal.xz * fold.flip + crags, surface.normal.y).xzy);
     surface.albedo *= 1.0 + 0.25 * grain.z;
 
     // Shadows fall the wrong way in a mirror, so the map's own serve only beside it.
