@@ -1,6 +1,6 @@
 //! Keeps a census up to date with a terrain's alterations and with what a game places.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use escarp_material::Surface;
@@ -19,8 +19,9 @@ pub struct Registry(Arc<Mutex<Register>>);
 #[derive(Clone, Debug)]
 pub(crate) struct Register {
     pub census: Census,
-    /// The objects that alterations have changed since the population last looked.
-    altered: BTreeSet<ObjectKey>,
+    /// The objects that alterations have changed since the population last looked, each with whether it had an entry.
+    /// One that had none and has none again is forgotten, since on a server the population may never look.
+    altered: BTreeMap<ObjectKey, bool>,
     /// The terrain and the revision that the alterations are from.
     lineage: Arc<()>,
     revision: u64,
@@ -35,7 +36,7 @@ impl Clone for Registry {
 
 impl Registry {
     pub(crate) fn new(surface: Arc<Surface>) -> Self {
-        let (pyramid, altered) = (surface.pyramid.clone(), BTreeSet::new());
+        let (pyramid, altered) = (surface.pyramid.clone(), BTreeMap::new());
         let mut register = Register { census: Census::new(surface), altered, lineage: Arc::default(), revision: 0 };
         register.catch_up(&pyramid);
         Self(Arc::new(register.into()))
@@ -66,9 +67,9 @@ impl Registry {
     }
 
     /// The same, with the objects that alterations have changed since this was last called.
-    pub(crate) fn news_after(&self, known: &Census, pyramid: &Arc<Pyramid>) -> Option<(Census, BTreeSet<ObjectKey>)> {
+    pub(crate) fn news_after(&self, known: &Census, pyramid: &Arc<Pyramid>) -> Option<(Census, Vec<ObjectKey>)> {
         let mut register = self.lock();
-        Some((register.after(known, pyramid)?, std::mem::take(&mut register.altered)))
+        Some((register.after(known, pyramid)?, std::mem::take(&mut register.altered).into_keys().collect()))
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Register> {
@@ -96,7 +97,13 @@ impl Register {
     fn catch_up(&mut self, pyramid: &Pyramid) {
         if !Arc::ptr_eq(&self.lineage, pyramid.lineage()) || pyramid.revision() > self.revision {
             (self.lineage, self.revision) = (pyramid.lineage().clone(), pyramid.revision());
-            self.altered.extend(self.census.follow(pyramid.alterations()));
+            let before = self.census.clone();
+            for key in self.census.follow(pyramid.alterations()) {
+                let had_entry = *self.altered.entry(key).or_insert(before.entry(key).is_some());
+                if !had_entry && self.census.entry(key).is_none() {
+                    self.altered.remove(&key);
+                }
+            }
         }
     }
 
@@ -117,20 +124,21 @@ impl Register {
     fn reconsider(&mut self, is_concerned: impl Fn(&Alteration) -> bool) {
         for key in self.census.alterations.clone().list().filter(is_concerned).filter_map(|it| it.key()) {
             self.census.settle(key);
-            self.altered.insert(key);
+            self.altered.insert(key, true);
         }
         self.census.touch();
     }
 
     pub fn place(&mut self, key: ObjectKey, prop: Prop) {
         self.census.settle_from(key, Some(prop));
-        self.altered.extend(self.census.alterations.of(key).map(|_| key));
+        self.altered.extend(self.census.alterations.of(key).map(|_| (key, true)));
     }
 
     /// Moves an object. The ground that it has cleared stays as it is, or a cart would mow down a forest.
     pub fn relocate(&mut self, key: ObjectKey, prop: Prop) {
         let entry = self.census.entry(key).copied().unwrap_or_default();
         self.census.set_entry(key, Some(Entry { now: Some(prop), ..entry }));
+        self.altered.entry(key).and_modify(|had_entry| *had_entry = true);
     }
 
     pub fn remove(&mut self, key: ObjectKey) {

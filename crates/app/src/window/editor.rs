@@ -49,7 +49,6 @@ pub struct Editor {
 struct Stroke {
     /// Of the first ground that it touched.
     height: Option<f32>,
-    has_changed: bool,
 }
 
 impl Default for Editor {
@@ -87,12 +86,12 @@ impl Editor {
         self.target = hit.map(|hit| hit.point).or(over_hole);
         let Some((target, stroke)) = self.target.zip(self.stroke.as_mut()) else { return Ok(()) };
 
-        let start = *stroke.height.get_or_insert(target.y as f32);
+        let start = stroke.height.unwrap_or(target.y as f32);
         let radius = self.radius * cell(terrain);
         let (soft, metres) = (Brush::soft(target.xz(), radius), radius as f32 * DIGGING_RATE * seconds);
         let gentle = Brush { strength: (BLENDING_RATE * seconds).min(1.0), ..soft };
-        let make = if stroke.has_changed { Terrain::extend_edit } else { Terrain::edit };
-        let edited = make(
+        let make = if stroke.height.is_some() { Terrain::extend_edit } else { Terrain::edit };
+        make(
             terrain,
             &match tool {
                 Tool::Raise => Edit::Raise(soft, metres),
@@ -103,7 +102,7 @@ impl Editor {
                 Tool::Cut | Tool::Fill => Edit::Hole(Brush::circle(target.xz(), radius), tool == Tool::Cut),
             },
         )?;
-        stroke.has_changed |= !edited.is_empty();
+        stroke.height = Some(start);
         Ok(())
     }
 

@@ -27,12 +27,12 @@ impl World {
     pub fn bake(&self, path: impl AsRef<Path>, progress: impl FnMut(f32) + Send) -> Result<Vec<String>, Error> {
         Inputs::new(self, []).check_output(path.as_ref())?;
         let mut settings = self.with_built_in_water()?.without_what_tiles_hold();
-        let (mounts, mut rows) = (self.mounts()?, self.uncarved_rows()?);
+        let mut rows = self.uncarved_rows()?;
         // Water is planned on the ground as it was before the edits.
         if !rows.edits_fit_tiles() || settings.has_own_water() {
-            rows.leave_out_edits();
-            settings.edits.clone_from(&self.edits);
+            settings.edits = rows.leave_out_edits();
         }
+        let mounts = Self { edits: settings.edits.clone(), ..self.clone() }.mounts()?;
         let assets = Assets::take_from(&mut settings, mounts)?;
         let metadata =
             Metadata { world: Some(settings.to_document(path.as_ref())?.to_string()), ..Metadata::default() };

@@ -1,7 +1,7 @@
 //! A world's heights from north to south, from files, a landscape or a pack.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use escarp_heightmap::{Band, Bands, Export, Georeference};
 use escarp_stream::{Pack, PackRows, Rows, Supply};
@@ -57,8 +57,9 @@ impl World {
     /// The same without its rivers' beds and its dams, which a pack gets when it is opened.
     pub(super) fn uncarved_rows(&self) -> Result<WorldRows, Error> {
         self.check()?;
-        let edits = self.edits.as_ref().map(|path| Edits::load(&self.mounts()?, path)).transpose()?;
-        let mut rows = match (self.open_own_pack()?, &self.heightmap) {
+        let pack = self.open_own_pack()?;
+        let edits = Edits::of_world(self, pack.as_ref().map(Edits::of_pack).transpose()?.flatten())?;
+        let mut rows = match (pack, &self.heightmap) {
             (Some(pack), _) => WorldRows::of_pack(pack)?,
             (None, Some(files)) => {
                 WorldRows::of_bands(escarp_heightmap::open_bands(&files.0, &self.import_options())?)?
@@ -110,8 +111,10 @@ impl WorldRows {
         !self.edits.as_ref().is_some_and(Edits::alters_objects)
     }
 
-    pub(super) fn leave_out_edits(&mut self) {
+    /// Returns their file.
+    pub(super) fn leave_out_edits(&mut self) -> Option<PathBuf> {
         self.are_edits_left_out = true;
+        self.edits.as_ref()?.path.clone()
     }
 
     /// The next `count` rows, or as many as are left. The pictures of any tiles that they come from are `kept`.

@@ -1,25 +1,26 @@
 //! Edits apart from their terrain, and their file. `docs/editing.md` has the format.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[cfg(feature = "import")]
 use escarp_stream::Rows;
-use escarp_stream::{Delta, Difference};
+use escarp_stream::{Delta, Difference, Pack};
 use escarp_tiles::{Alteration, Alterations, Area, Coat, Layout, Mark, TileId};
 use glam::{IVec2, UVec2};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::backlog::Part;
 use super::bounded;
 use super::history::{Steps, Values};
-use super::message::{Body, MOST_ALTERATIONS};
+use super::message::{Body, MOST_ALTERATIONS, hash};
 #[cfg(feature = "import")]
 use super::patch::index_in;
 use super::patch::{self, Place, own_differences};
-use crate::{Error, Terrain};
+use crate::{Error, Terrain, World};
 
 const MAGIC: &[u8; 8] = b"ESCARPED";
 const VERSION: u32 = 2;
@@ -47,8 +48,21 @@ pub struct Edits {
     /// Whether their terrain had any lake or river.
     #[serde(default)]
     pub(crate) had_water: bool,
+    /// The `checksum` of the edits in their terrain's pack, which these carry on from.
+    #[serde(default)]
+    follows: Option<u64>,
+    /// Why some of their terrain's changes are missing. They cannot then be stored, by any route.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none", serialize_with = "refuse")]
+    shortfall: Option<String>,
     #[serde(skip)]
-    path: Option<PathBuf>,
+    pub(crate) path: Option<PathBuf>,
+    /// Of what their file held, uncompressed.
+    #[serde(skip)]
+    pub(crate) checksum: u64,
+}
+
+fn refuse<S: Serializer>(why: &Option<String>, _: S) -> Result<S::Ok, S::Error> {
+    Err(serde::ser::Error::custom(why.as_deref().unwrap_or_default()))
 }
 
 fn unexaggerated() -> f32 {
@@ -109,6 +123,42 @@ impl Edits {
         Self::read(mounts.stream(path).map_err(|cause| Error::Io { path: path.into(), cause })?, path)
     }
 
+    /// Those that a pack holds as a file, since its tiles could not.
+    pub(crate) fn of_pack(pack: &Pack) -> Result<Option<Self>, Error> {
+        let world = World::of_pack(pack, Some("".as_ref()))?;
+        let path = world.edits.as_ref().filter(|path| path.starts_with(escarp_files::Mounts::PACK));
+        path.map(|path| Self::load(&world.mounts()?, path)).transpose()
+    }
+
+    /// Those that `world` names or else the `packed` ones, which are never dropped unseen.
+    pub(crate) fn of_world(world: &World, packed: Option<Self>) -> Result<Option<Self>, Error> {
+        let is_other = |path: &&PathBuf| packed.as_ref().is_none_or(|packed| packed.path.as_ref() != Some(path));
+        let Some(path) = world.edits.as_ref().filter(is_other) else { return Ok(packed) };
+        let edits = Self::load(&world.mounts()?, path)?;
+        if packed.is_some_and(|packed| edits.follows != Some(packed.checksum) && !edits.cover(&packed)) {
+            let mistake = "the pack has edits of its own, which would be lost, since these were not saved from it: \
+                           make them on the pack, or use them with the world that it was baked from";
+            return Err(Error::File { path: path.clone(), line: None, mistake: mistake.into() });
+        }
+        Ok(Some(edits))
+    }
+
+    /// Whether these change every sample, object and clearing that `others` do.
+    fn cover(&self, others: &Self) -> bool {
+        let has_samples_of = |other: &TileEdits| {
+            let index = self.tiles.binary_search_by_key(&other.place(), TileEdits::place);
+            let own: BTreeSet<_> = index.iter().flat_map(|&at| &self.tiles[at].samples).map(|it| it.within).collect();
+            other.samples.iter().all(|sample| own.contains(&sample.within))
+        };
+        let mut own = Alterations::default();
+        self.objects.iter().for_each(|alteration| _ = own.apply(alteration));
+        let has = |other: &Alteration| match other.key() {
+            Some(key) => own.of(key).is_some(),
+            None => own.apply(other) == Ok(None),
+        };
+        others.tiles.iter().all(has_samples_of) && others.objects.iter().all(has)
+    }
+
     /// Reads the bytes of such a file. Errors call it `name`.
     pub fn from_bytes(bytes: &[u8], name: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(bytes, name.as_ref())
@@ -116,12 +166,14 @@ impl Edits {
 
     /// Writes a file, which replaces any at `path` only once it is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.check_is_whole()?;
         let written = escarp_files::replace(path.as_ref(), |file| self.write(file));
         written.map_err(|cause| Error::Io { path: path.as_ref().into(), cause })
     }
 
     /// The bytes of that file, for a game's own saves.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        self.check_is_whole()?;
         let mut bytes = Vec::new();
         self.write(&mut bytes).map_err(|cause| Error::Value(format!("the edits cannot be written: {cause}")))?;
         Ok(bytes)
@@ -135,6 +187,10 @@ impl Edits {
     /// Whether nothing differs.
     pub fn is_empty(&self) -> bool {
         self.tiles.is_empty() && self.objects.is_empty()
+    }
+
+    fn check_is_whole(&self) -> Result<(), Error> {
+        self.shortfall.clone().map_or(Ok(()), |why| Err(Error::Value(why)))
     }
 
     fn read(mut file: impl Read, path: &Path) -> Result<Self, Error> {
@@ -154,13 +210,15 @@ impl Edits {
         };
         let read = zstd::Decoder::new(file).and_then(|stream| stream.take(MOST_BYTES).read_to_end(&mut bytes));
         let edits = read.ok().and_then(|_| decode(&bytes).ok()).filter(Self::makes_sense);
-        Ok(Self { path: Some(path.into()), ..edits.ok_or_else(|| refuse("these edits are damaged or cut off"))? })
+        let edits = edits.ok_or_else(|| refuse("these edits are damaged or cut off"))?;
+        Ok(Self { path: Some(path.into()), checksum: hash(&bytes), ..edits })
     }
 
     fn decode_version_1(bytes: &[u8]) -> postcard::Result<Self> {
         let (size, cell, probes, tiles) = postcard::from_bytes(bytes)?;
-        let (objects, had_water, path) = Default::default();
-        Ok(Self { size, cell, probes, tiles, exaggeration: unexaggerated(), objects, had_water, path })
+        let (objects, had_water, follows, shortfall, path, checksum) = Default::default();
+        let exaggeration = unexaggerated();
+        Ok(Self { size, cell, probes, tiles, exaggeration, objects, had_water, follows, shortfall, path, checksum })
     }
 
     fn write(&self, file: &mut impl Write) -> io::Result<()> {
@@ -218,9 +276,11 @@ impl Edits {
         // Edits belong to samples, so they outlast a correction of the cells, if probes can vouch for the ground.
         let has_same_cells = (layout.cell() / glam::DVec2::from(self.cell) - 1.0).length() < 1e-6;
         let is_same = layout.size() == self.size.into() && (has_same_cells || !self.probes.is_empty());
-        self.need(is_same, || {
-            let ([width, height], [x, z]) = (self.size, self.cell);
-            format!("one of {width}x{height} samples, {x} by {z} m apart")
+        let ([width, height], [x, z]) = (self.size, self.cell);
+        self.need(is_same, || format!("one of {width}x{height} samples, {x} by {z} m apart"))?;
+        // Objects' places are in metres, and scatter's keys name places, so neither could follow the samples.
+        self.need(has_same_cells || self.objects.is_empty(), || {
+            format!("its cells were {x} by {z} m, and edits of objects hold only at that cell size")
         })
     }
 
@@ -266,13 +326,15 @@ impl Edits {
 impl Terrain {
     /// All that has been edited since it was loaded, with any edits that were applied to it.
     ///
-    /// It first waits for any of its peers' changes whose ground is still loading. [`Self::wait_for_changes`] says
-    /// whether that can fail.
+    /// It first waits for any of its peers' changes whose ground is still loading. If that ground cannot be
+    /// loaded, saving or applying the result is an error.
     pub fn edits(&self) -> Edits {
-        self.catch_up_if_possible();
         // Copies, so that saving in the background holds up no brush.
-        let (mut deltas, alterations) =
-            self.shared.store.inspect(|pyramid, deltas| (deltas.finest(), pyramid.alterations().clone()));
+        let copy = || self.shared.store.inspect(|pyramid, deltas| (deltas.finest(), pyramid.alterations().clone()));
+        let ((mut deltas, alterations), shortfall) = match self.once_loaded(|_| Ok(copy())) {
+            Ok(whole) => (whole, None),
+            Err(cause) => (copy(), Some(format!("the edits lack changes whose ground cannot be loaded: {cause}"))),
+        };
         deltas.sort_by_key(|&(id, _)| Place::of(id));
         let layout = self.map_layout();
         let sample = |id: TileId, Difference { at, heights: [base, height], marks: [base_mark, mark] }| {
@@ -292,15 +354,18 @@ impl Terrain {
             exaggeration: self.shared.exaggeration,
             objects: alterations.list().collect(),
             had_water: !self.as_ref().waters.is_empty(),
+            follows: self.shared.packed_edits,
+            shortfall,
             path: None,
+            checksum: 0,
         }
     }
 
     /// Loads a save: makes these all the edits that it has, waiting for their ground to load. Nothing can then be undone.
     ///
     /// # Errors
-    /// If they were made on a different base, nothing changes. If ground fails to load midway, the rest are made as it
-    /// comes, or by [`Self::wait_for_changes`].
+    /// If they were made on a different base, or are too large for an [`Outbox`](crate::Outbox) that it has, nothing
+    /// changes. If ground fails to load midway, the rest are made as it comes, or by [`Self::wait_for_changes`].
     pub fn replace_edits(&self, edits: &Edits) -> Result<(), Error> {
         let values = self.checked(edits)?;
         let mut history = self.shared.history.lock();
@@ -325,10 +390,13 @@ impl Terrain {
     /// The values of `edits`, once their ground has been loaded and found to be their base.
     fn checked(&self, edits: &Edits) -> Result<Values, Error> {
         let (layout, owner) = (self.map_layout(), Arc::default());
+        edits.check_is_whole()?;
         if !edits.makes_sense() {
             return Err(Error::Value("the edits are damaged".into()));
         }
         edits.check_layout(layout)?;
+        let values = edits.values(self.shared.exaggeration)?;
+        self.shared.history.lock().sequence.check_can_send(&values)?;
         let (level, lattice) = probes(layout);
         let mut pairs = lattice.iter().zip(edits.probes.iter().zip(self.probes()));
         pairs.try_for_each(|(at, (&expected, found))| edits.check_base(at << level, expected, found))?;
@@ -347,7 +415,7 @@ impl Terrain {
                 )?;
             }
         }
-        edits.values(self.shared.exaggeration)
+        Ok(values)
     }
 
     fn stored(&self, at: UVec2, height: f32, mark: Mark) -> Option<f32> {

@@ -19,6 +19,7 @@ impl Terrain {
         let factor = self.shared.exaggeration / old.shared.exaggeration;
         let own = &mut self.shared.history.lock().steps;
         steps.undo.into_iter().for_each(|step| own.push(scaled(step, factor)));
+        own.is_closed = steps.is_closed;
         own.redo = steps.redo.into_iter().map(|step| scaled(step, factor)).collect();
         Ok(())
     }

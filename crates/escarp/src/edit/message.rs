@@ -13,6 +13,8 @@ use super::patch::{Patch, Place};
 
 const VERSION: u8 = 1;
 const MOST_BYTES: usize = 256 << 20;
+/// More than a message takes besides its values.
+const ENVELOPE_BYTES: usize = 64;
 /// In one message, and waiting for their ground.
 pub(super) const MOST_TILES: usize = 1 << 16;
 /// Enough for every object and clearing that a terrain can hold.
@@ -43,7 +45,7 @@ pub enum ChangeError {
     #[error("too many changes are waiting for their ground to load")]
     Backlog,
     /// It is over a limit.
-    #[error("a message may take at most 256 MiB, and the edits that peers make 1 GiB of memory")]
+    #[error("a message may take at most 256 MiB and 65,536 tiles, and the edits that peers make 1 GiB of memory")]
     TooLarge,
     /// It is of a version that this Escarp does not read.
     #[error("the message is of version {0}, and this Escarp reads version {VERSION}")]
@@ -122,6 +124,14 @@ impl<'a> Body<'a> {
     pub fn size(&self) -> usize {
         postcard::serialize_with_flavor(self, postcard::ser_flavors::Size::default()).unwrap_or(usize::MAX)
     }
+}
+
+/// Refuses values that no peer would take in one message.
+pub(super) fn check_fit(values: &Values) -> Result<(), ChangeError> {
+    let fits = values.ground.len() <= MOST_TILES
+        && values.objects.len() <= MOST_ALTERATIONS
+        && Body::Values(Cow::Borrowed(values)).size() <= MOST_BYTES - ENVELOPE_BYTES;
+    if fits { Ok(()) } else { Err(ChangeError::TooLarge) }
 }
 
 /// Tells bases apart.

@@ -177,6 +177,7 @@ impl Terrain {
         profiling::scope!("undo or redo");
         self.once_loaded(|history| {
             let Some(Step { values, operation }) = history.next_step(direction).cloned() else { return Ok(false) };
+            history.sequence.check_can_send(&values).map_err(|error| Stall::Failed(error.into()))?;
             let areas: Vec<_> = values.ground.iter().filter_map(|(place, patch)| patch.area(*place)).collect();
             let (opposite, Outcome { forward, back, .. }) = self.draft(&areas, |draft| {
                 values.ground.iter().try_for_each(|(place, patch)| draft.patch(*place, patch))?;

@@ -8,8 +8,9 @@ use escarp_tiles::{Alteration, Alterations};
 use parking_lot::Mutex;
 
 use super::backlog::{MOST_EDIT_BYTES, Part};
+use super::draft::Stall;
 use super::history::{History, Steps, Values};
-use super::message::{Body, ChangeError, Fingerprint, Message, hash};
+use super::message::{Body, ChangeError, Fingerprint, Message, check_fit, hash};
 use super::patch::{Patch, Place};
 use crate::{Error, Terrain};
 
@@ -43,6 +44,11 @@ impl Sequence {
         self.checksums.truncate(REMEMBERED - 1);
         self.checksums.push_front(checksum);
         self.outboxes.retain(|outbox| outbox.upgrade().map(|outbox| outbox.lock().push(bytes.to_vec())).is_some());
+    }
+
+    /// Refuses values that are too large to send, if there is anyone to send them to.
+    pub fn check_can_send(&self, values: &Values) -> Result<(), ChangeError> {
+        if self.outboxes.iter().any(|outbox| outbox.strong_count() > 0) { check_fit(values) } else { Ok(()) }
     }
 
     /// Whether a change with this number and checksum could be the next.
@@ -101,10 +107,14 @@ impl Terrain {
     }
 
     /// All its edits, for a peer to [`join`](Self::join) with. It waits only as [`Self::wait_for_changes`] does.
+    ///
+    /// # Errors
+    /// As that, or if they are [too large](ChangeError::TooLarge) for one message.
     pub fn state_for_joiner(&self) -> Result<Vec<u8>, Error> {
         self.once_loaded(|history| {
             let ground = self.edited_ground().into_iter().collect();
             let values = Values { ground, objects: self.alterations().list().collect() };
+            check_fit(&values).map_err(|error| Stall::Failed(error.into()))?;
             let body = Body::State { base: self.fingerprint(), values: Cow::Owned(values) };
             let (bytes, _) = Message { number: history.sequence.count, link: self.link(history), body }.encode();
             Ok(history.backlog.fault.map_or(Ok(bytes), |fault| Err(fault.into())))

@@ -59,6 +59,8 @@ struct Extras {
     pictures: Pictures,
     /// Whether lakes are looked for in them by default.
     shows_lakes: bool,
+    /// Those that a pack holds as a file.
+    edits: Option<Edits>,
 }
 
 impl Terrain {
@@ -150,9 +152,15 @@ impl Terrain {
         let pictures = metadata.pictures(&pack)?;
         // Finding lakes reads their tiles before the first frame, which from a server takes seconds.
         let shows_lakes = !escarp_stream::is_url(pack.name());
+        let edits = Edits::of_pack(&pack)?;
         let supply = Exaggerated { inner: pack, factor: world.exaggeration.unwrap_or(1.0) };
-        let extras =
-            Extras { georeference: metadata.georeference, assumptions: metadata.assumptions, pictures, shows_lakes };
+        let extras = Extras {
+            georeference: metadata.georeference,
+            assumptions: metadata.assumptions,
+            pictures,
+            shows_lakes,
+            edits,
+        };
         Self::finish(Store::open(Arc::new(supply), options.memory_budget, options.scheduler())?, extras, world)
     }
 
@@ -170,10 +178,12 @@ impl Terrain {
         Self::finish(store, extras, &World { hole_mask: None, ..world.clone() })
     }
 
-    fn finish(mut store: Store, extras: Extras, world: &World) -> Result<Self, Error> {
+    fn finish(mut store: Store, mut extras: Extras, world: &World) -> Result<Self, Error> {
         if world.hole_mask.is_some() {
             return Err(Error::Value("a streamed terrain takes its `hole-mask` when it is baked, not after".into()));
         }
+        let packed_edits = extras.edits.as_ref().map(|edits| edits.checksum);
+        let edits = Edits::of_world(world, extras.edits.take())?;
         let finds_lakes = world.natural_water.unwrap_or(extras.shows_lakes) && world.takes_natural_water();
         let is_surveyed = extras.georeference.as_ref().is_some_and(|it| it.epsg().is_some());
         let search = finds_lakes.then_some(LakeSearch { is_surveyed });
@@ -197,11 +207,21 @@ impl Terrain {
         (surface.water_level, surface.waters) = (sea, map);
 
         let (history, position) = Default::default();
-        let shared =
-            TerrainState { store, surface, beds, exaggeration, history, position, georeference, assumptions }.into();
+        let shared = TerrainState {
+            store,
+            surface,
+            beds,
+            exaggeration,
+            history,
+            packed_edits,
+            position,
+            georeference,
+            assumptions,
+        }
+        .into();
         let terrain = Self { settings: Default::default(), shared };
-        if let Some(path) = &world.edits {
-            terrain.apply_edits(&Edits::load(&mounts, path)?)?;
+        if let Some(edits) = edits {
+            terrain.apply_edits(&edits)?;
         }
         Ok(terrain)
     }

@@ -49,6 +49,8 @@ pub(crate) struct TerrainState {
     beds: Beds,
     pub exaggeration: f32,
     pub history: SharedHistory,
+    /// The checksum of the file of edits in its pack.
+    pub packed_edits: Option<u64>,
     position: RwLock<DVec3>,
     georeference: Option<Georeference>,
     assumptions: Vec<String>,

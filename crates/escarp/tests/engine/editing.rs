@@ -327,6 +327,9 @@ fn saved_edits_refuse_a_different_base_and_damage() {
     let corrected = base(300, DVec2::ONE, DVec2::NAN).terrain(&bare());
     corrected.apply_edits(&Edits::open(&file).unwrap()).unwrap();
     assert_eq!(height(&corrected, 33.0, 33.0), Ok(11.0), "edits outlast a correction of the cells");
+    terrain.edit(&Edit::AddObject("well", Placement::standing(DVec2::new(33.0, 66.0)))).unwrap();
+    let refusal = corrected.replace_edits(&terrain.edits()).unwrap_err().to_string();
+    assert!(refusal.contains("only at that cell size") && corrected.alterations().is_empty(), "{refusal}");
     let bytes = std::fs::read(&file).unwrap();
     for place in 0..bytes.len() {
         let mut flipped = bytes.clone();

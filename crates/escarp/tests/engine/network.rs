@@ -127,10 +127,16 @@ fn changes_outlast_an_outage_and_a_wait_sees_them() {
     let sent = changes(&server, &[crater(3070.0, 3070.0, 40.0), crater(3080.0, 3070.0, 40.0)]);
     sent.iter().for_each(|change| client.apply_change(change).unwrap());
     assert!(matches!(client.wait_for_changes(), Err(Error::Tile(_))) && client.waiting_changes() == 4);
+    let (partial, folder) = (client.edits(), tempfile::tempdir().unwrap());
+    for refusal in [partial.save(folder.path().join("a")), partial.to_bytes().map(drop), server.apply_edits(&partial)] {
+        assert!(refusal.unwrap_err().to_string().contains("ground cannot be loaded"));
+    }
+    assert!(postcard::to_stdvec(&partial).is_err() && folder.path().read_dir().unwrap().count() == 0);
     is_down.store(false, Relaxed);
     let height = |terrain: &Terrain| terrain.wait_for(|queries| queries.height_at(3075.0, 3070.0));
     eventually("the disk has been tried again", || client.waiting_changes() == 0);
     assert_eq!(height(&client).unwrap(), height(&server).unwrap());
+    assert!(client.edits().to_bytes().unwrap() == server.edits().to_bytes().unwrap());
 
     let scheduler = Scheduler::without_threads();
     let idle = streamed_with(&bare(), &LoadOptions { scheduler: Some(&scheduler), ..budget(6000) });
@@ -194,4 +200,21 @@ fn damaged_and_forged_messages_are_refused_whole_or_leave_a_sound_terrain() {
     assert!(taken > 50, "forgeries reach past the checksum, and {taken} were valid edits");
     assert_eq!(client.apply_change(&[2]), Err(ChangeError::Version(2)));
     assert_eq!(client.apply_change(&vec![0; (256 << 20) + 1]), Err(ChangeError::TooLarge));
+}
+
+#[test]
+fn a_server_refuses_a_load_that_no_peer_would_take() {
+    let server = Terrain::load(&crate::world("landscape = { size = 65537, cell-size = 1 }")).unwrap();
+    let sample = ([0u8; 2], Some(0f32), 1f32, false, false, [[0u8; 2]; 2]);
+    let apply = |count: u32| {
+        let tiles = Vec::from_iter((0..count).map(|index| ([index % 257, index / 257], vec![sample])));
+        // No probes, objects, water or pack.
+        let bytes = postcard::to_stdvec(&([65537u32; 2], [1f64; 2], 0u8, tiles, 1f32, [0u8; 3])).unwrap();
+        server.replace_edits(&postcard::from_bytes::<escarp::Edits>(&bytes).unwrap())
+    };
+    // These get as far as the check of their base.
+    assert!(matches!(apply(65_537), Err(Error::DifferentBase { .. })));
+    let outbox = server.outbox();
+    assert!(matches!(apply(65_536), Err(Error::DifferentBase { .. })));
+    assert!(matches!(apply(65_537), Err(Error::Change(ChangeError::TooLarge))) && outbox.take().is_empty());
 }

@@ -158,3 +158,18 @@ fn colliders_follow_alterations_and_their_undoing() {
     game.ground.update(&mut game.world).unwrap();
     assert_eq!(game.keys(), before);
 }
+
+#[test]
+fn a_server_that_never_updates_forgets_what_has_been_restored() {
+    let server = Peer::of("version = 1\nvegetation = 0");
+    let keys_kept_after = |indices: std::ops::Range<u32>| {
+        for key in indices.map(|index| ObjectKey::Placed { table: 7, index }) {
+            for edit in [Edit::RemoveObject(key), Edit::RestoreObject(key)] {
+                server.terrain.edit(&edit).unwrap();
+                server.standing();
+            }
+        }
+        format!("{:?}", server.population.registry()).matches("table: 7").count()
+    };
+    assert_eq!(keys_kept_after(0..200), keys_kept_after(200..250));
+}

@@ -186,6 +186,33 @@ fn a_pack_keeps_edits_that_alter_objects() {
 }
 
 #[test]
+fn no_other_edits_drop_those_in_a_pack_unseen() {
+    let (folder, at) = (tempfile::tempdir().unwrap(), DVec2::new(500.0, 600.0));
+    let edited = |world: &World, name: &str, edits: &[Edit]| {
+        let (terrain, file) = (Terrain::load(world).unwrap(), folder.path().join(name));
+        edits.iter().for_each(|edit| assert!(!terrain.edit(edit).unwrap().is_empty()));
+        terrain.edits().save(&file).unwrap();
+        Some(file)
+    };
+    let [dig, elsewhere] = [at, at * 2.0].map(|at| Edit::Lower(Brush::circle(at, 45.0), 3.0));
+    let (clear, out) = (Edit::Clear(escarp::Clearing::around(at, 50.0)), folder.path().join("b.escarp"));
+    let pack = baked(&World { edits: edited(&ON_DISK, "own", &[dig, clear]), ..ON_DISK.clone() });
+    let packed = World::open_in(Memory::from_iter([("a.escarp", pack.clone())]), "a.escarp").unwrap();
+    let with = |edits| World { edits, ..packed.clone() };
+
+    for others in [[elsewhere, clear], [elsewhere, dig]] {
+        let world = with(edited(&ON_DISK, "others", &others));
+        for refusal in [Terrain::load(&world).map(drop), world.bake(&out, drop).map(drop)] {
+            assert!(refusal.unwrap_err().to_string().contains("the pack has edits of its own") && !out.exists());
+        }
+    }
+    assert!(!Terrain::load(&with(None)).unwrap().alterations().is_empty() && baked(&with(None)) == pack);
+    Terrain::load(&with(edited(&ON_DISK, "more", &[dig, clear, elsewhere]))).unwrap();
+    with(edited(&packed, "save", &[Edit::Regrow(at)])).bake(&out, drop).unwrap();
+    assert!(Terrain::open(&out).unwrap().alterations().is_empty(), "a save from the pack may take its edits back");
+}
+
+#[test]
 fn a_pack_alone_is_the_whole_world() {
     let pack = Pack::from_reader("alone", PACK.clone()).unwrap();
     let names = pack.files().list("").unwrap();
