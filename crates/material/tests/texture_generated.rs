@@ -27,12 +27,12 @@ fn variation(values: &[f64]) -> f64 {
 
 #[test]
 fn every_layer_has_a_full_chain_of_mips() {
-    assert_eq!((SET.size, SET.mip_count(), SET.layer_count()), (1024, 11, 7));
+    assert_eq!((SET.size, SET.mip_count(), SET.layer_count()), (1024, 11, 8));
     for array in [&SET.albedo, &SET.surface] {
         assert_eq!(array.format(), TextureFormat::Rgba8);
-        assert!(array.levels().map(<[u8]>::len).eq((0..77).map(|index| 4 * (SIDE >> (index % 11)).pow(2))));
+        assert!(array.levels().map(<[u8]>::len).eq((0..88).map(|index| 4 * (SIDE >> (index % 11)).pow(2))));
     }
-    assert_eq!(SET.total_bytes(), 7 * 2 * 4 * (4_u64.pow(11) - 1) / 3);
+    assert_eq!(SET.total_bytes(), 8 * 2 * 4 * (4_u64.pow(11) - 1) / 3);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn averages_and_mips_keep_the_light_of_the_largest_level() {
 
 #[test]
 fn albedos_are_those_of_real_ground() {
-    let ranges = [0.08..0.25, 0.08..0.25, 0.1..0.35, 0.75..0.9, 0.25..0.45, 0.15..0.35, 0.02..0.1];
+    let ranges = [0.08..0.25, 0.08..0.25, 0.1..0.35, 0.75..0.9, 0.25..0.45, 0.15..0.35, 0.02..0.1, 0.04..0.15];
     for ((kind, average), range) in Generated::ALL.iter().zip(&SET.averages).zip(ranges) {
         let [red, green, blue] = average.colour;
         assert!(range.contains(&(0.2126 * red + 0.7152 * green + 0.0722 * blue)), "{kind:?}");

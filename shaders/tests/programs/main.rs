@@ -4,7 +4,7 @@ mod samples;
 
 use std::collections::BTreeMap;
 
-use escarp_shaders::{Additions, Cut, Dressing, Light, Material, Output, Program, Reach, Shader};
+use escarp_shaders::{Additions, Cut, Dressing, ImpostorShader, Light, Material, Output, Program, Reach, Shader};
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -33,6 +33,7 @@ fn shader(program: Program, output: Output) -> Shader {
     match program {
         Program::Terrain(_, Light::Game | Light::PopulatedGame, ..)
         | Program::PropForGame(..)
+        | Program::Impostor(ImpostorShader::ForGame)
         | Program::GrassForGame(_) => {
             program.shader_with(output, Additions { wgsl: &game_wgsl(), first_group: 1, ..Default::default() })
         }

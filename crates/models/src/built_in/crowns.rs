@@ -103,11 +103,11 @@ impl Tree {
 
     fn wood(&self, shaper: &mut Shaper) {
         let Self { crown, girth, .. } = self;
-        let Some(&sides) = [8, 5, 3].get(shaper.level) else { return };
+        let sides = [8, 5, 3, 3][shaper.level];
         let top = crown.middle + Vec3::Y * 0.25 * crown.radii.y;
         let fork = (crown.middle * 0.4 + vec3(0.15, 0.0, 0.1)).with_y(self.fork);
         let trunk = [(Vec3::NEG_Y, 2.05 * girth), (Vec3::Y * 0.6, 1.25 * girth), (fork, *girth), (top, girth / 3.0)];
-        shaper.limb(&Vec::from_iter(trunk.into_iter().step_by(shaper.level / PLAIN + 1)), sides);
+        shaper.limb(&Vec::from_iter(trunk.into_iter().step_by(shaper.level.max(1))), sides);
         let limbs = if shaper.level == 0 { &crown.clumps[3..] } else { &[] };
         for (index, &end) in limbs.iter().enumerate().step_by(limbs.len() / 12 + 1) {
             let start = fork.lerp(top, 0.55 * (1.0 - (index + 1) as f32 / limbs.len() as f32));
