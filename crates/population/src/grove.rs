@@ -9,7 +9,7 @@ use escarp_tiles::{ObjectKey, TileId};
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::plots::{PlotId, Plots};
-use crate::population::Props;
+use crate::props::Props;
 use crate::{Census, Prop, Rectangle, Seedling, overlap};
 
 /// In plots: how far beyond the draw distance they are scattered, and how far they are kept.

@@ -7,22 +7,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use escarp_material::Surface;
 use escarp_models::Model;
 use escarp_quadtree::{PatchList, Selection};
-use escarp_scene::{
-    AntiPortal, AntiPortalId, Cubes, Light, LightId, Object, ObjectId, Scene, Sphere, Trigger, TriggerId,
-};
+use escarp_scene::{AntiPortal, AntiPortalId, Cubes, LightId, ObjectId, Scene, Sphere, Trigger, TriggerId};
 use escarp_tiles::{ObjectKey, Pyramid};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use slotmap::SecondaryMap;
 
 use crate::attachment::Attachment;
 use crate::grove::{Grove, Season};
 use crate::keys::Keys;
 use crate::plots::Plots;
-use crate::{Census, Error, Footing, Lamp, ModelId, ObjectEvent, Prop, Registry, Scatter, Woods};
+use crate::props::Props;
+use crate::{Census, Error, Footing, Lamp, ModelId, Prop, Registry, Scatter, Woods};
 
 /// A prop is in the sun's far shadow map only if it is drawn to this many times the shadow distance.
 const SHADOW_MAP_REACH: f64 = 1.28;
-const BRIGHTEST: f32 = 1e9;
 /// Of all scatter together. Each that is taken costs about 200 bytes.
 const MOST_PLACES: f64 = 6e6;
 
@@ -51,77 +49,12 @@ pub struct Population {
     pub(crate) fixtures: BTreeMap<ObjectKey, ObjectId>,
     /// How many times a prop has been added.
     added: u64,
-    lamps: SecondaryMap<LightId, Lamp>,
+    pub(crate) lamps: SecondaryMap<LightId, Lamp>,
     pub(crate) groves: Vec<Grove>,
     pub(crate) woods: Arc<Woods>,
     pub(crate) attached: BTreeMap<ObjectId, Vec<Attachment>>,
     /// What was attached to the props that alterations have removed, in case they are restored.
     pub(crate) shelved: BTreeMap<ObjectKey, Vec<Attachment>>,
-}
-
-/// The scene, and what each of its objects is.
-#[derive(Clone, Debug)]
-pub(crate) struct Props {
-    pub scene: Scene,
-    pub models: Vec<(Arc<Model>, Sphere)>,
-    /// Each with the height of its footing.
-    placed: SecondaryMap<ObjectId, (Prop, f64)>,
-    pub keys: Keys,
-    revision: u64,
-}
-
-impl Props {
-    pub fn add(&mut self, prop: Prop, datum: f64) -> Result<ObjectId, Error> {
-        let object = Object { sphere: self.sphere(&prop, datum)?, tag: 0, draw_distance: prop.draw_distance };
-        let id = self.scene.add_object(object)?;
-        self.placed.insert(id, (prop, datum));
-        self.revision = 0;
-        Ok(id)
-    }
-
-    /// The height of a prop's footing.
-    pub fn datum(&self, id: ObjectId) -> f64 {
-        self.placed[id].1
-    }
-
-    fn set(&mut self, id: ObjectId, prop: Prop, datum: f64) -> Result<(), Error> {
-        self.scene.move_object(id, self.sphere(&prop, datum)?)?;
-        self.keys.tell(id, ObjectEvent::Moved);
-        self.placed.insert(id, (prop, datum));
-        self.revision = 0;
-        Ok(())
-    }
-
-    /// Stands one on ground of another height.
-    pub fn reseat(&mut self, id: ObjectId, datum: f64) -> Result<(), Error> {
-        let (prop, before) = self.placed[id];
-        if datum == before {
-            return Ok(());
-        }
-        self.scene.reseat_object(id, self.sphere(&prop, datum)?)?;
-        self.keys.tell(id, ObjectEvent::Moved);
-        self.placed.insert(id, (prop, datum));
-        self.revision = 0;
-        Ok(())
-    }
-
-    pub fn remove(&mut self, id: ObjectId) -> Option<Prop> {
-        self.scene.remove_object(id)?;
-        self.keys.untag(id);
-        self.revision = 0;
-        self.placed.remove(id).map(|(prop, _)| prop)
-    }
-
-    /// Takes on the models that are new in `census`.
-    fn stock(&mut self, census: &Census) {
-        let new = census.kinds.iter().skip(self.models.len());
-        self.models.extend(new.map(|kind| (kind.model.clone(), kind.sphere)));
-    }
-
-    fn sphere(&self, prop: &Prop, datum: f64) -> Result<Sphere, Error> {
-        let &(_, sphere) = self.models.get(prop.model.index()).ok_or(Error::Model)?;
-        if prop.basis.is_finite() { Ok(prop.sphere(sphere, datum)) } else { Err(Error::Transform) }
-    }
 }
 
 impl Population {
@@ -282,37 +215,6 @@ impl Population {
         }
         self.groves.push(Grove::new(plots));
         Ok(())
-    }
-
-    /// Adds a lamp.
-    pub fn add_lamp(&mut self, lamp: Lamp) -> Result<LightId, Error> {
-        let id = self.props.scene.add_light(self.light_of(&lamp)?)?;
-        self.lamps.insert(id, lamp);
-        Ok(id)
-    }
-
-    /// Moves or changes a lamp.
-    pub fn set_lamp(&mut self, id: LightId, lamp: Lamp) -> Result<(), Error> {
-        self.props.scene.set_light(id, self.light_of(&lamp)?)?;
-        self.lamps.insert(id, lamp);
-        Ok(())
-    }
-
-    /// Takes a lamp out.
-    pub fn remove_lamp(&mut self, id: LightId) -> Option<Lamp> {
-        self.props.scene.remove_light(id);
-        self.lamps.remove(id)
-    }
-
-    /// A lamp, unless it has been removed.
-    pub fn lamp(&self, id: LightId) -> Option<&Lamp> {
-        self.lamps.get(id)
-    }
-
-    fn light_of(&self, Lamp { light, footing, colour }: &Lamp) -> Result<Light, Error> {
-        let position = light.position + DVec3::Y * footing.under(light.position, &self.surface.pyramid);
-        let is_colour = colour.cmpge(Vec3::ZERO).all() && colour.max_element() <= BRIGHTEST;
-        if is_colour { Ok(Light { position, ..light.clone() }) } else { Err(Error::Colour) }
     }
 
     /// As [`Scene::add_anti_portal`].

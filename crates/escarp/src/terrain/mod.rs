@@ -190,6 +190,7 @@ impl Terrain {
         self.shared.georeference.as_ref()
     }
 
+    #[cfg(any(feature = "objects", feature = "render"))]
     pub(crate) fn latitude(&self) -> Option<f32> {
         self.georeference()?.latitude()
     }
