@@ -31,9 +31,9 @@ const SHRINKS_FROM = 0.62;
 // How much of the sun a leaf that is edge on to it gets past its own crown, and how fast that rises as it turns.
 const SELF_SHADE = vec2f(0.16, 0.97);
 // The optical depth of a closed forest at the ground, for a sun that is 45° up.
-const CANOPY_DEPTH = 2.6;
+const CANOPY_DEPTH = 3.3;
 // In metres. A texel's depth is the mean of several leaves', and so lies under the outermost.
-const LEAF_LIFT = 0.13;
+const LEAF_LIFT = 0.35;
 
 struct Tree {
     foot: vec3f,
@@ -164,7 +164,9 @@ fn vertex(@location(0) page: u32, @builtin(vertex_index) index: u32) -> Shaded {
     let daylight = daylight_at(crown, vec3f(0.0, mix(0.55, tree.ground_normal.y, merged), 0.0));
     let veil = veil_at(crown);
     let lamps = lamps_at(crown);
-    let canopy = CANOPY_DEPTH * tree.crowding * length(daylight.to_sun.xz) / max(daylight.to_sun.y, 0.05);
+    // How fast a ray to the sun climbs away from the slope.
+    let rise = dot(tree.ground_normal, daylight.to_sun) / max(tree.ground_normal.y, 0.1);
+    let canopy = CANOPY_DEPTH * tree.crowding * length(daylight.to_sun.xz) / max(rise, 0.05);
 
     var shaded: Shaded;
     shaded.clip = frame.clip_from_relative * vec4f(card.relative, 1.0);
@@ -214,7 +216,7 @@ fn leaf_of(shaded: Shaded, colour: vec3f, shape: vec4f) -> Leaf {
     // The maps fade to 1 as the estimate takes over.
     var sun = (expected - 1.0) * estimate;
     if estimate < 1.0 {
-        sun += sun_past_props(relative + (normal + shaded.to_sun_and_estimate.xyz) * LEAF_LIFT, normal) - 1.0;
+        sun += sun_past_props(relative + toward * LEAF_LIFT, normal) - 1.0;
     }
 
     let merged_normal = normalize(mix(normal, shaded.ground_normal_and_merged.xyz, merged));

@@ -24,8 +24,9 @@ fn each<T>(key: &str, list: &[T], check: impl Fn(&T) -> Result<(), Mistake>) -> 
 }
 
 const A_PLACE: &str = "must be within 1e9 metres of the origin";
-const A_MODEL: &str = "must be a .gltf or .glb file, a [[model]]'s name, or one of conifer, broadleaf, bush, grass, rock, \
-    boulder, house, chalet, cottage, barn, chapel, well, wall, fence and lamp-post";
+const A_MODEL: &str = "must be a .gltf or .glb file, a [[model]]'s name, or one of conifer, broadleaf, spruce, pine, beech, \
+    birch, fig, palm, bush, sagebrush, cactus, fern, grass, rock, boulder, red-rock, house, chalet, cottage, barn, chapel, \
+    well, wall, fence and lamp-post";
 const TO_GLTF: &str = "must be a .gltf or .glb file: import this one into Blender, and export glTF 2.0";
 
 impl LightSection {

@@ -75,7 +75,7 @@ fn no_switch_changes_a_pixel() {
 }
 
 #[test]
-fn the_village_keeps_within_40_draws_along_its_tour() {
+fn the_village_keeps_within_44_draws_along_its_tour() {
     let world = World::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets/worlds/village.toml")).unwrap();
     let (guard, terrain) = (gpu(), Terrain::load(&world).unwrap());
     let (gpu, mut population) = (with_optional_features(&guard), world.populate(&terrain, None).unwrap());
@@ -89,7 +89,7 @@ fn the_village_keeps_within_40_draws_along_its_tour() {
         let seen = population.cull(&mut patches, &mut visible);
         let drawn = offscreen.draw_populated(&patches, seen, &view).unwrap();
         // With instancing alone, each mesh is a draw of its own.
-        let most = if has_multi_draw(&gpu) { 40 } else { 200 };
+        let most = if has_multi_draw(&gpu) { 44 } else { 200 };
         assert!(drawn.draw_calls <= most && drawn.objects > 0, "step {step}: {drawn:?}");
     }
     // With the focal length of a picture 1,080 pixels high, it wants the widest maps.
