@@ -148,8 +148,8 @@ pub struct Look {
     pub wind: f32,
     /// Whether a [`Compositor`](crate::Compositor) has water mirror the land and its lights, and not only a clear sky.
     pub reflections: bool,
-    /// Whether [full shading](Shading::Full) hides the map's edge. Made-up *surroundings* carry its land and sea on
-    /// into the haze; they are only drawn, and no query meets them. A map with voids along its edge fades into mist.
+    /// Whether [full shading](Shading::Full) hides the map's edge: in mist or, in a [`Compositor`](crate::Compositor),
+    /// with [surroundings](crate::Renderer::set_surroundings).
     pub edge_mist: bool,
     /// Shows how the terrain is drawn instead.
     pub debug_view: Option<DebugView>,

@@ -88,9 +88,11 @@ pub(super) struct FramePasses {
 
 impl FramePasses {
     pub fn new(gpu: &Gpu, terrain: &impl AsRef<Surface>, output: TextureFormat, look: Look) -> Result<Self, Error> {
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?;
+        renderer.set_surroundings(true);
         Ok(Self {
             gpu: gpu.clone(),
-            renderer: Renderer::new(&gpu.device, &gpu.queue, terrain, Targets::new(output), look)?,
+            renderer,
             look,
             prepare_time: Duration::ZERO,
             shot: Shot::default(),

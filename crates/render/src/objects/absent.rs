@@ -18,6 +18,10 @@ use crate::{DepthTarget, DrawCounters, Error, Look, Targets};
 pub(crate) enum Population {}
 
 impl Population {
+    pub fn woods(self) -> Option<Self> {
+        match self {}
+    }
+
     pub fn is_empty(self) -> bool {
         match self {}
     }

@@ -65,6 +65,7 @@ pub struct Renderer {
     shadow_pipelines: Option<ShadowPipelines>,
     /// Made for the first view that has water.
     inland: Option<Arc<InlandMesh>>,
+    has_surroundings: bool,
     /// Made for the first frame that would show them, if the map has any.
     surroundings: Option<Option<Surroundings>>,
     /// Made for the first population.
@@ -104,6 +105,7 @@ impl Renderer {
             views: Views::new(device),
             shadow_pipelines: None,
             inland: None,
+            has_surroundings: false,
             surroundings: None,
             props: None,
             vacant: None,
@@ -134,6 +136,12 @@ impl Renderer {
     /// Lets frames that upload much, as the first does, send it off bit by bit.
     pub(crate) fn set_flush(&mut self, flush: Flush) {
         self.gpu.flush = Some(flush);
+    }
+
+    /// Has made-up land and sea go on from the map's edge to the horizon, in place of [mist](Look::edge_mist). It is off
+    /// at first, since a game may have scenery or other terrains there. No query meets them.
+    pub fn set_surroundings(&mut self, is_on: bool) {
+        self.has_surroundings = is_on;
     }
 
     /// Sets the clock that moves clouds, waves and the wind.
@@ -221,7 +229,7 @@ impl Renderer {
         self.prepare_scene(&mut Recorder::new(encoder), patches, Things::default(), Some(view))
     }
 
-    /// Draws the terrain, any props, and any [surroundings](Look::edge_mist). Shadow casters have no colour, and draw nothing.
+    /// Draws the terrain, any props, and any [surroundings](Self::set_surroundings). Shadow casters have no colour, and draw nothing.
     pub fn render(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         draw.parts().for_each(|part| self.render_part(&mut Pass::new(pass), draw, part));
     }

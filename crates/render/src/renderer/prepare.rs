@@ -110,7 +110,7 @@ impl Renderer {
     /// Brings the surroundings up to date if this view has any, and says whether it does.
     fn surround(&mut self, selection: &Selection, view: &View) -> bool {
         let is_scenic = self.look.edge_mist && self.look.is_hdr() && self.pipelines.lighting.is_none();
-        if !is_scenic || view.is_orthographic() || selection.is_casters() {
+        if !self.has_surroundings || !is_scenic || view.is_orthographic() || selection.is_casters() {
             return false;
         }
         let made = self.surroundings.get_or_insert_with(|| Surroundings::new(&self.gpu.device, &self.palette.surface));
@@ -202,7 +202,9 @@ impl Renderer {
         let (gpu, state) = (&self.gpu, &mut self.views.states[frame.index]);
         let environment = state.bind_environment(gpu, &self.pipelines.environment_layout, &self.noise);
         let (layers, layer_sampler, decals) = (&self.layers, &self.layer_sampler, &self.decals);
-        let shared = SharedMaps { atlas: &self.views.atlas, layers, layer_sampler, decals };
+        let has_trees = frame.seen.is_some_and(|seen| seen.population.woods().is_some());
+        let layer_constants = if has_trees { &layers.under_trees } else { &layers.treeless };
+        let shared = SharedMaps { atlas: &self.views.atlas, layers, layer_constants, layer_sampler, decals };
         let (maps, decals) = state.bind_maps(gpu, &self.pipelines, shared, frame.selection.origin.xz());
 
         let state = &self.views.states[frame.index];

@@ -231,7 +231,7 @@ impl ViewState {
         &mut self,
         gpu: &GpuContext,
         pipelines: &PatchPipelines,
-        SharedMaps { atlas, layers, layer_sampler, decals }: SharedMaps,
+        SharedMaps { atlas, layers, layer_constants, layer_sampler, decals }: SharedMaps,
         eye: glam::DVec2,
     ) -> (wgpu::BindGroup, Option<wgpu::BindGroup>) {
         let normals = self.maps.view(Content::Normals).or(self.maps.view(Content::Tilts));
@@ -245,7 +245,7 @@ impl ViewState {
             Sampler(layer_sampler),
             TextureView(&layers.albedo),
             TextureView(&layers.surface),
-            layers.constants.as_entire_binding(),
+            layer_constants.as_entire_binding(),
             TextureView(self.maps.view(Content::Holes).unwrap_or(&gpu.zero)),
             TextureView(self.blocks.view()),
         ];
@@ -259,6 +259,7 @@ impl ViewState {
 pub(crate) struct SharedMaps<'a> {
     pub atlas: &'a HeightAtlas,
     pub layers: &'a LayerTextures,
+    pub layer_constants: &'a wgpu::Buffer,
     pub layer_sampler: &'a wgpu::Sampler,
     pub decals: &'a Decals,
 }

@@ -32,8 +32,7 @@ impl LayerUniform {
         let stored =
             Vec3::from(average.colour.map(|linear| f32::from(fast_srgb8::f32_to_srgb8(linear)).max(1.0) / 255.0));
         let tint = (swatch.colour.sqrt() / stored * 64.0).round().clamp(Vec3::ONE, Vec3::splat(255.0));
-        let is_wooded = layer.texture == Some(TextureSource::Generated(Generated::Woodland));
-        let flags = u8::from(is_wooded) << 5
+        let flags = u8::from(is_wooded(layer)) << 5
             | u8::from(scales.normal_y < 0.0) << 6
             | u8::from(set.surface.format().is_compressed()) << 7;
         Self {
@@ -54,7 +53,9 @@ impl LayerUniform {
 pub(crate) struct LayerTextures {
     pub albedo: wgpu::TextureView,
     pub surface: wgpu::TextureView,
-    pub constants: wgpu::Buffer,
+    /// Where trees are drawn, and where a wood is only the picture of its treetops.
+    pub under_trees: wgpu::Buffer,
+    pub treeless: wgpu::Buffer,
     pub swatches: Arc<[Swatch]>,
 }
 
@@ -63,8 +64,9 @@ impl LayerTextures {
     pub fn empty(device: &wgpu::Device) -> Self {
         let nothing = || texture::array(device, "escarp no layers", wgpu::TextureFormat::Rgba8Unorm, 1, [1, 1]);
         let size = size_of::<[LayerUniform; TextureSet::MAX_LAYERS]>();
-        let constants = pipeline::buffer(device, "escarp layers", size, wgpu::BufferUsages::UNIFORM);
-        Self { albedo: nothing(), surface: nothing(), constants, swatches: Arc::default() }
+        let [under_trees, treeless] =
+            [(); 2].map(|()| pipeline::buffer(device, "escarp layers", size, wgpu::BufferUsages::UNIFORM));
+        Self { albedo: nothing(), surface: nothing(), under_trees, treeless, swatches: Arc::default() }
     }
 
     /// Layers that name the same textures share them.
@@ -80,6 +82,9 @@ impl LayerTextures {
             })
         };
         let slots: Vec<_> = layers.iter().map(|layer| layer.texture.as_ref().map(&mut slot_of)).collect();
+        let treetops = TextureSource::Generated(Generated::Forest);
+        let has_room = slots.iter().flatten().all(|&slot| slot + 1 < TextureSet::MAX_LAYERS);
+        let treetops_slot = (has_room && layers.iter().any(is_wooded)).then(|| slot_of(&treetops));
         let mut loaded = Self::empty(device);
         let mut swatches: Vec<_> = layers.iter().map(|layer| Swatch::new(layer, None)).collect();
         if sources.is_empty() {
@@ -92,7 +97,14 @@ impl LayerTextures {
             swatches[index] = Swatch::new(&layers[index], Some(&set.averages[slot]));
             constants[index] = LayerUniform::new(&layers[index], swatches[index], &set, slot);
         }
-        queue.write_buffer(&loaded.constants, 0, bytemuck::cast_slice(&constants));
+        queue.write_buffer(&loaded.under_trees, 0, bytemuck::cast_slice(&constants));
+        let canopy = Layer { texture: Some(treetops), ..Layer::default() };
+        for (index, slot) in
+            (0..layers.len()).filter(|&index| is_wooded(&layers[index])).zip(treetops_slot.into_iter().cycle())
+        {
+            constants[index] = LayerUniform::new(&canopy, swatches[index], &set, slot);
+        }
+        queue.write_buffer(&loaded.treeless, 0, bytemuck::cast_slice(&constants));
         let upload = |label, array: &TextureArray, format| {
             let view = texture::array(device, label, format, set.size, [sources.len() as u32, set.mip_count()]);
             for (layer, mip) in (0..sources.len()).flat_map(|layer| (0..set.mip_count()).map(move |mip| (layer, mip))) {
@@ -105,6 +117,10 @@ impl LayerTextures {
         loaded.surface = upload("escarp layer surface", &set.surface, gpu_format(&set.surface));
         Ok(Self { swatches: swatches.into(), ..loaded })
     }
+}
+
+fn is_wooded(layer: &Layer) -> bool {
+    layer.texture == Some(TextureSource::Generated(Generated::Woodland))
 }
 
 fn gpu_format(array: &TextureArray) -> wgpu::TextureFormat {

@@ -23,10 +23,6 @@ fn over_the_lake() -> (Terrain, View) {
     )
 }
 
-fn map_alone() -> Look {
-    Look { edge_mist: false, ..Look::default() }
-}
-
 fn with_standard_depth(view: View) -> View {
     let projection = glam::camera::rh::proj::directx::perspective_infinite(1.0, SIZE.x as f32 / SIZE.y as f32, 50.0);
     View { projection, ..view }
@@ -115,7 +111,8 @@ fn jitter_shifts_the_picture_and_motion_vectors_lead_back_to_the_last_frame() {
     let second = View::look_at(ahead, ahead + DVec3::new(0.36, -0.12, -1.0), 1.0, SIZE).unwrap().with_near(50.0);
     let [first, second] = [(first, -0.4), (second, 0.3)].map(|(view, by)| View { jitter: Vec2::new(by, 0.45), ..view });
     let targets = Targets { motion: Some(Rg16Float), ..Targets::new(Rgba8Unorm) };
-    let (mut renderer, sky) = (renderer(&gpu, &terrain, targets, map_alone()), Sky::new(&gpu.device, targets).unwrap());
+    let (mut renderer, sky) =
+        (renderer(&gpu, &terrain, targets, Look::default()), Sky::new(&gpu.device, targets).unwrap());
     let mut patches = settled(&terrain, &first);
     prepared(&gpu, &mut renderer, &patches);
     // Neither another view nor a floating origin may disturb it.
@@ -144,7 +141,7 @@ fn a_prepass_has_exactly_the_depth_and_the_holes_of_the_picture() {
     let (gpu, map, targets) = (gpu(), MOUNTAINS.clone().with_holes(2), Targets::new(Rgba8Unorm));
     let (terrain, middle) = (map.terrain(&world("layer = [{ texture = 'sand' }]")), DVec3::new(2e3, 0.0, 2e3));
     let view = View::look_at(DVec3::new(900.0, 2600.0, 4e3), middle, 1.0, SIZE).unwrap().with_near(50.0);
-    let mut renderer = renderer(&gpu, &terrain, targets, map_alone());
+    let mut renderer = renderer(&gpu, &terrain, targets, Look::default());
     for view in [view, with_standard_depth(view)] {
         let (draw, alone) =
             (prepared(&gpu, &mut renderer, &settled(&terrain, &view)), Canvas::new(&gpu, &view, targets));

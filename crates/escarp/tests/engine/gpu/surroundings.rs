@@ -83,6 +83,7 @@ fn their_motion_vectors_lead_back_to_the_last_frame() {
     let [first, second] = [220.0, 250.0].map(|x| looking(dvec3(x, 90.0, x - 100.0), dvec3(1.0, -0.8, 0.0)));
     let targets = Targets { motion: Some(TextureFormat::Rg16Float), ..Targets::new(TextureFormat::Rgba8Unorm) };
     let (mut renderer, mut patches) = (renderer(&gpu, &terrain, targets, clear()), settled(&terrain, &first));
+    renderer.set_surroundings(true);
     prepared(&gpu, &mut renderer, &patches);
     terrain.select_settled(&second, &mut patches);
     let (draw, canvas) = (prepared(&gpu, &mut renderer, &patches), Canvas::new(&gpu, &second, targets));

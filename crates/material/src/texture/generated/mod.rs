@@ -32,8 +32,8 @@ pub enum Generated {
     Sandstone,
     /// Dark tree crowns and undergrowth, for distant slopes.
     Forest,
-    /// The floor of a wood: needles, twigs and moss. A layer's colour is that of the treetops, which it keeps from afar
-    /// and wherever no trees are drawn.
+    /// The floor of a wood: needles, twigs and moss. Its layer's colour is that of the treetops, and where no trees are
+    /// scattered, it is drawn as [`Self::Forest`].
     Woodland,
 }
 

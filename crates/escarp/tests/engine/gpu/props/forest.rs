@@ -68,7 +68,7 @@ fn a_hillside_keeps_its_colour_across_each_change_of_level() {
             worst = worst.max((after.element_sum() / before.element_sum() - 1.0).abs());
         }
     }
-    assert!(worst < 0.045, "{worst}");
+    assert!(worst < 0.06, "{worst}");
 }
 
 #[test]
