@@ -12,6 +12,8 @@ const SIZE: UVec2 = UVec2::new(192, 108);
 /// Room for one driver to differ from another. SwiftShader's coarse snapping shifts near textures.
 const LIMIT: f32 = 0.015;
 const LIMIT_SNAPPED: f32 = 0.02;
+/// It also moves the edges of leaves and blades, which are all that some pictures hold.
+const LIMIT_SNAPPED_PLANTS: f32 = 0.03;
 /// Back ends disagree on which pixels a line covers.
 const LIMIT_WITH_LINES: f32 = 0.08;
 
@@ -24,6 +26,7 @@ pub fn assert_matches_reference(gpu: &Gpu, picture: &Picture, name: &str) {
     let missing = |error| panic!("{}: {error}. ESCARP_BLESS=1 writes it", path.display());
     let limit = match name {
         "debug-bounds" => LIMIT_WITH_LINES,
+        "forest" | "grass" if super::snaps_coarsely(gpu) => LIMIT_SNAPPED_PLANTS,
         _ if super::snaps_coarsely(gpu) => LIMIT_SNAPPED,
         _ => LIMIT,
     };
