@@ -57,7 +57,8 @@ fn reflection(relative: vec3f, ray: vec3f) -> vec4f {
     // Land just outside the picture is taken to be like its edge, but clouds would be drawn out into streaks. What stands
     // in front of the water is no use.
     let found = mirror_at(point.xy);
-    let inside = min(point.y, 1.0 - point.y);
+    let margins = min(point.xy, 1.0 - point.xy);
+    let inside = min(2.0 * margins.x, margins.y);
     let trust = max(f32(found.a > 0.0) * (reach * 2.0 - 0.6), 8.0 * inside);
     return vec4f(found.rgb, saturate(trust) * f32(found.a < start.z * 1.1));
 }
