@@ -52,7 +52,10 @@ pub fn live_routes<'a>(plan: &Plan, world: &World, terrain: &'a Terrain) -> Resu
     if let Some(path) = &plan.path {
         let (flight, fov_y_deg) = (Flight::new(path, terrain, None)?, path.fov_y_deg);
         let seconds = flight.duration().clamp(seconds, seconds * MOTIONS.len() as f64);
-        let moment = Box::new(move |seconds| Moment { pose: flight.pose_at(seconds), fov_y_deg, hour: None });
+        let moment = Box::new(move |seconds| {
+            let pose = flight.pose_at(seconds);
+            Moment { pose, fov_y_deg, hour: pose.hour.map(|hour| hour % 24.0) }
+        });
         return Ok(vec![LiveRoute { name: OWN, seconds, moment }]);
     }
     let start = lowest_stop(&world.tour(terrain)?, terrain);
@@ -78,7 +81,7 @@ impl Motion {
         let eye = DVec3::new(at.x, terrain.floor_at(at) + height, at.y);
         let heading = forward.rotate(DVec2::from_angle(self.radians_a_second * seconds));
         Moment {
-            pose: Pose { eye, target: eye + DVec3::new(heading.x, -0.15, heading.y), time: None },
+            pose: Pose::new(eye, eye + DVec3::new(heading.x, -0.15, heading.y)),
             fov_y_deg: CameraPath::DEFAULT_FOV,
             hour: self.hours_a_second.map(|rate| (DUSK_HOUR + rate * seconds as f32) % 24.0),
         }

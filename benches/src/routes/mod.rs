@@ -39,7 +39,7 @@ fn own(path: &CameraPath, terrain: &Terrain, frames: usize) -> Result<CameraPath
         let seconds = flight.duration() * frame as f64 / (frames - 1).max(1) as f64;
         with_ground(terrain, flight.pose_at(seconds).eye.xz(), || rounded(flight.pose_at(seconds)))
     };
-    Ok(CameraPath { fov_y_deg: path.fov_y_deg, poses: (0..frames).map(pose).collect() })
+    Ok(CameraPath { poses: (0..frames).map(pose).collect(), ..*path })
 }
 
 /// The standard routes start from it, since that is where a world has something to see.
@@ -71,7 +71,7 @@ fn standard(tour: &CameraPath, terrain: &Terrain, frames: usize) -> Vec<Route> {
     let motions: [&dyn Fn(f64) -> Pose; 5] = [&on_foot, &low, &high, &sweep, &teleport];
     let route = |(name, motion): (_, &dyn Fn(f64) -> Pose)| {
         let poses = (0..frames).map(|frame| motion(frame as f64 / frames as f64)).collect();
-        Route { name, path: CameraPath { fov_y_deg: CameraPath::DEFAULT_FOV, poses } }
+        Route { name, path: CameraPath::new(poses) }
     };
     STANDARD.into_iter().zip(motions).map(route).collect()
 }
@@ -85,7 +85,7 @@ pub fn landing(extent: DVec2, jump: f64) -> DVec2 {
 pub fn pose_over(terrain: &Terrain, at: DVec2, height: f64, heading: DVec2, slope: f64) -> Pose {
     let at = at.clamp(terrain.extent() * 0.02, terrain.extent() * 0.98);
     let eye = DVec3::new(at.x, floor(terrain, at) + height.max(EYE_HEIGHT), at.y);
-    rounded(Pose { eye, target: eye + DVec3::new(heading.x, slope, heading.y) * 1000.0, time: None })
+    rounded(Pose::new(eye, eye + DVec3::new(heading.x, slope, heading.y) * 1000.0))
 }
 
 fn floor(terrain: &Terrain, at: DVec2) -> f64 {

@@ -73,7 +73,7 @@ fn pose_at(terrain: &Terrain, seconds: f64) -> Pose {
     let outward = DVec2::from_angle(leg + flown * METRES_A_SECOND / radius);
     let (at, heading) = (landing(terrain.extent(), leg) + outward * radius, outward.perp());
     let eye = DVec3::new(at.x, terrain.floor_at(at) + METRES_UP, at.y);
-    Pose { eye, target: eye + DVec3::new(heading.x, -0.15, heading.y), time: None }
+    Pose::new(eye, eye + DVec3::new(heading.x, -0.15, heading.y))
 }
 
 /// Most frames load nothing, so a frame's cost beyond the median cost of its patches is put down to streaming.

@@ -3,6 +3,7 @@
 #[cfg(feature = "import")]
 mod baking;
 mod camera_path;
+mod curves;
 mod edit;
 mod error;
 mod flight;
@@ -14,6 +15,7 @@ mod physics;
 #[cfg(feature = "objects")]
 mod populate;
 mod queries;
+mod spline;
 #[cfg(feature = "objects")]
 mod standing;
 mod terrain;

@@ -29,7 +29,7 @@ impl World {
 
 impl CameraPath {
     /// A loop around the terrain's most central summit, from close to the ground to high above it. The last pose
-    /// is the first again. It waits for the ground under each stop to load.
+    /// is the first again, so it does not ease. It waits for the ground under each stop to load.
     pub fn tour(terrain: &Terrain) -> Self {
         let (survey, extent, [low, _]) = (terrain.survey(), terrain.extent(), terrain.height_range());
         // The ground may be a small part of a map that is mostly holes.
@@ -68,8 +68,8 @@ impl CameraPath {
             let ahead = (at - centre).perp() * 0.25;
             let drop = 0.16 * eye.xz().distance(centre);
             let target = DVec3::new(summit.x + ahead.x, summit.y - drop, summit.z + ahead.y);
-            Pose { eye, target, time: Some(index as f64 * SECONDS_A_STOP) }
+            Pose { time: Some(index as f64 * SECONDS_A_STOP), ..Pose::new(eye, target) }
         };
-        Self { fov_y_deg: Self::DEFAULT_FOV, poses: (0..=STOPS.len()).map(stop).collect() }
+        Self { ease: false, ..Self::new((0..=STOPS.len()).map(stop).collect()) }
     }
 }

@@ -67,7 +67,7 @@ impl Pilot {
     }
 
     pub fn pose(&self) -> Pose {
-        Pose { eye: self.eye, target: self.eye + self.forward() * 100.0, time: None }
+        Pose::new(self.eye, self.eye + self.forward() * 100.0)
     }
 
     pub fn speed(&self) -> f64 {
@@ -146,8 +146,8 @@ mod tests {
     fn a_new_pilot_is_at_the_start_of_even_a_tour_of_one_pose() {
         let map = Heightmap { width: 2, height: 2, cell: [100.0; 2], heights: vec![10.0; 4] };
         let terrain = Terrain::new(map, &World::default()).unwrap();
-        let start = Pose { eye: DVec3::new(20.0, 50.0, 30.0), target: DVec3::new(120.0, 50.0, 30.0), time: None };
-        let tour = Flight::new(&CameraPath { fov_y_deg: 60.0, poses: vec![start] }, &terrain, None).unwrap();
+        let start = Pose::new(DVec3::new(20.0, 50.0, 30.0), DVec3::new(120.0, 50.0, 30.0));
+        let tour = Flight::new(&CameraPath::new(vec![start]), &terrain, None).unwrap();
         let pose = Pilot::new(&terrain, &tour).pose();
         assert!(pose.eye == start.eye && pose.target.distance(start.target) < 1e-6, "{pose:?}");
     }

@@ -62,7 +62,7 @@ impl Viewer {
         let latest = poses.last().and_then(|pose| pose.time).unwrap_or(0.0);
         poses.push(self.pose_at(since.elapsed().as_secs_f64().max(latest + RECORD_EVERY)));
         let path = files::unused_name("escarp-path", "json");
-        let saved = CameraPath { fov_y_deg: CameraPath::DEFAULT_FOV, poses }.save(&path);
+        let saved = CameraPath::new(poses).save(&path);
         self.report(saved.map(|()| format!("Saved {}", path.display())).map_err(Into::into));
     }
 

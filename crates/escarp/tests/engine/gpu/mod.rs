@@ -95,7 +95,7 @@ fn with_fov(view: View, fov_y: f32) -> View {
 
 /// The views from the tour's stops.
 fn tour(terrain: &Terrain, size: UVec2) -> Vec<View> {
-    let CameraPath { fov_y_deg, poses } = CameraPath::tour(terrain);
+    let CameraPath { fov_y_deg, poses, .. } = CameraPath::tour(terrain);
     poses.iter().map(|pose| terrain.with_fitted_near_plane(pose.view(fov_y_deg, size).unwrap())).collect()
 }
 
