@@ -6,6 +6,8 @@ import package::view::frame;
 @group(1) @binding(0) var mirror_sampler: sampler;
 // Light, and nearness. That of the sky is 0.
 @group(1) @binding(1) var mirror: texture_2d<f32>;
+// A scale and an offset from the frame's clip space to the mirror, which is wider than a frame that is a tile.
+@group(1) @binding(2) var<uniform> placement: vec4f;
 
 // Keeps nearness within the range of a half float.
 const NEARNESS_SCALE = 64.0;
@@ -13,7 +15,7 @@ const STEPS = 8;
 const HALVINGS = 3;
 
 fn in_picture(clip: vec4f) -> vec2f {
-    return clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5;
+    return clip.xy / clip.w * placement.xy + placement.zw;
 }
 
 fn mirror_at(uv: vec2f) -> vec4f {

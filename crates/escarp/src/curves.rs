@@ -32,7 +32,8 @@ impl Curves {
         let (poses, ends) = (&path.poses, if path.ease { Ends::AtRest } else { Ends::AtSpeed });
         // A pose with no value of its own has the `usual` one or, if there is none, is passed over.
         let ramp = |own: fn(&Pose) -> Option<f32>, usual: Option<f32>| {
-            let keys = times.iter().zip(poses).filter_map(|(&time, pose)| Some((time, f64::from(own(pose).or(usual)?))));
+            let keys =
+                times.iter().zip(poses).filter_map(|(&time, pose)| Some((time, f64::from(own(pose).or(usual)?))));
             let (times, values) = keys.unzip();
             poses.iter().any(|pose| own(pose).is_some()).then(|| Spline::monotone(times, values, ends))
         };

@@ -20,6 +20,8 @@ mod spline;
 mod standing;
 mod terrain;
 mod tour;
+#[cfg(feature = "import")]
+mod track;
 mod wording;
 mod world;
 
@@ -43,7 +45,7 @@ pub use escarp_render::{
     optional_features, required_limits,
 };
 #[cfg(feature = "render")]
-pub use escarp_render::{Decal, DecalImage, SurfaceHook};
+pub use escarp_render::{Decal, DecalImage, FilmCamera, FilmFormat, Photo, Subframe, SurfaceHook};
 #[cfg(all(feature = "render", feature = "objects"))]
 pub use escarp_render::{MeshPass, MeshShader, OwnMeshes};
 #[cfg(feature = "objects")]
@@ -67,6 +69,8 @@ pub use rapier3d;
 #[cfg(feature = "objects")]
 pub use standing::Standing;
 pub use terrain::{Hold, LoadOptions, Terrain, WaterPoint};
+#[cfg(feature = "import")]
+pub use track::Track;
 #[cfg(feature = "render")]
 pub use wgpu;
 pub use world::{Paths, Preset, WaterLevel, World};

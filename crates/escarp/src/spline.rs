@@ -42,7 +42,10 @@ impl Spline<f64> {
     }
 }
 
-pub(crate) trait Value: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> {}
+pub(crate) trait Value:
+    Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self>
+{
+}
 impl Value for f64 {}
 impl Value for DVec3 {}
 

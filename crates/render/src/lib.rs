@@ -23,6 +23,7 @@ pub use counters::DrawCounters;
 pub use environment::{Sky, Water};
 pub use error::Error;
 pub use frame::compositor::Compositor;
+pub use frame::film_camera::{FilmCamera, FilmFormat, Photo, Subframe};
 pub use frame::offscreen::Offscreen;
 pub use frame::post::Post;
 pub use gpu::device::{Gpu, optional_features, required_limits};

@@ -1,24 +1,28 @@
 //! `escarp render`.
 
 mod folder;
+mod shots;
+mod studio;
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use escarp::{CameraPath, Flight, Gpu, Inputs, Offscreen, PatchList, Pose, Terrain, View, World};
+use anyhow::Result;
+use escarp::{CameraPath, FilmFormat, Gpu, Inputs, Pose, Terrain, Track};
 use indicatif::ProgressIterator;
 
 use self::folder::{Report, check_replaces_nothing, picture_path, write_reports};
+pub use self::shots::Shots;
+pub use self::studio::{Studio, Subject};
 use crate::device_errors::DeviceErrors;
 use crate::files;
-use crate::populace::Populace;
 use crate::scene::{SceneArgs, within};
 use crate::video::Video;
 
 pub const DEFAULT_FOLDER: &str = "escarp-tour";
-const VIDEO_FPS: f32 = 30.0;
-const MOST_FRAMES: f64 = 1e6;
+pub const VIDEO_FPS: f32 = 30.0;
+pub const VIDEO_SAMPLES: u32 = 8;
+/// About how many stills show a track.
+const STILLS_OF_A_TRACK: usize = 8;
 
 #[derive(Debug, clap::Args)]
 pub struct RenderArgs {
@@ -28,6 +32,15 @@ pub struct RenderArgs {
     /// A JSON list of poses [default: a tour of the terrain]
     #[arg(long, value_name = "FILE")]
     camera_path: Option<PathBuf>,
+    /// A GPX track to draw on the ground. Unless there is a --camera-path, the camera follows it
+    #[arg(long, value_name = "FILE.gpx")]
+    track: Option<PathBuf>,
+    /// Takes out of the camera's path the shakes that are quicker than this, such as 1 for a recording
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = within(0.01, 3600.0))]
+    smooth: Option<f32>,
+    /// Averages this many jittered frames for each picture, with motion blur in a flight [default: 1, or 8 with --video]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=FilmFormat::MOST_SAMPLES.into()))]
+    samples: Option<u32>,
     /// Also writes NNNN.pfm: metres along the view axis, infinite where there is no terrain or object
     #[arg(long)]
     depth: bool,
@@ -50,11 +63,15 @@ pub struct RenderArgs {
     scene: SceneArgs,
 }
 
-impl From<SceneArgs> for RenderArgs {
-    fn from(scene: SceneArgs) -> Self {
+impl RenderArgs {
+    /// For stills of the tour, or of a `track`.
+    pub fn tour(scene: SceneArgs, track: Option<PathBuf>) -> Self {
         Self {
             out: None,
             camera_path: None,
+            track,
+            smooth: None,
+            samples: None,
             depth: false,
             repeat: None,
             fps: None,
@@ -64,60 +81,85 @@ impl From<SceneArgs> for RenderArgs {
             scene,
         }
     }
+
+    /// `None` for stills.
+    fn fps(&self) -> Option<f32> {
+        self.fps.or((self.video.is_some() || self.duration.is_some()).then_some(VIDEO_FPS))
+    }
+
+    fn samples(&self) -> u32 {
+        self.samples.unwrap_or(if self.video.is_some() { VIDEO_SAMPLES } else { 1 })
+    }
+
+    /// Along any `given` path.
+    fn shots(&self, given: Option<CameraPath>, subject: &Subject) -> Result<Shots> {
+        let mut path = given.map_or_else(|| self.usual_path(subject), Ok)?;
+        if let Some(seconds) = self.smooth {
+            path = path.smoothed(seconds.into())?;
+        }
+        match self.fps() {
+            Some(fps) => Shots::film(&path, &subject.terrain, fps, self.duration),
+            None => Ok(Shots::stills(path)),
+        }
+    }
+
+    /// After the track, or else round the world's tour.
+    fn usual_path(&self, Subject { world, terrain, track, .. }: &Subject) -> Result<CameraPath> {
+        let is_film = self.fps().is_some();
+        if let Some(track) = track {
+            let path = track.camera_path(terrain);
+            let every = if is_film { 1 } else { path.poses.len() / STILLS_OF_A_TRACK };
+            return Ok(CameraPath { poses: path.poses.iter().step_by(every).copied().collect(), ..path });
+        }
+        let mut tour = world.tour(terrain)?;
+        // The built-in one goes round and round in the window, but a film of it begins and ends.
+        tour.ease |= world.tour.is_none();
+        let ends = |pose: Option<&Pose>| pose.map(|pose| Pose { time: None, ..*pose });
+        if !is_film && tour.poses.len() > 1 && ends(tour.poses.first()) == ends(tour.poses.last()) {
+            tour.poses.pop();
+        }
+        Ok(tour)
+    }
 }
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let (scene, size, (world, pack)) = (&args.scene, args.scene.size(), args.scene.source.open()?);
     let path = args.camera_path.as_ref().map(CameraPath::open).transpose()?;
-    let fps = args.fps.or((args.video.is_some() || args.duration.is_some()).then_some(VIDEO_FPS));
-    let mut video = args.video.as_ref().zip(fps).map(|(file, fps)| Video::start(file, size, fps)).transpose()?;
+    let mut video = args.video.as_ref().zip(args.fps()).map(|(file, fps)| Video::start(file, size, fps)).transpose()?;
     let folder = args.out.as_deref().or((video.is_none() || args.depth).then_some(Path::new(DEFAULT_FOLDER)));
 
     let (terrain, gpu) = rayon::join(|| scene.terrain(&world, pack), Gpu::headless);
     let (terrain, gpu) = (terrain?, gpu?);
     let device_errors = DeviceErrors::of(&gpu);
-    let mut populace = Populace::new(&world, &terrain, scene.drawing.shading)?;
-    let mut offscreen = Offscreen::new(&gpu, &terrain, size, scene.look(&world, Some(&terrain)))?;
-    let (fov, poses, flight) = poses(path, (&world, &terrain), fps, args.duration)?;
-    let inputs = Inputs::new(&world, scene.source.inputs.iter().chain(&args.camera_path));
+    let track = args.track.as_deref().map(|file| open_track(file, &terrain)).transpose()?;
+    let subject = Subject { look: scene.look(&world, Some(&terrain)), world, terrain, track };
+    let shots = args.shots(path, &subject)?;
+    let inputs = Inputs::new(&subject.world, scene.source.inputs.iter().chain(&args.camera_path).chain(&args.track));
+    let mut studio = Studio::new(&gpu, subject, FilmFormat { size, samples: args.samples(), has_depths: args.depth })?;
     args.video.iter().try_for_each(|video| inputs.check_output(video))?;
     if let Some(folder) = folder {
-        check_replaces_nothing(folder, poses.len(), &inputs, args.force)?;
+        check_replaces_nothing(folder, shots.count(), &inputs, args.force)?;
         files::make_folder(folder)?;
     }
 
-    offscreen.compositor.set_filming(true);
-    let (mut patches, mut reports) = (offscreen.patch_list(), Vec::new());
-    for (index, pose) in poses.iter().enumerate().progress_with(files::progress(poses.len())) {
-        let pose = flight.as_ref().map_or(*pose, |flight| clear_of_the_ground(flight, &terrain, pose));
-        let view = pose.view(fov, size)?;
-        // The near plane can be fitted only to ground that has loaded.
-        terrain.select_settled(&view, &mut patches);
-        check_whole(&terrain, index)?;
-        populace.update(&patches);
-        let view = populace.fit(&terrain, view);
-        offscreen.compositor.set_time(pose.time.unwrap_or(0.0));
-        let takes = Takes { repeat: args.repeat, is_still: flight.is_none() };
-        let report = draw((&terrain, &mut populace), &view, &mut patches, &mut offscreen, takes);
-        device_errors.check()?;
-        reports.push(report?);
-        check_whole(&terrain, index)?;
-        let pixels = offscreen.pixels()?;
-        device_errors.check()?;
-        video.as_mut().map(|video| video.add(&pixels)).transpose()?;
+    let mut reports = Vec::new();
+    for index in (0..shots.count()).progress_with(files::progress(shots.count())) {
+        let (photo, report) = studio.take(&shots, index, args.repeat.unwrap_or(0), || Ok(device_errors.check()?))?;
+        reports.push(report);
+        video.as_mut().map(|video| video.add(&photo.pixels)).transpose()?;
         let Some(file) = folder.map(|folder| picture_path(folder, index)) else { continue };
-        files::write_png(&file, size, &pixels)?;
+        files::write_png(&file, size, &photo.pixels)?;
         if args.depth {
-            files::write_pfm(&file.with_extension("pfm"), size, &offscreen.depths()?)?;
+            files::write_pfm(&file.with_extension("pfm"), size, &photo.depths)?;
         }
     }
 
     folder.map(|folder| write_reports(folder, &reports, args.depth)).transpose()?;
     video.map(Video::finish).transpose()?;
-    tell_of_lowered_detail(&reports, terrain.settings.pixel_error);
+    tell_of_lowered_detail(&reports, scene.drawing.pixel_error);
     let places: Vec<_> =
         folder.into_iter().chain(args.video.as_deref()).map(|place| place.display().to_string()).collect();
-    let (count, adapter) = (poses.len(), gpu.adapter.get_info().name);
+    let (count, adapter) = (shots.count(), gpu.adapter.get_info().name);
     files::say(format!(
         "Wrote {count} picture{} to {}, drawn by {adapter}",
         if count == 1 { "" } else { "s" },
@@ -125,16 +167,14 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     ))
 }
 
-/// A flight can be sure to clear only ground that has loaded.
-fn clear_of_the_ground(flight: &Flight, terrain: &Terrain, pose: &Pose) -> Pose {
-    let under_eye = terrain.keep_loaded(pose.eye, 0.0);
-    under_eye.wait().map_or(*pose, |()| flight.pose_at(pose.time.unwrap_or(0.0)))
-}
-
-/// Fails if any tile has, since coarser ground would stand in for it.
-fn check_whole(terrain: &Terrain, index: usize) -> Result<()> {
-    let failure = terrain.take_errors().into_iter().next();
-    failure.map_or(Ok(()), Err).with_context(|| format!("picture {index} cannot be drawn whole"))
+/// Says if some of it is off the map.
+pub fn open_track(file: &Path, terrain: &Terrain) -> Result<Track> {
+    let track = Track::open(file, terrain)?;
+    if track.points_off_the_map() > 0 {
+        let count = track.points_off_the_map();
+        files::warn(format!("{}: points that are off the map are left out: {count} of them", file.display()));
+    }
+    Ok(track)
 }
 
 fn tell_of_lowered_detail(reports: &[Report], asked: f32) {
@@ -146,90 +186,4 @@ fn tell_of_lowered_detail(reports: &[Report], asked: f32) {
     };
     let (count, all) = (lowered.count(), reports.len());
     files::warn(format!("--memory-budget or the adapter's limits lowered detail in {count} of {all} pictures: {how}"));
-}
-
-/// The field of view, a pose for each picture, and any flight that they lie on.
-fn poses(
-    path: Option<CameraPath>,
-    (world, terrain): (&World, &Terrain),
-    fps: Option<f32>,
-    duration: Option<f32>,
-) -> Result<(f32, Vec<Pose>, Option<Flight>)> {
-    let is_tour = path.is_none();
-    let mut path = path.map_or_else(|| world.tour(terrain), Ok)?;
-    let Some(fps) = fps.map(f64::from) else {
-        // A tour may end where it began.
-        let ends = |pose: Option<&Pose>| pose.map(|pose| (pose.eye, pose.target));
-        let is_loop = path.poses.len() > 1 && ends(path.poses.first()) == ends(path.poses.last());
-        path.poses.truncate(path.poses.len() - usize::from(is_tour && is_loop));
-        return Ok((path.fov_y_deg, path.poses, None));
-    };
-    let flight = Flight::new(&path, terrain, duration.map(f64::from))?;
-    let frames = (flight.duration() * fps).round().max(1.0);
-    ensure!(frames <= MOST_FRAMES, "the flight has {frames} pictures, and the limit is {MOST_FRAMES}");
-    Ok((path.fov_y_deg, (0..frames as u32).map(|frame| flight.pose_at(f64::from(frame) / fps)).collect(), Some(flight)))
-}
-
-/// How a picture is drawn.
-#[derive(Clone, Copy)]
-struct Takes {
-    repeat: Option<u32>,
-    /// Whether it has nothing to do with the one before.
-    is_still: bool,
-}
-
-/// Selects and draws a frame, timed until the GPU has finished, and then refines it. With `repeat`, the first only loads.
-fn draw(
-    (terrain, populace): (&Terrain, &mut Populace),
-    view: &View,
-    patches: &mut PatchList,
-    offscreen: &mut Offscreen,
-    Takes { repeat, is_still }: Takes,
-) -> Result<Report> {
-    let mut frame = || -> Result<_> {
-        loop {
-            if is_still {
-                offscreen.compositor.cut();
-            }
-            let start = Instant::now();
-            terrain.select_settled(view, patches);
-            let seen = populace.see(patches);
-            let select = start.elapsed();
-            let counters = offscreen.draw_populated(patches, seen, view)?;
-            // Heights that did not fit may have left ground undrawn, and the next selection has fewer.
-            if patches.advice().least_pixel_error.is_none_or(|least| least <= counters.pixel_error) {
-                return Ok((start.elapsed(), select, counters));
-            }
-        }
-    };
-    let (mut whole, mut select, drawn) = frame()?;
-    for turn in 0..repeat.unwrap_or(0) {
-        let again = frame()?;
-        (whole, select) = if turn == 0 { (again.0, again.1) } else { (whole.min(again.0), select.min(again.1)) };
-    }
-    let seen = populace.see(patches);
-    offscreen.refine(|offscreen| offscreen.draw_populated(patches, seen, view))?;
-    let stream = terrain.stream_counters();
-    Ok(Report {
-        frame_ms: whole.as_secs_f64() * 1e3,
-        select_ms: select.as_secs_f64() * 1e3,
-        patches: patches.patch_count(),
-        triangles: patches.triangles(),
-        draw_calls: drawn.draw_calls,
-        objects: drawn.objects,
-        lights: drawn.lights,
-        shadow_passes: drawn.shadow_passes,
-        frustum_tests: patches.counters().frustum_tests,
-        nodes: patches.counters().nodes,
-        occluded_nodes: patches.counters().occluded,
-        splat_patches: drawn.splat_patches,
-        layer_bytes: drawn.layer_bytes,
-        map_bytes: drawn.map_bytes,
-        model_bytes: drawn.model_bytes,
-        tiles: stream.tiles,
-        tile_bytes: stream.bytes,
-        failed_tiles: stream.failing,
-        over_budget: stream.over_budget || drawn.over_budget,
-        pixel_error: patches.pixel_error(),
-    })
 }

@@ -40,7 +40,7 @@ pub fn run(args: SceneArgs) -> Result<()> {
             "There is no display to open a window on, so the tour goes to the folder {}",
             render::DEFAULT_FOLDER
         ))?;
-        return render::run(&args.into());
+        return render::run(&render::RenderArgs::tour(args, None));
     };
     // Bad input is refused before a window appears.
     let (world, pack) = args.source.open()?;

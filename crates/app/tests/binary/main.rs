@@ -5,6 +5,7 @@ mod bench;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod film;
 #[cfg(target_os = "linux")]
 mod game;
 mod meshes;

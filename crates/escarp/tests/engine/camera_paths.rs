@@ -79,7 +79,8 @@ fn a_path_is_written_in_the_oldest_version_that_holds_it() {
 #[test]
 fn version_1_flies_at_speed_and_version_2_eases_in_and_out() {
     let terrain = MOUNTAINS.terrain(&bare());
-    let poses = r#""poses": [{"eye": [0, 9000, 0], "target": [0, 0, 9]}, {"eye": [400, 9000, 0], "target": [0, 0, 9]}]"#;
+    let poses =
+        r#""poses": [{"eye": [0, 9000, 0], "target": [0, 0, 9]}, {"eye": [400, 9000, 0], "target": [0, 0, 9]}]"#;
     for (header, eases) in [
         ("", false),
         (r#""version": 1,"#, false),

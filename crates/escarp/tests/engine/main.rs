@@ -19,6 +19,7 @@ mod population;
 mod replication;
 mod streamed_error;
 mod streaming;
+mod tracks;
 mod water;
 mod world_files;
 

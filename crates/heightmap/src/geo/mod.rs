@@ -81,6 +81,24 @@ impl Georeference {
         [column * self.cell[0], row * self.cell[1]]
     }
 
+    /// What gives the world `[x, z]` of a longitude and latitude on WGS 84, unless the map's projection has no place for
+    /// them. `None` if its coordinate system is unknown, or is another planet's.
+    #[cfg(feature = "import")]
+    pub fn gps_to_world(&self) -> Option<impl Fn([f64; 2]) -> Option<[f64; 2]>> {
+        let is_in_degrees = self.crs().units == Some(Units::Degrees);
+        let is_taken_for_gps = is_in_degrees && !self.crs().is_declared();
+        let reprojection = if is_taken_for_gps { None } else { Some(Reprojection::from_gps(self.crs())?) };
+        Some(move |degrees: [f64; 2]| {
+            let mut there = reprojection.as_ref().map_or(Some(degrees.into()), |it| it.apply(degrees.into()))?;
+            if is_in_degrees {
+                // A map's longitudes may count from 0°, or run on past 180°.
+                let west = self.placement.origin[0] - self.placement.step[0];
+                there.x = west + (there.x - west).rem_euclid(360.0);
+            }
+            Some(self.to_world(there.into()))
+        })
+    }
+
     /// The map coordinates at world `[x, z]` for people to read, such as `42.50000°N 1.50000°E` or
     /// `400120 E 3799850 N`. Web Mercator is shown as latitude and longitude.
     pub fn describe(&self, world: [f64; 2]) -> String {

@@ -1,6 +1,7 @@
 //! What water mirrors: the scene so far at half its size, with how near each texel is, for screen-space reflections.
 
 use escarp_shaders::Program;
+use glam::Vec2;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::gpu::attachments::{Attachments, Holds};
@@ -15,7 +16,7 @@ const LABEL: &str = "reflections";
 
 /// What `shaders/environment/reflection.wesl` binds.
 pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    pipeline::layout(device, "escarp mirror", &[Slot::Sampler, Slot::Texture])
+    pipeline::layout(device, "escarp mirror", &[Slot::Sampler, Slot::Texture, Slot::Uniform])
 }
 
 pub(crate) struct Mirror {
@@ -28,6 +29,8 @@ pub(crate) struct Mirror {
     scene_layout: wgpu::BindGroupLayout,
     scene_group: KeptGroup,
     layout: wgpu::BindGroupLayout,
+    /// The placement of a frame that is all of the picture.
+    whole: wgpu::Buffer,
     group: KeptGroup,
 }
 
@@ -45,6 +48,7 @@ impl Mirror {
             scene_layout,
             scene_group: KeptGroup::default(),
             layout: layout(device),
+            whole: placement(device, Vec2::ZERO, Vec2::ONE),
             group: KeptGroup::default(),
         }
     }
@@ -71,6 +75,20 @@ impl Mirror {
             pass.set_bind_group(1, &scene, &[]);
             pass.cover(0);
         });
-        self.group.bind(device, LABEL, &self.layout, [Sampler(&self.sampler), TextureView(picture)])
+        let bound = [Sampler(&self.sampler), TextureView(picture), self.whole.as_entire_binding()];
+        self.group.bind(device, LABEL, &self.layout, bound)
     }
+
+    /// The same group for any picture that it last took, and a frame that is a tile of that, at these texture coordinates.
+    pub fn last_for_tile(&self, corner: Vec2, extent: Vec2) -> Option<wgpu::BindGroup> {
+        let (picture, tile) = (self.picture.as_ref()?, placement(&self.device, corner, extent));
+        let bound = [Sampler(&self.sampler), TextureView(picture), tile.as_entire_binding()];
+        Some(pipeline::bind(&self.device, LABEL, &self.layout, bound))
+    }
+}
+
+/// As in the shader.
+fn placement(device: &wgpu::Device, corner: Vec2, extent: Vec2) -> wgpu::Buffer {
+    let scale_and_offset = [extent * Vec2::new(0.5, -0.5), corner + extent / 2.0];
+    pipeline::filled(device, "escarp mirror placement", &scale_and_offset, wgpu::BufferUsages::UNIFORM)
 }

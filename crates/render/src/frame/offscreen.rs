@@ -98,12 +98,15 @@ impl Offscreen {
     /// Finishes a frame that came too soon after a [cut](Compositor::cut) for temporal anti-aliasing to have smoothed it,
     /// by having `draw` draw it again: up to 7 times, or 3 on a software rasteriser. It does nothing for any other.
     pub fn refine(&mut self, mut draw: impl FnMut(&mut Self) -> Result<DrawCounters, Error>) -> Result<(), Error> {
-        let enough = if self.gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu { 4 } else { 8 };
-        let pictures = self.compositor.frame.pictures().unwrap_or(enough);
         self.compositor.frame.shot.is_repeating = true;
-        let drawn = (pictures..enough).try_for_each(|_| draw(self).map(drop));
+        let drawn = (0..self.frames_to_refine()).try_for_each(|_| draw(self).map(drop));
         self.compositor.frame.shot.is_repeating = false;
         drawn
+    }
+
+    pub(super) fn frames_to_refine(&self) -> usize {
+        let enough: usize = if self.gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu { 4 } else { 8 };
+        self.compositor.frame.pictures().map_or(0, |pictures| enough.saturating_sub(pictures))
     }
 
     /// How long the last frame took.
@@ -120,7 +123,7 @@ impl Offscreen {
     pub fn depths(&mut self) -> Result<Vec<f32>, Error> {
         let (gpu, renderer) = (&self.gpu, &self.compositor.frame.renderer);
         let draw = self.last.as_ref().ok_or(Error::NotSelected)?;
-        if self.compositor.frame.pictures().is_some() {
+        if self.compositor.frame.pictures().is_some() || self.compositor.frame.piece.is_sample {
             draw.remove_jitter(&gpu.queue);
         }
         let size = texture::size(&self.target);

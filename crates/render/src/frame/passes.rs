@@ -9,9 +9,11 @@ use glam::{UVec2, Vec2};
 use wgpu::{Color, TextureFormat, TextureUsages, TextureView};
 
 use crate::environment::mirror::Mirror;
+use crate::frame::post::Smoothing;
 use crate::frame::preview::Preview;
 use crate::frame::shot::{Sequel, Shot};
 use crate::frame::temporal::{MOTION_FORMAT, Temporal};
+use crate::frame::tiling::Crop;
 use crate::gpu::attachments::{Attachments, Holds};
 use crate::gpu::recorder::{Pass, Recorder};
 use crate::gpu::texture;
@@ -30,6 +32,15 @@ pub(super) struct Scene<'a> {
     pub patches: &'a PatchList,
     pub things: Things<'a>,
     pub view: &'a View,
+}
+
+/// What a frame is to the picture of a [`FilmCamera`](crate::FilmCamera). By default, it is all of it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Piece {
+    /// Whether it is to be averaged with others, and so has no anti-aliasing of its own.
+    pub is_sample: bool,
+    /// Which part of the picture it is. Its water then mirrors the last frame that was not a tile.
+    pub tile: Option<Crop>,
 }
 
 /// All that is opaque in a frame.
@@ -76,6 +87,7 @@ pub(super) struct FramePasses {
     /// How long the last frame took to prepare.
     pub prepare_time: Duration,
     pub shot: Shot,
+    pub piece: Piece,
     depth: Option<TextureView>,
     hdr: Option<TextureView>,
     output: TextureFormat,
@@ -96,6 +108,7 @@ impl FramePasses {
             look,
             prepare_time: Duration::ZERO,
             shot: Shot::default(),
+            piece: Piece::default(),
             depth: None,
             hdr: None,
             output,
@@ -143,9 +156,13 @@ impl FramePasses {
             let into = into(Holds::Light);
             let into = self.temporal.as_ref().map_or(into, |temporal| into.with_second(&temporal.motion));
             let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };
-            let backdrop_draws = full.record_scene(&self.gpu.device, recorder, solids, into)?;
-            let temporal = self.temporal.as_mut().filter(|_| self.is_jittered).map(|it| (it, sequel == Sequel::Repeat));
-            backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target, temporal)
+            let backdrop_draws = full.record_scene(&self.gpu.device, recorder, solids, into, self.piece.tile)?;
+            let smoothing = match &mut self.temporal {
+                _ if self.piece.is_sample => Smoothing::None,
+                Some(pass) if self.is_jittered => Smoothing::Temporal { pass, is_repeat: sequel == Sequel::Repeat },
+                _ => Smoothing::Fxaa,
+            };
+            backdrop_draws + full.post.record(&self.gpu.device, recorder, &hdr, target, smoothing)
         };
         Ok(draw)
     }
@@ -155,7 +172,7 @@ impl FramePasses {
         // It is kept through stills, since to do without its motion target would be to build every pipeline again.
         self.temporal.take_if(|_| !self.look.is_temporal());
         self.temporal.iter_mut().for_each(|temporal| temporal.resize(&self.gpu.device, size));
-        if !self.look.is_temporal() || sequel == Sequel::Still || view.jitter != Vec2::ZERO {
+        if !self.look.is_temporal() || sequel == Sequel::Still || view.jitter != Vec2::ZERO || self.piece.is_sample {
             return None;
         }
         let temporal = self.temporal.get_or_insert_with(|| Temporal::new(&self.gpu.device, self.output, size));
@@ -163,6 +180,11 @@ impl FramePasses {
             temporal.restart();
         }
         Some(temporal.jitter())
+    }
+
+    /// Has the next frame owe no pixels to those before it. Unlike a cut, this keeps the exposure.
+    pub fn forget_history(&mut self) {
+        self.temporal.iter_mut().for_each(Temporal::restart);
     }
 
     /// How many jittered pictures the last frame is a blend of. `None` if it had FXAA.
@@ -217,6 +239,7 @@ impl FullShading {
         recorder: &mut Recorder,
         solids: Solids,
         into: Attachments,
+        tile: Option<Crop>,
     ) -> Result<u32, Error> {
         let Self { sky, water, mirror, .. } = self;
         let (draw, scene) = (solids.draw, solids.parts().chain([Part::Sky]));
@@ -236,7 +259,8 @@ impl FullShading {
         };
         record_parts(recorder, into.split(true, false), scene, |pass, part| record(pass, part, None))?;
         let mirror = mirror.get_or_insert_with(|| Mirror::new(device));
-        let picture = mirror.record(recorder, &draw.environment, colour.view, depth.view);
+        let overview = tile.and_then(|Crop { corner, extent }| mirror.last_for_tile(corner, extent));
+        let picture = overview.unwrap_or_else(|| mirror.record(recorder, &draw.environment, colour.view, depth.view));
         let into = Attachments { second: None, ..into.split(false, true) };
         recorder.pass(Part::Water.label(), into, |pass| record(pass, Part::Water, Some(&picture)))?;
         Ok(draws + 1)

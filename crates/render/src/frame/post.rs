@@ -15,10 +15,22 @@ use crate::gpu::texture;
 use crate::look::usable_stops;
 
 /// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
-const BLOOM_SHRINK: u32 = 8;
+pub(super) const BLOOM_SHRINK: u32 = 8;
 const BLOOM_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// FXAA finds and blends edges in encoded values, so this format must not decode them.
 const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+/// What smooths the edges of a picture once it is tone mapped.
+pub(super) enum Smoothing<'a> {
+    /// Nothing does. The output must have the format of a tone mapped picture.
+    None,
+    Fxaa,
+    Temporal {
+        pass: &'a mut Temporal,
+        /// Whether the picture is of the same moment as its last.
+        is_repeat: bool,
+    },
+}
 
 /// Turns a picture in high dynamic range into one for the display.
 pub struct Post {
@@ -80,17 +92,16 @@ impl Post {
         hdr: &wgpu::TextureView,
         output: &wgpu::TextureView,
     ) -> u32 {
-        self.record(device, &mut Recorder::new(encoder), hdr, output, None)
+        self.record(device, &mut Recorder::new(encoder), hdr, output, Smoothing::Fxaa)
     }
 
-    /// With a `temporal` pass, and whether the picture repeats its last, in place of FXAA.
     pub(super) fn record(
         &mut self,
         device: &wgpu::Device,
         recorder: &mut Recorder,
         hdr: &wgpu::TextureView,
         output: &wgpu::TextureView,
-        temporal: Option<(&mut Temporal, bool)>,
+        smoothing: Smoothing,
     ) -> u32 {
         let size = texture::size(hdr);
         self.scratch.take_if(|scratch| texture::size(&scratch.mapped) != size);
@@ -103,12 +114,14 @@ impl Post {
         }
         let metering_draws = self.exposure.record(device, recorder, &self.sampler, brightest);
         let bound = [sampler(), TextureView(hdr), TextureView(bloom), TextureView(&self.exposure.texel)];
-        self.tone_map.record(device, recorder, bound, mapped);
-        match temporal {
-            Some((temporal, is_repeat)) => temporal.record(device, recorder, mapped, output, is_repeat),
-            None => self.anti_alias.record(device, recorder, [sampler(), TextureView(mapped)], output),
+        let is_smoothed = !matches!(smoothing, Smoothing::None);
+        self.tone_map.record(device, recorder, bound, if is_smoothed { mapped } else { output });
+        match smoothing {
+            Smoothing::None => {}
+            Smoothing::Fxaa => self.anti_alias.record(device, recorder, [sampler(), TextureView(mapped)], output),
+            Smoothing::Temporal { pass, is_repeat } => pass.record(device, recorder, mapped, output, is_repeat),
         }
-        self.bloom.len() as u32 + metering_draws + 2
+        self.bloom.len() as u32 + metering_draws + 1 + u32::from(is_smoothed)
     }
 }
 

@@ -68,7 +68,8 @@ impl Shot {
 
     /// Takes in a frame. One that `is_inspected` is drawn over and over, and must look the same each time.
     pub fn follow(&mut self, list: &PatchList, view: &View, is_inspected: bool) -> Sequel {
-        let elapsed = std::mem::take(&mut self.elapsed);
+        // The samples of a picture may move the clock about its moment, and the next picture counts from that moment.
+        let elapsed = if self.is_repeating { 0.0 } else { std::mem::take(&mut self.elapsed) };
         let Some(selection) = list.selection() else { return Sequel::Still };
         let identity = Arc::downgrade(list.identity());
         // Views that take turns, as in a split screen, cannot share a history.

@@ -22,6 +22,7 @@ mod sky;
 mod streaming;
 mod sunlight;
 mod surroundings;
+mod track;
 mod water;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};

@@ -40,6 +40,12 @@ impl Reprojection {
         Ok(Some(reprojection))
     }
 
+    /// From a GPS's longitudes and latitudes, if there is a way.
+    pub fn from_gps(to: &Crs) -> Option<Self> {
+        let (from, to) = (Projection::of(&Crs::WGS_84)?, Projection::of(to)?);
+        from.datum.compare(&to.datum).is_ok().then_some(Self { from, to })
+    }
+
     pub fn inverse(self) -> Self {
         Self { from: self.to, to: self.from }
     }

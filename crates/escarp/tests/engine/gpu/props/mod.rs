@@ -1,6 +1,7 @@
 //! Props and lamps.
 
 mod culling;
+mod film;
 mod forest;
 mod grass;
 mod inspection;
