@@ -49,7 +49,7 @@ impl Pose {
     pub const LATEST_HOUR: f32 = 240.0;
 
     /// An upright one, with no time, field of view or hour of its own.
-    pub fn new(eye: DVec3, target: DVec3) -> Self {
+    pub const fn new(eye: DVec3, target: DVec3) -> Self {
         Self { eye, target, time: None, fov_y_deg: None, roll_deg: None, hour: None }
     }
 

@@ -7,11 +7,14 @@ mod curves;
 mod edit;
 mod error;
 mod flight;
+#[doc(hidden)]
+pub mod governor;
 mod mesh;
 mod metadata;
 mod optimisation;
 #[cfg(feature = "rapier")]
 mod physics;
+mod pilot;
 #[cfg(feature = "objects")]
 mod populate;
 mod queries;
@@ -63,6 +66,7 @@ pub use optimisation::Optimisation;
 pub use physics::Ground;
 #[cfg(all(feature = "objects", feature = "rapier"))]
 pub use physics::Solid;
+pub use pilot::{Pilot, PilotMode};
 pub use queries::Queries;
 #[cfg(feature = "rapier")]
 pub use rapier3d;
@@ -80,7 +84,7 @@ pub mod archive {
     #[cfg(feature = "zip")]
     pub use escarp_files::Zip;
     pub use escarp_files::{Folder, Memory};
-    #[cfg(feature = "http")]
+    #[cfg(all(feature = "http", not(target_family = "wasm")))]
     pub use escarp_stream::Web;
 }
 
@@ -117,7 +121,10 @@ pub mod sections {
 
 /// Where a [`Pack`] is read from, and why that can fail.
 pub mod stream {
-    #[cfg(feature = "http")]
+    pub use escarp_files::{Arrival, LateReader, Part, ReadLater, Reply};
+    #[cfg(target_family = "wasm")]
+    pub use escarp_stream::Fetch;
+    #[cfg(all(feature = "http", not(target_family = "wasm")))]
     pub use escarp_stream::HttpOptions;
     pub use escarp_stream::{BakeError, Error, PackError, PackFault, ReadAt, hide_secrets, is_url, without_secrets};
 }

@@ -29,7 +29,7 @@ impl World {
 
 impl CameraPath {
     /// A loop around the terrain's most central summit, from close to the ground to high above it. The last pose
-    /// is the first again, so it does not ease. It waits for the ground under each stop to load.
+    /// is the first again, so it does not ease. It waits for the ground under each stop to load, except in a browser.
     pub fn tour(terrain: &Terrain) -> Self {
         let (survey, extent, [low, _]) = (terrain.survey(), terrain.extent(), terrain.height_range());
         // The ground may be a small part of a map that is mostly holes.
@@ -56,7 +56,7 @@ impl CameraPath {
         let holds: Vec<_> =
             (0..STOPS.len()).map(place).map(|at| terrain.keep_loaded([at.x, 0.0, at.y].into(), 0.0)).collect();
         // Ground that will not load is stood in for, and has been reported.
-        holds.iter().for_each(|hold| drop(hold.wait()));
+        holds.iter().filter(|_| !cfg!(target_family = "wasm")).for_each(|hold| drop(hold.wait()));
 
         let stop = |index: usize| {
             let (at, (_, clearance)) = (place(index), STOPS[index % STOPS.len()]);

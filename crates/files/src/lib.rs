@@ -2,6 +2,7 @@
 
 mod archive;
 mod cache;
+mod late;
 mod mounts;
 mod partial;
 mod read_at;
@@ -15,6 +16,7 @@ use std::path::Path;
 pub use archive::Zip;
 pub use archive::{Archive, Folder, LARGEST_FILE, Memory, names_within, no_such_file, plain_name};
 pub use cache::Cache;
+pub use late::{Arrival, LateReader, Part, ReadLater, Reply};
 pub use mounts::{Mounts, read_whole};
 use partial::Partial;
 pub use partial::PartialFolder;

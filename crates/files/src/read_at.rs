@@ -109,6 +109,8 @@ struct FileFrom<'a> {
 
 impl Read for FileFrom<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        #[cfg(not(any(unix, windows)))]
+        let count = self.file.seek(SeekFrom::Start(self.offset)).and_then(|_| self.file.read(bytes))?;
         #[cfg(unix)]
         let count = std::os::unix::fs::FileExt::read_at(self.file, bytes, self.offset)?;
         #[cfg(windows)]

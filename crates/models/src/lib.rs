@@ -4,6 +4,8 @@
 //! its origin is where it meets the ground.
 
 mod built_in;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod cpp_allocator;
 mod error;
 mod gltf_file;
 mod impostor;

@@ -9,7 +9,9 @@ mod supply;
 pub use bake::{Bake, BakeError, Pictures, Rows, bake, bake_with_files};
 pub use error::Error;
 pub use escarp_files::ReadAt;
-#[cfg(feature = "http")]
+#[cfg(target_family = "wasm")]
+pub use pack::Fetch;
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
 pub use pack::{HttpOptions, Web};
 pub use pack::{Pack, PackError, PackFault, PackRows, hide_secrets, is_pack, is_url, packed_height, without_secrets};
 pub use store::{Counters, DEFAULT_BUDGET, Delta, Deltas, Difference, Readiness, Store, Urgency};

@@ -4,13 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use crate::Work;
 
-/// A little under normal, so that waking a worker does not stop the thread that woke it. Apple's systems take the
-/// number as it is, and their normal is 31. Elsewhere it is out of 99.
-const PRIORITY: u8 = if cfg!(target_vendor = "apple") { 26 } else { 35 };
 /// A thread ends after this long with nothing to do.
 const LINGER: Duration = Duration::from_secs(5);
 
@@ -22,7 +18,13 @@ pub(crate) fn workers() -> usize {
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn give_way() {
+    use thread_priority::{ThreadPriority, set_current_thread_priority};
+
+    /// A little under normal, so that waking a worker does not stop the thread that woke it. Apple's systems take the
+    /// number as it is, and their normal is 31. Elsewhere it is out of 99.
+    const PRIORITY: u8 = if cfg!(target_vendor = "apple") { 26 } else { 35 };
     _ = PRIORITY.try_into().map(ThreadPriority::Crossplatform).map(set_current_thread_priority);
 }
 
@@ -49,6 +51,7 @@ pub(crate) fn start(work: Work) {
 }
 
 fn keep_working() {
+    #[cfg(not(target_family = "wasm"))]
     give_way();
     let mut pool = POOL.lock();
     loop {

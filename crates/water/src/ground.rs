@@ -83,8 +83,12 @@ impl<'a> Ground<'a> {
         let layout = self.layout();
         self.load_tiles(ids.iter().flat_map(|&id| layout.supports(id)).collect())?;
         let load = |&id: &TileId| (self.load)(id, self.pyramid.tile(id.parent()).map(Arc::as_ref));
-        let tiles: Vec<_> = ids.par_iter().map(load).collect::<Result<_, _>>().map_err(Error::Ground)?;
-        for (id, tile) in ids.into_iter().zip(tiles) {
+        // A reader that never waits should be asked for them all, though the first fails.
+        let tiles: Result<Vec<_>, _> = match cfg!(target_family = "wasm") {
+            true => Vec::from_iter(ids.iter().map(load)).into_iter().collect(),
+            false => ids.par_iter().map(load).collect(),
+        };
+        for (id, tile) in ids.into_iter().zip(tiles.map_err(Error::Ground)?) {
             self.pyramid.insert(id, tile.into(), f64::NEG_INFINITY);
         }
         Ok(())

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use egui::{ComboBox, Slider, Ui};
 use escarp::glam::Vec3Swizzles;
 use escarp::{
-    DebugView, DrawCounters, Optimisation, PatchList, Preset, Shading, StreamCounters, Sun, WaterLevel, World,
+    DebugView, DrawCounters, Optimisation, PatchList, Pilot, PilotMode, Preset, Shading, StreamCounters, Sun,
+    WaterLevel, World,
 };
 
 use super::editor::Editor;
 use super::governor::Quality;
 use super::inspector::Inspector;
-use super::pilot::{Mode, Pilot};
 use super::readouts;
 use super::stage::Stage;
 use super::viewer::Action;
@@ -206,7 +206,7 @@ fn gpu_time(ui: &mut Ui, stage: &Stage, is_overdue: bool) {
 
 fn camera(ui: &mut Ui, stage: &Stage, pilot: &mut Pilot) {
     ui.horizontal(|ui| {
-        Mode::ALL.into_iter().for_each(|mode| drop(ui.selectable_value(&mut pilot.mode, mode, mode.name())));
+        PilotMode::ALL.into_iter().for_each(|mode| drop(ui.selectable_value(&mut pilot.mode, mode, mode.name())));
         ui.label(format!("{:.1} m/s", pilot.speed()));
     });
     let (terrain, eye) = (&stage.scene.terrain, pilot.pose().eye);

@@ -1,6 +1,7 @@
 //! A loaded world.
 
 mod hold;
+mod later;
 mod load;
 mod pictures;
 mod supplies;

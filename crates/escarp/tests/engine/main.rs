@@ -7,6 +7,7 @@ mod cameras;
 mod climate;
 mod editing;
 mod gpu;
+mod late_reads;
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 #[path = "../../../quadtree/tests/selection/mesh.rs"]

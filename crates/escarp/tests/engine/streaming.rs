@@ -29,7 +29,7 @@ pub static RANGE: LazyLock<Map> = LazyLock::new(|| {
     Map::from_fn(UVec2::new(1025, 1000), MOUNTAINS.cell, height)
 });
 
-static PACK: LazyLock<Vec<u8>> = LazyLock::new(|| {
+pub static PACK: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     RANGE.saved_in(folder.path(), &bare()).bake(folder.path().join("range.escarp"), drop).unwrap();
     std::fs::read(folder.path().join("range.escarp")).unwrap()

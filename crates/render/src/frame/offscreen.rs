@@ -1,10 +1,9 @@
 //! Draws frames with no window, and reads them back.
 
-use std::time::Instant;
-
 use escarp_material::Surface;
 use escarp_quadtree::{Advice, PatchList, View};
 use glam::UVec2;
+use web_time::Instant;
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::frame::passes::Scene;

@@ -1,11 +1,12 @@
 //! The passes of a frame, in order.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use escarp_material::Surface;
 use escarp_quadtree::{PatchList, View};
 use escarp_shaders::Encoding;
 use glam::{UVec2, Vec2};
+use web_time::Instant;
 use wgpu::{Color, TextureFormat, TextureUsages, TextureView};
 
 use crate::environment::mirror::Mirror;

@@ -47,25 +47,38 @@ impl Gpu {
 
     /// Opens the best adapter that can draw to `window`, with its own limits and any [`optional_features`].
     pub fn open(instance: &wgpu::Instance, window: Option<&wgpu::Surface>) -> Result<Self, Error> {
+        pollster::block_on(Self::request(instance, window))
+    }
+
+    /// As [`Self::open`], without blocking, which a browser does not allow.
+    pub async fn request(instance: &wgpu::Instance, window: Option<&wgpu::Surface<'_>>) -> Result<Self, Error> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: window,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Error::NoAdapter)?;
+        let adapter = instance.request_adapter(&options).await.map_err(|_| Error::NoAdapter)?;
         let (features, limits) = (adapter.features() & optional_features(), adapter.limits());
-        Self::with(adapter, features, limits)
+        Self::request_with(adapter, features, limits).await
     }
 
     /// Opens `adapter` with exactly these features and limits. See [`required_limits`].
     pub fn with(adapter: wgpu::Adapter, features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
+        pollster::block_on(Self::request_with(adapter, features, limits))
+    }
+
+    async fn request_with(
+        adapter: wgpu::Adapter,
+        features: wgpu::Features,
+        limits: wgpu::Limits,
+    ) -> Result<Self, Error> {
         let wanted = wgpu::DeviceDescriptor {
             label: Some("escarp"),
             required_features: features,
             required_limits: limits,
             ..Default::default()
         };
-        let opened = pollster::block_on(adapter.request_device(&wanted));
+        let opened = adapter.request_device(&wanted).await;
         let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
         Ok(Self { adapter, device, queue })
     }

@@ -203,8 +203,14 @@ impl<'a> Recipe<'a> {
 }
 
 /// What `act` returns, or the message of the first error that it causes, on which wgpu would panic.
+///
+/// A browser's WebGPU tells of errors only later, so there they are left to the device's `on_uncaptured_error`.
 pub(crate) fn caught<T>(device: &wgpu::Device, act: impl FnOnce() -> T) -> Result<T, String> {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    #[cfg(target_family = "wasm")]
+    if device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
+        return Ok(act());
+    }
     let scopes = [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
     let result = act();
     let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use escarp_files::Arrival;
 use escarp_tiles::TileId;
 
 use super::header::VERSION;
@@ -15,6 +16,13 @@ pub struct PackError {
     pub pack: String,
     /// What went wrong.
     pub fault: PackFault,
+}
+
+impl PackError {
+    #[doc(hidden)]
+    pub fn new(pack: String, fault: PackFault) -> Self {
+        Self { pack, fault }
+    }
 }
 
 /// What went wrong with a pack.
@@ -71,11 +79,25 @@ pub enum PackFault {
     /// The server could not be reached, or fell silent, at every try.
     #[error("the request to the server failed: {0}")]
     Network(String),
+    /// In a browser: the server compresses the file, so its ranges are not the pack's.
+    #[error("the server compresses the pack, which breaks range requests; turn compression off for .escarp files")]
+    Compressed,
+    /// In a browser: the server does not let pages of this origin read the file.
+    #[error(
+        "the server refuses cross-origin requests; have it send `Access-Control-Allow-Origin: *`, or serve the pack beside the page"
+    )]
+    CrossOrigin,
+    /// A URL was given in a browser to a call that would block on it.
+    #[error("a browser cannot wait for a server; use `Terrain::open_later`")]
+    CannotWait,
+    /// The bytes are on their way, to a reader that never waits.
+    #[error(transparent)]
+    NotArrived(Arrival),
 }
 
 impl From<io::Error> for PackFault {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(Self::Io)
+        error.downcast().or_else(|error| error.downcast().map(Self::NotArrived)).unwrap_or_else(Self::Io)
     }
 }
 

@@ -1,10 +1,14 @@
 //! Packs: a whole pyramid in one file, read a tile at a time. `docs/packs.md` has the format.
 
+#[cfg(any(feature = "http", target_family = "wasm"))]
+mod content_range;
 mod error;
+#[cfg(target_family = "wasm")]
+mod fetch;
 pub(crate) mod files;
 pub(crate) mod header;
 mod heights;
-#[cfg(feature = "http")]
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
 mod http;
 pub(crate) mod index;
 mod marks;
@@ -24,9 +28,11 @@ use escarp_tiles::{Layout, Tile, TileId};
 use quick_cache::sync::Cache;
 
 pub use self::error::{PackError, PackFault};
+#[cfg(target_family = "wasm")]
+pub use self::fetch::Fetch;
 use self::header::{HEADER_BYTES, Header, MAGIC};
 pub use self::heights::packed_height;
-#[cfg(feature = "http")]
+#[cfg(all(feature = "http", not(target_family = "wasm")))]
 pub use self::http::{HttpOptions, Web};
 use self::index::{ENTRY_BYTES, Entry};
 pub use self::rows::PackRows;
@@ -67,9 +73,11 @@ impl Pack {
     pub fn open(location: impl AsRef<Path>) -> Result<Self, PackError> {
         let path = location.as_ref();
         match path.to_str().filter(|location| is_url(location)) {
-            #[cfg(feature = "http")]
+            #[cfg(all(feature = "http", not(target_family = "wasm")))]
             Some(url) => Self::open_url(url, HttpOptions::default()),
-            #[cfg(not(feature = "http"))]
+            #[cfg(target_family = "wasm")]
+            Some(_) => Err(PackError { pack: "the URL".into(), fault: PackFault::CannotWait }),
+            #[cfg(not(any(feature = "http", target_family = "wasm")))]
             Some(_) => Err(PackError { pack: "the URL".into(), fault: PackFault::NoHttp }),
             None => match (open_file(path), path.display().to_string()) {
                 (Ok(file), name) => Self::from_reader(name, file),
@@ -79,7 +87,7 @@ impl Pack {
     }
 
     /// Opens a pack on any host that answers range requests.
-    #[cfg(feature = "http")]
+    #[cfg(all(feature = "http", not(target_family = "wasm")))]
     pub fn open_url(url: &str, options: HttpOptions) -> Result<Self, PackError> {
         let remote = http::Remote::new(url, options).map_err(|fault| PackError { pack: "the URL".into(), fault })?;
         Self::from_reader(remote.name(), remote)

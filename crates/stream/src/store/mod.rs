@@ -6,6 +6,7 @@
 mod delta;
 mod plan;
 mod planning;
+mod read;
 mod state;
 mod status;
 
@@ -236,7 +237,8 @@ impl Store {
     }
 
     /// Blocks until all that the request of `owner` needs has arrived, failed, or been found not to fit; or until
-    /// the supply seems to be down. It does the work itself where no other thread does.
+    /// the supply seems to be down. It does the work itself where no other thread does. With a reader that never waits,
+    /// it fails once there is nothing to do until more bytes arrive.
     pub fn wait(&self, owner: &Arc<()>) -> Readiness {
         let shared = &self.shared;
         if self.with_request(owner, |_| ()).is_none() {
@@ -253,6 +255,8 @@ impl Store {
             if reads.is_empty() || shared.pacing.lock().is_due(shared.scheduler.now()) {
                 drop(state);
                 shared.plan();
+            } else if let Some(stall) = state.stall() {
+                return Readiness { failure: Some(stall), ..readiness };
             } else if !shared.scheduler.has_threads() || shared.progress.wait_for(&mut state, PATIENCE).timed_out() {
                 drop(state);
                 reads.iter().for_each(|read| read.help());

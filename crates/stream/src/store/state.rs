@@ -1,6 +1,5 @@
 //! What is in memory and what is on its way, and the reads that change that.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,11 +7,12 @@ use escarp_tasks::Job;
 use escarp_tiles::{Pyramid, Tile, TileId};
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
-use super::delta::{Delta, Deltas};
+use super::delta::Deltas;
 use super::plan::{Plan, Situation};
 use super::planning::Haste;
+use super::read::{Load, Read};
 use super::{Counters, StoreState, Urgency, ceiling};
-use crate::{Error, Supply};
+use crate::Error;
 
 /// A failed tile is tried again after the first of these, and then twice as long each time, up to the second.
 const RETRY_AFTER: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(5)];
@@ -24,18 +24,13 @@ struct Failure {
     retry_at: Duration,
 }
 
-struct Load {
-    is_needed: bool,
-    job: Arc<Job<()>>,
-}
-
 #[derive(Default)]
 pub(super) struct State {
     /// Those that were wanted most recently come first.
     resident: Vec<TileId>,
     /// The planned tiles that are yet to start, in order, and whether each is needed.
     queue: Vec<(TileId, bool)>,
-    loading: HashMap<TileId, Load>,
+    pub loading: HashMap<TileId, Load>,
     planned: HashSet<TileId>,
     failed: HashMap<TileId, Failure>,
     /// What the resident tiles take.
@@ -128,6 +123,11 @@ impl State {
         self.loading.values().map(|load| load.job.clone()).collect()
     }
 
+    /// Why no read can go on, if all lack bytes that cannot be waited for.
+    pub fn stall(&self) -> Option<Arc<Error>> {
+        self.loading.values().map(|load| load.stall.as_ref()).reduce(Option::and)?.cloned()
+    }
+
     fn awaits_needed_tiles(&self) -> bool {
         self.loading.values().any(|load| load.is_needed) || self.queue.first().is_some_and(|&(_, is_needed)| is_needed)
     }
@@ -148,20 +148,12 @@ impl StoreState {
             let parent = pyramid.tile(id.parent()).cloned();
             let [delta, parents_delta] = [id, id.parent()].map(|id| state.deltas.get(id).cloned());
             let (store, supply) = (Arc::downgrade(self), supply.clone());
-            let job = self.scheduler.spawn_read(move || {
-                let Some(started) = store.upgrade().map(|store| store.scheduler.now()) else { return };
-                // A pack stores a tile as its difference from the parent that it was baked with.
-                let unedited = parents_delta.zip(parent.as_ref()).map(|(delta, parent)| delta.taken_from(parent));
-                let loaded = load(&*supply, id, unedited.as_ref().or(parent.as_deref()), delta.as_deref());
-                if let Some(store) = store.upgrade() {
-                    store.finish_read(id, loaded, started);
-                }
-            });
-            state.loading.insert(id, Load { is_needed, job: job.into() });
+            let job = Read { store, supply, id, parent, delta, parents_delta, started: None }.spawn(&self.scheduler);
+            state.loading.insert(id, Load { is_needed, job, stall: None });
         }
     }
 
-    fn finish_read(self: &Arc<Self>, id: TileId, loaded: Result<Arc<Tile>, Arc<Error>>, started: Duration) {
+    pub(super) fn finish_read(self: &Arc<Self>, id: TileId, loaded: Result<Arc<Tile>, Arc<Error>>, started: Duration) {
         let mut state = self.state.lock();
         let was_needed = state.loading.remove(&id).is_some_and(|load| load.is_needed);
         match loaded {
@@ -202,20 +194,4 @@ impl StoreState {
             errors.push(error);
         }
     }
-}
-
-/// A supply that panics must not leave anyone waiting for ever.
-fn load(
-    supply: &dyn Supply,
-    id: TileId,
-    parent: Option<&Tile>,
-    delta: Option<&Delta>,
-) -> Result<Arc<Tile>, Arc<Error>> {
-    profiling::scope!("load a tile");
-    let loaded = catch_unwind(AssertUnwindSafe(|| supply.load(id, parent)));
-    let tile = loaded.unwrap_or_else(|_| Err(Error::Source(id, "it panicked".into())))?;
-    Ok(Arc::new(match delta {
-        Some(delta) => delta.applied_to(tile),
-        None => tile,
-    }))
 }

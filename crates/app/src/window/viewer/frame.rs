@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use escarp::glam::UVec2;
-use escarp::{CameraPath, DrawCounters, View, wgpu};
+use escarp::{CameraPath, DrawCounters, Pilot, View, wgpu};
 
 use super::{Action, Viewer};
 use crate::window::editor::Editor;
@@ -12,7 +12,6 @@ use crate::window::enlarger::Enlarger;
 use crate::window::governor::{Governor, Quality};
 use crate::window::inspector::{Inputs, Inspector, Outcome, show_picture};
 use crate::window::panel;
-use crate::window::pilot::Pilot;
 use crate::window::scene::Scene;
 use crate::window::stage::Change;
 

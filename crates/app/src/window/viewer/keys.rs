@@ -1,11 +1,10 @@
 //! Which key does what.
 
-use escarp::DebugView;
+use escarp::{DebugView, PilotMode};
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 use super::{Action, Viewer};
-use crate::window::pilot::Mode;
 use crate::window::question::Answer;
 
 impl Viewer {
@@ -13,7 +12,7 @@ impl Viewer {
     pub(super) fn key(&mut self, event: &KeyEvent, is_ours: bool) {
         let PhysicalKey::Code(position) = event.physical_key else { return };
         if !event.state.is_pressed() {
-            return self.pilot.release(position);
+            return self.pilot.release(&name_of(position));
         }
         let is_asking = self.question().is_some();
         let is_inspected = is_ours && !is_asking && self.inspector.as_mut().is_some_and(|it| it.press(position));
@@ -42,16 +41,23 @@ impl Viewer {
             KeyCode::KeyI => self.act(Action::Inspect),
             KeyCode::KeyP => self.act(Action::Screenshot),
             KeyCode::KeyR => self.act(Action::Record),
-            KeyCode::KeyF => self.pilot.mode = if self.pilot.mode == Mode::Walk { Mode::Fly } else { Mode::Walk },
-            KeyCode::KeyT => self.pilot.mode = Mode::Tour,
+            KeyCode::KeyF => {
+                self.pilot.mode = if self.pilot.mode == PilotMode::Walk { PilotMode::Fly } else { PilotMode::Walk }
+            }
+            KeyCode::KeyT => self.pilot.mode = PilotMode::Tour,
             KeyCode::KeyH => self.panel.hidden ^= true,
             KeyCode::KeyV => {
                 let view = &mut self.stage.scene.args.drawing.debug_view;
                 *view = DebugView::ALL.get(view.map_or(0, |view| view as usize + 1)).copied();
             }
-            _ => self.pilot.press(key),
+            _ => self.pilot.press(&name_of(key)),
         }
     }
+}
+
+/// winit names each position as the DOM does.
+fn name_of(key: KeyCode) -> String {
+    format!("{key:?}")
 }
 
 fn shortcut(letter: Option<char>, is_shifted: bool) -> Option<Action> {

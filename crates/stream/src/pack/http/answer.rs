@@ -3,31 +3,24 @@
 use std::io::{self, Read};
 use std::time::{Duration, Instant, SystemTime};
 
-use escarp_files::read_up_to;
+use escarp_files::{Part, read_up_to};
 use httpdate::parse_http_date;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response};
 
 use crate::PackFault;
+use crate::pack::content_range::ContentRange;
 
 /// A server that sends less than this in a timeout is given up on.
 const LEAST_BYTES: usize = 4 << 10;
 
-/// Some of a file.
-pub struct Part {
-    pub bytes: Vec<u8>,
-    /// Of the whole file, if the server knows.
-    pub size: Option<u64>,
-}
-
 /// The body of a 206, which must be the `length` bytes from `offset` on, or as many of them as there are.
 pub fn part(response: &mut Response<Body>, offset: u64, length: usize, timeout: Duration) -> Result<Part, PackFault> {
     let range = header(response.headers(), "Content-Range").and_then(ContentRange::parse);
-    let ContentRange { last, size, .. } = range.filter(|it| it.first == offset).ok_or(PackFault::RangesIgnored)?;
-    let end = size.unwrap_or(last.saturating_add(1));
+    let range = range.filter(|it| it.first == offset).ok_or(PackFault::RangesIgnored)?;
     let bytes = body(response, length, timeout)?;
-    match bytes.len() as u64 == end.saturating_sub(offset).min(length as u64) {
-        true => Ok(Part { bytes, size }),
+    match bytes.len() == range.length_for(length) {
+        true => Ok(Part { bytes, size: range.size }),
         false => Err(PackFault::Network("the answer has the wrong length".into())),
     }
 }
@@ -67,23 +60,6 @@ pub fn fault(error: ureq::Error) -> PackFault {
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
-}
-
-/// `bytes FIRST-LAST/SIZE`, where the size may be `*`.
-struct ContentRange {
-    first: u64,
-    last: u64,
-    size: Option<u64>,
-}
-
-impl ContentRange {
-    fn parse(text: &str) -> Option<Self> {
-        let (_, numbers) = text.split_once(' ').filter(|(unit, _)| unit.eq_ignore_ascii_case("bytes"))?;
-        let (range, size) = numbers.split_once('/')?;
-        let (first, last) = range.split_once('-')?;
-        let size = if size == "*" { None } else { Some(size.parse().ok()?) };
-        Some(Self { first: first.parse().ok()?, last: last.parse().ok()?, size })
-    }
 }
 
 /// Asking for a byte too many finds the body's end, which returns the connection to the pool.

@@ -11,12 +11,12 @@ use std::sync::OnceLock;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use escarp_files::Part;
 use parking_lot::Mutex;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, ResponseExt};
 
-use self::answer::Part;
 pub use self::web::Web;
 use super::{PackFault, ReadAt, is_url, without_secrets};
 

@@ -3,8 +3,9 @@
 //! It steps down as soon as most frames are slow, and up only after a spell with room for the step. A step up that has to
 //! be taken back makes that spell four times as long, so that it cannot go on hunting.
 
-use escarp::View;
-use escarp::glam::UVec2;
+use glam::UVec2;
+
+use crate::View;
 
 /// In seconds, as are all times here.
 const SLOWEST: f64 = 0.1;
