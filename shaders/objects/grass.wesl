@@ -28,6 +28,8 @@ struct Field {
     // Scales and offsets that take metres from the sward's corner to its maps, and to its cells.
     to_maps: vec4f,
     to_cells: vec4f,
+    // The rows that take them to the nearest building's floor, which is between -1 and 1 and stays bare.
+    to_floor: array<vec4f, 2>,
     // What a pixel spans, and how far the drawn ground may be from the true one, a metre from the eye.
     pixel: f32,
     mesh_error: f32,
@@ -150,7 +152,8 @@ fn site_of(ids: vec4u, batch: Batch) -> Site {
     @else let amount = select(growth.b, growth.g, ids.x == FLOWER);
     let rank = (f32(place) + tuft.z) * f32(1u << joined) / PLACES / max(amount, 1e-6);
     let left = saturate(2.0 - 2.0 * site.distance / batch.side_reach_most.y);
-    let is_ground = under.y == 0.0 && inside_map(site.root) >= 0.0 && site.root.y > frame.water_level;
+    let on_floor = vec2f(dot(field.to_floor[0].xyz, vec3f(in_sward, 1.0)), dot(field.to_floor[1].xyz, vec3f(in_sward, 1.0)));
+    let is_ground = under.y == 0.0 && any(abs(on_floor) >= vec2f(1.0)) && inside_map(site.root) >= 0.0 && site.root.y > frame.water_level;
     site.size = select(0.0, saturate((left - rank) / WITHERING), is_ground);
     return site;
 }

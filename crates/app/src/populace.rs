@@ -1,16 +1,19 @@
 //! What stands on the terrain.
 
 use anyhow::Result;
+use escarp::sections::LightSection;
 use escarp::{PatchList, Population, Seen, Shading, Terrain, View, Visible, World};
 
 use crate::scene::cache_folder;
 
 /// A terrain's population, and what one view sees of it.
 pub struct Populace {
-    population: Population,
+    pub population: Population,
     visible: Visible,
     /// Whether it has the plants of its world's preset.
     is_planted: bool,
+    /// Its world's, when it last looked.
+    lights: Vec<LightSection>,
 }
 
 impl Populace {
@@ -19,15 +22,18 @@ impl Populace {
         let world = world.for_shading(shading);
         let population = world.populate(terrain, cache_folder().as_deref())?;
         population.notes.iter().for_each(crate::files::warn);
-        Ok(Self { population, visible: Visible::default(), is_planted: world.has_presets_plants() })
+        let is_planted = world.has_presets_plants();
+        Ok(Self { population, visible: Visible::default(), is_planted, lights: world.lights })
     }
 
-    /// Starts afresh if the preset's plants come or go with `shading`.
+    /// Follows the world's lights, and starts afresh if the preset's plants come or go with `shading`.
     pub fn suit(&mut self, world: &World, terrain: &Terrain, shading: Shading) -> Result<()> {
         let wants_plants = shading == Shading::Full && world.has_presets_plants();
         // A failure is told of once, and not tried again every frame.
         if std::mem::replace(&mut self.is_planted, wants_plants) != wants_plants {
             *self = Self::new(world, terrain, shading)?;
+        } else if self.lights != world.lights {
+            world.relight(&std::mem::replace(&mut self.lights, world.lights.clone()), &mut self.population)?;
         }
         Ok(())
     }

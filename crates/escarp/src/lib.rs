@@ -11,6 +11,8 @@ mod flight;
 pub mod governor;
 mod mesh;
 mod metadata;
+#[cfg(feature = "objects")]
+mod obstacles;
 mod optimisation;
 #[cfg(feature = "rapier")]
 mod physics;
@@ -18,6 +20,8 @@ mod pilot;
 #[cfg(feature = "objects")]
 mod populate;
 mod queries;
+#[cfg(feature = "objects")]
+mod solid;
 mod spline;
 #[cfg(feature = "objects")]
 mod standing;
@@ -31,7 +35,9 @@ mod world;
 #[cfg(feature = "import")]
 pub use baking::{Inputs, WorldRows};
 pub use camera_path::{CameraPath, Pose};
-pub use edit::{Brush, ChangeError, Edit, Edited, Edits, Outbox, Road};
+#[cfg(feature = "objects")]
+pub use edit::PlantStroke;
+pub use edit::{Brush, BrushTip, ChangeError, Edit, Edited, Edits, Outbox, Road, Stroke, StrokeTool, UndoHistory};
 pub use error::Error;
 pub use escarp_files::Archive;
 #[cfg(feature = "objects")]
@@ -61,6 +67,8 @@ pub use escarp_water::{Lake, River};
 pub use flight::Flight;
 pub use glam;
 pub use mesh::{MeshOptions, TerrainMesh};
+#[cfg(feature = "objects")]
+pub use obstacles::Obstacles;
 pub use optimisation::Optimisation;
 #[cfg(feature = "rapier")]
 pub use physics::Ground;

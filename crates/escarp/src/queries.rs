@@ -22,7 +22,7 @@ pub struct Queries<'a> {
     pub(crate) pyramid: Arc<Pyramid>,
     pub(crate) position: DVec3,
     /// Whether rays load what they need as they go.
-    is_patient: bool,
+    pub(crate) is_patient: bool,
 }
 
 impl Terrain {

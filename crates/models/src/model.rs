@@ -120,6 +120,14 @@ pub struct Part {
     pub triangles: Vec<[u32; 3]>,
 }
 
+impl Part {
+    /// Where the corners of each triangle are.
+    #[doc(hidden)]
+    pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|at| self.vertices[at as usize].position))
+    }
+}
+
 /// A model at one level of detail.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Level {

@@ -50,7 +50,6 @@ impl Material {
 
 impl Part {
     fn area(&self) -> f32 {
-        let corners = self.triangles.iter().map(|triangle| triangle.map(|at| self.vertices[at as usize].position));
-        corners.map(|[first, second, third]| (second - first).cross(third - first).length() / 2.0).sum()
+        self.corners().map(|[first, second, third]| (second - first).cross(third - first).length() / 2.0).sum()
     }
 }

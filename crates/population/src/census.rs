@@ -8,7 +8,7 @@ use escarp_material::Surface;
 use escarp_models::Model;
 use escarp_scene::Sphere;
 use escarp_tiles::{Alterations, Area, LooseGrid, ObjectKey, Pyramid, TileId};
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use rpds::RedBlackTreeMapSync;
 
 use crate::footprint::Footprint;
@@ -52,6 +52,8 @@ pub(crate) struct Kind {
     pub model: Arc<Model>,
     pub sphere: Sphere,
     pub corners: [Vec3; 2],
+    /// If it is a building, those of the rectangle in X and Z around its walls.
+    pub floor: Option<[Vec2; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -76,7 +78,8 @@ impl Kind {
     pub fn new(model: Arc<Model>) -> Self {
         let sphere = Sphere::around(model.positions()).expect("a model has finite positions");
         let corners = [Vec3::min, Vec3::max].map(|pick| model.positions().reduce(pick).unwrap_or_default());
-        Self { model, sphere, corners }
+        let around = |plan: Vec<Vec2>| [Vec2::min, Vec2::max].map(|pick| plan.iter().copied().fold(plan[0], pick));
+        Self { floor: model.floor_plan().map(around), model, sphere, corners }
     }
 }
 

@@ -162,9 +162,10 @@ impl Census {
     /// Adds the built-in model that an alteration names, unless the name means something else.
     fn adopt_model(&mut self, alteration: &Alteration) {
         if let Alteration::Add { model: name, .. } = alteration
-            && let Some(built_in) = BuiltIn::named(name).filter(|_| !self.names.contains_key(name))
+            && !self.names.contains_key(name)
+            && let Some(built_in) = BuiltIn::shape_named(name)
         {
-            let model = self.add_model(built_in.model());
+            let model = self.add_model(built_in);
             Arc::make_mut(&mut self.names).insert(name.clone(), model);
         }
     }

@@ -8,7 +8,6 @@ use glam::{DVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 use crate::lattice::{Sparse, Within, joined};
-use crate::map::MOST_SAMPLES;
 use crate::{Error, LakeProblem, Planner};
 
 /// Still water that fills one basin.
@@ -22,12 +21,18 @@ pub struct Lake {
     /// For a valley that has no basin: from 2 to 100 points of a spline, along which earth is banked up to hold it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dam: Vec<DVec2>,
+    /// A polygon that it keeps within, whatever the base ground is there, as for a basin that edits have dug.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outline: Vec<DVec2>,
 }
 
 impl Lake {
-    /// One with no dam.
+    /// The most points in an outline.
+    pub const MOST_POINTS: usize = 10_000;
+
+    /// One with no dam and no outline.
     pub fn new(at: impl Into<DVec2>, level: f32) -> Self {
-        Self { at: at.into(), level, dam: Vec::new() }
+        Self { at: at.into(), level, dam: Vec::new(), outline: Vec::new() }
     }
 }
 
@@ -100,10 +105,7 @@ impl Planner<'_> {
                 break outlet;
             }
             covered.push(at);
-            self.flooded += 1;
-            if self.flooded > MOST_SAMPLES {
-                return Err(refuse(LakeProblem::TooLarge));
-            }
+            self.count_flooded(index, 1)?;
             for next in joined(at, layout.size()).filter(|&next| !std::mem::replace(reached.slot(next), true)) {
                 let height = self.ground.solid(next)?.unwrap_or(f32::NEG_INFINITY);
                 front.extend((height < level).then(|| Reverse(ByHeight::new(height, next))));

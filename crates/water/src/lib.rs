@@ -12,6 +12,7 @@ mod lake;
 mod lattice;
 mod map;
 mod mesh;
+mod outline;
 mod planner;
 mod river;
 mod spline;

@@ -45,7 +45,7 @@ impl<'a> Planner<'a> {
         let mut lakes: Vec<_> = lakes.iter().enumerate().collect();
         lakes.sort_by(|a, b| a.1.level.total_cmp(&b.1.level));
         for (index, lake) in lakes {
-            let basin = self.flood(index, lake)?;
+            let basin = if lake.outline.is_empty() { self.flood(index, lake) } else { self.enclose(index, lake) }?;
             self.map.add_lake(&basin)?;
         }
         Ok(())

@@ -9,7 +9,7 @@ impl Terrain {
     #[doc(hidden)]
     pub fn take_over_edits(&self, old: &Terrain) -> Result<(), Error> {
         let (edits, steps) = (old.edits(), old.shared.history.lock().steps.clone());
-        if edits.is_empty() && steps.undo.is_empty() && steps.redo.is_empty() {
+        if edits.is_empty() && steps.undo.is_empty() && steps.redo.is_empty() && steps.made == 0 {
             return Ok(());
         }
         if let Err(error) = self.replace_edits(&edits) {
@@ -18,6 +18,7 @@ impl Terrain {
         }
         let factor = self.shared.exaggeration / old.shared.exaggeration;
         let own = &mut self.shared.history.lock().steps;
+        (own.made, own.forgotten) = (steps.made, steps.forgotten);
         steps.undo.into_iter().for_each(|step| own.push(scaled(step, factor)));
         own.is_closed = steps.is_closed;
         own.redo = steps.redo.into_iter().map(|step| scaled(step, factor)).collect();

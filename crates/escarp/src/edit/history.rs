@@ -34,7 +34,10 @@ impl Values {
         for (place, patch) in self.ground {
             ground.entry(place).and_modify(|under| *under = patch.over(under)).or_insert(patch);
         }
-        Self { ground: ground.into_iter().collect(), objects: [earlier.objects, self.objects].concat() }
+        Self {
+            ground: ground.into_iter().collect(),
+            objects: earlier.objects.into_iter().chain(self.objects).collect(),
+        }
     }
 }
 
@@ -61,6 +64,9 @@ pub(super) struct Steps {
     pub undo: VecDeque<Step>,
     /// Whether another step has begun since the last, though its edits may have changed nothing yet.
     pub is_closed: bool,
+    /// How many edits have been made, and how many steps are too old to take back.
+    pub made: u64,
+    pub forgotten: usize,
     undo_bytes: usize,
 }
 
@@ -70,7 +76,13 @@ impl Steps {
         self.undo.push_back(step);
         while self.undo_bytes > UNDO_BYTES && self.undo.len() > 1 {
             self.undo_bytes -= self.undo.pop_front().as_ref().map_or(0, Step::bytes);
+            self.forgotten += 1;
         }
+    }
+
+    /// How many are in force.
+    pub fn depth(&self) -> usize {
+        self.forgotten + self.undo.len()
     }
 
     fn pop(&mut self) -> Option<Step> {
@@ -95,6 +107,7 @@ impl History {
         };
         self.steps.push(step);
         self.steps.redo.clear();
+        self.steps.made += 1;
     }
 
     pub fn next_step(&self, direction: Direction) -> Option<&Step> {

@@ -10,12 +10,18 @@ mod draft;
 mod file;
 mod handover;
 mod history;
+mod lake;
 mod message;
 mod network;
 mod operation;
 mod patch;
+#[cfg(feature = "objects")]
+mod planting;
 mod recipe;
 mod road;
+mod stroke;
+mod survey;
+mod undo;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -31,8 +37,14 @@ use history::{History, Step};
 use message::Body;
 pub use message::ChangeError;
 pub use network::Outbox;
+#[cfg(feature = "objects")]
+pub use planting::PlantStroke;
 use recipe::Recipe;
 pub use road::Road;
+pub use stroke::{BrushTip, Stroke, StrokeTool};
+pub use undo::UndoHistory;
+#[cfg(feature = "objects")]
+pub(crate) use undo::differing_runs;
 
 use crate::{Error, Terrain};
 
@@ -151,12 +163,15 @@ impl Terrain {
     }
 
     fn make(&self, edit: &Edit, extends: bool) -> Result<Edited, Error> {
+        self.follow(&Recipe::new(edit, self.position(), self.as_ref().layers.len())?, extends)
+    }
+
+    fn follow(&self, recipe: &Recipe, extends: bool) -> Result<Edited, Error> {
         profiling::scope!("Terrain::edit");
         let (layout, position) = (self.map_layout(), self.position());
-        let recipe = Recipe::new(edit, position, self.as_ref().layers.len())?;
         let strips = recipe.strips(layout)?;
         let areas: Vec<_> = strips.iter().map(|strip| strip.area).collect();
-        let operation = match &recipe {
+        let operation = match recipe {
             Recipe::Operation(operation) if operation.is_separable(layout, &strips) => Some(operation),
             _ => None,
         };

@@ -19,7 +19,7 @@ pub(super) enum Recipe<'a> {
         /// The terrain's height in the game's space.
         datum: f64,
     },
-    Alter(Alteration),
+    Alter(Vec<Alteration>),
     Add(&'a str, Placement),
     Regrow(DVec2),
 }
@@ -49,12 +49,13 @@ impl<'a> Recipe<'a> {
             }
             Edit::Stamp(brush, map) => Self::Stamp(own(brush), map),
             Edit::Write { first, width, heights } => Self::Write { first, width, heights, datum: position.y },
-            Edit::RemoveObject(key) => Self::Alter(Alteration::Remove(key)),
-            Edit::MoveObject(key, placement) => Self::Alter(Alteration::Move(key, placed(placement))),
+            Edit::RemoveObject(key) => Self::Alter(vec![Alteration::Remove(key)]),
+            Edit::MoveObject(key, placement) => Self::Alter(vec![Alteration::Move(key, placed(placement))]),
             Edit::AddObject(model, placement) => Self::Add(model, placed(placement)),
-            Edit::RestoreObject(key) => Self::Alter(Alteration::Restore(key)),
+            Edit::RestoreObject(key) => Self::Alter(vec![Alteration::Restore(key)]),
             Edit::Clear(Clearing { from, to, radius }) => {
-                Self::Alter(Alteration::Clear(Clearing { from: from - position.xz(), to: to - position.xz(), radius }))
+                let [from, to] = [from, to].map(|end| end - position.xz());
+                Self::Alter(vec![Alteration::Clear(Clearing { from, to, radius })])
             }
             Edit::Regrow(at) => Self::Regrow(at - position.xz()),
         })
@@ -80,7 +81,7 @@ impl<'a> Recipe<'a> {
             draft.rewrite(strip.area, |pyramid, block| self.apply(pyramid, strip, block))?;
         }
         match *self {
-            Self::Alter(ref alteration) => draft.alter(std::slice::from_ref(alteration))?,
+            Self::Alter(ref alterations) => draft.alter(alterations)?,
             Self::Add(model, placement) => {
                 let number = draft.alterations().unused_number();
                 draft.alter(&[Alteration::Add { number, model: model.into(), placement }])?;

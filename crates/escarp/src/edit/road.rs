@@ -16,7 +16,7 @@ const SQUARE: u32 = 32;
 const PIECES: u32 = 16;
 /// Pairs of a piece and a square that it may reach. Each costs a look at every sample of the square.
 const MOST_PAIRS: usize = 1 << 19;
-const MOST_POINTS: usize = 10_000;
+pub(super) const MOST_POINTS: usize = 10_000;
 
 /// A level strip of ground along a Catmull-Rom spline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

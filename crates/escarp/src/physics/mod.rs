@@ -14,11 +14,11 @@ use glam::{Vec3, Vec3Swizzles};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::{Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBody, RigidBodyHandle};
 
+#[cfg(feature = "objects")]
+pub use crate::solid::Solid;
 use crate::{Error, Queries, Terrain};
 use colliders::Colliders;
 use loading::Loading;
-#[cfg(feature = "objects")]
-pub use solid::Solid;
 
 /// At its default limit on speed, rapier moves a body less than this many metres in a step, whatever hits it.
 const MARGIN: f64 = 8.0;

@@ -125,7 +125,7 @@ impl Objects {
         (self.solid_rules, self.reach) = (Vec::new(), 0.0);
         for (index, (rule, models)) in self.census.rules().enumerate() {
             for &model in models {
-                let solid = self.solids.entry(model).or_insert_with(|| Solid::of(self.census.model(model), true));
+                let solid = self.solids.entry(model).or_insert_with(|| Solid::of_scattered(self.census.model(model)));
                 let [min, max] = solid.corners().map(|corner| corner * rule.scale[1]);
                 if max.y >= LOWEST_SCATTERED {
                     let aside = min.abs().max(max.abs()).xz().length() * STOUTEST + 2.0 * rule.lean * max.y;
@@ -193,7 +193,7 @@ impl Objects {
 
     fn add(&mut self, seedling: Seedling, like: &ColliderBuilder, world: &mut PhysicsWorld) {
         let model = seedling.prop.model;
-        let solid = self.solids.entry(model).or_insert_with(|| Solid::of(self.census.model(model), false));
+        let solid = self.solids.entry(model).or_insert_with(|| Solid::of(self.census.model(model)));
         let insert = |(shape, pose)| (world.insert_collider(ColliderBuilder { shape, ..like.clone() }, None), pose);
         let built = Built { seedling, collider: solid.shape(seedling.prop.basis).map(insert) };
         built.place(self.position, world);

@@ -1,5 +1,6 @@
 //! Reads and writes world files.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use escarp_files::Mounts;
 use escarp_stream::without_secrets;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, TableLike};
 
 use super::origin::{Origin, Text};
 use super::{World, forms, is_on_web, paths};
@@ -123,6 +124,9 @@ fn apply_changes(old: &dyn TableLike, new: &dyn TableLike, document: &mut dyn Ta
                 kept.as_table_like_mut().into_iter().for_each(|kept| apply_changes(old, new, kept));
             }
             _ if old.get(key).is_some_and(|old| flattened(old) == flattened(item)) => {}
+            (_, Some(Item::ArrayOfTables(kept))) if item.is_array_of_tables() => {
+                *kept = changed_tables(old.get(key), item, kept);
+            }
             (_, Some(Item::Value(kept))) if item.is_value() => {
                 let comments = kept.decor().clone();
                 *kept = item.as_value().cloned().unwrap_or_else(|| kept.clone());
@@ -131,6 +135,20 @@ fn apply_changes(old: &dyn TableLike, new: &dyn TableLike, document: &mut dyn Ta
             _ => drop(document.insert(key, unplaced(item))),
         }
     }
+}
+
+/// The tables of `new`. Each that `old` had too is taken from those `kept` in the document, with its comments.
+fn changed_tables(old: Option<&Item>, new: &Item, kept: &ArrayOfTables) -> ArrayOfTables {
+    let tables = |list: &Item| list.as_array_of_tables().into_iter().flatten().cloned().map(Item::Table).collect();
+    let (old, new): (Vec<_>, Vec<_>) = (old.map_or_else(Vec::new, tables), tables(new));
+    let mut unused: VecDeque<_> = old.iter().map(flattened).zip(kept).collect();
+    let table = |item: &Item| {
+        // They are written in the order of their old places, so only later ones may follow.
+        let text = flattened(item);
+        let same = unused.iter().position(|(old, _)| *old == text).and_then(|at| unused.drain(..=at).next_back());
+        same.map(|(_, table)| table.clone()).or_else(|| unplaced(item).into_table().ok())
+    };
+    new.iter().filter_map(table).collect()
 }
 
 /// All that an item holds, on one line.

@@ -53,7 +53,7 @@ pub struct World {
     /// 1 by default, and 0 for none.
     pub vegetation: Option<f32>,
     /// Whether the flat lakes of an elevation model are filled, and the built-in landscape has its lake and rivers. By
-    /// default that is so, unless the world has a `water_level`, layers, objects, scatter or lights of its own.
+    /// default that is so, unless the world has a `water_level`, layers or scatter of its own.
     pub natural_water: Option<bool>,
     /// A colour map or aerial photo.
     pub colour_map: Option<Paths>,
@@ -206,10 +206,10 @@ impl World {
         }
     }
 
-    /// Whether the two differ at most in their sun and sky, so that one terrain serves both.
+    /// Whether the two differ at most in their sun, sky and lights, so that one terrain serves both.
     #[doc(hidden)]
     pub fn has_same_terrain(&self, other: &Self) -> bool {
-        *self == Self { sun: self.sun, sky: self.sky, ..other.clone() }
+        *self == Self { sun: self.sun, sky: self.sky, lights: self.lights.clone(), ..other.clone() }
     }
 
     /// The same, with what it leaves out taken from its preset, for a map at this `latitude`.

@@ -8,7 +8,8 @@ use escarp_scene::{AntiPortal, CubeSettings};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::World;
-use super::population::{AntiPortalSection, ModelSection, ScatterSection, VisibilitySection};
+use super::population::{AntiPortalSection, ModelSection, ObjectSection, ScatterSection, VisibilitySection};
+use crate::Terrain;
 
 /// The most objects that rows may add up to, and the most lights.
 const MOST_OBJECTS: f64 = 1e6;
@@ -81,6 +82,17 @@ impl World {
         let mut notes: Vec<_> = strays.by_ref().take(MOST_STRAYS).map(note).collect();
         notes.extend(Some(strays.count()).filter(|&more| more > 0).map(|more| format!("{more} more are off the map")));
         notes
+    }
+
+    /// Names the first object that stands in a lake or a river, if it never asked for any.
+    pub(crate) fn note_of_flooding(&self, terrain: &Terrain) -> Option<String> {
+        let is_unasked = self.natural_water.is_none() && !self.has_own_water();
+        let is_flooded = |object: &ObjectSection| {
+            let at = object.at.map(DVec3::from).filter(|_| is_unasked && object.absolute != Some(true));
+            at.and_then(|at| terrain.as_ref().waters.at(at.xz())).is_some_and(|water| water.is_wet())
+        };
+        let index = self.objects.iter().position(is_flooded)?;
+        Some(format!("`object[{index}]` stands in a lake or a river: `natural-water = false` leaves the map dry"))
     }
 
     /// Whether it has so few objects and lights that more may be added.

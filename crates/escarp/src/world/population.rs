@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Paths;
 
 /// A model with a name of its own, and what comes with each object that uses it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[doc(hidden)]
 pub struct ModelSection {
@@ -27,6 +27,8 @@ pub struct ModelSection {
     pub lights: Vec<LightSection>,
     /// The corners of a box inside it that hides what is behind it.
     pub anti_portal: Option<[DVec3; 2]>,
+    /// Whether a building from a file gets walls under it, for slopes. By default it does, unless it is ever raised.
+    pub footing: Option<bool>,
 }
 
 /// One object, or a row of them.
@@ -115,7 +117,7 @@ escarp_material::with_rules! {
 }
 
 /// A point or spot light.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[doc(hidden)]
 pub struct LightSection {

@@ -3,20 +3,34 @@
 use std::borrow::Cow;
 
 use super::{WaterLevel, World};
-use crate::{Edits, Error};
+use crate::{Edits, Error, Terrain};
 
 impl World {
     /// The same, with the built-in landscape's lake and rivers if it is that and has nothing of its own that they
     /// could run through.
     pub(crate) fn with_built_in_water(&self) -> Result<Cow<'_, Self>, Error> {
+        let is_wet = self.takes_built_in_water() && !self.is_kept_dry_by_edits()?;
+        Ok(if is_wet { Cow::Owned(self.naming_built_in_water()) } else { Cow::Borrowed(self) })
+    }
+
+    /// The same, naming the lakes and rivers that the built-in landscape gave its `terrain`. Those then stay when more
+    /// are added, as the flat lakes of a file always do.
+    #[must_use]
+    pub fn keeping_water_of(&self, terrain: &Terrain) -> Self {
+        let is_wet = self.takes_built_in_water() && !terrain.as_ref().waters.is_empty();
+        if is_wet { self.naming_built_in_water() } else { self.clone() }
+    }
+
+    fn takes_built_in_water(&self) -> bool {
         let is_built_in = self.heightmap.is_none() && self.landscape.unwrap_or_default() == Default::default();
         // The lake would be under a higher sea, or drain through a hole.
         let has_room = !self.has_own_sea() && !self.has_own_water() && self.hole_mask.is_none();
-        if !(is_built_in && has_room && self.takes_natural_water()) || self.is_kept_dry_by_edits()? {
-            return Ok(Cow::Borrowed(self));
-        }
+        is_built_in && has_room && self.takes_natural_water()
+    }
+
+    fn naming_built_in_water(&self) -> Self {
         let water = Self::parse(escarp_assets::BUILT_IN_WATER, "built-in".as_ref()).expect("it is tested");
-        Ok(Cow::Owned(Self { lakes: water.lakes, rivers: water.rivers, ..self.clone() }))
+        Self { lakes: water.lakes, rivers: water.rivers, ..self.clone() }
     }
 
     /// Roads and yards that were made on dry ground must not open under water.
@@ -39,8 +53,6 @@ impl World {
 
     /// Whether it leaves it to the map where water is.
     pub(crate) fn takes_natural_water(&self) -> bool {
-        let is_bare =
-            self.layers.is_empty() && self.objects.is_empty() && self.scatter.is_empty() && self.lights.is_empty();
-        self.natural_water.unwrap_or(is_bare && !self.has_own_sea())
+        self.natural_water.unwrap_or(self.layers.is_empty() && self.scatter.is_empty() && !self.has_own_sea())
     }
 }

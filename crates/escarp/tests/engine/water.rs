@@ -330,6 +330,18 @@ fn flat_lakes_in_files_are_filled_and_other_flat_ground_is_not() {
         assert_eq!(wet(&open(&lake, &format!("natural-water = true\n{own}"))), expected);
     }
 
+    for (own, is_flooded) in [
+        ("object = [{ model = 'house', at = [9, 9] }]", false),
+        ("light = [{ at = [9, 3, 9] }]", false),
+        ("object = [{ model = 'house', at = [600, 650] }]", true),
+    ] {
+        let terrain = open(&lake, own);
+        let population = world(own).populate(&terrain, None).unwrap();
+        assert_eq!(wet(&terrain), expected, "{own}");
+        assert!(population.census().rules().len() > 0 && !population.grass().is_empty(), "{own} cost it its plants");
+        assert_eq!(population.notes.iter().any(|note| note.contains("natural-water")), is_flooded, "{own}");
+    }
+
     let within = |at: DVec2, middle: DVec2| (at - middle).abs().max_element() < 12.0;
     for (name, map) in [
         ("a plain", surveyed(|_, _| 300.0)),

@@ -1,5 +1,7 @@
 //! What a game can do with no GPU: queries and physics.
 
+#[cfg(feature = "objects")]
+mod dressing;
 #[path = "../../../tiles/tests/pyramid/map.rs"]
 mod map;
 mod mesh;
@@ -10,6 +12,9 @@ mod obstacles;
 #[cfg(feature = "rapier")]
 mod physics;
 mod queries;
+mod strokes;
+#[cfg(feature = "objects")]
+mod walking;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

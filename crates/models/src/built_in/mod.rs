@@ -5,6 +5,7 @@ mod conifers;
 mod crowns;
 mod fixtures;
 mod foliage;
+mod footing;
 mod plants;
 mod shaper;
 mod surfaces;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{Mistake, need, within};
-use crate::World;
+use crate::{Lake, World};
 
 impl World {
     pub(super) fn find_water_mistake(&self) -> Result<(), Mistake> {
@@ -16,6 +16,12 @@ impl World {
             need(lake.level.abs() <= 1e7, &format!("lake.{index}.level"), "must be within ±1e7 metres")?;
             let is_dam = lake.dam.len() != 1 && lake.dam.len() <= 100 && lake.dam.iter().all(is_place);
             need(is_dam, &format!("lake.{index}.dam"), "must be from 2 to 100 points")?;
+            let is_outline = (3..=Lake::MOST_POINTS).contains(&lake.outline.len()) && lake.outline.iter().all(is_place);
+            need(
+                is_outline || lake.outline.is_empty(),
+                &format!("lake.{index}.outline"),
+                "must be from 3 to 10000 points",
+            )?;
         }
         for (index, river) in self.rivers.iter().enumerate() {
             let need = |holds, key, needs| need(holds, &format!("river.{index}.{key}"), needs);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use escarp_material::{Grass, GrassMaps};
 use escarp_quadtree::Selection;
 use escarp_tasks::{Job, Urgency};
-use glam::{DVec2, UVec2, Vec3Swizzles, Vec4};
+use glam::{DAffine2, DVec2, UVec2, Vec3Swizzles, Vec4};
 use wgpu::BindingResource::TextureView;
 use wgpu::{BufferUsages, TextureFormat};
 
@@ -26,6 +26,7 @@ const STRAY: f64 = 16.0;
 struct FieldUniform {
     to_maps: Vec4,
     to_cells: Vec4,
+    to_floor: [Vec4; 2],
     pixel: f32,
     mesh_error: f32,
     curved: f32,
@@ -139,7 +140,7 @@ impl Field {
     }
 
     /// Chooses the frame's batches and uploads them. Returns whether there are any.
-    pub fn gather(&mut self, gpu: &GpuContext, selection: &Selection, reach: Reach) -> bool {
+    pub fn gather(&mut self, gpu: &GpuContext, selection: &Selection, reach: Reach, floor: Option<DAffine2>) -> bool {
         let Some(sward) = &self.sward else { return false };
         Walk::fill(&mut self.batches, sward, selection, reach);
         self.joined.clear();
@@ -157,6 +158,7 @@ impl Field {
         let uniform = FieldUniform {
             to_maps: place.transform(place.texels) / place.texels.side as f32,
             to_cells: place.transform(place.cells),
+            to_floor: floor.map_or([Vec4::Z; 2], |floor| rows(floor * DAffine2::from_translation(place.corner))),
             pixel,
             mesh_error: selection.settings.pixel_error * pixel,
             curved: reach.curved(),
@@ -167,6 +169,10 @@ impl Field {
         }
         true
     }
+}
+
+fn rows(transform: DAffine2) -> [Vec4; 2] {
+    [0, 1].map(|row| transform.matrix2.row(row).extend(transform.translation[row]).as_vec3().extend(0.0))
 }
 
 #[test]

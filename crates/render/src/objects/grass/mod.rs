@@ -70,7 +70,8 @@ impl GrassRenderer {
         field.follow(&gpu.queue, palette, kinds, selection);
         counters.pending += u32::from(field.is_pending());
         counters.model_bytes += field.bytes();
-        let draw = field.gather(gpu, selection, reach).then(|| GrassDraw {
+        let floor = seen.population.nearest_floor(selection.origin.xz());
+        let draw = field.gather(gpu, selection, reach, floor).then(|| GrassDraw {
             pipelines,
             group: field.group.clone(),
             shapes: self.shapes.clone(),

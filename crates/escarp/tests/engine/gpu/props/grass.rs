@@ -1,9 +1,10 @@
 //! Grass, against the layers' weights and the true ground.
 
-use escarp::{Brush, Edit, Gpu, Look, Optimisation, Settings, Shading, Sun, View};
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use escarp::models::Level;
+use escarp::{Brush, Edit, Gpu, Look, Optimisation, Placement, Settings, Shading, Sun, View};
+use glam::{DVec2, DVec3, Mat3, UVec2, Vec3, Vec3Swizzles};
 
-use super::{Stage, looking};
+use super::{Stage, board, looking, model};
 use crate::gpu::passes::assert_matches_reference;
 use crate::gpu::{Studio, gpu, pixel_centres, ray, with_fov, with_optional_features};
 use crate::map::Map;
@@ -104,4 +105,40 @@ fn grass_follows_its_layer_and_keeps_out_of_holes_and_water() {
     let [on_bare, on_grassy] = [&bare, &grassy].map(|pixels| pixels.iter().filter(|&&is_red| is_red).count());
     println!("red on {on_bare} of {} bare pixels, and {on_grassy} of {} grassy ones", bare.len(), grassy.len());
     assert!(bare.len() > 500 && on_bare == 0 && on_grassy > 20);
+}
+
+#[test]
+fn no_grass_grows_on_the_floor_of_a_building_wherever_it_is_moved() {
+    let (gpu, size) = (gpu(), UVec2::new(480, 320));
+    let mut stage = Stage::level(&gpu, "grass = [{ layer = 0, colour = [255, 0, 0], length = 0.15 }]", SUN);
+    stage.studio = Studio::new(&gpu, stage.studio.terrain.clone(), size, Look { sun: SUN, ..Look::default() });
+    // A roofless room that is 6 m by 4 m. Its walls face out, so from inside they hide nothing.
+    let wall = |turn: f32, width: f32, out: f32| {
+        let (mut part, turn) = (board(Default::default()).parts.remove(0), Mat3::from_rotation_y(turn.to_radians()));
+        let place = |at: Vec3| turn * (at * Vec3::new(width, 1.2, 1.0) + Vec3::Z * out);
+        part.vertices.iter_mut().for_each(|vertex| vertex.position = place(vertex.position));
+        part
+    };
+    let parts = vec![wall(0.0, 3.0, 2.0), wall(90.0, 2.0, 3.0), wall(180.0, 3.0, 2.0), wall(270.0, 2.0, 3.0)];
+    let room = stage.population.add_model(model([Level { parts, least_pixels: 0.0 }]));
+    stage.population.name_model("room", room).unwrap();
+    let added = stage.studio.terrain.edit(&Edit::AddObject("room", Placement::standing(DVec2::splat(30.0))));
+    let key = added.unwrap().added.unwrap();
+
+    for (at, turn) in [(DVec2::new(101.0, 77.0), 0.6), (DVec2::new(150.3, 203.0), 2.0)] {
+        let placement = Placement { basis: Mat3::from_rotation_y(turn), ..Placement::standing(at) };
+        stage.studio.terrain.edit(&Edit::MoveObject(key, placement)).unwrap();
+        let view = View::look_at(at.extend(6.0).xzy(), at.extend(0.0).xzy(), 1.1, size).unwrap();
+        let picture = stage.draw(&view);
+        let [mut inside, mut outside] = [0, 0];
+        for (x, y) in (0..view.size.x).flat_map(|x| (0..view.size.y).map(move |y| (x, y))) {
+            let (way, light) = (ray(&view, UVec2::new(x, y).as_dvec2() + 0.5), picture.light_at(x, y));
+            let in_room = placement.basis.transpose() * (way * (6.0 / -way.y)).as_vec3();
+            let beyond = (in_room.x.abs() - 3.0).max(in_room.z.abs() - 2.0);
+            let is_grass = light.x > 1.5 * light.y;
+            inside += u32::from(is_grass && beyond < -0.3);
+            outside += u32::from(is_grass && (0.0..0.6).contains(&beyond));
+        }
+        assert!(inside == 0 && outside > 100, "{inside} pixels of grass inside, and {outside} just outside");
+    }
 }

@@ -1,36 +1,20 @@
 //! From a world to its population.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod lights;
+mod models;
+
 use std::path::Path;
-use std::sync::Arc;
 
 use escarp_material::{Grass, Strip};
-use escarp_models::{BuiltIn, Level, Model};
-use escarp_population::{Footing, Lamp, ModelId, Population, Prop};
-use escarp_scene::{Box3, Cone, Cubes, Light, Shadow, Trigger};
+use escarp_population::{Footing, Population, Prop};
+use escarp_scene::{Box3, Cubes, Trigger};
 use escarp_tiles::ObjectKey;
 use glam::{DVec2, DVec3, Mat3, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
+use lights::lamp;
+use models::Loaded;
 
-use crate::sections::{LightSection, ObjectSection};
-use crate::world::is_model_file;
+use crate::sections::ObjectSection;
 use crate::{Error, Terrain, World};
-
-/// A light's defaults.
-const FLAME: [u8; 3] = [255, 190, 120];
-const INTENSITY: f32 = 40.0;
-const RANGE: f64 = 20.0;
-const ANGLE: f32 = 40.0;
-
-/// A model, and the corners of the box around it.
-#[derive(Clone, Copy)]
-struct Loaded {
-    id: ModelId,
-    min: Vec3,
-    max: Vec3,
-    /// False if it has windows or a lamp that go out by day.
-    glows_by_day: bool,
-}
 
 impl World {
     /// Reads its models, and puts its objects, scatter and lights on `terrain`. If it asks for visibility cubes, they
@@ -49,10 +33,8 @@ impl World {
         let mut population = Population::new(terrain);
         population.shadow_distance = self.visibility.shadow_distance.unwrap_or(population.shadow_distance);
         let models = self.load_models(&mut population)?;
-        for (name, loaded) in models.iter().filter(|(name, _)| !is_model_file(name)) {
-            population.name_model(&name.to_string_lossy(), loaded.id)?;
-        }
         population.notes.extend(self.notes_of_strays(terrain.extent()));
+        population.notes.extend(self.note_of_flooding(terrain));
         let mut footprints = Vec::new();
         for (index, object) in self.objects.iter().enumerate() {
             let (loaded, section) = (models[&*object.model], self.named_model(&object.model));
@@ -116,56 +98,6 @@ impl World {
         }
         Ok(population)
     }
-
-    /// Each that an object or a scatter names. Each file is read once.
-    fn load_models(&self, population: &mut Population) -> Result<HashMap<&Path, Loaded>, Error> {
-        let names = || self.objects.iter().map(|it| &it.model).chain(self.scatter.iter().flat_map(|it| &it.model.0));
-        let levels = |name| self.named_model(name).map_or(vec![name], |it| it.from.0.iter().map(|it| &**it).collect());
-        let sources: BTreeSet<&Path> = names().flat_map(|name| levels(name)).collect();
-        let mounts = self.mounts()?;
-        let read = |source: &Path| match source.to_str().and_then(BuiltIn::shape_named) {
-            Some(model) => Ok(model),
-            None => Model::read(&mounts, source).map(Arc::new),
-        };
-        let read: BTreeMap<_, _> =
-            sources.into_par_iter().map(|source| Ok((source, read(source)?))).collect::<Result<_, Error>>()?;
-        for (source, model) in &read {
-            population.notes.extend(model.notes().iter().map(|note| format!("the model {}: {note}", source.display())));
-        }
-
-        let mut models = HashMap::new();
-        for name in names().map(|name| &**name) {
-            if models.contains_key(name) {
-                continue;
-            }
-            let model = match (&levels(name)[..], self.named_model(name)) {
-                (sources @ [_, _, ..], Some(section)) => {
-                    let level = |(source, &least_pixels)| Level { least_pixels, ..read[source].levels()[0].clone() };
-                    let levels = sources.iter().zip(section.pixels.iter().chain(&[0.0])).map(level).collect();
-                    Model::new(levels).map_err(|flaw| escarp_models::Error { path: name.into(), flaw })?.into()
-                }
-                (sources, _) => read[sources[0]].clone(),
-            };
-            let [min, max] = [Vec3::min, Vec3::max].map(|pick| model.positions().reduce(pick).unwrap_or_default());
-            let glows_by_day = model.levels()[0].parts.iter().all(|part| part.material.glows_by_day);
-            models.insert(name, Loaded { id: population.add_model(model), min, max, glows_by_day });
-        }
-        Ok(models)
-    }
-}
-
-fn lamp(section: &LightSection, usually_shines_by_day: bool) -> Lamp {
-    let angle = section.angle.unwrap_or(ANGLE).to_radians();
-    let light = Light {
-        cone: section.direction.map(|direction| Cone { direction, angle }),
-        shadow: section.shadows.unwrap_or(false).then(Shadow::default),
-        camera_box: section.camera_box.map(Box3::around),
-        shines_by_day: section.by_day.unwrap_or(usually_shines_by_day),
-        name: section.name.clone().unwrap_or_default(),
-        ..Light::point(section.at, section.range.unwrap_or(RANGE))
-    };
-    let colour = Vec3::from(section.colour.unwrap_or(FLAME).map(fast_srgb8::srgb8_to_f32));
-    Lamp { light, footing: footing(section.absolute), colour: colour * section.intensity.unwrap_or(INTENSITY) }
 }
 
 fn footing(absolute: Option<bool>) -> Footing {
