@@ -21,7 +21,7 @@ const LONGEST_STRIDE: f64 = 100.0;
 const PUSHES: usize = 4;
 
 /// Stops a walker at the walls, rocks and trunks of a population. It remembers their models' shapes.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Obstacles {
     /// By the index of their models, which tell whether the population is still the same.
     solids: HashMap<usize, (Arc<Model>, Solid)>,

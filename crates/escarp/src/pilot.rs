@@ -68,6 +68,8 @@ pub struct Pilot {
     toured: f64,
     held: Vec<&'static str>,
     stick: DVec3,
+    #[cfg(feature = "objects")]
+    obstacles: crate::Obstacles,
 }
 
 impl Pilot {
@@ -75,7 +77,17 @@ impl Pilot {
     pub fn new(terrain: &Terrain, tour: &Flight) -> Self {
         let speeds = [(terrain.extent().max_element() / 100.0).clamp(2.0, 1000.0), WALKING_SPEED];
         let (eye, heading, held, stick) = Default::default();
-        let mut pilot = Self { mode: PilotMode::Tour, eye, heading, speeds, toured: 0.0, held, stick };
+        let mut pilot = Self {
+            mode: PilotMode::Tour,
+            eye,
+            heading,
+            speeds,
+            toured: 0.0,
+            held,
+            stick,
+            #[cfg(feature = "objects")]
+            obstacles: Default::default(),
+        };
         pilot.advance(0.0, terrain, tour);
         pilot
     }
@@ -154,12 +166,27 @@ impl Pilot {
         let right = DVec3::new(self.heading.x.cos(), 0.0, self.heading.x.sin());
         if self.mode == PilotMode::Walk {
             self.eye += (right * wish.x + DVec3::Y.cross(right) * wish.z).normalize_or_zero() * stride;
-            let on_map = self.eye.xz().clamp(DVec2::ZERO, terrain.extent());
-            self.eye = DVec3::new(on_map.x, terrain.floor_at(on_map) + EYE_HEIGHT, on_map.y);
+            self.stand_at(self.eye.xz(), terrain);
         } else {
             self.eye += (right * wish.x + DVec3::Y * wish.y + self.forward() * wish.z).normalize_or_zero() * stride;
             self.eye.y = self.eye.y.max(terrain.floor_at(self.eye.xz()) + FLYING_CLEARANCE);
         }
+    }
+
+    /// The same, but a walker stops at the walls, rocks and trunks of a `population`.
+    #[cfg(feature = "objects")]
+    pub fn advance_among(&mut self, seconds: f64, terrain: &Terrain, tour: &Flight, population: &crate::Population) {
+        let from = self.eye.xz().clamp(DVec2::ZERO, terrain.extent());
+        self.advance(seconds, terrain, tour);
+        if self.mode == PilotMode::Walk {
+            let reached = self.obstacles.slide(population, terrain, from, self.eye.xz());
+            self.stand_at(reached, terrain);
+        }
+    }
+
+    fn stand_at(&mut self, at: DVec2, terrain: &Terrain) {
+        let on_map = at.clamp(DVec2::ZERO, terrain.extent());
+        self.eye = DVec3::new(on_map.x, terrain.floor_at(on_map) + EYE_HEIGHT, on_map.y);
     }
 
     /// Leaves the tour, to fly from where it is.

@@ -1,6 +1,6 @@
 //! A walker among walls and trunks, with no physics engine.
 
-use escarp::{Obstacles, Population, Terrain, World};
+use escarp::{CameraPath, Flight, Obstacles, Pilot, PilotMode, Population, Pose, Terrain, World};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
@@ -50,4 +50,19 @@ fn a_walker_slides_along_walls_stops_at_trunks_and_passes_through_bushes() {
     for passed in ["{ model = 'bush', at = [50, 50] }", "{ model = 'wall', at = [50, 9, 50], turn = 90 }"] {
         assert!(walk(passed, [45.0, 50.0], [55.0, 50.0]).distance(DVec2::new(55.0, 50.0)) < 1e-6, "{passed}");
     }
+}
+
+#[test]
+fn a_pilot_is_stopped_by_a_house_on_foot_and_not_in_flight() {
+    let (terrain, population) = yard("{ model = 'house', at = [50, 50] }");
+    let start = Pose::new(DVec3::new(50.0, 32.0, 30.0), DVec3::new(50.0, 32.0, 90.0));
+    let tour = Flight::new(&CameraPath::new(vec![start]), &terrain, None).unwrap();
+    let [walked, flown] = [PilotMode::Walk, PilotMode::Fly].map(|mode| {
+        let mut pilot = Pilot::new(&terrain, &tour);
+        pilot.mode = mode;
+        pilot.press("KeyW");
+        (0..3).for_each(|_| pilot.advance_among(6.0, &terrain, &tour, &population));
+        pilot.pose().eye.z
+    });
+    assert!((43.5..44.9).contains(&walked) && flown > 60.0, "{walked} and {flown}");
 }
