@@ -85,7 +85,7 @@ pub use terrain::{Hold, LoadOptions, Terrain, WaterPoint};
 pub use track::Track;
 #[cfg(feature = "render")]
 pub use wgpu;
-pub use world::{Paths, Preset, WaterLevel, World};
+pub use world::{MapSize, Paths, Preset, WaterLevel, World};
 
 /// The kinds of [`Archive`] that a world can be opened in.
 pub mod archive {
@@ -99,8 +99,8 @@ pub mod archive {
 /// Reads, writes and generates height grids, in metres. The manual's `formats.md` has examples.
 pub mod heightmap {
     pub use escarp_heightmap::{
-        Assumption, CellSize, Encoding, Error, Georeference, HeightUnit, Heightmap, ImportOptions, Landscape,
-        LandscapeError, Nodata, Problem, Voids,
+        Assumption, CellSize, Encoding, Error, Georeference, HeightUnit, Heightmap, ImportOptions, ImportScale,
+        Landscape, LandscapeError, Nodata, Problem, Voids,
     };
     #[cfg(feature = "import")]
     pub use escarp_heightmap::{

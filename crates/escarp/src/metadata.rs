@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use escarp_files::Mounts;
-use escarp_heightmap::Georeference;
+use escarp_heightmap::{Georeference, ImportScale};
 use escarp_material::{Overlay, OverlayDescription};
 use escarp_stream::Pack;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,9 @@ pub(crate) struct Metadata {
     pub colour_map: Option<OverlayDescription>,
     /// In a cache, what the files were like when they were baked.
     pub stamp: Option<String>,
+    /// In a cache, the scale that they were read at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<ImportScale>,
 }
 
 impl Metadata {

@@ -13,6 +13,8 @@ crate::with_rules! {
     #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
     #[serde(rename_all = "kebab-case", deny_unknown_fields)]
     pub struct Layer {
+        /// What to call it in a user interface.
+        pub name: Option<String>,
         /// Its textures. Without any, it is a flat colour.
         pub texture: Option<TextureSource>,
         /// Metres of ground to one repeat of the textures.

@@ -110,3 +110,12 @@ fn up_to_32_layers_load_and_repeats_share_their_bytes() {
         assert!(matches!(TextureSet::load(&sources[..count], false), Err(TextureError::LayerCount(n)) if n == count));
     }
 }
+
+#[test]
+fn swatches_are_the_textures_averages() {
+    let encoded = |light: f32| (255.0 * (1.055 * light.powf(1.0 / 2.4) - 0.055)).round() as u8;
+    let averages = Vec::from_iter(SET.averages.iter().map(|average| average.colour.map(encoded)));
+    let swatches = Generated::ALL.map(Generated::swatch);
+    let mut pairs = averages.as_flattened().iter().zip(swatches.as_flattened());
+    assert!(pairs.all(|(average, swatch)| average.abs_diff(*swatch) <= 2), "{averages:?}");
+}

@@ -11,6 +11,7 @@ mod environment;
 mod error;
 mod frame;
 mod gpu;
+mod legend;
 mod lighting;
 mod look;
 #[cfg_attr(not(feature = "objects"), path = "objects/absent.rs")]

@@ -54,6 +54,7 @@ impl World {
         let overlays: Vec<_> = splat_maps.iter().chain(&colour_map).collect();
         metadata.splat_maps = Overlay::describe(&overlays);
         metadata.colour_map = colour_map.as_ref().and_then(|_| metadata.splat_maps.pop());
+        metadata.scale = rows.scale.filter(|_| metadata.stamp.is_some());
         metadata.georeference = rows.georeference.clone();
         metadata.assumptions = rows.assumptions.iter().cloned().chain(assumptions).collect();
 

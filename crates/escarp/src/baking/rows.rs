@@ -22,6 +22,7 @@ pub struct WorldRows {
     pub georeference: Option<Georeference>,
     /// What had to be assumed.
     pub assumptions: Vec<String>,
+    pub(super) scale: Option<escarp_heightmap::ImportScale>,
     /// Those that are in a pack's tiles.
     pub(super) pictures: Pictures,
     source: Source,
@@ -74,13 +75,26 @@ impl World {
 
 impl WorldRows {
     fn new(layout: Layout, source: Source) -> Self {
-        let (georeference, assumptions, pictures, mask, edits, are_edits_left_out, beds) = Default::default();
-        Self { layout, georeference, assumptions, pictures, source, next_row: 0, mask, edits, are_edits_left_out, beds }
+        let (georeference, assumptions, scale, pictures, mask, edits, are_edits_left_out, beds) = Default::default();
+        Self {
+            layout,
+            georeference,
+            assumptions,
+            scale,
+            pictures,
+            source,
+            next_row: 0,
+            mask,
+            edits,
+            are_edits_left_out,
+            beds,
+        }
     }
 
     fn of_bands(bands: Bands) -> Result<Self, Error> {
         Ok(Self {
             georeference: bands.georeference.clone(),
+            scale: bands.found.as_ref().map(|found| found.scale),
             assumptions: bands.assumptions.iter().map(ToString::to_string).collect(),
             ..Self::new(Layout::new(bands.size.into(), bands.cell.into())?, Source::Bands(bands.into()))
         })

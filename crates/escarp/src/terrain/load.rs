@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use escarp_heightmap::{Georeference, Heightmap};
+use escarp_heightmap::{Georeference, Heightmap, ImportScale};
 use escarp_material::Surface;
 use escarp_stream::{Pack, Store};
 use escarp_tasks::Scheduler;
@@ -56,6 +56,7 @@ impl LoadOptions<'_> {
 struct Extras {
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
+    scale: Option<ImportScale>,
     pictures: Pictures,
     /// Whether lakes are looked for in them by default.
     shows_lakes: bool,
@@ -109,9 +110,15 @@ impl Terrain {
 
     #[cfg(feature = "import")]
     fn from_import(import: escarp_heightmap::Import, world: &World, options: &LoadOptions) -> Result<Self, Error> {
-        let escarp_heightmap::Import { map, georeference, assumptions, .. } = import;
+        let escarp_heightmap::Import { map, georeference, assumptions, found, .. } = import;
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
-        Self::build(map, Extras { georeference, assumptions, shows_lakes: true, ..Extras::default() }, world, options)
+        let scale = Some(found.scale);
+        Self::build(
+            map,
+            Extras { georeference, assumptions, scale, shows_lakes: true, ..Extras::default() },
+            world,
+            options,
+        )
     }
 
     #[cfg(not(feature = "import"))]
@@ -157,6 +164,7 @@ impl Terrain {
         let extras = Extras {
             georeference: metadata.georeference,
             assumptions: metadata.assumptions,
+            scale: metadata.scale,
             pictures,
             shows_lakes,
             edits,
@@ -188,7 +196,7 @@ impl Terrain {
         let is_surveyed = extras.georeference.as_ref().is_some_and(|it| it.epsg().is_some());
         let search = finds_lakes.then_some(LakeSearch { is_surveyed });
         let Waters { sea, map, beds, notes } = Waters::add(&mut store, world, search)?;
-        let (pyramid, Extras { georeference, mut assumptions, pictures, .. }) = (store.snapshot(), extras);
+        let (pyramid, Extras { georeference, mut assumptions, scale, pictures, .. }) = (store.snapshot(), extras);
         let pictures = Pictures::read(world, pyramid.layout(), georeference.as_ref())?.or(pictures);
         assumptions.extend(pictures.assumptions);
         let (filled, exaggeration) = (
@@ -217,6 +225,7 @@ impl Terrain {
             position,
             georeference,
             assumptions,
+            scale,
         }
         .into();
         let terrain = Self { settings: Default::default(), shared };

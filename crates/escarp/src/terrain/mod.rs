@@ -10,7 +10,7 @@ mod water;
 
 use std::sync::Arc;
 
-use escarp_heightmap::Georeference;
+use escarp_heightmap::{Georeference, ImportScale};
 use escarp_material::Surface;
 use escarp_quadtree::{Demand, PatchList, Selection, Settings, View};
 use escarp_stream::{Counters, Readiness, Store};
@@ -55,6 +55,7 @@ pub(crate) struct TerrainState {
     position: RwLock<DVec3>,
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
+    scale: Option<ImportScale>,
 }
 
 impl Terrain {
@@ -191,9 +192,14 @@ impl Terrain {
         self.shared.georeference.as_ref()
     }
 
-    #[cfg(any(feature = "objects", feature = "render"))]
     pub(crate) fn latitude(&self) -> Option<f32> {
         self.georeference()?.latitude()
+    }
+
+    /// The scale that its heightmap's files were read at, if it has any. [`World::resized`](crate::World::resized)
+    /// corrects it.
+    pub fn import_scale(&self) -> Option<ImportScale> {
+        self.shared.scale
     }
 
     /// What its files left unsaid. Show these to the user.

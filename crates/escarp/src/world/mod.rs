@@ -10,6 +10,7 @@ mod objects;
 mod origin;
 mod paths;
 pub(crate) mod population;
+mod resizing;
 pub(crate) mod values;
 mod vegetation;
 mod water;
@@ -27,6 +28,7 @@ use escarp_water::{Lake, River};
 #[cfg(feature = "objects")]
 pub(crate) use objects::built_in;
 pub(crate) use population::is_model_file;
+pub use resizing::MapSize;
 use serde::{Deserialize, Serialize};
 pub use values::{Paths, Preset, WaterLevel};
 
@@ -49,6 +51,10 @@ pub struct World {
     pub exaggeration: Option<f32>,
     /// The height of the sea.
     pub water_level: Option<WaterLevel>,
+    /// The metres at which the alpine preset's woods end. By default, that goes by the map's latitude or its relief.
+    pub tree_line: Option<f32>,
+    /// The metres at which its snow starts. If only one of the two lines is given, the other keeps its usual distance.
+    pub snow_line: Option<f32>,
     /// Scales the density of its preset's plants, which only a world with no layers or scatter of its own has. It is
     /// 1 by default, and 0 for none.
     pub vegetation: Option<f32>,
@@ -179,6 +185,20 @@ impl World {
     #[cfg(feature = "render")]
     pub fn look_over(&self, terrain: &crate::Terrain) -> Look {
         self.look_at(terrain.latitude())
+    }
+
+    /// The time of day, from 0 to 24, over `terrain`. For a sun that is placed by its angles, it is the time at which
+    /// the sun's path comes nearest to there.
+    #[cfg(feature = "render")]
+    pub fn hour_over(&self, terrain: &crate::Terrain) -> f32 {
+        let sun = SunSection { off: None, ..self.sun_or_presets() };
+        if sun.azimuth.is_none() && sun.elevation.is_none() {
+            return sun.time.unwrap_or(Sun::DEFAULT_HOUR);
+        }
+        let direction = |sun| Self { sun, ..Self::default() }.look_over(terrain).sun.direction();
+        let (shown, hours) = (direction(sun), (0..24 * 12_u16).map(|five_minutes| f32::from(five_minutes) / 12.0));
+        let misses = hours.map(|hour| (direction(sun.at(hour)).distance(shown), hour));
+        misses.min_by(|one, other| one.0.total_cmp(&other.0)).map_or(0.0, |(_, hour)| hour)
     }
 
     #[cfg(feature = "render")]

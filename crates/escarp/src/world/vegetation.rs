@@ -40,6 +40,35 @@ impl World {
     pub(crate) fn with_plants(&self, latitude: Option<f32>) -> Self {
         self.with_plants_of(&self.preset_at(latitude))
     }
+
+    /// A world that looks the same on `terrain`, with any layers and plants of its preset as its own, to be changed.
+    #[cfg(feature = "objects")]
+    #[must_use]
+    pub fn with_own_layers(&self, terrain: &crate::Terrain) -> Self {
+        if !self.layers.is_empty() {
+            return self.clone();
+        }
+        let preset = self.preset_at(terrain.latitude());
+        let mut world = self.with_plants_of(&preset);
+        world.scatter.iter_mut().for_each(|rule| rule.density *= self.share_of_scatter());
+        // Layers of its own would otherwise drain its lakes.
+        let has_natural_water = self.takes_natural_water() && !terrain.as_ref().waters.is_empty();
+        Self { layers: preset.layers, natural_water: self.natural_water.or(has_natural_water.then_some(true)), ..world }
+    }
+
+    /// The reverse of [`Self::with_own_layers`], however they have been changed. `None` if they are not its preset's.
+    #[cfg(feature = "objects")]
+    #[doc(hidden)]
+    pub fn with_presets_layers(&self) -> Option<Self> {
+        let preset = self.preset.unwrap_or_default().world();
+        let has_its_layers = self.layers.iter().map(|it| &it.name).eq(preset.layers.iter().map(|it| &it.name));
+        let has_its_plants = self.scatter.iter().map(|it| &it.model).eq(preset.scatter.iter().map(|it| &it.model));
+        let mut world = has_its_layers.then(|| Self { layers: Vec::new(), ..self.clone() })?;
+        if has_its_plants {
+            (world.scatter, world.grass) = Default::default();
+        }
+        Some(world)
+    }
 }
 
 #[cfg(all(feature = "objects", feature = "render"))]

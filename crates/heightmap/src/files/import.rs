@@ -43,6 +43,8 @@ pub struct Found {
     pub voids: usize,
     /// How many of those have been filled.
     pub filled: usize,
+    /// The scale that they were read at.
+    pub scale: crate::ImportScale,
 }
 
 /// Reads one terrain from files, or folders of them, in any order.
@@ -182,6 +184,13 @@ pub(crate) fn settle(
         (is_terraced && !options.keep_terraces).then(|| (scale::to_metres(raster, options)[0] * scale).abs() as f32);
     let range = terrace.map_or(range, |level| [range[0] - level / 2.0, range[1] + level / 2.0]);
     let files = inputs.iter().map(|input| input.source.path.clone()).collect();
-    let found = Found { files, format: raster.format, sample: raster.sample, voids: survey.holes, filled: 0 };
+    let found = Found {
+        files,
+        format: raster.format,
+        sample: raster.sample,
+        voids: survey.holes,
+        filled: 0,
+        scale: scale::as_options(raster, options, cell, scale, assumptions),
+    };
     Ok(Settled { cell, georeference, scale, terrace, range, found })
 }

@@ -7,7 +7,7 @@ use crate::files::formats::Input;
 use crate::files::pixels::SAMPLES_PER_TASK;
 use crate::files::raster::Raster;
 use crate::geo::Placement;
-use crate::{Assumption, Error, Georeference, HeightUnit, ImportOptions, Problem};
+use crate::{Assumption, Error, Georeference, HeightUnit, ImportOptions, ImportScale, Problem};
 
 /// A mountain's height over the width of a map that frames it.
 const PLAUSIBLE_RELIEF: f64 = 1.0 / 8.0;
@@ -108,6 +108,24 @@ pub(crate) fn settle(
     let scale = two_digits(relief / if span > 1e-9 { span } else { raster.sample.range()[1] });
     assumptions.push(Assumption::HeightScale { scale, relief: span * scale });
     Ok((cell, georeference, scale))
+}
+
+/// What [`settle`] came to, with its `cell`, its `factor` for the heights and its `assumptions`.
+pub(crate) fn as_options(
+    raster: &Raster,
+    options: &ImportOptions,
+    cell: [f64; 2],
+    factor: f64,
+    assumptions: &[Assumption],
+) -> ImportScale {
+    let is_free = options.encoding.is_none() && (may_lack_scale(raster, options) || user_gives_heights(options));
+    let [scale, offset] = to_metres(raster, options);
+    ImportScale {
+        cell,
+        height_range: is_free.then(|| raster.sample.range().map(|stored| (stored * scale + offset) * factor)),
+        is_cell_assumed: assumptions.iter().any(|it| matches!(it, Assumption::CellSize(_))),
+        is_height_assumed: assumptions.iter().any(|it| matches!(it, Assumption::HeightScale { .. })),
+    }
 }
 
 pub(crate) fn rescale(heights: &mut [f32], scale: f64) {

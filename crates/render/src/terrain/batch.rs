@@ -218,16 +218,14 @@ fn instance_buffer(device: &wgpu::Device, capacity: usize) -> wgpu::Buffer {
 
 /// With an alpha of 255, the shader colours each patch by its level instead.
 fn debug_colour(view: DebugView, run: &Run, tier: Tier) -> [u8; 4] {
-    const RED: [u8; 4] = [235, 90, 80, 0];
-    const AMBER: [u8; 4] = [245, 180, 60, 0];
-    const GREEN: [u8; 4] = [100, 205, 100, 0];
-    const BLUE: [u8; 4] = [95, 140, 240, 0];
-    match view {
-        DebugView::Lod => [0, 0, 0, 255],
+    use crate::legend::{AMBER, BLUE, GREEN, RED};
+    let [red, green, blue] = match view {
+        DebugView::Lod => return [0, 0, 0, 255],
         DebugView::Visibility if run.visibility == Visibility::Inside => GREEN,
         DebugView::Visibility => AMBER,
         DebugView::Material if tier == Tier::Splat => RED,
         DebugView::Material => BLUE,
-        _ => [225, 225, 225, 0],
-    }
+        _ => [225; 3],
+    };
+    [red, green, blue, 0]
 }

@@ -73,6 +73,10 @@ impl World {
         }
         need(within(self.exaggeration, 1e-3, 1e3), "exaggeration", "must be from 0.001 to 1000")?;
         need(within(self.vegetation, 0.0, 4.0), "vegetation", "must be from 0 to 4")?;
+        need(within(self.tree_line, -1e6, 1e6), "tree-line", "must be within ±1e6 metres")?;
+        need(within(self.snow_line, -1e6, 1e6), "snow-line", "must be within ±1e6 metres")?;
+        let lines = self.tree_line.zip(self.snow_line);
+        need(lines.is_none_or(|(trees, snow)| trees < snow), "snow-line", "must be above the `tree-line`")?;
         match self.water_level {
             Some(WaterLevel::Metres(level)) => need(level.abs() <= 1e7, "water-level", "must be within ±1e7 metres")?,
             Some(WaterLevel::Percent(share)) => {

@@ -52,6 +52,22 @@ impl Generated {
         }
     }
 
+    /// The sRGB colour that it averages to, for showing it without making it.
+    #[doc(hidden)]
+    pub fn swatch(self) -> [u8; 3] {
+        let averages = [
+            [89, 102, 52],
+            [113, 97, 80],
+            [124, 120, 115],
+            [230, 234, 239],
+            [182, 161, 130],
+            [156, 115, 87],
+            [49, 66, 36],
+            [85, 77, 54],
+        ];
+        averages[self as usize]
+    }
+
     /// The albedo image and the surface image.
     pub(super) fn paint(self) -> (Texels, Texels) {
         let rng = &mut fastrand::Rng::with_seed(self as u64 + 1);
