@@ -3,7 +3,12 @@
 use anyhow::Result;
 use egui::{Slider, Ui};
 use escarp::glam::{DVec2, DVec3, Vec3Swizzles};
-use escarp::{Brush, Edit, Terrain, View};
+use escarp::{Brush, Edit, Terrain};
+
+use super::canvas::Canvas;
+use super::look::{layer_colour, layer_name};
+use super::tab::{Pointer, Tab, Workspace};
+use super::widgets;
 
 /// In a second, raising or lowering moves the ground by this share of the brush's radius.
 const DIGGING_RATE: f32 = 0.5;
@@ -66,24 +71,16 @@ impl Editor {
         self.tool = TOOLS.get(self.tool.map_or(0, |tool| tool as usize + 1)).map(|&(tool, _)| tool);
     }
 
-    /// Starts or ends a stroke. Says whether there is a brush to make one.
-    pub fn press(&mut self, is_down: bool) -> bool {
-        self.stroke = (is_down && self.tool.is_some()).then(Stroke::default);
-        self.tool.is_some()
-    }
-
-    /// Follows the `pointer`, in pixels, and carries on any stroke for so many `seconds`.
-    pub fn advance(&mut self, terrain: &Terrain, view: &View, pointer: DVec2, seconds: f32) -> Result<()> {
+    /// Follows the cursor, and carries on any stroke for so many `seconds`.
+    fn brush(&mut self, work: &Workspace, seconds: f32) -> Result<()> {
         let Some(tool) = self.tool else { return Ok(()) };
-        let aside = (pointer - view.size.as_dvec2() / 2.0) / f64::from(view.focal_length());
-        let direction = view.basis.as_dmat3() * DVec3::new(aside.x, -aside.y, -1.0);
-        let hit = terrain.queries().cast_ray(view.eye, direction, f64::INFINITY).ok().flatten();
+        let (terrain, view, direction) = (work.terrain(), work.view, work.ray());
         // Over a hole, the brush carries on at the height where it last met the ground.
         let level =
             self.target.map(|last| (last.y - view.eye.y) / direction.y).filter(|along| (0.0..1e9).contains(along));
         let over_hole =
             level.map(|along| view.eye + direction * along).filter(|_| matches!(tool, Tool::Cut | Tool::Fill));
-        self.target = hit.map(|hit| hit.point).or(over_hole);
+        self.target = work.ground().or(over_hole);
         let Some((target, stroke)) = self.target.zip(self.stroke.as_mut()) else { return Ok(()) };
 
         let start = stroke.height.unwrap_or(target.y as f32);
@@ -111,31 +108,47 @@ impl Editor {
         self.stroke = None;
         Ok(if forward { terrain.redo() } else { terrain.undo() }?)
     }
+}
 
-    pub fn controls(&mut self, ui: &mut Ui, terrain: &Terrain) {
+impl Tab for Editor {
+    fn controls(&mut self, ui: &mut Ui, work: &mut Workspace) {
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.tool, None, "none");
             TOOLS.into_iter().for_each(|(tool, name)| drop(ui.selectable_value(&mut self.tool, Some(tool), name)));
         });
-        ui.add(Slider::new(&mut self.radius, RADII).logarithmic(true).integer().text("radius in cells"));
-        let last_layer = terrain.as_ref().layers.len().saturating_sub(1) as u8;
-        ui.add_enabled(self.tool == Some(Tool::Paint), Slider::new(&mut self.layer, 0..=last_layer).text("layer"));
+        widgets::slider(ui, "Radius", Slider::new(&mut self.radius, RADII).logarithmic(true).integer());
+        for (index, layer) in work.terrain().as_ref().layers.iter().enumerate() {
+            ui.horizontal(|ui| {
+                widgets::swatch(ui, layer_colour(layer));
+                ui.selectable_value(&mut self.layer, index as u8, layer_name(index, layer));
+            });
+        }
     }
 
     /// Draws the brush's rim on the ground.
-    pub fn outline(&self, context: &egui::Context, terrain: &Terrain, view: &View) {
-        let Some(target) = self.target.filter(|_| self.tool.is_some()) else { return };
-        let on_screen = |point: u8| {
+    fn draw_over(&mut self, canvas: &Canvas, work: &Workspace) {
+        let (terrain, Some(target)) = (work.terrain(), self.target.filter(|_| self.tool.is_some())) else { return };
+        let on_rim = |point: u8| {
             let turn = f64::from(point) / f64::from(RING_POINTS) * std::f64::consts::TAU;
             let at = target.xz() + DVec2::from_angle(turn) * self.radius * cell(terrain);
-            let ground = DVec3::new(at.x, terrain.queries().height_at(at.x, at.y).unwrap_or(target.y), at.y);
-            let clip = view.clip_from_relative() * (ground - view.eye).as_vec3().extend(1.0);
-            let half = view.size.as_vec2() / 2.0 / context.pixels_per_point();
-            (clip.w > 0.0).then(|| egui::pos2((1.0 + clip.x / clip.w) * half.x, (1.0 - clip.y / clip.w) * half.y))
+            DVec3::new(at.x, terrain.queries().height_at(at.x, at.y).unwrap_or(target.y), at.y)
         };
-        if let Some(ring) = (0..=RING_POINTS).map(on_screen).collect() {
-            context.layer_painter(egui::LayerId::background()).line(ring, (1.5, egui::Color32::YELLOW));
+        canvas.line((0..=RING_POINTS).map(on_rim), (1.5, egui::Color32::YELLOW));
+    }
+
+    fn pointer(&mut self, event: Pointer, _: &mut Workspace) -> bool {
+        if event != Pointer::Move {
+            self.stroke = (event == Pointer::Press && self.tool.is_some()).then(Stroke::default);
         }
+        self.tool.is_some()
+    }
+
+    fn leave(&mut self) {
+        (self.tool, self.stroke) = (None, None);
+    }
+
+    fn advance(&mut self, seconds: f64, work: &mut Workspace) {
+        self.brush(work, seconds as f32).unwrap_or_else(|error| work.news.fail(error));
     }
 }
 

@@ -1,10 +1,16 @@
 //! The flythrough window.
 
 mod adjustments;
+mod canvas;
+mod dialogs;
 mod display;
 mod editor;
 mod enlarger;
+mod film;
 mod inspector;
+mod look;
+mod measure;
+mod news;
 mod overlay;
 mod panel;
 mod question;
@@ -12,7 +18,12 @@ mod readouts;
 mod recovery;
 mod scene;
 mod stage;
+mod tab;
+mod tabs;
+mod theme;
 mod viewer;
+mod widget_list;
+mod widgets;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;

@@ -1,11 +1,14 @@
 //! Feeds egui its input, and draws what it makes.
 
 use egui::load::SizedTexture;
+use escarp::glam::DVec2;
 use escarp::{Gpu, wgpu};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
 use super::display::Display;
+use super::theme;
+use super::widget_list::WidgetList;
 
 pub struct Overlay {
     input: egui_winit::State,
@@ -13,12 +16,14 @@ pub struct Overlay {
     gathered: egui::RawInput,
     painter: egui_wgpu::Renderer,
     picture: Option<egui::TextureId>,
+    widget_list: Option<WidgetList>,
 }
 
 impl Overlay {
     pub fn new(display: &Display) -> Self {
         let (context, window) = (egui::Context::default(), &display.window);
-        context.set_theme(egui::Theme::Dark);
+        theme::apply(&context);
+        let widget_list = WidgetList::if_asked_for(&context);
         let input = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -32,6 +37,7 @@ impl Overlay {
             gathered: Default::default(),
             painter: egui_wgpu::Renderer::new(&display.gpu.device, display.format, Default::default()),
             picture: None,
+            widget_list,
         }
     }
 
@@ -46,11 +52,26 @@ impl Overlay {
         Some(SizedTexture::new(id, [picture.width() as f32, picture.height() as f32]))
     }
 
-    /// Whether egui has taken the event for itself.
-    pub fn consumes(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let consumed = self.input.on_window_event(window, event).consumed;
-        // Any widget that Tab has reached would take every key, and leave the camera with none.
-        consumed && (!matches!(event, WindowEvent::KeyboardInput { .. }) || self.input.egui_ctx().text_edit_focused())
+    pub fn feed(&mut self, window: &Window, event: &WindowEvent) {
+        _ = self.input.on_window_event(window, event);
+    }
+
+    /// Only typing counts. Any widget that Tab has reached would take every key, and leave the camera with none.
+    pub fn wants_keys(&self) -> bool {
+        self.input.egui_ctx().text_edit_focused() || self.has_popup()
+    }
+
+    fn has_popup(&self) -> bool {
+        egui::Popup::is_any_open(self.input.egui_ctx())
+    }
+
+    /// Whether a `pixel` is in the `room` between the panels, with nothing over it. egui would answer for where the
+    /// pointer was a frame ago.
+    pub fn is_clear_at(&self, pixel: DVec2, room: egui::Rect) -> bool {
+        let context = self.input.egui_ctx();
+        let point = egui::pos2(pixel.x as f32, pixel.y as f32) / context.pixels_per_point();
+        let is_covered = context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
+        room.contains(point) && !is_covered && !self.has_popup()
     }
 
     /// Call straight after the window's events. winit panics if it is asked about a window that has gone since.
@@ -59,9 +80,12 @@ impl Overlay {
     }
 
     /// Lays out `ui` and draws it over `target`, in a submission of its own.
-    pub fn draw(&mut self, display: &Display, target: &wgpu::TextureView, ui: impl FnMut(&egui::Context)) {
+    pub fn draw(&mut self, display: &Display, target: &wgpu::TextureView, ui: impl FnMut(&mut egui::Ui)) {
         let (Gpu { device, queue, .. }, context) = (&display.gpu, self.input.egui_ctx().clone());
-        let mut output = context.run_pass(std::mem::take(&mut self.gathered), ui);
+        let mut output = context.run_ui(std::mem::take(&mut self.gathered), ui);
+        if let Some((list, tree)) = self.widget_list.as_ref().zip(output.platform_output.accesskit_update.as_ref()) {
+            list.write(&context, tree).unwrap_or_else(crate::files::warn);
+        }
         self.input.handle_platform_output(&display.window, output.platform_output);
         for (id, changes) in &output.textures_delta.set {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, *id, change));

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use egui::{Align, Color32, Layout, RichText, Ui};
-use escarp::{DebugView, PassTime};
+use egui::{Align, Layout, RichText, Ui};
+use escarp::PassTime;
+use escarp::glam::{DVec3, Vec3Swizzles};
+
+use super::scene::Scene;
 
 pub const NO_TIMESTAMPS: &str = "GPU time unavailable";
 const FIGURE_WIDTH: f32 = 58.0;
@@ -43,16 +46,18 @@ pub fn pass_times(ui: &mut Ui, passes: &[PassTime]) {
     });
 }
 
-pub fn overdraw_legend(ui: &mut Ui) {
-    ui.label("Times each pixel is shaded");
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 1.0;
-        for (count, [red, green, blue]) in DebugView::OVERDRAW_COLOURS.into_iter().enumerate() {
-            let more = if count + 1 == DebugView::OVERDRAW_COLOURS.len() { "+" } else { "" };
-            let ink = if green < 100 { Color32::WHITE } else { Color32::BLACK };
-            let swatch = RichText::new(format!(" {count}{more} ")).monospace().color(ink);
-            ui.label(swatch.background_color(Color32::from_rgb(red, green, blue)));
-        }
-    });
-    ui.separator();
+pub fn length(metres: f64) -> String {
+    match metres {
+        1e3.. => format!("{:.2} km", metres / 1e3),
+        10.0.. => format!("{metres:.1} m"),
+        _ => format!("{metres:.2} m"),
+    }
+}
+
+/// Its coordinates on Earth if the map has any, its place on the map, and its height before exaggeration.
+pub fn place(scene: &Scene, point: DVec3) -> Vec<String> {
+    let on_earth = scene.terrain.georeference().map(|it| it.describe(point.xz().into()));
+    let on_map =
+        [format!("x {:.0}, z {:.0}", point.x, point.z), format!("{:.1} m high", point.y / scene.exaggeration())];
+    on_earth.into_iter().chain(on_map).collect()
 }

@@ -84,9 +84,13 @@ impl Scene {
         input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
     }
 
-    /// What was assumed or found amiss, each on a new line.
-    pub fn notes(&self) -> String {
-        self.terrain.assumptions().iter().chain(self.populace.notes()).map(|note| format!("\n{note}")).collect()
+    /// What was assumed or found amiss.
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.terrain.assumptions().iter().chain(self.populace.notes())
+    }
+
+    pub fn exaggeration(&self) -> f64 {
+        self.world.exaggeration.unwrap_or(1.0).into()
     }
 
     pub fn world_file(&self) -> Option<&PathBuf> {
@@ -142,12 +146,17 @@ impl Scene {
             None => self.edits_file().cloned().unwrap_or_else(|| files::unused_name("escarp", "edits")),
         };
         let why = clash.map(|own| format!(", since something else has changed {}", own.display()));
+        Ok(self.save_edits_as(path)? + &why.unwrap_or_default())
+    }
+
+    /// Goes on with that file. Returns what to tell the user.
+    pub fn save_edits_as(&mut self, path: PathBuf) -> Result<String> {
         let revision = self.terrain.revision();
         self.terrain.edits().save(&path)?;
         (self.saved_revision, self.edits_version) = (revision, version_of(&path));
         self.args.source.edits.iter_mut().for_each(|option| option.clone_from(&path));
         self.world.edits = Some(path.clone());
-        Ok(format!("Saved {}{}", path.display(), why.unwrap_or_default()))
+        Ok(format!("Saved {}", path.display()))
     }
 
     /// Saves the world with its options and `adjustments`, and from then on takes it from that file. One that is
@@ -160,12 +169,17 @@ impl Scene {
         let ours = adjustments.applied_to(base.clone(), Winner::Window);
         let world = if path.exists() { adjustments.applied_to(base, Winner::File) } else { ours.clone() };
         let clash = (world != ours).then_some("Where it had changed the same setting, it keeps its own value.");
-        let warnings: String = world.save(&path)?.into_iter().chain(clash).map(|line| format!("\n{line}")).collect();
+        Ok(self.save_as(&world, &path)? + &clash.map(|clash| format!("\n{clash}")).unwrap_or_default())
+    }
+
+    /// Saves `world` in place of whatever is at `path`, and from then on takes it from there.
+    pub fn save_as(&mut self, world: &World, path: &Path) -> Result<String> {
+        let warning = world.save(path)?.map(|line| format!("\n{line}")).unwrap_or_default();
         let edits = self.args.source.edits.take();
-        self.args = self.args.for_inputs(vec![path.clone()]);
+        self.args = self.args.for_inputs(vec![path.into()]);
         self.args.source.edits = edits;
         self.inputs_key = inputs_key(&self.args.source.inputs);
-        Ok(format!("Saved {}{warnings}", path.display()))
+        Ok(format!("Saved {}{warning}", path.display()))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{Folder, stdout};
 
 /// Only a failure waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
+const WIDGET_LIST: &str = "widgets.json";
 
 /// A process that ends with the test.
 struct Process(Child);
@@ -23,7 +24,7 @@ pub struct Desktop {
     app: Process,
     server: Process,
     display: String,
-    /// Where the server keeps its pixels.
+    /// Where the server keeps its pixels, and the app its list of widgets.
     screen: tempfile::TempDir,
     window: String,
     log: String,
@@ -49,6 +50,7 @@ impl Desktop {
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let (display, log) = (format!(":{number}"), format!("log-{}", server.0.id()));
         let file = File::create(folder.path(&log)).unwrap();
+        program.env("ESCARP_WIDGETS", screen.path().join(WIDGET_LIST));
         let app = program.env("DISPLAY", &display).stdout(file.try_clone().unwrap()).stderr(file).spawn();
         let mut desktop =
             Self { app: Process(app.unwrap()), server, display, screen, window: String::new(), log, folder };
@@ -71,6 +73,10 @@ impl Desktop {
     #[track_caller]
     pub fn act(&self, line: &str) -> String {
         stdout(&mut self.xdotool(line))
+    }
+
+    pub fn widget_list(&self) -> std::path::PathBuf {
+        self.screen.path().join(WIDGET_LIST)
     }
 
     /// All that the app has printed.
@@ -172,7 +178,7 @@ fn poll<T>(mut found: impl FnMut() -> Option<T>) -> Option<T> {
         if let Some(found) = found() {
             return Some(found);
         }
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(20));
     }
     None
 }

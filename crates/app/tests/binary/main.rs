@@ -14,7 +14,11 @@ mod nginx;
 mod outputs;
 mod packs;
 #[cfg(target_os = "linux")]
+mod panel;
+#[cfg(target_os = "linux")]
 mod recovery;
+#[cfg(target_os = "linux")]
+mod widgets;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -86,6 +90,7 @@ impl Folder {
         command.args(line.split_whitespace()).current_dir(self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
         command.env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command.env_remove("XDG_CURRENT_DESKTOP");
         command
     }
 

@@ -13,7 +13,7 @@ fn record(desktop: &Desktop) -> Vec<Pose> {
 }
 
 /// Where the camera is now.
-fn pose(desktop: &Desktop) -> Pose {
+pub fn pose(desktop: &Desktop) -> Pose {
     record(desktop).pop().unwrap()
 }
 

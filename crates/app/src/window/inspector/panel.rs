@@ -15,12 +15,11 @@ const NAME_WIDTH: f32 = 190.0;
 const IN_SIGHT: f32 = 70.0;
 const KEYS: &str = "Left and Right step by draw, Up and Down by pass. I resumes.";
 
-/// Paints the inspected frame as large as fits to the right of `left`, so that the panel hides none of it.
-pub fn show_picture(context: &egui::Context, picture: SizedTexture, left: f32) {
-    let (painter, all) = (context.layer_painter(LayerId::background()), context.viewport_rect());
-    let room = all.with_min_x(left.min(all.center().x));
+/// Paints the inspected frame as large as fits in `room`, so that the panel hides none of it.
+pub fn show_picture(context: &egui::Context, picture: SizedTexture, room: Rect) {
+    let painter = context.layer_painter(LayerId::background());
     let place = Rect::from_center_size(room.center(), picture.size * (room.size() / picture.size).min_elem());
-    painter.rect_filled(all, 0.0, Color32::from_gray(16));
+    painter.rect_filled(room, 0.0, Color32::from_gray(16));
     painter.image(picture.id, place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
 }
 

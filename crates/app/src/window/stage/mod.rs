@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -147,10 +147,14 @@ impl Stage {
         }
     }
 
-    /// Returns what to tell the user.
-    pub fn save_edits(&mut self) -> Result<String> {
+    /// To a `new_file`, or else to their own. Returns what to tell the user.
+    pub fn save_edits(&mut self, new_file: Option<PathBuf>) -> Result<String> {
         let before = self.scene.world.edits.clone();
-        let (news, after) = (self.scene.save_edits()?, self.scene.world.edits.clone());
+        let news = match new_file {
+            Some(path) => self.scene.save_edits_as(path)?,
+            None => self.scene.save_edits()?,
+        };
+        let after = self.scene.world.edits.clone();
         let reloads = self.requests_mut().filter(|it| it.other_args.is_none() && it.world.edits == before);
         reloads.for_each(|reload| reload.world.edits.clone_from(&after));
         Ok(news)
@@ -164,6 +168,15 @@ impl Stage {
         if !had_changed {
             self.stamps.world_file = Stamps::of(&self.scene).world_file;
         }
+        Ok(news)
+    }
+
+    /// The same, to another file, which it goes on with.
+    pub fn save_world_as(&mut self, path: &Path) -> Result<String> {
+        let world = self.adjustments().applied_to(self.scene.world.clone(), Winner::Window);
+        let news = self.scene.save_as(&world, path)?;
+        self.mark_settings_saved();
+        self.stamps.world_file = Stamps::of(&self.scene).world_file;
         Ok(news)
     }
 

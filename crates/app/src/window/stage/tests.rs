@@ -79,7 +79,7 @@ fn edits_stay_unsaved_through_a_load_that_fails_and_stay_on_show_when_saved_duri
     std::fs::write(&edits, "another window's").unwrap();
     stage.change(World { exaggeration: Some(2.0), ..stage.wanted().clone() });
     assert!(stage.update().is_none());
-    stage.save_edits().and_then(|_| stage.save_world()).unwrap();
+    stage.save_edits(None).and_then(|_| stage.save_world()).unwrap();
     stage.change(World { exaggeration: Some(3.0), ..stage.wanted().clone() });
     while stage.is_loading() {
         assert!(matches!(next_change(&mut stage), Change::Reloaded));

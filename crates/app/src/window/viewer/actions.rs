@@ -21,7 +21,9 @@ pub enum Action {
     Inspect,
     Screenshot,
     Record,
+    Open,
     Save,
+    SaveAs,
     Undo,
     Redo,
     Answer(Answer),
@@ -30,29 +32,33 @@ pub enum Action {
 impl Viewer {
     pub(super) fn act(&mut self, action: Action) {
         match action {
-            Action::Freeze => self.frozen = self.frozen.xor(self.view),
+            Action::Freeze => self.frozen = self.frozen.xor(Some(self.work.view)),
             Action::Inspect if self.inspector.is_some() => {
                 self.inspector = None;
-                self.stage.scene.compositor.inspect(None);
+                self.work.stage.scene.compositor.inspect(None);
             }
             Action::Inspect => {
                 self.inspector = Some(Inspector::new());
-                self.dragging = false;
+                self.let_go();
             }
             Action::Record if self.recording.is_some() => self.stop_recording(),
             Action::Record => self.recording = Some((Instant::now(), vec![self.pose_at(0.0)])),
             Action::Screenshot => {
                 let path = files::unused_name("escarp-screenshot", "png");
                 let saved = self.screenshot(&path);
-                self.report(saved.map(|()| format!("Saved {}", path.display())));
+                self.work.news.report(saved.map(|()| format!("Saved {}", path.display())));
             }
             Action::Undo | Action::Redo => {
-                if let Err(error) = self.editor.retrace(&self.stage.scene.terrain, matches!(action, Action::Redo)) {
-                    self.report(Err(error));
+                if let Err(error) =
+                    self.tabs.edit.retrace(&self.work.stage.scene.terrain, matches!(action, Action::Redo))
+                {
+                    self.work.news.fail(error);
                 }
             }
             Action::Answer(answer) => self.answer(answer),
+            Action::Open => self.ask_what_to_open(),
             Action::Save => self.save(true),
+            Action::SaveAs => self.ask_where_to_save(),
         }
     }
 
@@ -63,25 +69,25 @@ impl Viewer {
         poses.push(self.pose_at(since.elapsed().as_secs_f64().max(latest + RECORD_EVERY)));
         let path = files::unused_name("escarp-path", "json");
         let saved = CameraPath::new(poses).save(&path);
-        self.report(saved.map(|()| format!("Saved {}", path.display())).map_err(Into::into));
+        self.work.news.report(saved.map(|()| format!("Saved {}", path.display())).map_err(Into::into));
     }
 
     fn pose_at(&self, time: f64) -> Pose {
-        Pose { time: Some(time), ..self.pilot.pose() }
+        Pose { time: Some(time), ..self.work.pilot.pose() }
     }
 
     pub(super) fn keep_recording(&mut self) {
         if let Some((since, poses)) = &mut self.recording {
             let time = since.elapsed().as_secs_f64();
             if poses.last().is_none_or(|last| last.time < Some(time - RECORD_EVERY)) {
-                poses.push(Pose { time: Some(time), ..self.pilot.pose() });
+                poses.push(Pose { time: Some(time), ..self.work.pilot.pose() });
             }
         }
     }
 
     /// Draws the last frame again, in full detail and without the panel, since a swap chain cannot always be read.
     fn screenshot(&mut self, path: &std::path::Path) -> Result<()> {
-        let view = anyhow::Context::context(self.view, "nothing has been drawn yet")?;
+        let view = self.work.view;
         let target = self.display.gpu.readable_target(view.size, self.display.format);
         self.select(&view, Quality::default());
         self.draw(&view, &target)?;

@@ -4,16 +4,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use escarp::glam::UVec2;
-use escarp::{CameraPath, DrawCounters, Pilot, View, wgpu};
+use escarp::{CameraPath, DrawCounters, View, wgpu};
 
 use super::{Action, Viewer};
-use crate::window::editor::Editor;
+use crate::window::canvas::Canvas;
 use crate::window::enlarger::Enlarger;
 use crate::window::governor::{Governor, Quality};
 use crate::window::inspector::{Inputs, Inspector, Outcome, show_picture};
+use crate::window::measure::{FrameFacts, show_legend};
 use crate::window::panel;
 use crate::window::scene::Scene;
-use crate::window::stage::Change;
+use crate::window::tabs::Task;
 
 /// A longer stall than this, in seconds, does not fling the camera.
 const LONGEST_STEP: f64 = 0.25;
@@ -39,41 +40,44 @@ impl Viewer {
                 drawn
             }
             None => {
-                self.stage.scene.compositor.set_timing(self.panel.wants_times);
+                self.work.stage.scene.compositor.set_timing(self.tabs.measure.wants_times());
                 self.draw_governed(&view, &target)
             }
         };
         let drawn = self.display.errors.check().map_err(Into::into).and(drawn).unwrap_or_else(|error| {
             // The settings asked for too much, and the panel is still there to undo them.
-            self.panel.message = (format!("{error:#}"), true);
+            self.work.news.fail_quietly(&error);
             DrawCounters::default()
         });
         self.display.errors.check_not_lost()?;
-        let action = self.draw_panels(&view, &target, drawn);
+        self.draw_panels(&target, drawn);
         self.display.present(texture);
-        action.into_iter().for_each(|action| self.act(action));
+        std::mem::take(&mut self.work.actions).into_iter().for_each(|action| self.act(action));
         self.retitle();
         Ok(())
     }
 
-    /// Moves the camera, the clock and any brush, unless the frame is paused. Returns the camera's view.
+    /// Moves the camera, the clock and the tabs, unless the frame is paused. Returns the camera's view.
     fn advance(&mut self, size: UVec2) -> Result<View> {
         profiling::scope!("move and edit");
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64());
         let (step, is_running) = (seconds.min(LONGEST_STEP), self.inspector.is_none());
-        let Scene { args, terrain, populace, tour, .. } = &mut self.stage.scene;
+        let Scene { args, terrain, populace, tour, .. } = &mut self.work.stage.scene;
         terrain.settings = args.drawing.settings();
         if is_running {
             self.clock += seconds;
-            self.pilot.advance(step, terrain, tour);
+            self.work.pilot.advance(step, terrain, tour);
         }
-        let view = populace.fit(terrain, self.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
-        let edited = if is_running { self.editor.advance(terrain, &view, self.cursor, step as f32) } else { Ok(()) };
-        let problems = terrain.take_errors().into_iter().map(Into::into).chain(edited.err());
-        problems.for_each(|problem| self.report(Err(problem)));
+        let view = populace.fit(terrain, self.work.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
+        terrain.take_errors().into_iter().for_each(|error| self.work.news.fail(error));
+        self.work.view = view;
+        self.locate_cursor();
         self.keep_recording();
-        if self.view.replace(view).is_some() && is_running {
-            self.panel.plot(seconds * 1e3);
+        if is_running {
+            Task::ALL.into_iter().for_each(|task| self.tabs.of(task).advance(step, &mut self.work));
+        }
+        if is_running && seconds > 0.0 {
+            self.tabs.measure.counters.plot(seconds * 1e3);
             self.govern(seconds);
         }
         Ok(view)
@@ -83,7 +87,7 @@ impl Viewer {
     fn govern(&mut self, seconds: f64) {
         // A desktop may hold back the frames of a window that is not in use, however fast its GPU.
         let is_telling = self.is_focused || self.display.is_software;
-        if self.panel.keeps_detail {
+        if self.tabs.measure.keeps_detail {
             self.governor = Governor::default();
         } else if is_telling {
             self.governor.observe(seconds);
@@ -92,8 +96,8 @@ impl Viewer {
 
     pub(super) fn select(&mut self, view: &View, quality: Quality) {
         let (started, view) = (Instant::now(), quality.applied_to(self.frozen.as_ref().unwrap_or(view)));
-        self.stage.scene.terrain.select(&view, &mut self.patches);
-        self.stage.scene.populace.set_plant_detail(quality.plant_detail());
+        self.work.stage.scene.terrain.select(&view, &mut self.patches);
+        self.work.stage.scene.populace.set_plant_detail(quality.plant_detail());
         self.select_ms = started.elapsed().as_secs_f64() * 1e3;
     }
 
@@ -115,7 +119,7 @@ impl Viewer {
     pub(super) fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
         profiling::scope!("draw");
         let (Scene { args, world, terrain, populace, compositor, .. }, gpu) =
-            (&mut self.stage.scene, &self.display.gpu);
+            (&mut self.work.stage.scene, &self.display.gpu);
         compositor.set_look(args.look(world, Some(terrain)))?;
         compositor.set_time(self.clock);
         populace.suit(world, terrain, args.drawing.shading)?;
@@ -132,80 +136,51 @@ impl Viewer {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<DrawCounters> {
-        let (Scene { args, world, terrain, .. }, gpu) = (&self.stage.scene, self.display.gpu.clone());
+        let (Scene { args, world, terrain, .. }, gpu) = (&self.work.stage.scene, self.display.gpu.clone());
         let (look, revision) = (args.look(world, Some(terrain)), terrain.revision());
         if inspector.follow(Inputs { views: (*view, self.frozen), settings: terrain.settings, look, revision }) {
             self.select(view, Quality::default());
         }
         inspector.draw(&gpu, target, |step, picture| {
-            self.stage.scene.compositor.set_timing(true);
-            self.stage.scene.compositor.inspect(Some(step));
+            self.work.stage.scene.compositor.set_timing(true);
+            self.work.stage.scene.compositor.inspect(Some(step));
             let counters = self.draw(view, picture)?;
             gpu.finish()?;
-            let compositor = &self.stage.scene.compositor;
+            let compositor = &self.work.stage.scene.compositor;
             Ok(Outcome { counters, passes: compositor.passes().into(), times: compositor.pass_times() })
         })
     }
 
-    /// Returns what their buttons ask for.
-    fn draw_panels(&mut self, view: &View, target: &wgpu::TextureView, drawn: DrawCounters) -> Option<Action> {
+    fn draw_panels(&mut self, target: &wgpu::TextureView, drawn: DrawCounters) {
         profiling::scope!("panels");
-        let frame = panel::Frame {
-            patches: &self.patches,
-            drawn,
-            select_ms: self.select_ms,
-            quality: self.governor.quality,
-            frozen: self.frozen.is_some(),
-            recording: self.recording.is_some(),
-            paused: self.inspector.is_some(),
-            has_timestamps: self.display.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
-        };
-        let (question, mut action) = (self.question(), None);
+        let (quality, is_frozen) = (self.governor.quality, self.frozen.is_some());
+        let facts = FrameFacts { drawn, select_ms: self.select_ms, quality, is_frozen };
+        self.tabs.measure.counters.record(&self.patches, facts);
+        let question = self.question();
         let picture = self.overlay.set_picture(&self.display.gpu, self.inspector.as_ref().and_then(Inspector::picture));
-        self.overlay.draw(&self.display, target, |context| {
-            let tools = (&mut self.pilot, &mut self.editor, self.inspector.as_mut());
-            action = self.panel.show(context, &frame, &mut self.stage, tools).or(action);
+        let Self { work, tabs, inspector, room, .. } = self;
+        self.overlay.draw(&self.display, target, |ui| {
+            *room = if self.is_panel_hidden { ui.max_rect() } else { panel::show(ui, tabs, inspector.as_mut(), work) };
+            let context = ui.ctx();
             match picture {
-                Some(picture) => show_picture(context, picture, self.panel.right),
-                None => self.editor.outline(context, &self.stage.scene.terrain, view),
+                Some(picture) => show_picture(context, picture, *room),
+                None => tabs.shown().draw_over(&Canvas::new(context, *room, work.view), work),
             }
-            action = question.and_then(|question| question.ask(context)).map(Action::Answer).or(action);
+            work.stage.scene.args.drawing.debug_view.inspect(|&view| show_legend(context, *room, view));
+            work.news.show(context, *room);
+            work.dialogs.show(context);
+            work.actions.extend(question.and_then(|question| question.ask(context)).map(Action::Answer));
         });
-        action
     }
 
     fn retitle(&mut self) {
-        let doing: Vec<_> = [self.pilot.mode.name()].into_iter().chain(self.editor.tool_name()).collect();
+        let doing: Vec<_> = [self.work.pilot.mode.name()].into_iter().chain(self.tabs.edit.tool_name()).collect();
         let doing = self.inspector.as_ref().map_or_else(|| doing.join(", "), Inspector::place);
-        let unsaved = if self.stage.unsaved().is_some() { "*" } else { "" };
-        let title = format!("Escarp: {}{unsaved} ({doing})", self.stage.scene.name());
+        let unsaved = if self.work.stage.unsaved().is_some() { "*" } else { "" };
+        let title = format!("Escarp: {}{unsaved} ({doing})", self.work.stage.scene.name());
         if title != self.title {
             self.display.window.set_title(&title);
             self.title = title;
-        }
-    }
-
-    /// Opens what was dropped on the window, and takes up whatever has loaded.
-    fn follow_files(&mut self) {
-        if !self.dropped.is_empty()
-            && let Err(error) = self.stage.open(std::mem::take(&mut self.dropped))
-        {
-            self.report(Err(error));
-        }
-        let change = self.stage.update();
-        self.inspector.iter_mut().filter(|_| change.is_some()).for_each(Inspector::forget);
-        match change {
-            Some(Change::Opened) => {
-                (self.pilot, self.frozen, self.editor) =
-                    (Pilot::new(&self.stage.scene.terrain, &self.stage.scene.tour), None, Editor::default());
-                self.report(Ok(format!("Opened {}{}", self.stage.scene.name(), self.stage.scene.notes())));
-                self.look_for_lost_work();
-            }
-            Some(Change::Reloaded) => {
-                self.report(Ok(format!("Reloaded {}{}", self.stage.scene.name(), self.stage.scene.notes())))
-            }
-            Some(Change::Failed(error)) => self.report(Err(error)),
-            None => {}
         }
     }
 }

@@ -6,23 +6,26 @@ use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
 use super::{Action, Viewer};
 use crate::window::question::Answer;
+use crate::window::tabs::Task;
 
 impl Viewer {
-    /// `is_ours` unless the panel has taken it.
-    pub(super) fn key(&mut self, event: &KeyEvent, is_ours: bool) {
+    pub(super) fn key(&mut self, event: &KeyEvent) {
         let PhysicalKey::Code(position) = event.physical_key else { return };
         if !event.state.is_pressed() {
-            return self.pilot.release(&name_of(position));
+            return self.work.pilot.release(&name_of(position));
         }
+        let is_ours = !self.overlay.wants_keys() && !self.work.dialogs.is_open();
         let is_asking = self.question().is_some();
         let is_inspected = is_ours && !is_asking && self.inspector.as_mut().is_some_and(|it| it.press(position));
         if !is_ours || is_inspected || event.repeat {
             return;
         }
-        let action = if self.modifiers.control_key() || self.modifiers.super_key() {
-            shortcut(letter(event), self.modifiers.shift_key())
+        let action = if self.work.modifiers.control_key() || self.work.modifiers.super_key() {
+            shortcut(letter(event), self.work.modifiers.shift_key())
         } else if is_asking {
             answer(event).map(Action::Answer)
+        } else if self.inspector.is_none() && self.tabs.shown().key(position, &mut self.work) {
+            None
         } else {
             return self.press(position);
         };
@@ -34,23 +37,25 @@ impl Viewer {
         match key {
             KeyCode::Escape => self.is_quitting = true,
             KeyCode::KeyB => {
-                self.pilot.take_over();
-                self.editor.next_tool();
+                self.work.pilot.take_over();
+                self.tabs.show(Task::Edit);
+                self.tabs.edit.next_tool();
             }
             KeyCode::KeyG => self.act(Action::Freeze),
             KeyCode::KeyI => self.act(Action::Inspect),
             KeyCode::KeyP => self.act(Action::Screenshot),
             KeyCode::KeyR => self.act(Action::Record),
             KeyCode::KeyF => {
-                self.pilot.mode = if self.pilot.mode == PilotMode::Walk { PilotMode::Fly } else { PilotMode::Walk }
+                self.work.pilot.mode =
+                    if self.work.pilot.mode == PilotMode::Walk { PilotMode::Fly } else { PilotMode::Walk }
             }
-            KeyCode::KeyT => self.pilot.mode = PilotMode::Tour,
-            KeyCode::KeyH => self.panel.hidden ^= true,
+            KeyCode::KeyT => self.work.pilot.mode = PilotMode::Tour,
+            KeyCode::KeyH => self.is_panel_hidden ^= true,
             KeyCode::KeyV => {
-                let view = &mut self.stage.scene.args.drawing.debug_view;
+                let view = &mut self.work.stage.scene.args.drawing.debug_view;
                 *view = DebugView::ALL.get(view.map_or(0, |view| view as usize + 1)).copied();
             }
-            _ => self.pilot.press(&name_of(key)),
+            _ => self.work.pilot.press(&name_of(key)),
         }
     }
 }
@@ -64,7 +69,9 @@ fn shortcut(letter: Option<char>, is_shifted: bool) -> Option<Action> {
     match letter? {
         'z' if !is_shifted => Some(Action::Undo),
         'z' | 'y' => Some(Action::Redo),
+        's' if is_shifted => Some(Action::SaveAs),
         's' => Some(Action::Save),
+        'o' => Some(Action::Open),
         _ => None,
     }
 }
@@ -83,6 +90,7 @@ fn answer(event: &KeyEvent) -> Option<Answer> {
 fn letter(event: &KeyEvent) -> Option<char> {
     let typed = event.logical_key.to_text().and_then(|text| text.chars().next()).filter(char::is_ascii_graphic);
     typed.map(|typed| typed.to_ascii_lowercase()).or(match event.physical_key {
+        PhysicalKey::Code(KeyCode::KeyO) => Some('o'),
         PhysicalKey::Code(KeyCode::KeyS) => Some('s'),
         PhysicalKey::Code(KeyCode::KeyY) => Some('y'),
         PhysicalKey::Code(KeyCode::KeyZ) => Some('z'),

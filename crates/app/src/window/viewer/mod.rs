@@ -3,6 +3,8 @@
 mod actions;
 mod frame;
 mod keys;
+mod mouse;
+mod opening;
 mod saving;
 
 use std::path::PathBuf;
@@ -11,25 +13,24 @@ use std::time::Instant;
 pub use actions::Action;
 use anyhow::{Result, anyhow};
 use escarp::glam::DVec2;
-use escarp::stream::hide_secrets;
-use escarp::{PatchList, Pilot, Pose, View};
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use escarp::{CameraPath, PatchList, Pose, View};
+use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 
+use super::dialogs::Dialogs;
 use super::display::Display;
-use super::editor::Editor;
 use super::enlarger::Enlarger;
 use super::governor::Governor;
 use super::inspector::Inspector;
+use super::news::News;
 use super::overlay::Overlay;
-use super::panel::Panel;
 use super::recovery::{Recovery, RecoveryCopy};
 use super::scene::{Loaded, Scene};
 use super::stage::Stage;
-use crate::files;
-
-const PIXELS_A_NOTCH: f64 = 40.0;
+use super::tab::Workspace;
+use super::tabs::Tabs;
+use escarp::Pilot;
 
 pub enum Flow {
     Continue,
@@ -37,10 +38,11 @@ pub enum Flow {
 }
 
 pub struct Viewer {
-    stage: Stage,
-    pilot: Pilot,
-    panel: Panel,
-    editor: Editor,
+    work: Workspace,
+    tabs: Tabs,
+    is_panel_hidden: bool,
+    /// What the panels leave of the window, in points.
+    room: egui::Rect,
     /// While there is one, the camera and the clock stand still.
     inspector: Option<Inspector>,
     overlay: Overlay,
@@ -51,14 +53,10 @@ pub struct Viewer {
     patches: PatchList,
     /// The view that patches are selected for, while it is not the camera's.
     frozen: Option<View>,
-    /// The camera's view in the last frame.
-    view: Option<View>,
     recording: Option<(Instant, Vec<Pose>)>,
     dropped: Vec<PathBuf>,
-    cursor: DVec2,
-    dragging: bool,
+    mouse: mouse::Mouse,
     is_focused: bool,
-    modifiers: ModifiersState,
     recovery: Recovery,
     /// What earlier windows left unsaved. The last is on offer.
     offers: Vec<RecoveryCopy>,
@@ -67,7 +65,7 @@ pub struct Viewer {
     /// Seconds, for the clouds and the waves.
     clock: f64,
     select_ms: f64,
-    last_frame: Instant,
+    last_frame: Option<Instant>,
     title: String,
 }
 
@@ -76,11 +74,24 @@ impl Viewer {
         let display = Display::open(event_loop, loaded.args())?;
         let scene = Scene::new(&display.gpu, display.format, loaded)?;
         display.window.request_redraw();
-        let mut viewer = Self {
-            pilot: Pilot::new(&scene.terrain, &scene.tour),
+        let pilot = Pilot::new(&scene.terrain, &scene.tour);
+        let work = Workspace {
+            view: pilot.pose().view(CameraPath::DEFAULT_FOV, scene.args.size())?,
+            pilot,
             stage: Stage::new(&display.gpu, display.format, scene),
-            panel: Panel::default(),
-            editor: Editor::default(),
+            gpu: display.gpu.clone(),
+            cursor: DVec2::ZERO,
+            is_over_scene: false,
+            modifiers: ModifiersState::empty(),
+            dialogs: Dialogs::new(display.window.clone()),
+            news: News::default(),
+            actions: Vec::new(),
+        };
+        let mut viewer = Self {
+            work,
+            tabs: Tabs::default(),
+            is_panel_hidden: false,
+            room: egui::Rect::NOTHING,
             inspector: None,
             overlay: Overlay::new(&display),
             display,
@@ -88,28 +99,24 @@ impl Viewer {
             enlarger: None,
             patches: PatchList::default(),
             frozen: None,
-            view: None,
             recording: None,
             dropped: Vec::new(),
-            cursor: DVec2::ZERO,
-            dragging: false,
+            mouse: Default::default(),
             is_focused: false,
-            modifiers: ModifiersState::empty(),
             recovery,
             offers: Vec::new(),
             is_quitting: false,
             clock: 0.0,
             select_ms: 0.0,
-            last_frame: Instant::now(),
+            last_frame: None,
             title: String::new(),
         };
-        viewer.panel.message.0 = viewer.stage.scene.notes().trim_start().into();
-        viewer.look_for_lost_work();
+        viewer.settle_in();
         Ok(viewer)
     }
 
     pub fn handle(&mut self, event: &WindowEvent) -> Result<Flow> {
-        let ours = !self.overlay.consumes(&self.display.window, event);
+        self.overlay.feed(&self.display.window, event);
         match *event {
             WindowEvent::Destroyed => return Ok(Flow::Quit),
             WindowEvent::CloseRequested => self.is_quitting = true,
@@ -117,33 +124,23 @@ impl Viewer {
                 self.frame()?;
                 self.display.window.request_redraw();
             }
-            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => self.key(event, ours),
-            WindowEvent::ModifiersChanged(keys) => self.modifiers = keys.state(),
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => self.key(event),
+            WindowEvent::ModifiersChanged(keys) => self.work.modifiers = keys.state(),
             WindowEvent::Focused(true) => self.is_focused = true,
             WindowEvent::Focused(false) => {
                 self.is_focused = false;
-                self.pilot.release_all();
-                self.editor.press(false);
+                self.work.pilot.release_all();
+                self.let_go();
             }
-            WindowEvent::MouseInput { state, button, .. } => {
-                let is_down = state.is_pressed() && ours && self.inspector.is_none();
-                self.dragging = !(button == MouseButton::Left && self.editor.press(is_down)) && is_down;
-            }
-            WindowEvent::CursorMoved { position, .. } => {
-                let before = std::mem::replace(&mut self.cursor, DVec2::new(position.x, position.y));
-                if self.dragging {
-                    self.pilot.turn((self.cursor - before) / self.display.window.scale_factor());
-                }
-            }
-            WindowEvent::MouseWheel { delta, .. } if ours => self.pilot.scroll(match delta {
-                MouseScrollDelta::LineDelta(_, notches) => notches.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_A_NOTCH,
-            }),
+            WindowEvent::MouseInput { state, button, .. } => self.mouse_button(button, state.is_pressed()),
+            WindowEvent::CursorMoved { position, .. } => self.move_cursor(DVec2::new(position.x, position.y)),
+            WindowEvent::CursorLeft { .. } => self.mouse.is_inside = false,
+            WindowEvent::MouseWheel { delta, .. } => self.turn_wheel(delta),
             WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),
             _ => {}
         }
         self.keep_recovery_copy();
-        Ok(if self.is_quitting && self.stage.unsaved().is_none() { Flow::Quit } else { Flow::Continue })
+        Ok(if self.is_quitting && self.work.stage.unsaved().is_none() { Flow::Quit } else { Flow::Continue })
     }
 
     /// Why handling an event has panicked.
@@ -155,14 +152,5 @@ impl Viewer {
         self.keep_recovery_copy();
         self.recovery.close();
         self.stop_recording();
-    }
-
-    fn report(&mut self, news: Result<String>) {
-        self.panel.message =
-            news.map_or_else(|error| (hide_secrets(&format!("{error:#}")).to_string(), true), |news| (news, false));
-        match &self.panel.message {
-            (problem, true) => files::warn(problem),
-            (news, false) => drop(files::say(news)),
-        }
     }
 }

@@ -9,17 +9,17 @@ use crate::window::recovery::RecoveryCopy;
 
 impl Viewer {
     pub(super) fn question(&self) -> Option<Question> {
-        let is_leaving = self.is_quitting || self.stage.is_held_back();
+        let is_leaving = self.is_quitting || self.work.stage.is_held_back();
         is_leaving.then_some(Question::Save).or_else(|| self.offers.last().map(|copy| Question::Restore(copy.age())))
     }
 
     pub(super) fn answer(&mut self, answer: Answer) {
         match (self.question(), answer) {
             (Some(Question::Save), Answer::Keep) => self.save(false),
-            (Some(Question::Save), Answer::Discard) => self.stage.give_up_unsaved(),
+            (Some(Question::Save), Answer::Discard) => self.work.stage.give_up_unsaved(),
             (Some(Question::Save), Answer::Cancel) => {
                 self.is_quitting = false;
-                self.stage.cancel_if_held_back();
+                self.work.stage.cancel_if_held_back();
             }
             _ => self.settle_offer(answer),
         }
@@ -27,32 +27,32 @@ impl Viewer {
 
     /// Saves any edits, and then the world, if it has changed or is to be saved `regardless`.
     pub(super) fn save(&mut self, regardless: bool) {
-        let scene = &self.stage.scene;
+        let scene = &self.work.stage.scene;
         let has_edits = scene.has_unsaved_edits() || scene.edits_file().is_some_and(|path| !path.exists());
-        let news = match has_edits.then(|| self.stage.save_edits()).transpose() {
+        let news = match has_edits.then(|| self.work.stage.save_edits(None)).transpose() {
             Ok(news) => news,
-            Err(error) => return self.report(Err(error)),
+            Err(error) => return self.work.news.fail(error),
         };
-        news.iter().for_each(|news| self.report(Ok(news.clone())));
-        if regardless || !self.stage.adjustments().is_empty() {
-            let saved = self.stage.save_world();
-            self.report(saved);
+        news.iter().for_each(|news| self.work.news.tell(news.clone()));
+        if regardless || !self.work.stage.adjustments().is_empty() {
+            let saved = self.work.stage.save_world();
+            self.work.news.report(saved);
             // Where the edits went must stay on show.
-            news.into_iter().for_each(|news| self.panel.message.0.insert_str(0, &format!("{news}\n")));
+            news.inspect(|news| self.work.news.recall(news));
         }
     }
 
     pub(super) fn keep_recovery_copy(&mut self) {
-        if let Err(error) = self.recovery.follow(self.stage.unsaved()) {
-            self.report(Err(error));
+        if let Err(error) = self.recovery.follow(self.work.stage.unsaved()) {
+            self.work.news.fail(error);
         }
     }
 
     pub(super) fn look_for_lost_work(&mut self) {
         self.offers.clear();
-        self.offers = RecoveryCopy::left_behind(self.stage.scene.inputs_key);
+        self.offers = RecoveryCopy::left_behind(self.work.stage.scene.inputs_key);
         if let Some(copy) = self.offers.last() {
-            self.report(Ok(format!("Found unsaved work to restore, in {}", copy.folder().display())));
+            self.work.news.tell(format!("Found unsaved work to restore, in {}", copy.folder().display()));
         }
     }
 
@@ -67,16 +67,16 @@ impl Viewer {
         if answer == Answer::Keep {
             self.offers.clear();
         }
-        self.report(news);
+        self.work.news.report(news);
     }
 
     fn restore(&mut self, copy: RecoveryCopy) -> Result<()> {
         let (edits, adjustments) = (copy.edits()?, copy.adjustments()?);
         if let Some(edits) = edits {
-            self.stage.scene.terrain.replace_edits(&edits).context("the unsaved work was not restored")?;
+            self.work.stage.scene.terrain.replace_edits(&edits).context("the unsaved work was not restored")?;
         }
         if let Some(adjustments) = adjustments {
-            self.stage.change(adjustments.applied_to(self.stage.wanted().clone(), Winner::Window));
+            self.work.stage.change(adjustments.applied_to(self.work.stage.wanted().clone(), Winner::Window));
         }
         // It goes only once this window's own copy has it all.
         self.keep_recovery_copy();
