@@ -23,6 +23,9 @@ const ROW_STEP = 0.3;
 const STEP = 1.0 / 32.0;
 const PAGE_TEXELS = 64u;
 const ROW_TEXELS = 2048u;
+// As in `forest/thinning.rs`; and the last share of each doubling of the distance, over which the trees are halved.
+const MOST_HALVINGS = 3.0;
+const HALVING_BLEND = 0.5;
 const TAU = 6.2831853;
 // Shares of the forest's reach: where a tree starts to look like the ground, and to shrink.
 const MERGES_FROM = 0.3;
@@ -39,6 +42,8 @@ struct Tree {
     foot: vec3f,
     // Across, and up.
     scale: vec2f,
+    // In its page.
+    place: f32,
     kind: u32,
     // In turns.
     yaw: f32,
@@ -82,6 +87,7 @@ fn tree_of(page: u32, index: u32) -> Tree {
     var tree: Tree;
     tree.foot = corner + vec3f(vec3i(vec3u(words.x & 0xffffu, words.y & 0xffffu, words.x >> 16u))) * STEP;
     tree.scale = vec2f(0.76 + 0.03 * f32((words.z >> 8u) & 15u), 1.0) * height;
+    tree.place = f32(index);
     tree.kind = (words.y >> 16u) & 255u;
     tree.yaw = f32(words.y >> 24u) * (1.0 / 256.0);
     tree.luck = (f32(bitcast<i32>(words.w) >> 24u) + 0.5) / 128.0;
@@ -113,6 +119,15 @@ fn right_of(toward: vec3f) -> vec3f {
     return normalize(vec3f(toward.z + 1e-5, 0.0, -toward.x));
 }
 
+// How many times its own width it is drawn.
+fn widening_of(tree: Tree, distance: f32) -> f32 {
+    let halvings = clamp(log2(distance / viewpoint.forest_halved) + 1.0, 0.0, MOST_HALVINGS);
+    let stands_for = exp2(floor(halvings));
+    let next = saturate((fract(halvings) - 1.0) / HALVING_BLEND + 1.0);
+    let rank = (tree.place + 0.5) * stands_for / f32(PAGE_TEXELS);
+    return stands_for * select(select(0.0, 1.0 - next, rank < 1.0), 1.0 + next, rank < 0.5);
+}
+
 fn card_of(tree: Tree, kind: Kind, corner: u32) -> Card {
     let distance = length(tree.foot + vec3f(0.0, kind.centre * tree.scale.y, 0.0));
     let triangles = triangles_share(kind.radius * max(tree.scale.x, tree.scale.y), distance);
@@ -131,7 +146,10 @@ fn card_of(tree: Tree, kind: Kind, corner: u32) -> Card {
 
     let within = vec2f(f32(corner & 1u), f32(corner >> 1u));
     let offset = (within * 2.0 - 1.0) * vec2f(kind.half_width * scale.x, -half_height * mix(scale.y, scale.x, row / VIEWS));
-    let relative = middle + right * offset.x + up * offset.y;
+    // What a card gains in width follows the slope.
+    let rise = -dot(right, tree.ground_normal) / max(tree.ground_normal.y, 0.5);
+    let widening = widening_of(tree, distance);
+    let relative = middle + (right * widening + vec3f(0.0, rise * max(widening - 1.0, 0.0), 0.0)) * offset.x + up * offset.y;
     return Card(relative, (view + within) / VIEWS, toward, triangles, remoteness);
 }
 

@@ -31,9 +31,9 @@ struct Viewpoint {
     perspective: f32,
     // A tree gives way to its impostor under so many pixels of radius, or past so many metres.
     handover: vec2f,
-    // Metres at which the last impostors have merged into the ground.
+    // Metres at which the last impostors have merged into the ground, and at which half are left.
     forest_reach: f32,
-    padding: u32,
+    forest_halved: f32,
     // To the space of each face of a shadow map.
     lenses: array<mat3x3f, 6>,
 }

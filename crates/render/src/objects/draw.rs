@@ -148,7 +148,7 @@ impl PropDraw {
         // Even with no tree in sight, since a pipeline that was first needed in flight would hold up that frame.
         let pipeline = pipeline(Purpose::Impostors(targets, self.facing, shader))?;
         if let Some(forest) = forest {
-            self.counters.draw_calls += 1;
+            self.counters.draw_calls += forest.calls().count() as u32;
             self.counters.object_triangles += forest.triangles();
             self.forest = Some((forest, pipeline));
         }

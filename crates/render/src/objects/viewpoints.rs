@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Mat3, Vec3, Vec4};
 use wgpu::BindingResource::{Buffer, Sampler, TextureView};
 
-use super::forest;
+use super::forest::Thinning;
 use super::frame::PropFrame;
 use super::instances::Position;
 use super::lod::Handover;
@@ -24,7 +24,7 @@ pub(crate) struct Viewpoint {
     perspective: f32,
     handover: [f32; 2],
     forest_reach: f32,
-    padding: u32,
+    forest_halved: f32,
     lenses: [[Vec4; 3]; 6],
 }
 
@@ -33,12 +33,13 @@ impl Viewpoint {
         let focal_length = selection.detail.focal_length();
         let perspective = f32::from(!selection.detail.is_orthographic());
         let Handover { pixels, distance } = Handover::of(frame);
-        let forest_reach = frame.seen.population.woods().map_or(0.0, |woods| forest::reach(woods, frame) as f32);
+        let thinning = frame.seen.population.woods().map(|woods| Thinning::of(woods, frame)).unwrap_or_default();
         Self {
             focal_length,
             perspective,
             handover: [pixels, distance],
-            forest_reach,
+            forest_reach: thinning.reach as f32,
+            forest_halved: thinning.halved as f32,
             ..Self::of_shadow_map(selection.origin, [])
         }
     }

@@ -1,28 +1,29 @@
 //! The far forest: scattered trees past where their triangles are drawn, as impostors, with no object for each.
 //!
 //! [`stands`] of them are packed into pages of [`records`] in a texture. A frame culls stands, and draws the pages that
-//! are left as the instances of one call. The vertex shader does the rest from the eye's position alone.
+//! are left as instances, with a call for each step of their [`thinning`]. The vertex shader does the rest.
 
 mod impostors;
 mod records;
 mod stands;
+mod thinning;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use escarp_material::Swatch;
-use escarp_population::Woods;
 use escarp_quadtree::PatchGrain;
 use escarp_scene::Box3;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 pub(super) use impostors::Impostors;
-use records::PAGE_TREES;
 use stands::{Season, Stands};
+pub(super) use thinning::Thinning;
+use thinning::{MOST_HALVINGS, places_left};
 
 use super::frame::PropFrame;
 use super::instances::{InstanceTexture, Slots};
-use super::lod::Handover;
 use crate::gpu::bind_group::KeptGroup;
 use crate::gpu::context::GpuContext;
 use crate::gpu::pipeline;
@@ -37,19 +38,6 @@ pub(super) const PAGES: VertexBufferLayout = VertexBufferLayout {
     attributes: &vertex_attr_array![0 => Uint32],
 };
 
-/// A forest ends where the radius of its largest trees spans this many pixels.
-const LEAST_PIXELS: f64 = 4.0;
-/// In metres.
-const FARTHEST: f64 = 5000.0;
-
-/// Metres from the eye at which the last of `woods` has merged into the ground.
-pub(super) fn reach(woods: &Woods, frame: &PropFrame) -> f64 {
-    let detail = &frame.selection.detail;
-    let in_sight = woods.radius * f64::from(detail.focal_length()) / LEAST_PIXELS;
-    let reach = if detail.is_orthographic() { FARTHEST } else { in_sight.min(FARTHEST) };
-    (reach * f64::from(frame.plant_detail())).min(woods.reach).max(2.0 * f64::from(Handover::of(frame).distance))
-}
-
 /// What one view keeps of the far forest.
 pub(super) struct Forest {
     impostors: Arc<Impostors>,
@@ -60,8 +48,8 @@ pub(super) struct Forest {
     /// The texture starts with the kinds.
     _kinds: Option<Slots>,
     stands: Stands,
-    /// The pages that this frame draws, and those in the buffer.
-    seen: Vec<u32>,
+    /// The pages that this frame draws, by how many times their trees are halved; and all those in the buffer.
+    seen: [Vec<u32>; MOST_HALVINGS + 1],
     uploaded: Vec<u32>,
     buffer: Option<wgpu::Buffer>,
 }
@@ -89,12 +77,10 @@ impl Forest {
     pub fn update(&mut self, gpu: &GpuContext, encoder: &mut wgpu::CommandEncoder, frame: &PropFrame) {
         profiling::scope!("prepare the far forest");
         let (woods, swatches) = (&self.impostors.woods, &self.swatches);
-        let (eye, reach) = (frame.selection.origin, reach(woods, frame));
-        let may_see = |bounds: Box3| {
-            eye.clamp(bounds.min, bounds.max).distance_squared(eye) < reach * reach
-                && frame.seen.visible.may_see(bounds, frame.selection)
-        };
         let &PropFrame { seen, selection, .. } = frame;
+        let thinning @ Thinning { reach, .. } = Thinning::of(woods, frame);
+        let distance = |bounds: Box3| selection.origin.clamp(bounds.min, bounds.max).distance(selection.origin);
+        let may_see = |bounds: Box3| distance(bounds) < reach && seen.visible.may_see(bounds, selection);
         let season = Season { woods, census: seen.population.census(), swatches, selection, reach };
         match selection.settled || self.stands.is_new() && selection.pyramid.is_whole() {
             true => self.stands.grow_fully(&mut self.texture, &season, may_see),
@@ -104,17 +90,28 @@ impl Forest {
 
         // A GPU draws a page sooner than a CPU could cull it.
         let tests_pages = advice::grain_for(&gpu.adapter) == PatchGrain::Patches;
-        self.seen.clear();
-        for stand in self.stands.kept.iter().filter(|stand| stand.bounds.is_some_and(may_see)) {
-            let pages = stand.slots.pages().iter().zip(&stand.page_bounds);
-            self.seen.extend(pages.filter(|&(_, &bounds)| !tests_pages || may_see(bounds)).map(|(page, _)| page));
+        self.seen.iter_mut().for_each(Vec::clear);
+        let mut add = |bounds: Box3, pages: &[u32]| self.seen[thinning.halvings_at(distance(bounds))].extend(pages);
+        for stand in &self.stands.kept {
+            let Some(bounds) = stand.bounds.filter(|&bounds| may_see(bounds)) else { continue };
+            if tests_pages {
+                let pages = stand.slots.pages().iter().zip(&stand.page_bounds);
+                pages.filter(|&(_, &bounds)| may_see(bounds)).for_each(|(&page, &bounds)| add(bounds, &[page]));
+            } else {
+                add(bounds, stand.slots.pages());
+            }
         }
-        if self.seen != self.uploaded && !self.seen.is_empty() {
-            let bytes = bytemuck::cast_slice(&self.seen);
+        self.upload_pages(gpu);
+    }
+
+    fn upload_pages(&mut self, gpu: &GpuContext) {
+        let pages = self.seen.concat();
+        if pages != self.uploaded && !pages.is_empty() {
+            let bytes = bytemuck::cast_slice(&pages);
             self.buffer.take_if(|buffer| buffer.size() < bytes.len() as u64);
             let make = || pipeline::buffer(&gpu.device, "escarp forest pages", 2 * bytes.len(), BufferUsages::VERTEX);
             gpu.queue.write_buffer(self.buffer.get_or_insert_with(make), 0, bytes);
-            self.uploaded.clone_from(&self.seen);
+            self.uploaded = pages;
         }
     }
 
@@ -125,11 +122,12 @@ impl Forest {
         layout: &wgpu::BindGroupLayout,
         viewpoint: wgpu::BindingResource,
     ) -> Option<ForestDraw> {
-        let pages = self.buffer.clone().filter(|_| !self.seen.is_empty())?;
+        let counts = self.seen.each_ref().map(|pages| pages.len() as u32);
+        let pages = self.buffer.clone().filter(|_| counts.iter().any(|&count| count > 0))?;
         let bound =
             [Sampler(&gpu.trilinear), TextureView(&self.impostors.maps), viewpoint, TextureView(&self.texture.view)];
         let group = self.group.bind(&gpu.device, "escarp far forest", layout, bound);
-        Some(ForestDraw { group, indices: self.impostors.indices.clone(), pages, count: self.seen.len() as u32 })
+        Some(ForestDraw { group, indices: self.impostors.indices.clone(), pages, counts })
     }
 }
 
@@ -139,22 +137,31 @@ pub(super) struct ForestDraw {
     group: wgpu::BindGroup,
     indices: wgpu::Buffer,
     pages: wgpu::Buffer,
-    count: u32,
+    /// Of the pages whose trees are halved no times, once, and so on.
+    counts: [u32; MOST_HALVINGS + 1],
 }
 
 impl ForestDraw {
     pub fn triangles(&self) -> u64 {
-        2 * PAGE_TREES as u64 * u64::from(self.count)
+        self.calls().map(|(cards, pages)| 2 * u64::from(cards) * pages.len() as u64).sum()
+    }
+
+    /// For each, the cards of a page, and the pages.
+    pub fn calls(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
+        let pages = self.counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count)..*end));
+        (0..).map(places_left).zip(pages).filter(|(_, pages)| !pages.is_empty())
     }
 
     /// Its bind group takes the place of the models', at the index `group`.
     pub fn record(&self, pass: &mut Pass, pipeline: &wgpu::RenderPipeline, group: u32) {
-        if pass.admits(|| DrawInfo::new("impostors", self.count, 2 * PAGE_TREES as u32)) {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(group, &self.group, &[]);
-            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-            pass.set_vertex_buffer(0, self.pages.slice(..));
-            pass.draw_indexed(0..6 * PAGE_TREES as u32, 0, 0..self.count);
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(group, &self.group, &[]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, self.pages.slice(..));
+        for (cards, pages) in self.calls() {
+            if pass.admits(|| DrawInfo::new("impostors", pages.len() as u32, 2 * cards)) {
+                pass.draw_indexed(0..6 * cards, 0, pages);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ use escarp_population::{Rectangle, Tree};
 use escarp_scene::Box3;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
+use super::thinning::place_of;
 use crate::objects::cells::luck;
 
 /// As in the shader: the trees in a page, which starts with a header, and the metres that positions are counted in.
@@ -84,7 +85,9 @@ fn page(trees: &[Tree], backdrop: &Backdrop) -> Page {
     let corner = trees.iter().map(|tree| tree.foot).fold(DVec3::INFINITY, DVec3::min).floor().as_ivec3();
     let mut texels = [Record::zeroed(); PAGE_TREES + 1];
     texels[0] = bytemuck::cast(corner.extend(0));
-    texels[1..].iter_mut().zip(trees).for_each(|(texel, tree)| *texel = record(tree, corner, backdrop));
+    for (index, tree) in trees.iter().enumerate() {
+        texels[place_of(index)] = record(tree, corner, backdrop);
+    }
     let boxes = trees.iter().map(|tree| tree.sphere.bounds());
     Page { bounds: Box3::around(boxes.flat_map(|bounds| [bounds.min, bounds.max])), texels }
 }
