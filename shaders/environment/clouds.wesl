@@ -78,6 +78,9 @@ fn march(crossing: Crossing) -> Hit {
 fn clouds_toward(direction: vec3f, to_sun: vec3f, sunlight: vec3f, skylight: vec3f) -> vec4f {
     let crossing = crossing_of(direction);
     let hit = march(crossing);
+    if hit.opacity <= 0.0 {
+        return vec4f(0.0);
+    }
     let sunward = crossing.start + crossing.run * hit.height + to_sun.xz * (0.3 * THICKNESS);
     let buried = max(inside(crossing, sunward, hit.height + 0.3 * to_sun.y) + 0.02, 0.0);
     let diffused = (0.55 + 0.75 * saturate(3.5 * hit.height)) / (1.0 + 26.0 * buried);

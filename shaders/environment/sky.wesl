@@ -46,7 +46,7 @@ fn fragment(dome: Dome) -> Written {
         beyond += night_sky(direction, frame.pixel);
     }
     var cloud = vec4f(0.0);
-    if frame.clouds > 0.0 {
+    if frame.clouds > 0.0 && direction.y > 0.0 {
         let ambient = skylight_aloft() * 0.55 + frame.cloudlight * (0.03 * max(frame.to_sun.y, 0.0));
         cloud = clouds_toward(direction, frame.to_sun, frame.cloudlight, ambient);
     }
