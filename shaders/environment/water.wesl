@@ -24,6 +24,8 @@ const FRESH = vec3f(0.016, 0.07, 0.075);
 const ESTUARY_HEIGHT = 1.0;
 // The scene is mirrored in waves this many times flatter, since single pixels cannot blur it as real ones do.
 const MIRROR_CALM = 2.5;
+// Metres away at which half of that image is left on the sea.
+const SEA_MIRROR_REACH = 900.0;
 const WATER_INDEX = 1.33;
 // Metres of water beyond the map.
 const OCEAN_DEPTH = 150.0;
@@ -191,8 +193,10 @@ fn fragment(sheet: Sheet) -> @location(0) vec4f {
     @if(mirrors) {
         let ray = reflect(direction, normalize(vec3f(tilt.x, MIRROR_CALM, tilt.y)));
         let scene = reflection(sheet.relative, vec3f(ray.x, max(ray.y, 0.002), ray.z));
+        // Waves too small to see scatter the sea's image, until none is left.
+        let stillness = max(fresh, SEA_MIRROR_REACH / (SEA_MIRROR_REACH + distance * distance * (1.0 / SEA_MIRROR_REACH)));
         // Rapids face every way, and mostly the sky.
-        mirrored = mix(mirrored, scene.rgb, scene.a * saturate(1.0 - 0.12 * speed));
+        mirrored = mix(mirrored, scene.rgb, scene.a * stillness * saturate(1.0 - 0.12 * speed));
     }
     // Waves too small to see spread the sun's reflection.
     let roughness = 0.16 + 0.2 * distance / (distance + 600.0);
