@@ -29,6 +29,10 @@ impl World {
     pub(super) fn preset_at(&self, latitude: Option<f32>) -> Self {
         let preset = self.preset.unwrap_or_default();
         let mut world = preset.world().clone();
+        if preset == Preset::Alpine && !self.scatter.is_empty() {
+            // The lowland woods would take ground from the layers that the world's own scatter follows.
+            world.layers.pop();
+        }
         if let Some(lines) = self.lines(latitude).filter(|_| preset == Preset::Alpine) {
             world.layers.iter_mut().for_each(|it| *it = it.clone().with_rules(by_height(it.rules(), lines)));
             world.scatter.iter_mut().for_each(|it| *it = it.clone().with_rules(by_height(it.rules(), lines)));
