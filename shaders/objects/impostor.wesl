@@ -24,8 +24,8 @@ const STEP = 1.0 / 32.0;
 const PAGE_TEXELS = 64u;
 const ROW_TEXELS = 2048u;
 // As in `forest/thinning.rs`; and the last share of each doubling of the distance, over which the trees are halved.
-const MOST_HALVINGS = 3.0;
-const HALVING_BLEND = 0.5;
+const MOST_HALVINGS = 2.0;
+const HALVING_BLEND = 0.4;
 const TAU = 6.2831853;
 // Shares of the forest's reach: where a tree starts to look like the ground, and to shrink.
 const MERGES_FROM = 0.3;
@@ -37,6 +37,8 @@ const SELF_SHADE = vec2f(0.16, 0.97);
 const CANOPY_DEPTH = 3.3;
 // In metres. A texel's depth is the mean of several leaves', and so lies under the outermost.
 const LEAF_LIFT = 0.35;
+// Averaged leaves are brighter than leaves, and lose the tree's tip. Temporal anti-aliasing does the averaging instead.
+const MIP_BIAS = -1.5;
 
 struct Tree {
     foot: vec3f,
@@ -203,7 +205,7 @@ fn vertex(@location(0) page: u32, @builtin(vertex_index) index: u32) -> Shaded {
 }
 
 fn colour_of(shaded: Shaded) -> vec4f {
-    return textureSample(model_maps, model_sampler, shaded.uv, i32(shaded.tint_and_layer.w));
+    return textureSampleBias(model_maps, model_sampler, shaded.uv, i32(shaded.tint_and_layer.w), MIP_BIAS);
 }
 
 fn is_cut_away(shaded: Shaded, alpha: f32) -> bool {
@@ -247,7 +249,7 @@ fn leaf_of(shaded: Shaded, colour: vec3f, shape: vec4f) -> Leaf {
 
 fn leaf_at(shaded: Shaded) -> Leaf {
     let colour = colour_of(shaded);
-    let shape = textureSample(model_maps, model_sampler, shaded.uv, i32(shaded.tint_and_layer.w) + 1);
+    let shape = textureSampleBias(model_maps, model_sampler, shaded.uv, i32(shaded.tint_and_layer.w) + 1, MIP_BIAS);
     if is_cut_away(shaded, colour.a) {
         discard;
     }

@@ -34,6 +34,8 @@ struct Viewpoint {
     // Metres at which the last impostors have merged into the ground, and at which half are left.
     forest_reach: f32,
     forest_halved: f32,
+    // In place of the focal length, for props that have impostors.
+    tree_focal_length: f32,
     // To the space of each face of a shadow map.
     lenses: array<mat3x3f, 6>,
 }
@@ -96,20 +98,21 @@ struct Posed {
     kept: vec2f,
 }
 
-fn pixels_of(radius: f32, distance: f32) -> f32 {
-    return radius * viewpoint.focal_length / max(mix(1.0, distance, viewpoint.perspective), 1e-6);
+fn pixels_of(radius: f32, distance: f32, has_impostor: bool) -> f32 {
+    let focal_length = select(viewpoint.focal_length, viewpoint.tree_focal_length, has_impostor);
+    return radius * focal_length / max(mix(1.0, distance, viewpoint.perspective), 1e-6);
 }
 
 // The share of a tree's pixels that its triangles take. Its impostor has the rest.
 fn triangles_share(radius: f32, distance: f32) -> f32 {
-    let nearness = min(pixels_of(radius, distance) / viewpoint.handover.x, viewpoint.handover.y / max(distance, 1e-6));
+    let nearness = min(pixels_of(radius, distance, true) / viewpoint.handover.x, viewpoint.handover.y / max(distance, 1e-6));
     return saturate((nearness - 1.0) / (CHANGE_FROM - 1.0));
 }
 
 fn posed(vertex: ModelVertex, instance: Instance) -> Posed {
     let radius = vertex.root_and_radius.w * stretch_of(instance.rows);
     let distance = length(instance.centre);
-    let pixels = pixels_of(radius, distance);
+    let pixels = pixels_of(radius, distance, instance.has_impostor);
     let shares = saturate((pixels / max(vertex.least_pixels, vec2f(1e-6)) - 1.0) / (CHANGE_FROM - 1.0));
     let has_neighbours = (vec2u(vertex.entry >> SLOT_BITS) & vec2u(1u, 2u)) != vec2u(0u);
     let most = select(1.0, triangles_share(radius, distance), instance.has_impostor);

@@ -26,18 +26,23 @@ const DISTANT_PIXELS: f32 = 14.0;
 pub(super) struct Handover {
     pub pixels: f32,
     pub distance: f32,
+    /// A smaller picture has the trees of one with this, since their coarsest levels are no match for a card.
+    pub least_focal_length: f32,
 }
 
 impl Handover {
     /// An impostor's texels are about as large as pixels there, and the shadow maps have not begun to fade.
-    const USUAL: Self = Self { pixels: 36.0, distance: 290.0 };
+    const USUAL: Self = Self { pixels: 36.0, distance: 290.0, least_focal_length: 620.0 };
     /// For views that draw no impostors.
-    const NEVER: Self = Self { pixels: 1e-6, distance: 1e9 };
+    const NEVER: Self = Self { pixels: 1e-6, distance: 1e9, least_focal_length: 0.0 };
 
     pub fn of(frame: &PropFrame) -> Self {
         let detail = frame.plant_detail();
+        let Self { pixels, distance, least_focal_length } = Self::USUAL;
+        let least_focal_length =
+            if frame.selection.detail.is_orthographic() { 0.0 } else { least_focal_length * detail };
         match frame.draws_impostors() {
-            true => Self { pixels: Self::USUAL.pixels / detail, distance: Self::USUAL.distance * detail },
+            true => Self { pixels: pixels / detail, distance: distance * detail, least_focal_length },
             false => Self::NEVER,
         }
     }
@@ -63,13 +68,14 @@ impl Outlook {
     /// As [`Handover::nearness`], for any prop.
     fn nearness(&self, member: &Member, distance: f32) -> f32 {
         match member.has_impostor {
-            true => self.handover.nearness(self.pixels(member.radius, distance), distance),
+            true => self.handover.nearness(self.pixels(member, distance), distance),
             false => f32::INFINITY,
         }
     }
 
-    fn pixels(&self, radius: f32, distance: f32) -> f32 {
-        radius * self.focal_length / if self.is_orthographic { 1.0 } else { distance }
+    fn pixels(&self, member: &Member, distance: f32) -> f32 {
+        let least = if member.has_impostor { self.handover.least_focal_length } else { 0.0 };
+        member.radius * self.focal_length.max(least) / if self.is_orthographic { 1.0 } else { distance }
     }
 }
 
@@ -143,13 +149,13 @@ impl LodChoice {
         mut add: impl FnMut(Bucket, Entry),
     ) {
         let (outlook, nearest) = (&self.outlook, (distance - self.leeway).max(0.0));
-        let most_pixels = outlook.pixels(member.radius, nearest);
-        let least_pixels = outlook.pixels(member.radius, distance + self.leeway);
+        let most_pixels = outlook.pixels(member, nearest);
+        let least_pixels = outlook.pixels(member, distance + self.leeway);
         let finest = shape.level_at(most_pixels);
         let coarsest = shape.level_at(least_pixels / CHANGE_FROM);
         let is_distant = most_pixels < DISTANT_PIXELS && nearest - member.radius > outlook.shadow_distance;
         let is_changing = finest < coarsest || outlook.nearness(member, distance + self.leeway) < CHANGE_FROM;
-        let group = match (outlook.pixels(member.radius, distance) < PREPASS_PIXELS, is_changing) {
+        let group = match (outlook.pixels(member, distance) < PREPASS_PIXELS, is_changing) {
             (false, false) => Group::Large,
             (false, true) => Group::LargeChanging,
             (true, false) => Group::Small,

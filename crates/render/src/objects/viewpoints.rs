@@ -25,6 +25,8 @@ pub(crate) struct Viewpoint {
     handover: [f32; 2],
     forest_reach: f32,
     forest_halved: f32,
+    tree_focal_length: f32,
+    padding: [u32; 3],
     lenses: [[Vec4; 3]; 6],
 }
 
@@ -32,12 +34,13 @@ impl Viewpoint {
     pub(super) fn of_picture(frame @ &PropFrame { selection, .. }: &PropFrame) -> Self {
         let focal_length = selection.detail.focal_length();
         let perspective = f32::from(!selection.detail.is_orthographic());
-        let Handover { pixels, distance } = Handover::of(frame);
+        let Handover { pixels, distance, least_focal_length } = Handover::of(frame);
         let thinning = frame.seen.population.woods().map(|woods| Thinning::of(woods, frame)).unwrap_or_default();
         Self {
             focal_length,
             perspective,
             handover: [pixels, distance],
+            tree_focal_length: focal_length.max(least_focal_length),
             forest_reach: thinning.reach as f32,
             forest_halved: thinning.halved as f32,
             ..Self::of_shadow_map(selection.origin, [])

@@ -10,11 +10,11 @@ use crate::objects::frame::PropFrame;
 use crate::objects::lod::Handover;
 
 /// As in `shaders/objects/impostor.wesl`.
-pub(super) const MOST_HALVINGS: usize = 3;
-/// The pixels that the radius of the largest trees spans where a forest has first been halved, and where it ends.
+pub(super) const MOST_HALVINGS: usize = 2;
+/// A forest has first been halved at this many metres, unless the radius of its largest trees spans more pixels there.
+const HALVED: f64 = 1700.0;
 const HALVED_PIXELS: f64 = 10.0;
-const LEAST_PIXELS: f64 = 1.0;
-/// In metres.
+/// In metres, whatever the picture's size: trees of a few pixels still make the skyline.
 const FARTHEST: f64 = 4000.0;
 
 /// In metres from the eye.
@@ -28,14 +28,13 @@ pub(in crate::objects) struct Thinning {
 
 impl Thinning {
     pub fn of(woods: &Woods, frame: &PropFrame) -> Self {
-        let detail = &frame.selection.detail;
-        let where_spanning = |pixels: f64| match detail.is_orthographic() {
+        let (detail, share) = (&frame.selection.detail, f64::from(frame.plant_detail()));
+        let halved = match detail.is_orthographic() {
             true => 2.0 * FARTHEST,
-            false => woods.radius * f64::from(detail.focal_length()) / pixels,
+            false => (woods.radius * f64::from(detail.focal_length()) / HALVED_PIXELS).max(HALVED * share),
         };
-        let reach = where_spanning(LEAST_PIXELS).min(FARTHEST) * f64::from(frame.plant_detail());
         let least_reach = 2.0 * f64::from(Handover::of(frame).distance);
-        Self { halved: where_spanning(HALVED_PIXELS), reach: reach.min(woods.reach).max(least_reach) }
+        Self { halved, reach: (FARTHEST * share).min(woods.reach).max(least_reach) }
     }
 
     /// How many times the trees have been halved by this distance.

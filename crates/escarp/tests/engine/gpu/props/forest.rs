@@ -56,12 +56,12 @@ fn a_hillside_keeps_its_colour_across_each_change_of_level() {
             mean(&stage.draw(&view))
         };
         // The same view, with each change brought to either side of the hillside.
-        let (near, far) = (seen_from(190.0, 45.0), seen_from(1400.0, 90.0));
+        let (near, far) = (seen_from(190.0, 45.0), seen_from(1150.0, 90.0));
         let impostors = drawn(near, 0.4, 400.0);
         let changes = [
             ("triangles to impostors", drawn(near, 1.0, 400.0), impostors),
             ("shadow maps to their estimate", impostors, drawn(near, 0.4, 100.0)),
-            ("impostors to the ground", drawn(far, 0.32, 400.0), drawn(far, 0.24, 400.0)),
+            ("impostors to the ground", drawn(far, 1.0, 400.0), drawn(far, 0.24, 400.0)),
         ];
         for (change, before, after) in changes {
             println!("{sun:?}, from {change}: {:.3}", after / before);
