@@ -8,11 +8,23 @@ import package::gpu::screen::screen_corner;
 @group(0) @binding(3) var stops: texture_2d<f32>;
 
 const BLOOM_STRENGTH = 2.0;
+// As in `post.rs`.
+const NIGHT_STEPS = 255.0;
+// What a unit of dim light looks like by night, the most of a colour that gives way to that, and the light at which half does.
+const ROD_COLOUR = vec3f(0.42, 0.62, 1.0);
+const MOST_RODS = 0.8;
+const ROD_LIMIT = 0.25;
 
 struct Exposed {
     @builtin(position) position: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) gain: f32,
+    @location(1) @interpolate(flat) gain_and_night: vec2f,
+}
+
+// The Purkinje shift: moonlit grass is not green, though what a lamp lights is.
+fn seen_by_rods(light: vec3f, night: f32) -> vec3f {
+    let brightness = luma(light);
+    return mix(light, ROD_COLOUR * brightness, night * MOST_RODS * ROD_LIMIT * ROD_LIMIT / (ROD_LIMIT * ROD_LIMIT + brightness * brightness));
 }
 
 @fragment
@@ -21,12 +33,15 @@ fn fragment(screen: Exposed) -> @location(0) vec4f {
     let light = clamp(textureLoad(source, vec2i(screen.position.xy), 0).rgb, vec3f(0.0), vec3f(1e3));
     // Less than a step of noise breaks up the bands in the sky.
     let dither = (fract(dot(screen.position.xy, vec2f(0.7549, 0.5698))) - 0.5) / 255.0;
-    let colour = srgb_from_linear(filmic((light + glow * glow * BLOOM_STRENGTH) * screen.gain)) + dither;
+    let seen = seen_by_rods(light + glow * glow * BLOOM_STRENGTH, screen.gain_and_night.y);
+    let colour = srgb_from_linear(filmic(seen * screen.gain_and_night.x)) + dither;
     return vec4f(colour, luma(colour));
 }
 
+// The triangle's number says how far it is night.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Exposed {
-    let screen = screen_corner(index);
-    return Exposed(screen.position, screen.uv, exp2(textureLoad(stops, vec2i(0), 0).r));
+    let screen = screen_corner(index % 3u);
+    let gain = exp2(textureLoad(stops, vec2i(0), 0).r);
+    return Exposed(screen.position, screen.uv, vec2f(gain, f32(index / 3u) / NIGHT_STEPS));
 }

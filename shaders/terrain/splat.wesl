@@ -19,6 +19,8 @@ const HEIGHT_CONTRAST = 2.2;
 const FADE = 0.35;
 // The root of a wood's floor, over that of its treetops and their shade. It shows where that shade is really cast.
 const FLOOR_OVER_CANOPY = vec3f(1.6, 1.28, 1.4);
+// The share of the sky that such a floor sees.
+const SKY_UNDER_CANOPY = 0.45;
 
 fn splat_constants() -> vec4f {
     return vec4f(frame.eye_in_period, frame.per_splat_range);
@@ -45,8 +47,8 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
     queue.w -= contested;
     waiting.y -= contested;
 
-    @if(populated) let wood_floor = mix(FLOOR_OVER_CANOPY, vec3f(1.0), past_shadow_maps(site.relative));
-    @else let wood_floor = vec3f(1.0);
+    @if(populated) let wood_floor = mix(vec4f(FLOOR_OVER_CANOPY, SKY_UNDER_CANOPY), vec4f(1.0), past_shadow_maps(site.relative));
+    @else let wood_floor = vec4f(1.0);
     var colour = vec4f(1e-9);
     var expected = vec4f(1e-9);
     var bump = vec3f(0.0);
@@ -59,10 +61,12 @@ fn splatted_surface(site: Site, constants: vec4f) -> Surface {
 
         let prominence = max(1.0 + HEIGHT_CONTRAST * (albedo.a * layer.height_scale - layer.average_height), 0.2);
         let weight = queue.x * (prominence * prominence) * (prominence * prominence);
-        colour += vec4f(albedo.rgb * select(layer.tint, layer.tint * wood_floor, layer.is_wooded), 1.0) * weight;
+        let floor_scales = select(vec4f(1.0), wood_floor, layer.is_wooded);
+        colour += vec4f(albedo.rgb * layer.tint * floor_scales.rgb, 1.0) * weight;
         expected += vec4f(layer.average, 1.0) * queue.x;
         bump += unflatten((surface.xy * 2.0 - 1.0) * vec2f(1.0, layer.normal_y), projection.axis) * weight;
-        finish += select(surface.ba, vec2f(surface.a * layer.roughness_scale, 1.0), layer.roughness_in_alpha) * weight;
+        let own_finish = select(surface.ba, vec2f(surface.a * layer.roughness_scale, 1.0), layer.roughness_in_alpha);
+        finish += own_finish * vec2f(1.0, floor_scales.a) * weight;
 
         queue = vec4f(queue.yzw, 0.0);
         indices = indices.yzwx;

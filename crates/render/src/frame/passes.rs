@@ -154,6 +154,7 @@ impl FramePasses {
         } else {
             let full = FullShading::kept(&mut self.full, &self.gpu.device, targets, self.output)?;
             full.post.set_exposure(self.look.exposure, sequel.seconds());
+            full.post.night = self.look.sun.night();
             let into = into(Holds::Light);
             let into = self.temporal.as_ref().map_or(into, |temporal| into.with_second(&temporal.motion));
             let solids = Solids { renderer: &self.renderer, draw: &draw, meshes: scene.things.meshes };

@@ -16,6 +16,8 @@ use crate::look::usable_stops;
 
 /// Pixels along the side of one texel of bloom, as `shaders/frame/bloom.wesl` assumes.
 pub(super) const BLOOM_SHRINK: u32 = 8;
+/// As in `shaders/frame/tone_map.wesl`.
+const NIGHT_STEPS: f32 = 255.0;
 const BLOOM_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 /// FXAA finds and blends edges in encoded values, so this format must not decode them.
 const MAPPED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -34,6 +36,8 @@ pub(super) enum Smoothing<'a> {
 
 /// Turns a picture in high dynamic range into one for the display.
 pub struct Post {
+    /// From 0 to 1: how far dim colours give way to the blue-grey that eyes see by moonlight.
+    pub(super) night: f32,
     sampler: wgpu::Sampler,
     bloom: [PostPass; 3],
     exposure: Exposure,
@@ -47,6 +51,8 @@ struct PostPass {
     layout: wgpu::BindGroupLayout,
     pipeline: wgpu::RenderPipeline,
     group: KeptGroup,
+    /// The number of the triangle that covers the target, which tells its shader a little with no uniform.
+    triangle: u32,
 }
 
 /// What each step but the last draws into.
@@ -65,6 +71,7 @@ impl Post {
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
         let step = |label, program, format, textures| PostPass::new(device, label, program, format, textures);
         Self {
+            night: 0.0,
             sampler: texture::bilinear_sampler(device, wgpu::AddressMode::ClampToEdge),
             bloom: [
                 step("bloom extract", Program::BloomExtract, Self::HDR_FORMAT, 1),
@@ -115,6 +122,7 @@ impl Post {
         let metering_draws = self.exposure.record(device, recorder, &self.sampler, brightest);
         let bound = [sampler(), TextureView(hdr), TextureView(bloom), TextureView(&self.exposure.texel)];
         let is_smoothed = !matches!(smoothing, Smoothing::None);
+        self.tone_map.triangle = (self.night * NIGHT_STEPS).round() as u32;
         self.tone_map.record(device, recorder, bound, if is_smoothed { mapped } else { output });
         match smoothing {
             Smoothing::None => {}
@@ -136,7 +144,7 @@ impl PostPass {
     ) -> Self {
         let layout = pipeline::layout(device, label, &[vec![Slot::Sampler], vec![Slot::Texture; textures]].concat());
         let pipeline = Recipe::new(program, &[&layout], Some(Targets::new(format))).build(device);
-        Self { label, layout, pipeline, group: KeptGroup::default() }
+        Self { label, layout, pipeline, group: KeptGroup::default(), triangle: 0 }
     }
 
     fn record<const N: usize>(
@@ -151,7 +159,7 @@ impl PostPass {
         recorder.pass(self.label, Attachments::cleared(target, holds, wgpu::Color::BLACK), |pass| {
             pass.set_pipeline(&self.pipeline);
             pass.set_bind_group(0, &group, &[]);
-            pass.cover(0);
+            pass.cover(self.triangle);
         });
     }
 }

@@ -84,6 +84,11 @@ impl Sun {
         if self.is_moonlit() { self.moon() } else { self }
     }
 
+    /// How far the moon has taken over from the sun, from 0 to 1.
+    pub(crate) fn night(self) -> f32 {
+        if self == Self::OFF { 0.0 } else { ramp(self.direction().y, 0.0, -0.1) }
+    }
+
     /// How far windows and street lamps are turned up, from 0 by day to 1 as the sun sets.
     pub(crate) fn lamps(self) -> f32 {
         ramp(self.elevation, 10.0, 5.0)
@@ -123,7 +128,7 @@ impl Daylight {
         let sky_colour = Vec3::new(0.42, 0.56, 0.82).lerp(Vec3::new(0.8, 0.85, 0.93), overcast);
         let blue = (sky_colour * (0.3 * dusk + 0.7 * day) + STARLIGHT / 3.2) * exposure;
 
-        let moon = if sun == Sun::OFF { 0.0 } else { between(0.0, -0.1) };
+        let moon = sun.night();
         // It is nothing at nightfall, so the shadows change over unseen.
         let moonlight = MOONLIGHT * moon * between(NIGHTFALL, -0.22);
         Self {
