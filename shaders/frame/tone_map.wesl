@@ -11,8 +11,8 @@ const BLOOM_STRENGTH = 2.0;
 // As in `post.rs`.
 const NIGHT_STEPS = 255.0;
 // What a unit of dim light looks like by night, the most of a colour that gives way to that, and the light at which half does.
-const ROD_COLOUR = vec3f(0.42, 0.62, 1.0);
-const MOST_RODS = 0.8;
+const ROD_COLOUR = vec3f(0.38, 0.62, 1.15);
+const MOST_RODS = 0.66;
 const ROD_LIMIT = 0.25;
 
 struct Exposed {

@@ -20,7 +20,7 @@ const FADE = 0.35;
 // The root of a wood's floor, over that of its treetops and their shade. It shows where that shade is really cast.
 const FLOOR_OVER_CANOPY = vec3f(1.6, 1.28, 1.4);
 // The share of the sky that such a floor sees.
-const SKY_UNDER_CANOPY = 0.45;
+const SKY_UNDER_CANOPY = 0.6;
 
 fn splat_constants() -> vec4f {
     return vec4f(frame.eye_in_period, frame.per_splat_range);

@@ -81,3 +81,14 @@ fn by_height(rules: Rules, [trees, snow]: [f32; 2]) -> Rules {
     let in_metres = |band: Band| band.scaled(trees - IN_PRESET[0] * unit, unit);
     Rules { height: rules.relief.map(in_metres).or(rules.height), relief: None, ..rules }
 }
+
+#[test]
+fn only_a_world_without_its_own_scatter_has_lowland_woods() {
+    let has_them = |text: &str| {
+        let world = World::parse(&format!("version = 1\n{text}"), "w.toml".as_ref()).unwrap();
+        let layers = world.with_preset(None).layers;
+        assert!(layers.len() >= 10);
+        layers.iter().any(|layer| layer.name.as_deref() == Some("lowland woods"))
+    };
+    assert!(has_them("") && has_them("vegetation = 0") && !has_them("scatter = [{ model = 'bush', density = 8 }]"));
+}

@@ -99,3 +99,15 @@ fn exposure_adapts_gradually_in_live_frames_and_at_once_in_a_still() {
     assert!(live[2] > adapted + 10.0 && live[2..].is_sorted_by(|a, b| *b < a + 0.5), "{live:?}");
     assert!((live[19] - adapted).abs() < 1.5, "{live:?} ends away from {adapted}");
 }
+
+#[test]
+fn a_meadow_is_green_by_day_and_blue_grey_by_night() {
+    let (gpu, world) = (gpu(), crate::world("water-level = 'none'\nlayer = [{ colour = [78, 93, 54] }]"));
+    let map = Map::from_fn(UVec2::splat(33), DVec2::splat(500.0), |_| 0.0);
+    let mut studio = Studio::new(&gpu, map.terrain(&world), SIZE, Look::default());
+    let [noon, midnight] = [12.0, 0.0].map(|hour| {
+        studio.set_look(Look { sun: Sun::at_hour(hour), clouds: 0.0, ..Look::default() });
+        studio.draw(&from_above(MIDDLE, 1.0, SIZE)).light_at(SIZE.x / 2, SIZE.y / 2)
+    });
+    assert!(noon.y > 2.0 * noon.z && midnight.z > midnight.y && midnight.y < 0.3 * noon.y, "{noon} and {midnight}");
+}

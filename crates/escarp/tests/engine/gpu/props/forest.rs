@@ -103,3 +103,27 @@ fn impostors_stand_where_the_triangles_do_and_follow_edits() {
     terrain.edit(&Edit::Raise(Brush::soft(DVec2::new(1050.0, 1020.0), 60.0), 25.0)).unwrap();
     assert!(compare(&mut stage).differences(&whole, 8) > 8000);
 }
+
+#[test]
+fn a_small_picture_has_the_same_trees_as_a_large_one() {
+    let gpu = gpu();
+    let mut stage = hillside(&gpu);
+    // The share of the view in which trees stand well before the ground.
+    let mut cover = |distance: f64, size: UVec2| {
+        stage.studio = Studio::new(&gpu, stage.studio.terrain.clone(), size, look(SUN));
+        let view =
+            View::look_at(MIDDLE + DVec3::new(0.0, 0.1, 1.0) * distance, MIDDLE, (700.0 / distance) as f32, size)
+                .unwrap();
+        stage.draw(&view);
+        let wooded = stage.studio.depths();
+        stage.studio.draw(&view);
+        let hidden = wooded.iter().zip(stage.studio.depths()).filter(|&(&trees, ground)| trees < ground - 2.0);
+        hidden.count() as f64 / wooded.len() as f64
+    };
+    // Before any are thinned, and after.
+    let whole = cover(900.0, 2 * SIZE);
+    for (distance, size) in [(900.0, SIZE / 2), (2300.0, SIZE / 2), (2300.0, 2 * SIZE)] {
+        let share = cover(distance, size) / whole;
+        assert!(whole > 0.01 && (0.8..1.25).contains(&share), "{share} of {whole}, at {distance} m and {size}");
+    }
+}
