@@ -30,11 +30,13 @@ const TAU = 6.2831853;
 // Shares of the forest's reach: where a tree starts to look like the ground, and to shrink.
 const MERGES_FROM = 0.3;
 const SHRINKS_FROM = 0.62;
-// These two are fitted to the shadow maps of the alpine preset's woods.
+// These three are fitted to the shadow maps of the alpine preset's woods.
 // How much of the sun a leaf that is edge on to it gets past its own crown, and how fast that rises as it turns.
 const SELF_SHADE = vec2f(0.16, 0.97);
 // The optical depth of a closed forest at the ground, for a sun that is 45° up.
 const CANOPY_DEPTH = 3.3;
+// The share of its leaves' translucency that a card has, since it shows no leaf behind another.
+const GLOW = 1.0;
 // In metres. A texel's depth is the mean of several leaves', and so lies under the outermost.
 const LEAF_LIFT = 0.35;
 // Averaged leaves are brighter than leaves, and lose the tree's tip. Temporal anti-aliasing does the averaging instead.
@@ -198,7 +200,7 @@ fn vertex(@location(0) page: u32, @builtin(vertex_index) index: u32) -> Shaded {
     shaded.ground_normal_and_merged = vec4f(tree.ground_normal, merged);
     shaded.to_sun_and_estimate = vec4f(daylight.to_sun, past_shadow_maps(crown));
     shaded.sunlight_and_canopy = vec4f(daylight.sunlight * sun_aloft(daylight.terrain_sun) * veil.clear, canopy);
-    shaded.skylight_and_translucency = vec4f(daylight.skylight * veil.clear, kind.translucency * (1.0 - merged));
+    shaded.skylight_and_translucency = vec4f(daylight.skylight * veil.clear, kind.translucency * GLOW * (1.0 - merged));
     shaded.lamplight = unshadowed(lamps.x, lamps.z, Receiver(crown, card.toward, kind.translucency)) * veil.clear;
     shaded.veil = veil.light;
     return shaded;
