@@ -43,3 +43,9 @@ pub fn pixel_of(view: &View, point: DVec3) -> Option<DVec2> {
     let aside = DVec2::new(seen.x, -seen.y) / -seen.z;
     (seen.z < 0.0).then(|| view.size.as_dvec2() / 2.0 + aside * f64::from(view.focal_length()))
 }
+
+/// The direction from the eye, of unit length.
+pub fn ray_through(view: &View, pixel: DVec2) -> DVec3 {
+    let aside = (pixel - view.size.as_dvec2() / 2.0) / f64::from(view.focal_length());
+    (view.basis.as_dmat3() * DVec3::new(aside.x, -aside.y, -1.0)).normalize()
+}

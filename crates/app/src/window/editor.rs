@@ -1,157 +1,231 @@
-//! The brushes.
+//! The Edit tab: which tool is in hand, and one undo for them all.
+
+use std::path::Path;
 
 use anyhow::Result;
-use egui::{Slider, Ui};
-use escarp::glam::{DVec2, DVec3, Vec3Swizzles};
-use escarp::{Brush, Edit, Terrain};
+use egui::Ui;
+use winit::keyboard::KeyCode;
 
 use super::canvas::Canvas;
-use super::look::{layer_colour, layer_name};
+use super::dressing::{Brush, Brushes, Course, Courses, History, Kind, Things, water};
+use super::stage::Stage;
 use super::tab::{Pointer, Tab, Workspace};
-use super::widgets;
+use super::viewer::Action;
+use super::widgets::{section, segments};
 
-/// In a second, raising or lowering moves the ground by this share of the brush's radius.
-const DIGGING_RATE: f32 = 0.5;
-/// In a second, the other brushes go this many times the way to their goal.
-const BLENDING_RATE: f32 = 6.0;
-/// Radii in cells. The largest keeps a dab quick.
-const RADII: std::ops::RangeInclusive<f64> = 1.0..=128.0;
-const RING_POINTS: u8 = 48;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Tool {
-    Raise,
-    Lower,
-    Flatten,
-    Smooth,
-    Paint,
-    Cut,
-    Fill,
+    #[default]
+    Select,
+    Place(Kind),
+    Draw(Course),
+    Lake,
+    Brush(Brush),
 }
 
-const TOOLS: [(Tool, &str); 7] = [
-    (Tool::Raise, "raise"),
-    (Tool::Lower, "lower"),
-    (Tool::Flatten, "flatten"),
-    (Tool::Smooth, "smooth"),
-    (Tool::Paint, "paint"),
-    (Tool::Cut, "cut"),
-    (Tool::Fill, "fill"),
+/// In rows, as the panel shows them.
+const DRESSING: [&[(Tool, &str)]; 2] = [
+    &[(Tool::Select, "Select"), (Tool::Place(Kind::Model), "Place"), (Tool::Place(Kind::Light), "Light")],
+    &[(Tool::Draw(Course::Road), "Road"), (Tool::Draw(Course::River), "River"), (Tool::Lake, "Lake")],
+];
+const BRUSHES: [&[(Tool, &str)]; 2] = [
+    &[
+        (Tool::Brush(Brush::Raise), "Raise"),
+        (Tool::Brush(Brush::Lower), "Lower"),
+        (Tool::Brush(Brush::Flatten), "Flatten"),
+        (Tool::Brush(Brush::Smooth), "Smooth"),
+    ],
+    &[
+        (Tool::Brush(Brush::Paint), "Paint"),
+        (Tool::Brush(Brush::Cut), "Cut"),
+        (Tool::Brush(Brush::Fill), "Fill"),
+        (Tool::Brush(Brush::Plant), "Plant"),
+        (Tool::Brush(Brush::Clear), "Clear"),
+    ],
 ];
 
-pub struct Editor {
-    tool: Option<Tool>,
-    /// In cells.
-    radius: f64,
-    layer: u8,
-    /// The last ground that the pointer was over.
-    target: Option<DVec3>,
-    stroke: Option<Stroke>,
-}
-
-/// What happens while the button is down.
 #[derive(Default)]
-struct Stroke {
-    /// Of the first ground that it touched.
-    height: Option<f32>,
-}
-
-impl Default for Editor {
-    fn default() -> Self {
-        Self { tool: None, radius: 12.0, layer: 0, target: None, stroke: None }
-    }
+pub struct Editor {
+    tool: Tool,
+    history: History,
+    things: Things,
+    courses: Courses,
+    brushes: Brushes,
 }
 
 impl Editor {
-    pub fn tool_name(&self) -> Option<&'static str> {
-        self.tool.map(|tool| TOOLS[tool as usize].1)
+    /// Unless it only selects.
+    pub fn tool_name(&self) -> Option<String> {
+        let mut tools = DRESSING.iter().chain(&BRUSHES).copied().flatten();
+        tools.find(|(tool, _)| *tool == self.tool && *tool != Tool::Select).map(|(_, name)| name.to_lowercase())
     }
 
-    pub fn next_tool(&mut self) {
-        self.tool = TOOLS.get(self.tool.map_or(0, |tool| tool as usize + 1)).map(|&(tool, _)| tool);
+    pub fn next_brush(&mut self) {
+        let mut brushes = BRUSHES.into_iter().flatten().map(|&(tool, _)| tool);
+        if matches!(self.tool, Tool::Brush(_)) {
+            brushes.find(|&tool| tool == self.tool);
+        }
+        self.take_up(brushes.next().unwrap_or_default());
     }
 
-    /// Follows the cursor, and carries on any stroke for so many `seconds`.
-    fn brush(&mut self, work: &Workspace, seconds: f32) -> Result<()> {
-        let Some(tool) = self.tool else { return Ok(()) };
-        let (terrain, view, direction) = (work.terrain(), work.view, work.ray());
-        // Over a hole, the brush carries on at the height where it last met the ground.
-        let level =
-            self.target.map(|last| (last.y - view.eye.y) / direction.y).filter(|along| (0.0..1e9).contains(along));
-        let over_hole =
-            level.map(|along| view.eye + direction * along).filter(|_| matches!(tool, Tool::Cut | Tool::Fill));
-        self.target = work.ground().or(over_hole);
-        let Some((target, stroke)) = self.target.zip(self.stroke.as_mut()) else { return Ok(()) };
-
-        let start = stroke.height.unwrap_or(target.y as f32);
-        let radius = self.radius * cell(terrain);
-        let (soft, metres) = (Brush::soft(target.xz(), radius), radius as f32 * DIGGING_RATE * seconds);
-        let gentle = Brush { strength: (BLENDING_RATE * seconds).min(1.0), ..soft };
-        let make = if stroke.height.is_some() { Terrain::extend_edit } else { Terrain::edit };
-        make(
-            terrain,
-            &match tool {
-                Tool::Raise => Edit::Raise(soft, metres),
-                Tool::Lower => Edit::Lower(soft, metres),
-                Tool::Flatten => Edit::Flatten(gentle, start),
-                Tool::Smooth => Edit::Smooth(gentle),
-                Tool::Paint => Edit::Paint(gentle, self.layer),
-                Tool::Cut | Tool::Fill => Edit::Hole(Brush::circle(target.xz(), radius), tool == Tool::Cut),
-            },
-        )?;
-        stroke.height = Some(start);
-        Ok(())
+    /// Takes back the last thing that was done, or does it again.
+    pub fn retrace(&mut self, stage: &mut Stage, is_forward: bool) -> Result<()> {
+        self.let_go();
+        self.things.deselect_light();
+        if is_forward || !self.courses.take_back_point() { self.history.retrace(stage, is_forward) } else { Ok(()) }
     }
 
-    /// Takes back a stroke, or makes it again.
-    pub fn retrace(&mut self, terrain: &Terrain, forward: bool) -> Result<bool> {
-        self.stroke = None;
-        Ok(if forward { terrain.redo() } else { terrain.undo() }?)
+    fn take_up(&mut self, tool: Tool) {
+        self.let_go();
+        self.courses.cancel();
+        if tool != Tool::Select {
+            self.things.deselect();
+        }
+        self.tool = tool;
+    }
+
+    /// Ends any drag.
+    fn let_go(&mut self) {
+        self.brushes.let_go();
+        self.things.let_go();
+        self.history.end_gesture();
+    }
+
+    fn tools(&mut self, ui: &mut Ui, rows: [&[(Tool, &'static str)]; 2], work: &mut Workspace) {
+        for row in rows {
+            if let Some(tool) = segments(ui, self.tool, row.iter().copied()) {
+                self.take_up(tool);
+                work.pilot.take_over();
+            }
+        }
+    }
+
+    fn settings(&mut self, ui: &mut Ui, work: &mut Workspace) -> Result<()> {
+        match self.tool {
+            Tool::Select => {}
+            Tool::Place(kind) => self.things.catalogue(kind, ui, work),
+            Tool::Draw(course) => self.courses.controls(course, ui, &mut self.history, work)?,
+            Tool::Lake => water::list_lakes(ui, &mut self.history, work)?,
+            Tool::Brush(brush) => self.brushes.controls(brush, ui, work),
+        }
+        self.things.selection_controls(ui, &mut self.history, work)
+    }
+
+    /// Says whether the drag is the tool's.
+    fn follow(&mut self, event: Pointer, work: &mut Workspace) -> Result<bool> {
+        match (self.tool, event) {
+            (Tool::Select, _) => return self.things.select_or_move(event, &mut self.history, work),
+            (Tool::Place(kind), Pointer::Press) => self.things.place(kind, &mut self.history, work)?,
+            (Tool::Place(_), Pointer::Move) => self.things.drag(&mut self.history, work)?,
+            (Tool::Draw(course), Pointer::Press) => self.courses.click(course, &mut self.history, work)?,
+            (Tool::Lake, Pointer::Press) => water::fill_lake(&mut self.history, work)?,
+            (Tool::Brush(brush), Pointer::Press) => self.brushes.press(brush, work)?,
+            (Tool::Brush(brush), Pointer::Move) => self.brushes.drag(brush, work)?,
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn import(&mut self, file: &Path, work: &mut Workspace) {
+        let imported = self.things.import(file, work);
+        if imported.is_ok() {
+            self.take_up(Tool::Place(Kind::Model));
+            work.pilot.take_over();
+        }
+        work.news.report(imported.map(|name| format!("Click the ground to place {name}")));
+    }
+
+    /// A failure ends any drag, so that it is told of once.
+    fn settle<T>(&mut self, outcome: Result<T>, work: &mut Workspace) -> Option<T> {
+        outcome.map_err(|error| work.news.fail(error)).inspect_err(|()| self.let_go()).ok()
     }
 }
 
 impl Tab for Editor {
     fn controls(&mut self, ui: &mut Ui, work: &mut Workspace) {
-        ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut self.tool, None, "none");
-            TOOLS.into_iter().for_each(|(tool, name)| drop(ui.selectable_value(&mut self.tool, Some(tool), name)));
+        if !ui.input(|input| input.pointer.any_down() || input.pointer.any_released()) {
+            self.history.end_gesture();
+        }
+        ui.horizontal(|ui| {
+            work.actions.extend(ui.button("Undo").on_hover_text("Ctrl+Z").clicked().then_some(Action::Undo));
+            work.actions.extend(ui.button("Redo").on_hover_text("Ctrl+Shift+Z").clicked().then_some(Action::Redo));
         });
-        widgets::slider(ui, "Radius", Slider::new(&mut self.radius, RADII).logarithmic(true).integer());
-        for (index, layer) in work.terrain().as_ref().layers.iter().enumerate() {
-            ui.horizontal(|ui| {
-                widgets::swatch(ui, layer_colour(layer));
-                ui.selectable_value(&mut self.layer, index as u8, layer_name(index, layer));
-            });
-        }
+        section(ui, "Dressing", |ui| self.tools(ui, DRESSING, work));
+        section(ui, "Brushes", |ui| self.tools(ui, BRUSHES, work));
+        let outcome = self.settings(ui, work);
+        self.settle(outcome, work);
     }
 
-    /// Draws the brush's rim on the ground.
     fn draw_over(&mut self, canvas: &Canvas, work: &Workspace) {
-        let (terrain, Some(target)) = (work.terrain(), self.target.filter(|_| self.tool.is_some())) else { return };
-        let on_rim = |point: u8| {
-            let turn = f64::from(point) / f64::from(RING_POINTS) * std::f64::consts::TAU;
-            let at = target.xz() + DVec2::from_angle(turn) * self.radius * cell(terrain);
-            DVec3::new(at.x, terrain.queries().height_at(at.x, at.y).unwrap_or(target.y), at.y)
-        };
-        canvas.line((0..=RING_POINTS).map(on_rim), (1.5, egui::Color32::YELLOW));
+        match self.tool {
+            Tool::Select => self.things.draw(canvas, work),
+            Tool::Place(kind) => self.things.draw_placing(kind, canvas, work),
+            Tool::Draw(course) => self.courses.draw(course, canvas, work),
+            Tool::Lake => {}
+            Tool::Brush(brush) => self.brushes.draw(brush, canvas, work),
+        }
     }
 
-    fn pointer(&mut self, event: Pointer, _: &mut Workspace) -> bool {
-        if event != Pointer::Move {
-            self.stroke = (event == Pointer::Press && self.tool.is_some()).then(Stroke::default);
+    fn pointer(&mut self, event: Pointer, work: &mut Workspace) -> bool {
+        if matches!(event, Pointer::Press) {
+            self.let_go();
+            work.pilot.take_over();
         }
-        self.tool.is_some()
+        let outcome = self.follow(event, work);
+        if matches!(event, Pointer::Release) {
+            self.let_go();
+        }
+        self.settle(outcome, work).unwrap_or(true)
+    }
+
+    fn key(&mut self, key: KeyCode, work: &mut Workspace) -> bool {
+        let outcome = match self.tool {
+            Tool::Draw(course) => self.courses.key(course, key, &mut self.history, work),
+            _ => self.things.key(key, &mut self.history, work),
+        };
+        let is_taken = self.settle(outcome, work).unwrap_or(true);
+        if is_taken {
+            self.let_go();
+        }
+        is_taken
+    }
+
+    fn hint(&self) -> &str {
+        match self.tool {
+            Tool::Select => {
+                "Click a model or a light to select it, and then drag it. [ and ] turn, - and + scale, Delete removes."
+            }
+            Tool::Place(Kind::Model) => {
+                "Click the ground to place the model, and drag to turn it. The right button looks."
+            }
+            Tool::Place(Kind::Light) => "Click the ground to hang a light over it. Lights show best after dark.",
+            Tool::Draw(_) => {
+                "Click along the way, and press Enter or click the last point again. The right button looks."
+            }
+            Tool::Lake => "Click in a hollow to fill it to its rim. The Lower brush digs one.",
+            Tool::Brush(_) => "Drag over the ground. The right button looks.",
+        }
     }
 
     fn leave(&mut self) {
-        (self.tool, self.stroke) = (None, None);
+        self.let_go();
     }
 
     fn advance(&mut self, seconds: f64, work: &mut Workspace) {
-        self.brush(work, seconds as f32).unwrap_or_else(|error| work.news.fail(error));
+        if let Some(file) = Things::chosen_file(work) {
+            self.import(&file, work);
+        }
+        if let Tool::Brush(brush) = self.tool {
+            let outcome = self.brushes.advance(brush, seconds, work);
+            self.settle(outcome, work);
+        }
     }
-}
 
-fn cell(terrain: &Terrain) -> f64 {
-    terrain.snapshot().cell().max_element()
+    fn dropped(&mut self, path: &Path, work: &mut Workspace) -> bool {
+        let is_model = Things::is_model_file(path);
+        if is_model {
+            self.import(path, work);
+        }
+        is_model
+    }
 }

@@ -4,6 +4,7 @@ mod adjustments;
 mod canvas;
 mod dialogs;
 mod display;
+mod dressing;
 mod editor;
 mod enlarger;
 mod film;

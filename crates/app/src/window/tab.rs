@@ -7,7 +7,7 @@ use escarp::glam::{DVec2, DVec3};
 use escarp::{Gpu, Terrain, View};
 use winit::keyboard::{KeyCode, ModifiersState};
 
-use super::canvas::{Canvas, pixel_of};
+use super::canvas::{Canvas, pixel_of, ray_through};
 use super::dialogs::Dialogs;
 use super::news::News;
 use super::stage::Stage;
@@ -89,8 +89,7 @@ impl Workspace {
 
     /// The direction from the eye through the cursor.
     pub fn ray(&self) -> DVec3 {
-        let aside = (self.cursor - self.view.size.as_dvec2() / 2.0) / f64::from(self.view.focal_length());
-        (self.view.basis.as_dmat3() * DVec3::new(aside.x, -aside.y, -1.0)).normalize()
+        ray_through(&self.view, self.cursor)
     }
 
     /// The ground under the cursor, if that is over the scene.

@@ -5,6 +5,8 @@ mod bench;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod dressing;
 mod film;
 #[cfg(target_os = "linux")]
 mod game;

@@ -2,13 +2,14 @@
 
 use egui::Ui;
 
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 17] = [
     ("Drag", "Look around. With a tool in hand, use the right button"),
     ("W A S D", "Move, as do the arrows. Shift sprints"),
     ("E, Q", "Rise and sink"),
     ("Wheel", "Set the speed"),
     ("F, T", "Walk or fly; go back to the tour"),
     ("B", "Take the next brush"),
+    ("[ ] - + Del", "Turn, scale or delete what is selected"),
     ("P, R", "Save a screenshot; record a flight"),
     ("V", "Show the next debug view"),
     ("G", "Freeze culling"),

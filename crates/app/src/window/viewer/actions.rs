@@ -49,9 +49,7 @@ impl Viewer {
                 self.work.news.report(saved.map(|()| format!("Saved {}", path.display())));
             }
             Action::Undo | Action::Redo => {
-                if let Err(error) =
-                    self.tabs.edit.retrace(&self.work.stage.scene.terrain, matches!(action, Action::Redo))
-                {
+                if let Err(error) = self.tabs.edit.retrace(&mut self.work.stage, matches!(action, Action::Redo)) {
                     self.work.news.fail(error);
                 }
             }

@@ -66,7 +66,7 @@ impl Viewer {
         terrain.settings = args.drawing.settings();
         if is_running {
             self.clock += seconds;
-            self.work.pilot.advance(step, terrain, tour);
+            self.work.pilot.advance_among(step, terrain, tour, &populace.population);
         }
         let view = populace.fit(terrain, self.work.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
         terrain.take_errors().into_iter().for_each(|error| self.work.news.fail(error));
@@ -174,7 +174,8 @@ impl Viewer {
     }
 
     fn retitle(&mut self) {
-        let doing: Vec<_> = [self.work.pilot.mode.name()].into_iter().chain(self.tabs.edit.tool_name()).collect();
+        let tool = self.tabs.edit.tool_name();
+        let doing: Vec<_> = [self.work.pilot.mode.name()].into_iter().chain(tool.as_deref()).collect();
         let doing = self.inspector.as_ref().map_or_else(|| doing.join(", "), Inspector::place);
         let unsaved = if self.work.stage.unsaved().is_some() { "*" } else { "" };
         let title = format!("Escarp: {}{unsaved} ({doing})", self.work.stage.scene.name());

@@ -39,7 +39,7 @@ impl Viewer {
             KeyCode::KeyB => {
                 self.work.pilot.take_over();
                 self.tabs.show(Task::Edit);
-                self.tabs.edit.next_tool();
+                self.tabs.edit.next_brush();
             }
             KeyCode::KeyG => self.act(Action::Freeze),
             KeyCode::KeyI => self.act(Action::Inspect),
