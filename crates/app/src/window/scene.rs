@@ -160,14 +160,15 @@ impl Scene {
     }
 
     /// Saves the world with its options and `adjustments`, and from then on takes it from that file. One that is
-    /// there already is read again, so that only those change in it. Returns what to tell the user.
-    pub fn save_world(&mut self, adjustments: &Adjustments) -> Result<String> {
+    /// there already is read again, so that only those change in it, and `winner` settles any clash. Returns what to
+    /// tell the user.
+    pub fn save_world(&mut self, adjustments: &Adjustments, winner: Winner) -> Result<String> {
         // Trying a preset on a world must not cost it its own layers.
         let own = self.world_file().filter(|_| !self.args.source.replaces_layers());
         let path = own.cloned().unwrap_or_else(|| files::unused_name("escarp-world", "toml"));
         let base = if path.exists() { self.reread().context("the world was not saved")? } else { self.world.clone() };
         let ours = adjustments.applied_to(base.clone(), Winner::Window);
-        let world = if path.exists() { adjustments.applied_to(base, Winner::File) } else { ours.clone() };
+        let world = if path.exists() { adjustments.applied_to(base, winner) } else { ours.clone() };
         let clash = (world != ours).then_some("Where it had changed the same setting, it keeps its own value.");
         Ok(self.save_as(&world, &path)? + &clash.map(|clash| format!("\n{clash}")).unwrap_or_default())
     }

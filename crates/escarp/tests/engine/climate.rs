@@ -60,3 +60,44 @@ fn another_planet_and_a_worlds_own_layers_keep_their_rules() {
     let (_, north) = hillside(folder.path(), UTM_32N, NORWAY, own);
     assert_eq!([2400.0, 2470.0].map(|height| cover(&north, &[1], height).round()), [0.0, 1.0]);
 }
+
+#[test]
+fn a_worlds_own_lines_take_the_place_of_the_latitudes() {
+    let folder = tempfile::tempdir().unwrap();
+    for (system, lines) in [(UTM_32N, "snow-line = 3600\ntree-line = 2700"), (MARS, "tree-line = 2700")] {
+        let (world, terrain) = hillside(folder.path(), system, NORWAY / 2, lines);
+        assert_eq!(world.tree_and_snow_lines(&terrain), Some([2700.0, 3600.0]));
+        assert!(cover(&terrain, WOODS, 2300.0) > 0.4 && cover(&terrain, WOODS, 3200.0) < 0.05);
+        assert!(cover(&terrain, SNOW, 3100.0) < 0.05 && cover(&terrain, SNOW, 3700.0) > 0.2);
+    }
+    let crossed = World::parse("version = 1\ntree-line = 9\nsnow-line = 9", "w.toml".as_ref()).unwrap_err();
+    assert!(crossed.to_string().contains("`snow-line` must be above"), "{crossed}");
+}
+
+#[test]
+fn spelling_out_a_presets_lines_or_layers_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    for (system, rest) in [(UTM_32N, ""), (MARS, "exaggeration = 2\nwater-level = 1200")] {
+        let (world, terrain) = hillside(folder.path(), system, OETZTAL, rest);
+        let [tree_line, snow_line] = world.tree_and_snow_lines(&terrain).unwrap().map(Some);
+        let own = world.with_own_layers(&terrain);
+        assert!(own.scatter.len() > 3 && own.with_presets_layers().as_ref() == Some(&world));
+        for spelt_out in [World { tree_line, snow_line, ..world.clone() }, own] {
+            let same = Terrain::load(&spelt_out).unwrap();
+            for (height, layers) in (12..37).flat_map(|step| [WOODS, SNOW].map(|it| (f64::from(step) * 100.0, it))) {
+                assert!((cover(&same, layers, height) - cover(&terrain, layers, height)).abs() < 0.01, "{height}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_hour_is_that_of_the_sun_however_it_was_placed() {
+    let (world, terrain) = hillside(tempfile::tempdir().unwrap().path(), UTM_32N, OETZTAL, "");
+    assert_eq!(world.hour_over(&terrain), Sun::DEFAULT_HOUR);
+    for hour in [0.5, 6.25, 12.0, 19.75] {
+        let Sun { azimuth, elevation } = Sun::at_latitude(46.79, None, hour);
+        let placed = crate::world(&format!("sun = {{ time = 3, azimuth = {azimuth}, elevation = {elevation} }}"));
+        assert_eq!(placed.hour_over(&terrain), hour);
+    }
+}

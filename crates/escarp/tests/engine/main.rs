@@ -18,6 +18,7 @@ mod network;
 mod nginx;
 mod population;
 mod replication;
+mod resizing;
 mod streamed_error;
 mod streaming;
 mod tracks;

@@ -33,7 +33,9 @@ fn a_map_takes_any_size_whatever_it_was_read_at() {
         let size = MapSize { width: 1e4 + random.f64() * 2e4, heights: [low, low + 1.0 + random.f64() * 4000.0] };
         let new = Terrain::load(&world.resized(&old, size).unwrap()).unwrap();
         let heights = new.height_range().map(|height| f64::from(height / world.exaggeration.unwrap_or(1.0)));
-        assert!((0..2).all(|end| (heights[end] - size.heights[end]).abs() < 0.5), "{text}: {heights:?} for {size:?}");
+        // A cache rounds the heights that the new ones are worked out from.
+        let is_near = |end: usize| (heights[end] - size.heights[end]).abs() < (size.heights[1] - low) / 1000.0;
+        assert!(is_near(0) && is_near(1), "{text}: {heights:?} for {size:?}");
         assert!(new.extent().abs_diff_eq(old.extent() * size.width / old.extent().x, 0.01), "{text}");
     }
 }

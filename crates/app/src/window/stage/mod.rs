@@ -163,7 +163,9 @@ impl Stage {
     /// Saves the world, without taking that for a change to reload. Returns what to tell the user.
     pub fn save_world(&mut self) -> Result<String> {
         let had_changed = Stamps::of(&self.scene).world_file != self.stamps.world_file;
-        let news = self.scene.save_world(&self.adjustments())?;
+        // A file that was saved from here may spell its paths in another way, which is no change of its own.
+        let winner = if had_changed { Winner::File } else { Winner::Window };
+        let news = self.scene.save_world(&self.adjustments(), winner)?;
         self.mark_settings_saved();
         if !had_changed {
             self.stamps.world_file = Stamps::of(&self.scene).world_file;

@@ -87,3 +87,21 @@ fn edits_stay_unsaved_through_a_load_that_fails_and_stay_on_show_when_saved_duri
     assert_eq!(World::open(&file).unwrap().edits, Some(folder.path().join("a-1.edits")));
     assert!(stage.scene.terrain.edits().len() == count && stage.scene.terrain.undo().unwrap());
 }
+
+#[test]
+fn a_setting_with_a_path_in_it_is_saved_each_time_it_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut stage, copy) = (stage(&folder.path().join("world.toml"), &[]), folder.path().join("deeper/copy.toml"));
+    std::fs::create_dir(copy.parent().unwrap()).unwrap();
+    image::RgbImage::new(4, 4).save(folder.path().join("rock.png")).unwrap();
+    let mut world = stage.wanted().clone();
+    let albedo = Some(folder.path().join("deeper/../deeper/../rock.png"));
+    let files = escarp::material::TextureFiles { albedo, ..Default::default() };
+    world.layers[0].texture = Some(escarp::material::TextureSource::Files(files));
+    stage.change(world.clone());
+    stage.save_world_as(&copy).unwrap();
+    world.layers[0].repeat = Some(7.0);
+    stage.change(world);
+    stage.save_world().unwrap();
+    assert_eq!(World::open(&copy).unwrap().layers[0].repeat, Some(7.0));
+}

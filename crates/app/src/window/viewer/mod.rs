@@ -133,7 +133,11 @@ impl Viewer {
                 self.let_go();
             }
             WindowEvent::MouseInput { state, button, .. } => self.mouse_button(button, state.is_pressed()),
-            WindowEvent::CursorMoved { position, .. } => self.move_cursor(DVec2::new(position.x, position.y)),
+            WindowEvent::CursorMoved { position, .. } => {
+                // There may be a thousand a second, so what they change is copied with the next frame.
+                self.move_cursor(DVec2::new(position.x, position.y));
+                return Ok(Flow::Continue);
+            }
             WindowEvent::CursorLeft { .. } => self.mouse.is_inside = false,
             WindowEvent::MouseWheel { delta, .. } => self.turn_wheel(delta),
             WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),

@@ -11,7 +11,7 @@ use crate::files;
 use crate::window::dialogs::FileKind;
 use crate::window::inspector::Inspector;
 use crate::window::stage::Change;
-use crate::window::tabs::{Tabs, Task};
+use crate::window::tabs::Task;
 use escarp::{Pilot, PilotMode};
 
 const INPUT: FileKind = FileKind { title: "Open a heightmap, a world or a pack", name: "Terrain", extensions: &[] };
@@ -44,7 +44,7 @@ impl Viewer {
         self.inspector.iter_mut().filter(|_| change.is_some()).for_each(Inspector::forget);
         match change {
             Some(Change::Opened) => {
-                self.tabs = Tabs::default();
+                self.tabs.measure.keeps_detail = std::mem::take(&mut self.tabs).measure.keeps_detail;
                 self.restart_tour();
                 self.work.news.tell(format!("Opened {}", self.work.stage.scene.name()));
                 self.settle_in();
