@@ -6,7 +6,7 @@ mod status_bar;
 use egui::{Frame, Margin, Panel, Rect, ScrollArea, Ui};
 
 use super::inspector::Inspector;
-use super::tab::Workspace;
+use super::tab::{Tab, Workspace};
 use super::tabs::{Tabs, Task};
 use super::viewer::Action;
 use super::{measure, theme, widgets};
@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, tabs: &mut Tabs, inspector: Option<&mut Inspector>, wor
     let is_paused = inspector.is_some();
     let side = Panel::left("panel").resizable(false).frame(Frame::new().fill(theme::PANEL));
     match inspector {
-        Some(inspector) => side.exact_size(INSPECTOR_WIDTH).show(ui, |ui| inspection(ui, inspector, work)),
+        Some(inspector) => side.exact_size(INSPECTOR_WIDTH).show(ui, |ui| inspection(ui, inspector, tabs, work)),
         None => side.exact_size(WIDTH).show(ui, |ui| tasks(ui, tabs, work)),
     };
     let bar = |name| {
@@ -60,7 +60,7 @@ fn file_buttons(ui: &mut Ui, work: &mut Workspace) {
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.menu_button("Help", help::show));
 }
 
-fn inspection(ui: &mut Ui, inspector: &mut Inspector, work: &mut Workspace) {
+fn inspection(ui: &mut Ui, inspector: &mut Inspector, tabs: &mut Tabs, work: &mut Workspace) {
     Frame::new().inner_margin(Margin { bottom: 0, ..MARGIN.into() }).show(ui, |ui| {
         work.actions.extend(ui.button("Resume").clicked().then_some(Action::Inspect));
         inspector.heading(ui);
@@ -68,6 +68,7 @@ fn inspection(ui: &mut Ui, inspector: &mut Inspector, work: &mut Workspace) {
     scrolled(ui, "inspector", |ui| {
         inspector.list(ui);
         widgets::folded(ui, "Drawing", |ui| measure::drawing(ui, &mut work.stage.scene.args.drawing));
+        widgets::folded(ui, "Look", |ui| tabs.look.controls(ui, work));
     });
 }
 
