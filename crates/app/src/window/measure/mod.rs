@@ -47,7 +47,7 @@ impl Measure {
             let [resolution, plants] = [quality.resolution(), quality.plant_detail()].map(|share| share * 100.0);
             let why =
                 format!("To hold 10 frames a second, resolution is at {resolution:.0}% and plants at {plants:.0}%");
-            ui.colored_label(ui.visuals().warn_fg_color, format!("{resolution:.0}% size")).on_hover_text(why);
+            ui.colored_label(ui.visuals().warn_fg_color, format!("{resolution:.0}% resolution")).on_hover_text(why);
         }
         if quality.is_lowered() || self.keeps_detail {
             ui.checkbox(&mut self.keeps_detail, "Full detail").on_hover_text("Draws everything, however slow that is");

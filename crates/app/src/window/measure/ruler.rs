@@ -43,7 +43,7 @@ impl Ruler {
 
     pub fn controls(&self, ui: &mut Ui, work: &Workspace) {
         let [from, to] = self.points(work)[..] else {
-            return note(ui, "Click two places in the scene to measure between them.");
+            return note(ui, "Click two places in the scene, for a ruler.");
         };
         let (level, rise) = (from.xz().distance(to.xz()), (to.y - from.y) / work.stage.scene.exaggeration());
         let bearing = (to.x - from.x).atan2(from.z - to.z).to_degrees().rem_euclid(360.0);

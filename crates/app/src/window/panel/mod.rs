@@ -57,7 +57,9 @@ fn file_buttons(ui: &mut Ui, work: &mut Workspace) {
     ] {
         work.actions.extend(ui.button(label).on_hover_text(tip).clicked().then_some(action));
     }
-    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.menu_button("Help", help::show));
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        ui.menu_button("Help", |ui| ScrollArea::vertical().show(ui, help::show))
+    });
 }
 
 fn inspection(ui: &mut Ui, inspector: &mut Inspector, tabs: &mut Tabs, work: &mut Workspace) {
