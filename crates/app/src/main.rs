@@ -15,6 +15,7 @@ mod scene;
 mod video;
 mod window;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -26,6 +27,9 @@ use clap::error::ErrorKind;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// A GPX track to draw on the ground, and fly along
+    #[arg(long, value_name = "FILE.gpx")]
+    track: Option<PathBuf>,
     #[command(flatten)]
     scene: scene::SceneArgs,
 }
@@ -66,7 +70,7 @@ fn main() -> ExitCode {
         }
     };
     let outcome = match cli.command {
-        None => window::run(cli.scene),
+        None => window::run(cli.scene, cli.track),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),

@@ -1,6 +1,7 @@
 //! What stands on the terrain.
 
 use anyhow::Result;
+use escarp::material::Strip;
 use escarp::sections::LightSection;
 use escarp::{PatchList, Population, Seen, Shading, Terrain, View, Visible, World};
 
@@ -14,16 +15,23 @@ pub struct Populace {
     is_planted: bool,
     /// Its world's, when it last looked.
     lights: Vec<LightSection>,
+    /// Where nothing is scattered.
+    corridor: Vec<Strip>,
 }
 
 impl Populace {
     /// Prints its notes.
     pub fn new(world: &World, terrain: &Terrain, shading: Shading) -> Result<Self> {
+        Self::clear_of(Vec::new(), world, terrain, shading)
+    }
+
+    /// The same, with nothing scattered in the `corridor` of a track.
+    pub fn clear_of(corridor: Vec<Strip>, world: &World, terrain: &Terrain, shading: Shading) -> Result<Self> {
         let world = world.for_shading(shading);
-        let population = world.populate(terrain, cache_folder().as_deref())?;
+        let population = world.populate_clear_of(&corridor, terrain, cache_folder().as_deref())?;
         population.notes.iter().for_each(crate::files::warn);
         let is_planted = world.has_presets_plants();
-        Ok(Self { population, visible: Visible::default(), is_planted, lights: world.lights })
+        Ok(Self { population, visible: Visible::default(), is_planted, lights: world.lights, corridor })
     }
 
     /// Follows the world's lights, and starts afresh if the preset's plants come or go with `shading`.
@@ -31,7 +39,7 @@ impl Populace {
         let wants_plants = shading == Shading::Full && world.has_presets_plants();
         // A failure is told of once, and not tried again every frame.
         if std::mem::replace(&mut self.is_planted, wants_plants) != wants_plants {
-            *self = Self::new(world, terrain, shading)?;
+            *self = Self::clear_of(self.corridor.clone(), world, terrain, shading)?;
         } else if self.lights != world.lights {
             world.relight(&std::mem::replace(&mut self.lights, world.lights.clone()), &mut self.population)?;
         }
@@ -40,6 +48,10 @@ impl Populace {
 
     pub fn set_plant_detail(&mut self, detail: f32) {
         self.population.plant_detail = detail;
+    }
+
+    pub fn corridor(&self) -> &[Strip] {
+        &self.corridor
     }
 
     /// What was guessed at, left out or found amiss.

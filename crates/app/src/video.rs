@@ -51,7 +51,7 @@ impl Video {
             .spawn();
         match started {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                bail!("--video needs ffmpeg, which is not on the PATH")
+                bail!("a video needs ffmpeg, which is not on the PATH: install it from ffmpeg.org or a package manager")
             }
             started => Ok(Self { ffmpeg: started.context("cannot start ffmpeg")?, complaints, partial, path }),
         }

@@ -27,6 +27,7 @@ mod widget_list;
 mod widgets;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -45,21 +46,22 @@ use viewer::{Flow, Viewer};
 /// How long the window has to close after a signal.
 const GRACE: Duration = Duration::from_secs(3);
 
-pub fn run(args: SceneArgs) -> Result<()> {
+pub fn run(args: SceneArgs, track: Option<PathBuf>) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
         files::say(format!(
             "There is no display to open a window on, so the tour goes to the folder {}",
             render::DEFAULT_FOLDER
         ))?;
-        return render::run(&render::RenderArgs::tour(args, None));
+        return render::run(&render::RenderArgs::tour(args, track));
     };
     // Bad input is refused before a window appears.
     let (world, pack) = args.source.open()?;
     let loaded = Loaded::new(args, world, pack, false)?;
+    let track = track.map(|file| render::open_track(&file, loaded.terrain())).transpose()?;
     let recovery = Recovery::start();
     close_on_signals(recovery.clone(), event_loop.create_proxy())?;
 
-    let mut app = App { waiting: Some(loaded), viewer: None, recovery, outcome: Ok(()) };
+    let mut app = App { waiting: Some(loaded), track, viewer: None, recovery, outcome: Ok(()) };
     let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
     app.recovery.close();
     ran.map_err(|_| anyhow!("the window was lost"))?.context("the window system failed")?;
@@ -80,6 +82,7 @@ fn close_on_signals(recovery: Recovery, event_loop: EventLoopProxy<()>) -> Resul
 struct App {
     /// What to show, until there is a window to show it in.
     waiting: Option<Loaded>,
+    track: Option<escarp::Track>,
     viewer: Option<Viewer>,
     recovery: Recovery,
     outcome: Result<()>,
@@ -95,7 +98,7 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(loaded) = self.waiting.take() else { return };
-        match Viewer::open(event_loop, loaded, self.recovery.clone()) {
+        match Viewer::open(event_loop, loaded, self.track.take(), self.recovery.clone()) {
             Ok(viewer) => self.viewer = Some(viewer),
             Err(error) => self.stop(event_loop, Err(error)),
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
-use escarp::{Edits, Terrain};
+use escarp::{CameraPath, Edits, Terrain};
 use parking_lot::Mutex;
 
 use super::adjustments::Adjustments;
@@ -18,6 +18,7 @@ use crate::files;
 const FOLDER: &str = "escarp/recovery-1";
 const LOCK: &str = "lock";
 const EDITS: &str = "unsaved.edits";
+const KEYS: &str = "keys.json";
 const SETTINGS: &str = "settings.json";
 /// Between copies, unless the last took longer.
 const PAUSE: Duration = Duration::from_millis(300);
@@ -30,6 +31,8 @@ pub struct Unsaved {
     /// The terrain, if its edits are not saved.
     pub edited: Option<Terrain>,
     pub adjustments: Option<Adjustments>,
+    /// Of the film.
+    pub keys: Option<CameraPath>,
 }
 
 /// Differs whenever the work does.
@@ -39,6 +42,7 @@ struct Fingerprint {
     scene_serial: u64,
     revision: Option<u64>,
     adjustments: Option<Adjustments>,
+    keys: Option<CameraPath>,
 }
 
 impl Unsaved {
@@ -49,6 +53,7 @@ impl Unsaved {
             scene_serial: self.scene_serial,
             revision,
             adjustments: self.adjustments.clone(),
+            keys: self.keys.clone(),
         }
     }
 }
@@ -75,7 +80,7 @@ impl RecoveryCopy {
         let entries = root().and_then(|root| root.read_dir().ok()).into_iter().flatten().flatten();
         let claim = |folder: PathBuf| {
             let lock = File::open(folder.join(LOCK)).ok().filter(|lock| lock.try_lock().is_ok())?;
-            let has_work = [EDITS, SETTINGS].iter().any(|name| folder.join(name).exists());
+            let has_work = [EDITS, KEYS, SETTINGS].iter().any(|name| folder.join(name).exists());
             has_work.then_some(Self { folder, inputs_key, lock })
         };
         let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix(inputs_key)));
@@ -97,6 +102,10 @@ impl RecoveryCopy {
         Ok(self.existing(EDITS).map(Edits::open).transpose()?)
     }
 
+    pub fn keys(&self) -> Result<Option<CameraPath>> {
+        Ok(self.existing(KEYS).map(CameraPath::open).transpose()?)
+    }
+
     pub fn adjustments(&self) -> Result<Option<Adjustments>> {
         let read = |path: PathBuf| {
             serde_json::from_slice(&fs::read(&path)?).with_context(|| format!("cannot read {}", path.display()))
@@ -112,6 +121,10 @@ impl RecoveryCopy {
         match &work.edited {
             Some(terrain) => terrain.edits().save(self.folder.join(EDITS))?,
             None => self.existing(EDITS).map_or(Ok(()), fs::remove_file)?,
+        }
+        match work.keys.as_ref().filter(|keys| !keys.poses.is_empty()) {
+            Some(keys) => keys.save(self.folder.join(KEYS))?,
+            None => self.existing(KEYS).map_or(Ok(()), fs::remove_file)?,
         }
         match &work.adjustments {
             Some(all) => files::write(&self.folder.join(SETTINGS), |file| Ok(serde_json::to_writer(file, all)?)),

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use escarp::stream::{is_url, without_secrets};
-use escarp::{Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
+use escarp::{CameraPath, Compositor, Flight, Gpu, Pack, Terrain, World, wgpu};
 use escarp_files::Mounts;
 use twox_hash::XxHash64;
 
 use super::adjustments::{Adjustments, Settings, Winner};
+use super::film::Keys;
 use crate::files;
 use crate::populace::Populace;
 use crate::scene::SceneArgs;
@@ -42,6 +43,10 @@ impl Loaded {
     pub fn args(&self) -> &SceneArgs {
         &self.args
     }
+
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
 }
 
 pub struct Scene {
@@ -51,6 +56,12 @@ pub struct Scene {
     pub populace: Populace,
     pub compositor: Compositor,
     pub tour: Flight,
+    /// Those of the film, which start as the world's own tour.
+    pub keys: Keys,
+    /// As they were last read, saved or given up.
+    saved_keys: Keys,
+    /// Those in the tour's file, when it was last read or written here.
+    filed_keys: Keys,
     /// The world's settings as they were last read, saved or given up.
     pub saved_settings: Settings,
     /// The same whenever these files are opened.
@@ -64,9 +75,14 @@ pub struct Scene {
 impl Scene {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, loaded: Loaded) -> Result<Self> {
         let Loaded { args, world, terrain, edits_version } = loaded;
+        let tour = world.tour(&terrain)?;
+        let keys = if world.tour.is_some() { tour.clone().into() } else { Keys::default() };
         Ok(Self {
             compositor: Compositor::new(gpu, &terrain, format, args.look(&world, Some(&terrain)))?,
-            tour: Flight::new(&world.tour(&terrain)?, &terrain, None)?,
+            tour: Flight::new(&tour, &terrain, None)?,
+            saved_keys: keys.clone(),
+            filed_keys: keys.clone(),
+            keys,
             populace: Populace::new(&world, &terrain, args.drawing.shading)?,
             saved_settings: Settings::of(&world),
             inputs_key: inputs_key(&args.source.inputs),
@@ -157,6 +173,38 @@ impl Scene {
         self.args.source.edits.iter_mut().for_each(|option| option.clone_from(&path));
         self.world.edits = Some(path.clone());
         Ok(format!("Saved {}", path.display()))
+    }
+
+    pub fn has_unsaved_keys(&self) -> bool {
+        self.keys != self.saved_keys
+    }
+
+    pub fn give_up_keys(&mut self) {
+        self.saved_keys = self.keys.clone();
+    }
+
+    /// Carries on with the keys of the same files' `old` scene, unless only their file has changed them.
+    pub fn take_over_keys(&mut self, old: &Self) {
+        if old.has_unsaved_keys() || self.filed_keys == old.filed_keys {
+            [self.keys, self.saved_keys, self.filed_keys] =
+                [&old.keys, &old.saved_keys, &old.filed_keys].map(Keys::clone);
+        }
+    }
+
+    /// Makes the keys the world's tour: in a file beside a `new_world`, or else in the one that they came from, unless
+    /// something else has changed that. Returns what to tell the user.
+    pub fn save_keys(&mut self, new_world: Option<&Path>) -> Result<Option<String>> {
+        let is_as_it_was = |path: &PathBuf| CameraPath::open(path).is_ok_and(|now| Keys::from(now) == self.filed_keys);
+        let own =
+            self.world.tour.clone().filter(|it| new_world.is_none() && !Mounts::is_mounted(it) && is_as_it_was(it));
+        let world_file = new_world.or(self.world_file().map(PathBuf::as_path)).unwrap_or(Path::new("escarp"));
+        let stem = world_file.with_file_name(format!("{}-film", world_file.file_stem().unwrap_or_default().display()));
+        let file = (!self.keys.poses().is_empty()).then(|| own.unwrap_or_else(|| files::unused_name(stem, "json")));
+        file.iter().try_for_each(|file| self.keys.path().save(file))?;
+        (self.saved_keys, self.filed_keys) = (self.keys.clone(), self.keys.clone());
+        self.world.tour = file;
+        self.tour = Flight::new(&self.world.tour(&self.terrain)?, &self.terrain, None)?;
+        Ok(self.world.tour.as_ref().map(|file| format!("Saved {}", file.display())))
     }
 
     /// Saves the world with its options and `adjustments`, and from then on takes it from that file. One that is

@@ -9,6 +9,8 @@ mod desktop;
 mod dressing;
 mod film;
 #[cfg(target_os = "linux")]
+mod film_tab;
+#[cfg(target_os = "linux")]
 mod game;
 mod meshes;
 #[path = "../../../stream/tests/pack/nginx.rs"]

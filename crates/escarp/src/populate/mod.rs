@@ -20,12 +20,23 @@ impl World {
     /// Reads its models, and puts its objects, scatter and lights on `terrain`. If it asks for visibility cubes, they
     /// are baked, or kept in `cache_folder` if there is one. Show the user its [`notes`](Population::notes).
     pub fn populate(&self, terrain: &Terrain, cache_folder: Option<&Path>) -> Result<Population, Error> {
+        self.populate_clear_of(&[], terrain, cache_folder)
+    }
+
+    /// The same, with nothing scattered on or over these `strips`.
+    pub fn populate_clear_of(
+        &self,
+        strips: &[Strip],
+        terrain: &Terrain,
+        cache_folder: Option<&Path>,
+    ) -> Result<Population, Error> {
         self.check_with(terrain.as_ref().channel_count())?;
-        self.with_plants(terrain.latitude()).populate_as_it_is(terrain, cache_folder, self.share_of_scatter())
+        self.with_plants(terrain.latitude()).populate_as_it_is(strips, terrain, cache_folder, self.share_of_scatter())
     }
 
     fn populate_as_it_is(
         &self,
+        strips: &[Strip],
         terrain: &Terrain,
         cache_folder: Option<&Path>,
         share: f32,
@@ -35,7 +46,7 @@ impl World {
         let models = self.load_models(&mut population)?;
         population.notes.extend(self.notes_of_strays(terrain.extent()));
         population.notes.extend(self.note_of_flooding(terrain));
-        let mut footprints = Vec::new();
+        let mut footprints = strips.to_vec();
         for (index, object) in self.objects.iter().enumerate() {
             let (loaded, section) = (models[&*object.model], self.named_model(&object.model));
             let (count, lights) = (count(object, loaded), section.map_or(&[][..], |section| &section.lights));

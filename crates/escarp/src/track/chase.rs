@@ -18,7 +18,7 @@ const RAMP: f64 = 2.5;
 const LAG: f64 = 4.0;
 const NEAREST: f64 = 40.0;
 /// Its height over the track, as a share of that distance, unless a hill is in the way.
-const RISE: f64 = 0.6;
+const RISE: f64 = 0.5;
 /// How many poses on each side its aim, its bearing and its height are averaged over, twice.
 const AIM_REACH: usize = 1;
 const TURN_REACH: usize = 5;

@@ -4,7 +4,7 @@
 use glam::{DVec2, UVec2, Vec2};
 use wgpu::util::DeviceExt;
 
-use super::Track;
+use super::{Track, thinned};
 use crate::SurfaceHook;
 
 /// The most texels along the track's longer side, and along the track itself.
@@ -15,7 +15,7 @@ const FINEST: f64 = 2.0;
 /// How many texels from the line its segments are known. The line is never wider.
 const REACH: f32 = 8.0;
 /// In texels. A shorter segment might be no texel's nearest.
-const SHORTEST_SEGMENT: f32 = 1.5;
+const SHORTEST_SEGMENT: f64 = 1.5;
 const NO_SEGMENT: Segment = [Vec2::splat(-1e3), Vec2::splat(-2e3)];
 const LABEL: Option<&str> = Some("escarp track");
 
@@ -56,11 +56,8 @@ impl SegmentGrid {
         let nearest = vec![NO_SEGMENT; size.element_product() as usize];
         let mut grid = Self { corner: min - margin * texel, texel, size, nearest };
         for stretch in &track.stretches {
-            let mut points: Vec<_> = stretch.iter().map(|&at| ((at - grid.corner) / texel).as_vec2()).collect();
-            let end = points[points.len() - 1];
-            points.dedup_by(|next, kept| next.distance(*kept) < SHORTEST_SEGMENT);
-            points.push(end);
-            points.windows(2).for_each(|pair| grid.add([pair[0], pair[1]]));
+            let points = thinned(stretch.iter().map(|&at| (at - grid.corner) / texel), SHORTEST_SEGMENT);
+            points.windows(2).for_each(|pair| grid.add([pair[0].as_vec2(), pair[1].as_vec2()]));
         }
         grid
     }

@@ -7,6 +7,7 @@ mod line;
 
 use std::path::Path;
 
+use escarp_material::Strip;
 use glam::{DVec2, Vec3Swizzles};
 
 use crate::error::read_text;
@@ -14,6 +15,11 @@ use crate::{Error, Terrain};
 
 /// A track with less than this many metres on the map goes nowhere.
 const SHORTEST: f64 = 1.0;
+/// Its corridor is this many metres wide for each square root of a metre of its length, since the camera that follows a
+/// longer one is farther off: 16 m for 10 km.
+const CORRIDOR_WIDTH: f64 = 0.16;
+/// About the most points in a corridor.
+const CORRIDOR_POINTS: f64 = 4000.0;
 
 /// Where a GPS track or route runs over a terrain.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,8 +81,25 @@ impl Track {
         self.stretches.iter().flat_map(|stretch| stretch.windows(2)).map(|pair| pair[0].distance(pair[1])).sum()
     }
 
+    /// What to [keep clear](crate::World::populate_clear_of) of trees, which would hide its line.
+    pub fn corridor(&self, terrain: &Terrain) -> Vec<Strip> {
+        let (width, corner) = (CORRIDOR_WIDTH * self.length().sqrt(), terrain.position().xz());
+        let step = (width / 2.0).max(self.length() / CORRIDOR_POINTS);
+        let strip = |stretch: &Vec<DVec2>| Strip { points: thinned(stretch.iter().map(|at| at - corner), step), width };
+        self.stretches.iter().map(strip).collect()
+    }
+
     /// How many of the file's points were left out.
     pub fn points_off_the_map(&self) -> usize {
         self.points_off_the_map
     }
+}
+
+/// The ends of a line, and those of its other `points` that are a `step` from the last.
+fn thinned(points: impl Iterator<Item = DVec2>, step: f64) -> Vec<DVec2> {
+    let mut points = Vec::from_iter(points);
+    let end = points.pop();
+    points.dedup_by(|next, kept| next.distance(*kept) < step);
+    points.extend(end);
+    points
 }

@@ -67,6 +67,21 @@ fn a_track_is_broken_where_it_leaves_the_map() {
 }
 
 #[test]
+fn no_tree_grows_on_a_track_and_the_rest_of_the_forest_stands() {
+    let (terrain, world) = (in_degrees(), crate::world("scatter = [{ model = 'conifer', density = 200 }]"));
+    let (middle, shares) = (terrain.extent() / 2.0, (0..=20_000).map(|step| DVec2::new(f64::from(step) / 2e4, 0.5)));
+    let corridor = open(gpx_of(shares), &terrain).unwrap().corridor(&terrain);
+    let [whole, cleared] = [&[][..], &corridor].map(|strips| {
+        let population = world.populate_clear_of(strips, &terrain, None).unwrap();
+        let found = terrain.queries().objects_in(&population, middle - 60.0, middle + 60.0).unwrap();
+        Vec::from_iter(found.map(|it| (it.position.z - middle.y).abs()))
+    });
+    let count = |trees: &[f64], aside: std::ops::Range<f64>| trees.iter().filter(|it| aside.contains(it)).count();
+    assert!(count(&whole, 0.0..4.0) > 5 && count(&cleared, 0.0..4.0) == 0);
+    assert_eq!(count(&whole, 15.0..60.0), count(&cleared, 15.0..60.0));
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let (terrain, clean) = (in_degrees(), gpx(r#"<trkpt lat="46.01" lon="7.01"/><trkpt lat="46.02" lon="7.03"/>"#));
     let utf_16: Vec<u8> = "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();

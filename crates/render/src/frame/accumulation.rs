@@ -9,7 +9,7 @@ use glam::{UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 /// The filter's standard deviation, in pixels. A box would be sharper, but lets fine detail crawl.
-const FILTER_WIDTH: f32 = 0.45;
+const FILTER_WIDTH: f32 = 0.38;
 
 /// Where and when one frame samples each pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,6 +11,7 @@ const KEYS: [(&str, &str); 17] = [
     ("B", "Take the next brush"),
     ("[ ] - + Del", "Turn, scale or delete what is selected"),
     ("P, R", "Save a screenshot; record a flight"),
+    ("K, Enter", "In the Film tab, add a key; play"),
     ("V", "Show the next debug view"),
     ("G", "Freeze culling"),
     ("I", "Inspect the frame"),

@@ -79,6 +79,11 @@ impl Stage {
         Self { scene, serial: 0, gpu, format, loading: None, queued: None, stamps, watched: Instant::now() }
     }
 
+    /// It changes with the scene.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
     pub fn is_loading(&self) -> bool {
         self.latest().is_some()
     }
@@ -104,12 +109,14 @@ impl Stage {
         let Scene { terrain, inputs_key, .. } = &self.scene;
         let edited = self.scene.has_unsaved_edits().then(|| terrain.clone());
         let adjustments = Some(self.adjustments()).filter(|adjustments| !adjustments.is_empty());
-        let is_any = edited.is_some() || adjustments.is_some();
-        is_any.then_some(Unsaved { inputs_key: *inputs_key, scene_serial: self.serial, edited, adjustments })
+        let keys = self.scene.has_unsaved_keys().then(|| self.scene.keys.path().clone());
+        let is_any = edited.is_some() || adjustments.is_some() || keys.is_some();
+        is_any.then_some(Unsaved { inputs_key: *inputs_key, scene_serial: self.serial, edited, adjustments, keys })
     }
 
     pub fn give_up_unsaved(&mut self) {
         self.scene.give_up_edits();
+        self.scene.give_up_keys();
         self.mark_settings_saved();
     }
 
@@ -160,6 +167,17 @@ impl Stage {
         Ok(news)
     }
 
+    /// As [`Scene::save_keys`], without taking that for a change to reload.
+    pub fn save_keys(&mut self, new_world: Option<&Path>) -> Result<Option<String>> {
+        let had_changed = Stamps::of(&self.scene).others != self.stamps.others;
+        let (news, tour) = (self.scene.save_keys(new_world)?, self.scene.world.tour.clone());
+        self.requests_mut().filter(|it| it.other_args.is_none()).for_each(|reload| reload.world.tour.clone_from(&tour));
+        if !had_changed {
+            self.stamps.others = Stamps::of(&self.scene).others;
+        }
+        Ok(news)
+    }
+
     /// Saves the world, without taking that for a change to reload. Returns what to tell the user.
     pub fn save_world(&mut self) -> Result<String> {
         let had_changed = Stamps::of(&self.scene).world_file != self.stamps.world_file;
@@ -188,7 +206,8 @@ impl Stage {
     }
 
     fn would_lose_work(&self, loading: &Loading) -> bool {
-        let loses_settings = loading.request.other_args.is_some() && !self.scene.adjustments().is_empty();
+        let has_settings = !self.scene.adjustments().is_empty() || self.scene.has_unsaved_keys();
+        let loses_settings = loading.request.other_args.is_some() && has_settings;
         loses_settings || (!loading.carries_edits && self.scene.has_unsaved_edits())
     }
 
@@ -242,6 +261,7 @@ impl Stage {
         }
         let is_reload = request.other_args.is_none();
         if is_reload {
+            scene.take_over_keys(&self.scene);
             // Saving may have changed them meanwhile.
             (scene.args.source, scene.inputs_key) = (self.scene.args.source.clone(), self.scene.inputs_key);
         }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use escarp::glam::UVec2;
-use escarp::{CameraPath, DrawCounters, View, wgpu};
+use escarp::{DrawCounters, View, wgpu};
 
 use super::{Action, Viewer};
 use crate::window::canvas::Canvas;
@@ -18,7 +18,7 @@ use crate::window::tabs::Task;
 
 /// A longer stall than this, in seconds, does not fling the camera.
 const LONGEST_STEP: f64 = 0.25;
-/// How long to wait when there is nothing to draw in.
+/// How long to wait when there is nothing to draw in, or a video wants the GPU.
 const NAP: Duration = Duration::from_millis(30);
 
 impl Viewer {
@@ -54,6 +54,9 @@ impl Viewer {
         self.display.present(texture);
         std::mem::take(&mut self.work.actions).into_iter().for_each(|action| self.act(action));
         self.retitle();
+        if self.tabs.film.is_rendering() {
+            std::thread::sleep(NAP);
+        }
         Ok(())
     }
 
@@ -68,11 +71,10 @@ impl Viewer {
             self.clock += seconds;
             self.work.pilot.advance_among(step, terrain, tour, &populace.population);
         }
-        let view = populace.fit(terrain, self.work.pilot.pose().view(CameraPath::DEFAULT_FOV, size)?);
+        let view = populace.fit(terrain, self.tabs.film.view(self.work.pilot.pose(), size)?);
         terrain.take_errors().into_iter().for_each(|error| self.work.news.fail(error));
         self.work.view = view;
         self.locate_cursor();
-        self.keep_recording();
         if is_running {
             Task::ALL.into_iter().for_each(|task| self.tabs.of(task).advance(step, &mut self.work));
         }
@@ -118,9 +120,10 @@ impl Viewer {
 
     pub(super) fn draw(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
         profiling::scope!("draw");
+        let look = self.tabs.film.look(&self.work);
         let (Scene { args, world, terrain, populace, compositor, .. }, gpu) =
             (&mut self.work.stage.scene, &self.display.gpu);
-        compositor.set_look(args.look(world, Some(terrain)))?;
+        compositor.set_look(look)?;
         compositor.set_time(self.clock);
         populace.suit(world, terrain, args.drawing.shading)?;
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
@@ -136,8 +139,8 @@ impl Viewer {
         view: &View,
         target: &wgpu::TextureView,
     ) -> Result<DrawCounters> {
-        let (Scene { args, world, terrain, .. }, gpu) = (&self.work.stage.scene, self.display.gpu.clone());
-        let (look, revision) = (args.look(world, Some(terrain)), terrain.revision());
+        let (terrain, gpu) = (self.work.terrain(), self.display.gpu.clone());
+        let (look, revision) = (self.tabs.film.look(&self.work), terrain.revision());
         if inspector.follow(Inputs { views: (*view, self.frozen), settings: terrain.settings, look, revision }) {
             self.select(view, Quality::default());
         }

@@ -13,7 +13,7 @@ use std::time::Instant;
 pub use actions::Action;
 use anyhow::{Result, anyhow};
 use escarp::glam::DVec2;
-use escarp::{CameraPath, PatchList, Pose, View};
+use escarp::{CameraPath, PatchList, Track, View};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
@@ -29,7 +29,7 @@ use super::recovery::{Recovery, RecoveryCopy};
 use super::scene::{Loaded, Scene};
 use super::stage::Stage;
 use super::tab::Workspace;
-use super::tabs::Tabs;
+use super::tabs::{Tabs, Task};
 use escarp::Pilot;
 
 pub enum Flow {
@@ -53,7 +53,6 @@ pub struct Viewer {
     patches: PatchList,
     /// The view that patches are selected for, while it is not the camera's.
     frozen: Option<View>,
-    recording: Option<(Instant, Vec<Pose>)>,
     dropped: Vec<PathBuf>,
     mouse: mouse::Mouse,
     is_focused: bool,
@@ -70,7 +69,12 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, loaded: Loaded, recovery: Recovery) -> Result<Self> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        loaded: Loaded,
+        track: Option<Track>,
+        recovery: Recovery,
+    ) -> Result<Self> {
         let display = Display::open(event_loop, loaded.args())?;
         let scene = Scene::new(&display.gpu, display.format, loaded)?;
         display.window.request_redraw();
@@ -99,7 +103,6 @@ impl Viewer {
             enlarger: None,
             patches: PatchList::default(),
             frozen: None,
-            recording: None,
             dropped: Vec::new(),
             mouse: Default::default(),
             is_focused: false,
@@ -112,6 +115,12 @@ impl Viewer {
             title: String::new(),
         };
         viewer.settle_in();
+        if let Some(track) = track {
+            viewer.tabs.show(Task::Film);
+            viewer.tabs.film.follow(track, &mut viewer.work);
+            // They can be made again from the same command.
+            viewer.work.stage.scene.give_up_keys();
+        }
         Ok(viewer)
     }
 
@@ -143,6 +152,7 @@ impl Viewer {
             WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),
             _ => {}
         }
+        self.is_quitting = self.is_quitting && !self.tabs.film.warn_of_quitting(&mut self.work);
         self.keep_recovery_copy();
         Ok(if self.is_quitting && self.work.stage.unsaved().is_none() { Flow::Quit } else { Flow::Continue })
     }
@@ -155,6 +165,6 @@ impl Viewer {
     pub fn close(mut self) {
         self.keep_recovery_copy();
         self.recovery.close();
-        self.stop_recording();
+        self.tabs.film.save_recording(&mut self.work);
     }
 }

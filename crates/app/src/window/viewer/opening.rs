@@ -85,7 +85,7 @@ impl Viewer {
         }
     }
 
-    /// The edits go beside it, so that the world that it came from stays as it was.
+    /// The edits and the keys go beside it, so that the world that it came from stays as it was.
     fn save_as(&mut self, path: &Path) -> Result<()> {
         let (stage, real) = (&mut self.work.stage, |path: &Path| path.canonicalize().ok());
         if stage.scene.world_file().is_some_and(|own| real(own).is_some() && real(own) == real(path)) {
@@ -95,6 +95,9 @@ impl Viewer {
         let has_edits = stage.scene.has_unsaved_edits() || stage.scene.edits_file().is_some();
         let edits = has_edits.then(|| stage.save_edits(Some(free_name_for_edits(path)))).transpose()?;
         edits.iter().for_each(|news| self.work.news.tell(news));
+        if stage.scene.has_unsaved_keys() || stage.scene.world.tour.is_some() {
+            stage.save_keys(Some(path))?.into_iter().for_each(|news| self.work.news.tell(news));
+        }
         self.work.news.tell(stage.save_world_as(path)?);
         edits.inspect(|news| self.work.news.recall(news));
         Ok(())

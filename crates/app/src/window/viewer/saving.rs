@@ -25,7 +25,7 @@ impl Viewer {
         }
     }
 
-    /// Saves any edits, and then the world, if it has changed or is to be saved `regardless`.
+    /// Saves any edits and keys, and then the world, if it has changed or is to be saved `regardless`.
     pub(super) fn save(&mut self, regardless: bool) {
         let scene = &self.work.stage.scene;
         let has_edits = scene.has_unsaved_edits() || scene.edits_file().is_some_and(|path| !path.exists());
@@ -34,6 +34,10 @@ impl Viewer {
             Err(error) => return self.work.news.fail(error),
         };
         news.iter().for_each(|news| self.work.news.tell(news.clone()));
+        match self.work.stage.scene.has_unsaved_keys().then(|| self.work.stage.save_keys(None)).transpose() {
+            Ok(news) => news.flatten().into_iter().for_each(|news| self.work.news.tell(news)),
+            Err(error) => return self.work.news.fail(error),
+        }
         if regardless || !self.work.stage.adjustments().is_empty() {
             let saved = self.work.stage.save_world();
             self.work.news.report(saved);
@@ -74,6 +78,9 @@ impl Viewer {
         let (edits, adjustments) = (copy.edits()?, copy.adjustments()?);
         if let Some(edits) = edits {
             self.work.stage.scene.terrain.replace_edits(&edits).context("the unsaved work was not restored")?;
+        }
+        if let Some(keys) = copy.keys()? {
+            self.work.stage.scene.keys = keys.into();
         }
         if let Some(adjustments) = adjustments {
             self.work.stage.change(adjustments.applied_to(self.work.stage.wanted().clone(), Winner::Window));

@@ -34,7 +34,7 @@ fn tiles_make_the_same_picture_as_one_frame() {
     // Over the water into a low sun, with its bloom and its glitter on a seam, and the bank mirrored across others.
     let size = UVec2::new(400, 304);
     let view = View::look_at(DVec3::new(95.0, 1.5, 225.0), DVec3::new(125.0, 3.0, 180.0), 1.0, size).unwrap();
-    let look = Look { sun: Sun { azimuth: 22.0, elevation: 14.0 }, ..Look::default() };
+    let look = Look { sun: Sun { azimuth: 31.0, elevation: 14.0 }, ..Look::default() };
     let fixed = Look { exposure: Some(0.0), ..look };
     for (name, look, samples) in [
         ("temporal", look, 1),
