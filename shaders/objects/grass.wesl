@@ -265,7 +265,7 @@ fn formed_at(corner: Corner, batch: Batch, site: Site, seconds: f32) -> Formed {
 }
 
 struct Lit {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @if(!game_light) @location(0) radiance: vec3f,
     // The game lights its pixels.
     @if(game_light) @location(0) albedo: vec3f,

@@ -54,7 +54,7 @@ pub use escarp_render::{
     optional_features, required_limits,
 };
 #[cfg(feature = "render")]
-pub use escarp_render::{Decal, DecalImage, FilmCamera, FilmFormat, Photo, Subframe, SurfaceHook};
+pub use escarp_render::{Decal, DecalImage, FilmCamera, FilmFormat, LightingPass, Photo, Subframe, SurfaceHook};
 #[cfg(all(feature = "render", feature = "objects"))]
 pub use escarp_render::{MeshPass, MeshShader, OwnMeshes};
 #[cfg(feature = "objects")]

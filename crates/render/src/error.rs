@@ -50,6 +50,9 @@ pub enum Error {
     /// A game's meshes were to be drawn in a frame that was prepared without them.
     #[error("the frame was not prepared with the game's meshes")]
     NoMeshes,
+    /// A [`LightingPass`](crate::LightingPass) was given a frame that is lit already, or is of shadow casters.
+    #[error("the frame was not prepared to be lit by passes")]
+    NotForPasses,
     /// Never given, since props go through a game's own lighting too.
     #[deprecated = "a population can be drawn under a game's own lighting"]
     #[error("a population is drawn only with Escarp's own lighting")]

@@ -37,5 +37,6 @@ pub use look::{AntiAliasing, DebugView, Look, Shading};
 pub use objects::{MeshPass, MeshShader, OwnMeshes};
 pub use renderer::Renderer;
 pub use renderer::draw::Draw;
+pub use renderer::lighting_pass::LightingPass;
 pub use terrain::decals::{Decal, DecalImage};
 pub use terrain::game::{Lighting, SurfaceHook};

@@ -230,7 +230,7 @@ impl Terrain {
     fn go_on_in_background(&self, backlog: &Backlog) {
         let shared = Arc::downgrade(&self.shared);
         let work = move || {
-            let Some(terrain) = shared.upgrade().map(|shared| Self { settings: Default::default(), shared }) else {
+            let Some(terrain) = shared.upgrade().map(Self::of) else {
                 return;
             };
             let backlog = &mut terrain.shared.history.lock().backlog;

@@ -214,21 +214,19 @@ impl Terrain {
         assumptions.extend(notes);
         (surface.water_level, surface.waters) = (sea, map);
 
-        let (history, position) = Default::default();
         let shared = TerrainState {
             store,
             surface,
             beds,
             exaggeration,
-            history,
+            history: Default::default(),
             packed_edits,
-            position,
             georeference,
             assumptions,
             scale,
         }
         .into();
-        let terrain = Self { settings: Default::default(), shared };
+        let terrain = Self::of(shared);
         if let Some(edits) = edits {
             terrain.apply_edits(&edits)?;
         }

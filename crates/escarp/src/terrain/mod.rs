@@ -40,6 +40,7 @@ pub struct Terrain {
     /// How this handle selects patches.
     pub settings: Settings,
     pub(crate) shared: Arc<TerrainState>,
+    position: Arc<RwLock<DVec3>>,
 }
 
 #[derive(Debug)]
@@ -52,13 +53,17 @@ pub(crate) struct TerrainState {
     pub history: SharedHistory,
     /// The checksum of the file of edits in its pack.
     pub packed_edits: Option<u64>,
-    position: RwLock<DVec3>,
     georeference: Option<Georeference>,
     assumptions: Vec<String>,
     scale: Option<ImportScale>,
 }
 
 impl Terrain {
+    /// A handle at the origin.
+    pub(crate) fn of(shared: Arc<TerrainState>) -> Self {
+        Self { settings: Settings::default(), shared, position: Arc::default() }
+    }
+
     /// Replaces the contents of `patches` with those that draw `view`.
     ///
     /// It never waits: coarser tiles stand in for those that the view lacks, which load in the background and stay
@@ -159,7 +164,7 @@ impl Terrain {
     /// Where the map's north-west corner, at height 0, is in the game's space. It starts at the origin.
     #[inline]
     pub fn position(&self) -> DVec3 {
-        *self.shared.position.read()
+        *self.position.read()
     }
 
     /// Moves the terrain, as a floating origin needs. Nothing is loaded or painted again.
@@ -167,8 +172,15 @@ impl Terrain {
         if !position.abs().cmple(DVec3::splat(FARTHEST_POSITION)).all() {
             return Err(Error::Value(format!("a terrain must be within {FARTHEST_POSITION:e} m of the origin")));
         }
-        *self.shared.position.write() = position;
+        *self.position.write() = position;
         Ok(())
+    }
+
+    /// A handle that shares the tiles and the edits, but [moves](Self::set_position) by itself. It suits the same ground
+    /// in two places, or a thread that draws a frame behind the game.
+    #[must_use]
+    pub fn instance(&self) -> Self {
+        Self { position: Arc::new(self.position().into()), ..self.clone() }
     }
 
     /// The map's width and depth in metres.

@@ -387,3 +387,16 @@ fn a_terrain_that_takes_over_edits_retraces_them_as_the_old_one_does() {
         assert!(new.edits().is_empty());
     }
 }
+
+#[test]
+fn an_instance_of_a_terrain_shares_its_edits_and_not_its_position() {
+    let terrain = plain();
+    let (instance, shift) = (terrain.instance(), DVec3::new(1000.0, 50.0, 0.0));
+    let height = |terrain: &Terrain, x| terrain.queries().height_at(x, 40.0).unwrap();
+    let before = height(&terrain, 40.0);
+    instance.set_position(shift).unwrap();
+    instance.edit(&Edit::Raise(Brush::circle([1040.0, 40.0].into(), 20.0), 3.0)).unwrap();
+    assert_eq!((terrain.position(), instance.clone().position()), (DVec3::ZERO, shift));
+    assert!((height(&terrain, 40.0) - before - 3.0).abs() < 0.01);
+    assert!((height(&instance, 1040.0) - before - 53.0).abs() < 0.01);
+}

@@ -100,13 +100,20 @@ impl<K: PartialEq> PipelineCache<K> {
 pub(crate) struct Facing {
     pub is_reversed: bool,
     pub culled: Option<wgpu::Face>,
+    /// Whether what lies before the near plane belongs on it, as in the sun's shadow map.
+    pub is_flattened: bool,
 }
 
 impl Facing {
     /// A light may be under the ground or beyond its edge, so casters are drawn from both sides.
     pub fn new(view: &View, is_casters: bool) -> Self {
         let away = if view.is_mirrored() { wgpu::Face::Front } else { wgpu::Face::Back };
-        Self { is_reversed: view.is_reversed(), culled: Some(away).filter(|_| !is_casters) }
+        let is_flattened = is_casters && view.is_orthographic();
+        Self { is_reversed: view.is_reversed(), culled: Some(away).filter(|_| !is_casters), is_flattened }
+    }
+
+    pub fn unclipped_depth(self, device: &wgpu::Device) -> bool {
+        self.is_flattened && device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL)
     }
 }
 

@@ -58,6 +58,18 @@ impl Vacant {
     }
 }
 
+pub(crate) struct PassPipelines;
+
+impl PassPipelines {
+    pub fn new(_: &wgpu::Device, _: Targets, _: &SharedLighting) -> Self {
+        Self
+    }
+
+    pub fn light(&self, _: &mut PropDraw, _: &mut DrawCounters) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
 pub(crate) struct Props;
 
 pub(crate) struct PropView;
@@ -70,6 +82,7 @@ pub(crate) struct PropFrame<'a> {
     pub palette: &'a Palette,
     pub targets: Targets,
     pub lighting: Option<&'a SharedLighting>,
+    pub is_lit_by_passes: bool,
     pub meshes: Option<OwnMeshes<'a>>,
     pub environment: &'a [wgpu::BindingResource<'a>],
 }

@@ -12,12 +12,13 @@ use super::grass::GrassDraw;
 use super::meshes::Finish::{Cut, Simple, Solid};
 use super::meshes::Meshes;
 use super::outlines;
+use super::pass_pipelines::Stock;
 use super::pipelines::Purpose;
 use crate::gpu::pipeline::Facing;
 use crate::gpu::recorder::Pass;
 use crate::switches::DEPTH_PREPASS;
 use crate::terrain::game::SharedLighting;
-use crate::{DepthTarget, DrawCounters, DrawInfo, Error};
+use crate::{DepthTarget, DrawCounters, DrawInfo, Error, Targets};
 
 /// The picture's draws, by their shader and in this order.
 #[derive(Clone, Debug)]
@@ -68,17 +69,20 @@ pub(crate) struct PropDraw {
     /// Those and the environment in one group, if the game has lighting or meshes of its own.
     pub light: Option<wgpu::BindGroup>,
     /// Under the game's lighting, the index of the first group that is Escarp's.
-    first_group: Option<u32>,
+    pub(super) first_group: Option<u32>,
+    /// If its pipelines are left to passes.
+    pub(super) stock: Option<Stock>,
     models: wgpu::BindGroup,
     calls: Calls,
     lists: Lists,
-    facing: Facing,
+    pub(super) facing: Facing,
     /// What goes before the terrain, and what after it.
     near: Vec<PropPass>,
     distant: Vec<PropPass>,
     outlines: Option<Outlines>,
-    /// The far forest, and what draws it in colour.
-    forest: Option<(ForestDraw, wgpu::RenderPipeline)>,
+    forest: Option<ForestDraw>,
+    /// What draws that in colour.
+    pub(super) forest_pipeline: Option<wgpu::RenderPipeline>,
 }
 
 impl PropDraw {
@@ -95,6 +99,8 @@ impl PropDraw {
         Self {
             counters,
             forest,
+            forest_pipeline: None,
+            stock: None,
             nearby,
             grass,
             light,
@@ -115,16 +121,26 @@ impl PropDraw {
         &PropFrame { seen, selection, look, targets, lighting, .. }: &PropFrame,
     ) -> Result<(), Error> {
         self.first_group = lighting.map(SharedLighting::first_group);
-        if selection.is_casters() || seen.population.is_empty() {
+        if selection.is_casters() || seen.population.is_empty() || self.stock.is_some() {
             return Ok(());
         }
+        let shader = |shader| if look.counts_shading() { PropShader::Overdraw } else { shader };
+        self.add_lists(pipeline, targets, shader, !selection.settled)
+    }
+
+    /// `shader` gives the one to use in place of each list's own.
+    pub(super) fn add_lists(
+        &mut self,
+        pipeline: impl Fn(Purpose) -> Result<wgpu::RenderPipeline, Error>,
+        targets: Targets,
+        shader: impl Fn(PropShader) -> PropShader,
+        is_live: bool,
+    ) -> Result<(), Error> {
         let (lists, facing) = (self.lists.clone(), self.facing);
-        let colour = |shader| {
-            Purpose::Colour(targets, facing, if look.counts_shading() { PropShader::Overdraw } else { shader })
-        };
+        let colour = |own| Purpose::Colour(targets, facing, shader(own));
         let mut add = |steps: &mut Vec<PropPass>, label, purpose, list: Range<usize>| {
             // A pipeline that was first needed in flight would hold up that frame.
-            if !list.is_empty() || !selection.settled {
+            if !list.is_empty() || is_live {
                 let step = PropPass { label, pipeline: pipeline(purpose)?, list };
                 self.calls.count(&step, &mut self.counters);
                 steps.extend((!step.list.is_empty()).then_some(step));
@@ -146,11 +162,13 @@ impl PropDraw {
     ) -> Result<(), Error> {
         let shader = if look.counts_shading() { ImpostorShader::Overdraw } else { ImpostorShader::Lit };
         // Even with no tree in sight, since a pipeline that was first needed in flight would hold up that frame.
-        let pipeline = pipeline(Purpose::Impostors(targets, self.facing, shader))?;
+        if self.stock.is_none() {
+            self.forest_pipeline = Some(pipeline(Purpose::Impostors(targets, self.facing, shader))?);
+        }
         if let Some(forest) = forest {
             self.counters.draw_calls += forest.calls().count() as u32;
             self.counters.object_triangles += forest.triangles();
-            self.forest = Some((forest, pipeline));
+            self.forest = Some(forest);
         }
         Ok(())
     }
@@ -162,7 +180,10 @@ impl PropDraw {
     pub fn record_forest(&self, pass: &mut Pass, environment: &wgpu::BindGroup) {
         self.record(pass, environment, &[]);
         let group = self.first_group.unwrap_or(0) + 1;
-        self.forest.iter().for_each(|(forest, pipeline)| forest.record(pass, pipeline, group));
+        self.forest
+            .iter()
+            .zip(&self.forest_pipeline)
+            .for_each(|(forest, pipeline)| forest.record(pass, pipeline, group));
     }
 
     pub(super) fn add_outlines(
@@ -226,7 +247,7 @@ impl PropDraw {
             let purpose = target.map_or(Purpose::Distance(self.facing), |it| Purpose::Depth(it, self.facing, shader));
             self.calls.record(pass, &PropPass { label: "depth", pipeline: pipeline(purpose)?, list });
         }
-        if let Some((forest, _)) = &self.forest {
+        if let Some(forest) = &self.forest {
             forest.record(pass, &pipeline(Purpose::ImpostorDepth(target, self.facing))?, 1);
         }
         Ok(())

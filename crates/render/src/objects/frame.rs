@@ -18,6 +18,8 @@ pub(crate) struct PropFrame<'a> {
     pub palette: &'a Palette,
     pub targets: Targets,
     pub lighting: Option<&'a SharedLighting>,
+    /// If so, it gets no pipelines for colour.
+    pub is_lit_by_passes: bool,
     pub meshes: Option<OwnMeshes<'a>>,
     /// What the view's environment group binds.
     pub environment: &'a [wgpu::BindingResource<'a>],

@@ -19,6 +19,7 @@ mod maps;
 mod meshes;
 mod outlines;
 mod own_meshes;
+mod pass_pipelines;
 mod pipelines;
 mod shadows;
 mod vacant;
@@ -40,6 +41,8 @@ use grass::GrassRenderer;
 use meshes::Meshes;
 pub(crate) use own_meshes::Canvas;
 pub use own_meshes::{MeshPass, MeshShader, OwnMeshes};
+pub(crate) use pass_pipelines::PassPipelines;
+use pass_pipelines::Stock;
 use pipelines::{Pipelines, Purpose};
 use shadows::Drawers;
 pub(crate) use vacant::Vacant;
@@ -138,6 +141,7 @@ impl Props {
         }
         let mut draw = PropDraw::new(counters, nearby, groups[picture].clone(), calls, lists, frame.facing());
         draw.light = light;
+        draw.stock = frame.is_lit_by_passes.then(|| Stock::of(frame, self.meshes.samplers));
         draw.add_steps(pipeline, frame)?;
         draw.grass = self.grass.prepare(gpu, &mut state.grass, frame, &mut draw.counters)?;
         draw.add_outlines(device, pipeline, frame)?;
@@ -187,7 +191,7 @@ impl Props {
             |lamps, sun| [TextureView(table), Sampler(&self.shadow_sampler), TextureView(lamps), TextureView(sun)];
         // A pass cannot read the map that it draws into.
         let (bound, unshadowed) = (with(&of_lamps, &of_sun), with(&self.no_shadows, &self.no_shadows));
-        let is_shared = frame.lighting.is_some() || frame.meshes.is_some();
+        let is_shared = frame.lighting.is_some() || frame.is_lit_by_passes || frame.meshes.is_some();
         LightGroups {
             light: is_shared.then(|| state.own.bind_picture(gpu, light_layout, [frame.environment, &bound])),
             for_casters: state.own.bind_batches(gpu, light_layout, [frame.environment, &unshadowed]),

@@ -140,7 +140,7 @@ impl Pipelines {
                     (Source::Lamp, false) => CasterShader::Lamp,
                     (Source::Lamp, true) => CasterShader::LampCutOut,
                 };
-                let from_light = Facing { is_reversed: true, culled: None };
+                let from_light = Facing { is_reversed: true, culled: None, is_flattened: false };
                 self.tested(
                     Recipe::new(Program::Caster(shader, self.samplers), &groups[1..2], None),
                     CASTER_DEPTH.target,
@@ -184,6 +184,7 @@ impl Pipelines {
         recipe.depth = Some(DepthTest { target, is_reversed: facing.is_reversed, writes: true });
         // A mirror is dealt with by the indices.
         recipe.primitive.cull_mode = facing.culled.and(Some(wgpu::Face::Back));
+        recipe.primitive.unclipped_depth = facing.unclipped_depth(&self.device);
         recipe
     }
 }

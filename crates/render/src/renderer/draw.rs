@@ -11,7 +11,8 @@ use crate::gpu::recorder::Pass;
 use crate::objects::PropDraw;
 use crate::terrain::batch::{Batch, Kind, PatchMesh};
 use crate::terrain::game::HOOK_GROUP;
-use crate::{DrawCounters, DrawInfo};
+use crate::terrain::pipelines::Conditions;
+use crate::{DrawCounters, DrawInfo, Look};
 
 /// A share of the scene that can be timed by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,8 +67,10 @@ pub struct Draw {
     pub(crate) hook: Option<wgpu::BindGroup>,
     pub(crate) instances: wgpu::Buffer,
     pub(crate) batches: Vec<Batch>,
-    /// For each batch, unless they are shadow casters.
+    /// For each batch, unless they are shadow casters or are left to passes.
     pub(crate) pipelines: Vec<wgpu::RenderPipeline>,
+    /// What a [`LightingPass`](crate::LightingPass) chooses them by, if they are left to one.
+    pub(crate) for_passes: Option<(Look, Conditions)>,
     /// Under the game's lighting, the index of the first bind group that is Escarp's.
     pub(crate) first_group: Option<u32>,
     pub(crate) bounds: Option<Boxes>,

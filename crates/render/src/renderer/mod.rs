@@ -4,6 +4,7 @@ mod backdrop;
 mod budget;
 pub(crate) mod draw;
 mod frame_uniform;
+pub(crate) mod lighting_pass;
 #[cfg(feature = "objects")]
 mod own_meshes;
 pub(crate) mod prepare;
@@ -57,6 +58,7 @@ pub struct Renderer {
     layers: LayerTextures,
     layer_sampler: wgpu::Sampler,
     pipelines: PatchPipelines,
+    is_lit_by_passes: bool,
     ground_layout: wgpu::BindGroupLayout,
     mesh: PatchMesh,
     noise: wgpu::TextureView,
@@ -99,6 +101,7 @@ impl Renderer {
             layers: LayerTextures::empty(device),
             layer_sampler: texture::tiling_sampler(device, 1),
             pipelines: PatchPipelines::new(device, targets, None, None),
+            is_lit_by_passes: false,
             ground_layout: ground::layout(device),
             mesh: PatchMesh::new(device),
             noise: noise_texture(device, queue),
@@ -193,7 +196,7 @@ impl Renderer {
             kind,
             Conditions { anisotropy: self.anisotropy, ..Conditions::default() },
         );
-        pipelines.get(purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back) })?;
+        pipelines.get(purpose, Facing { is_reversed: true, culled: Some(wgpu::Face::Back), is_flattened: false })?;
         self.pipelines = pipelines;
         Ok(())
     }
@@ -227,6 +230,18 @@ impl Renderer {
         view: &View,
     ) -> Result<Draw, Error> {
         self.prepare_scene(&mut Recorder::new(encoder), patches, Things::default(), Some(view))
+    }
+
+    /// The same, with what was `seen`.
+    #[cfg(feature = "objects")]
+    pub fn prepare_populated_from(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        patches: &PatchList,
+        seen: crate::objects::Seen,
+        view: &View,
+    ) -> Result<Draw, Error> {
+        self.prepare_scene(&mut Recorder::new(encoder), patches, Things { seen: Some(seen), meshes: None }, Some(view))
     }
 
     /// Draws the terrain, any props, and any [surroundings](Self::set_surroundings). Shadow casters have no colour, and draw nothing.
@@ -269,6 +284,9 @@ impl Renderer {
 
     /// Draws the depth alone, of the terrain with its holes and of any props, into a pass that has no colour target.
     /// With no bias, it is bit for bit the depth that [`Self::render`] gives, less any grass and surroundings.
+    ///
+    /// On a device with `DEPTH_CLIP_CONTROL`, casters that lie before an orthographic light's near plane are flattened
+    /// on to it.
     pub fn render_depth(&self, pass: &mut wgpu::RenderPass, draw: &Draw, target: DepthTarget) -> Result<(), Error> {
         self.render_as(&mut Pass::new(pass), draw, Some(target))
     }

@@ -101,7 +101,7 @@ impl Renderer {
         let facing = Facing::new(&view, selection.is_casters());
         let is_surrounded = self.surround(selection, &view);
         let frame = Frame { list, selection, seen, meshes, view, facing, look: self.look(), is_surrounded, index };
-        if !selection.settled && !selection.is_casters() {
+        if !selection.settled && !selection.is_casters() && !self.is_lit_by_passes {
             self.pipelines.build_all(&frame.look, self.conditions(&frame), facing)?;
         }
         Ok(frame)
@@ -109,7 +109,7 @@ impl Renderer {
 
     /// Brings the surroundings up to date if this view has any, and says whether it does.
     fn surround(&mut self, selection: &Selection, view: &View) -> bool {
-        let is_scenic = self.look.edge_mist && self.look.is_hdr() && self.pipelines.lighting.is_none();
+        let is_scenic = self.look.edge_mist && self.look.is_hdr() && !self.is_lit_by_game();
         if !self.has_surroundings || !is_scenic || view.is_orthographic() || selection.is_casters() {
             return false;
         }
@@ -120,7 +120,7 @@ impl Renderer {
 
     /// The look, less what the game's own lighting rules out.
     fn look(&self) -> Look {
-        Look { debug_view: self.look.debug_view.filter(|_| self.pipelines.lighting.is_none()), ..self.look }
+        Look { debug_view: self.look.debug_view.filter(|_| !self.is_lit_by_game()), ..self.look }
     }
 
     /// Takes the list's heights, and gives its view a share of the budget. Returns the index of the view's state.
@@ -138,7 +138,7 @@ impl Renderer {
         if !Arc::ptr_eq(&selection.pyramid, &surface.pyramid) {
             Arc::make_mut(surface).pyramid = selection.pyramid.clone();
         }
-        let wants = Wants::new(&self.look(), &self.palette, selection, self.pipelines.lighting.is_some());
+        let wants = Wants::new(&self.look(), &self.palette, selection, self.is_lit_by_game());
         let index = self.views.index_of(&self.gpu.device, list);
         let state = &mut self.views.states[index];
         state.wants = wants.with_ground(wants_ground || state.wants.ground);
@@ -192,8 +192,19 @@ impl Renderer {
         let &Frame { selection, meshes, ref view, ref look, .. } = frame;
         let (targets, lighting) = (self.pipelines.targets, self.pipelines.lighting.as_ref());
         let environment = &environment(&self.gpu, uniform, light.as_ref(), &self.noise);
-        let frame =
-            PropFrame { seen, selection, view, look, palette: &self.palette, targets, lighting, meshes, environment };
+        let (palette, is_lit_by_passes) = (&self.palette, self.is_lit_by_passes);
+        let frame = PropFrame {
+            seen,
+            selection,
+            view,
+            look,
+            palette,
+            targets,
+            lighting,
+            is_lit_by_passes,
+            meshes,
+            environment,
+        };
         props.prepare(&self.gpu, recorder, state, &frame).map(Some)
     }
 
@@ -208,7 +219,8 @@ impl Renderer {
         let (maps, decals) = state.bind_maps(gpu, &self.pipelines, shared, frame.selection.origin.xz());
 
         let state = &self.views.states[frame.index];
-        let coloured = if frame.selection.is_casters() { &[] } else { &batches[..] };
+        let is_for_passes = self.is_lit_by_passes && !frame.selection.is_casters();
+        let coloured = if frame.selection.is_casters() || is_for_passes { &[] } else { &batches[..] };
         let purposes =
             coloured.iter().map(|batch| self.pipelines.purpose(&frame.look, batch.kind, self.conditions(frame)));
         let pipelines = purposes.map(|purpose| self.pipelines.get(purpose, frame.facing));
@@ -225,6 +237,7 @@ impl Renderer {
             hook: self.pipelines.hook.as_ref().and_then(|hook| Some(hook.group.as_ref()?.1.clone())),
             instances: state.batches.buffer.clone(),
             pipelines: pipelines.collect::<Result<_, _>>()?,
+            for_passes: is_for_passes.then(|| (frame.look, self.conditions(frame))),
             first_group: self.pipelines.lighting.as_ref().map(SharedLighting::first_group),
             bounds: has_bounds.then(|| self.bounds(frame)).transpose()?,
             batches,

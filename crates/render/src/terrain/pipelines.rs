@@ -42,7 +42,7 @@ pub(crate) enum Purpose {
 }
 
 /// What decides a frame's pipelines, besides its look.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Conditions {
     pub anisotropy: u16,
     pub is_populated: bool,
@@ -190,6 +190,7 @@ impl PatchPipelines {
         } else {
             recipe.buffers = &batch::PATCH_BUFFERS;
             recipe.primitive.cull_mode = facing.culled;
+            recipe.primitive.unclipped_depth = facing.unclipped_depth(&self.device);
         }
         if let Program::Terrain(..) = program {
             let lighting = self.lighting.as_ref().map(|lighting| &*lighting.0);

@@ -16,7 +16,7 @@ use glam::Vec3Swizzles;
 
 use super::PropFrame;
 use crate::gpu::context::GpuContext;
-use crate::gpu::pipeline::{self, DepthTest, PipelineCache, Recipe, Slot};
+use crate::gpu::pipeline::{self, DepthTest, Facing, PipelineCache, Recipe, Slot};
 use crate::gpu::recorder::Pass;
 use crate::lighting::layouts;
 use crate::terrain::game::SharedLighting;
@@ -63,8 +63,12 @@ impl GrassRenderer {
         let reach = Reach::new(selection.detail.focal_length(), seen.population.plant_detail);
         let is_near = is_near_ground(selection, reach.farthest());
         // A pipeline that was first needed in flight would hold up that frame.
-        let pipelines = (is_near || !selection.settled).then(|| self.pipelines(&gpu.device, frame));
-        let Some(pipelines) = pipelines.transpose()?.filter(|_| is_near) else { return Ok(None) };
+        let is_built = (is_near || !selection.settled) && !frame.is_lit_by_passes;
+        let pipelines = is_built.then(|| self.pipelines(&gpu.device, frame.targets, frame.facing(), frame.lighting));
+        let pipelines = pipelines.transpose()?;
+        if !is_near {
+            return Ok(None);
+        }
 
         let field = field.get_or_insert_with(|| Field::new(&gpu.device, &self.layout, palette));
         field.follow(&gpu.queue, palette, kinds, selection);
@@ -83,13 +87,18 @@ impl GrassRenderer {
     }
 
     /// For each shader.
-    fn pipelines(&self, device: &wgpu::Device, frame: &PropFrame) -> Result<[wgpu::RenderPipeline; 2], Error> {
-        let (targets, is_reversed) = (frame.targets, frame.facing().is_reversed);
+    pub fn pipelines(
+        &self,
+        device: &wgpu::Device,
+        targets: Targets,
+        Facing { is_reversed, .. }: Facing,
+        lighting: Option<&SharedLighting>,
+    ) -> Result<[wgpu::RenderPipeline; 2], Error> {
         let build = |shader| {
             let groups = [&layouts::environment(device), &self.layout, &layouts::lamps_and_shadows(device)];
             let light = layouts::light(device);
-            let with_game = frame.lighting.map(|lighting| lighting.groups(&light, &self.layout));
-            let lit = match frame.lighting.zip(with_game.as_ref()) {
+            let with_game = lighting.map(|lighting| lighting.groups(&light, &self.layout));
+            let lit = match lighting.zip(with_game.as_ref()) {
                 Some((lighting, groups)) => lighting.recipe(Program::GrassForGame(shader), groups),
                 None => Recipe::new(Program::Grass(shader), &groups, Some(targets)),
             };
@@ -100,8 +109,7 @@ impl GrassRenderer {
             };
             recipe.try_build(device)
         };
-        let get =
-            |shader| self.pipelines.get((shader, targets, is_reversed, frame.lighting.cloned()), || build(shader));
+        let get = |shader| self.pipelines.get((shader, targets, is_reversed, lighting.cloned()), || build(shader));
         Ok([get(GrassShader::Blades)?, get(GrassShader::FlowersAndStones)?])
     }
 }
@@ -117,7 +125,8 @@ fn is_near_ground(Selection { pyramid, origin, .. }: &Selection, reach: f32) -> 
 /// A frame of grass that is ready to draw.
 #[derive(Clone, Debug)]
 pub(super) struct GrassDraw {
-    pipelines: [wgpu::RenderPipeline; 2],
+    /// For each shader, unless they are left to passes.
+    pub pipelines: Option<[wgpu::RenderPipeline; 2]>,
     group: wgpu::BindGroup,
     shapes: Shapes,
     instances: wgpu::Buffer,
@@ -139,6 +148,7 @@ impl GrassDraw {
 
     /// The groups of the environment and the lamps are bound already, and its own goes at `index`.
     pub fn record(&self, pass: &mut Pass, index: u32) {
+        let Some(pipelines) = &self.pipelines else { return };
         pass.set_bind_group(index, &self.group, &[]);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         pass.set_vertex_buffer(1, self.shapes.vertices.slice(..));
@@ -146,7 +156,7 @@ impl GrassDraw {
         let mut first = 0;
         for (shape, count) in Shape::ALL.into_iter().zip(self.counts) {
             if count > 0 && pass.admits(|| DrawInfo::new(shape.label(), count, self.triangles(shape))) {
-                pass.set_pipeline(&self.pipelines[shape.shader() as usize]);
+                pass.set_pipeline(&pipelines[shape.shader() as usize]);
                 pass.draw_indexed(self.shapes.ranges[shape as usize].clone(), 0, first..first + count);
             }
             first += count;

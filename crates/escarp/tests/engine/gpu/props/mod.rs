@@ -6,6 +6,7 @@ mod forest;
 mod grass;
 mod inspection;
 mod lamps;
+mod lighting_passes;
 mod models;
 mod moving;
 mod overdraw;
