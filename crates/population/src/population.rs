@@ -35,9 +35,6 @@ pub struct Population {
     /// From 0 to 1, which is the default. With less, plants are drawn less far and less densely, though the same ones
     /// exist.
     pub plant_detail: f32,
-    /// From 1, which is the default. Forests are drawn this many times as far, though never past 5 km, which suits a
-    /// picture that has many samples to a pixel.
-    pub forest_reach: f32,
     /// What was guessed at, left out or found amiss in filling it, to show the user.
     pub notes: Vec<String>,
     pub(crate) surface: Arc<Surface>,
@@ -75,7 +72,6 @@ impl Population {
         Self {
             shadow_distance: Self::SHADOW_DISTANCE,
             plant_detail: 1.0,
-            forest_reach: 1.0,
             grass: Arc::default(),
             notes,
             registry: Registry::new(surface.clone()),

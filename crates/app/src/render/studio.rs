@@ -12,9 +12,6 @@ use super::folder::Report;
 use super::shots::{Moment, Shots};
 use crate::populace::Populace;
 
-/// This takes forests out to where a tree spans two pixels.
-const MOST_FOREST_REACH: f32 = 4.0;
-
 /// What is filmed.
 pub struct Subject {
     pub world: World,
@@ -50,9 +47,7 @@ impl Studio {
             camera.offscreen.compositor.set_surface_hook(Some(track.surface_hook(&gpu.device, &gpu.queue)))?;
         }
         let corridor = subject.track.iter().flat_map(|track| track.corridor(&subject.terrain)).collect();
-        let mut populace = Populace::clear_of(corridor, &subject.world, &subject.terrain, subject.look.shading)?;
-        // Samples steady trees that are too small for one frame to draw without flicker.
-        populace.population.forest_reach = (format.samples as f32 / 2.0).clamp(1.0, MOST_FOREST_REACH);
+        let populace = Populace::clear_of(corridor, &subject.world, &subject.terrain, subject.look.shading)?;
         let set = Set { subject, size: format.size, populace, patches: camera.offscreen.patch_list() };
         Ok(Self { camera, set })
     }

@@ -72,20 +72,6 @@ fn a_hillside_keeps_its_colour_across_each_change_of_level() {
 }
 
 #[test]
-fn a_forest_can_be_drawn_farther_than_its_trees_are_worth_to_one_frame() {
-    let gpu = gpu();
-    let (mut stage, view) = (hillside(&gpu), seen_from(900.0, 500.0));
-    let mut depths = |reach: f32| {
-        stage.population.forest_reach = reach;
-        stage.draw(&view);
-        stage.studio.depths()
-    };
-    let (bare, wooded) = (depths(1.0), depths(4.0));
-    assert!(bare.iter().zip(wooded).filter(|(bare, wooded)| *wooded < *bare - 3.0).count() > 1000);
-    assert!(depths(f32::NAN) == bare && depths(-1.0) == bare);
-}
-
-#[test]
 fn impostors_stand_where_the_triangles_do_and_follow_edits() {
     let guard = gpu();
     let gpu = with_optional_features(&guard);
