@@ -2,6 +2,7 @@
 // covering twice the ground of the last. `shadow_heights.wesl` casts the light map: its red is the sun on the ground,
 // its green the open sky, and its blue and alpha the height below which the sun is hidden.
 
+import package::gpu::choose::choose_2i;
 import package::gpu::level::{Level, level_of, power_of_two};
 
 // The last share of a cascade's range, over which it blends into the next.
@@ -76,7 +77,7 @@ fn shadow_height_in(map: texture_2d_array<f32>, cascade: i32, place: vec2f) -> f
     let side = vec2i(textureDimensions(map));
     let at = fract(place) * vec2f(side);
     let first = min(vec2i(at), side - 1);
-    let next = select(first + 1, vec2i(0), first + 1 == side);
+    let next = choose_2i(first + 1, vec2i(0), first + 1 == side);
     let west = vec2f(steps_at(map, cascade, first), steps_at(map, cascade, vec2i(first.x, next.y)));
     let east = vec2f(steps_at(map, cascade, vec2i(next.x, first.y)), steps_at(map, cascade, next));
     let share = at - vec2f(first);

@@ -5,6 +5,7 @@
 // Every ray starts on a texel and every block of rows is fixed to the map, so shadows neither shimmer as the sun turns
 // nor change when the window moves.
 
+import package::gpu::choose::choose_2i;
 import package::gpu::screen::screen_corner;
 
 // Rows in a block. As in `sweep.rs`.
@@ -78,7 +79,7 @@ fn turned(pair: vec2i) -> vec2i {
 
 fn height_of(texel: vec2i) -> f32 {
     let slot = texel + sweep.first_slot;
-    return textureLoad(heights, turned(select(slot, slot - sweep.side, slot >= vec2i(sweep.side))), sweep.layer, 0).r;
+    return textureLoad(heights, turned(choose_2i(slot, slot - sweep.side, slot >= vec2i(sweep.side))), sweep.layer, 0).r;
 }
 
 // Between two columns, in one of the window's own rows. Outside the window, it is the edge's.
@@ -166,7 +167,7 @@ fn clearance(ground: f32, shadow: Shadow) -> f32 {
 @fragment
 fn resolve(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let unwrapped = turned(vec2i(pixel.xy)) - sweep.first_slot;
-    let texel = min(select(unwrapped, unwrapped + sweep.side, unwrapped < vec2i(0)), sweep.last);
+    let texel = min(choose_2i(unwrapped, unwrapped + sweep.side, unwrapped < vec2i(0)), sweep.last);
     let row = (texel.y - sweep.first_row) * sweep.heading;
     let into_block = row & (BLOCK - 1);
     let column = f32(texel.x) + f32(into_block) * sweep.shear;

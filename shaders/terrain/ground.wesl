@@ -1,5 +1,6 @@
 // The terrain, for the game's own vertex and fragment shaders. Each `xz` is in the game's space.
 
+import package::gpu::choose::choose_4u;
 import package::gpu::level::power_of_two;
 import package::lighting::cascades::{Cascades, Exposed, cascade_offset, exposure_of, sample_cascades};
 import package::lighting::cascades::{sun_aloft, sun_and_clearance};
@@ -119,7 +120,7 @@ fn terrain_normal(xz: vec2f) -> vec3f {
 }
 
 fn weight_in(texel: vec4u, layer: u32) -> f32 {
-    return dot(vec4f(select(vec4u(0), bytes_of(texel.z), bytes_of(texel.y) == vec4u(layer))), vec4f(1.0 / 255.0));
+    return dot(vec4f(choose_4u(vec4u(0), bytes_of(texel.z), bytes_of(texel.y) == vec4u(layer))), vec4f(1.0 / 255.0));
 }
 
 // How much of the ground a layer covers, from 0 to 1. Only the four strongest at each point count.

@@ -1,5 +1,6 @@
 // The layers' textures and constants, and which of them cover a point.
 
+import package::gpu::choose::choose_4u;
 import package::gpu::level::{level_of, power_of_two};
 import package::terrain::clipmap::{Site, layer_of, normal_map, wrapped};
 import package::view::{TEXTURE_PERIOD, frame};
@@ -94,10 +95,10 @@ fn cover_in(cell: Cell) -> Cover {
 fn strongest_first(unsorted_indices: vec4u, unsorted_weights: vec4f) -> Cover {
     var swap = (unsorted_weights.xy < unsorted_weights.zw).xyxy;
     var weights = select(unsorted_weights, unsorted_weights.zwxy, swap);
-    var indices = select(unsorted_indices, unsorted_indices.zwxy, swap);
+    var indices = choose_4u(unsorted_indices, unsorted_indices.zwxy, swap);
     swap = (weights.xz < weights.yw).xxyy;
     weights = select(weights, weights.yxwz, swap);
-    indices = select(indices, indices.yxwz, swap);
+    indices = choose_4u(indices, indices.yxwz, swap);
     let is_crossed = weights.y < weights.z;
     return Cover(select(indices, indices.xzyw, is_crossed), select(weights, weights.xzyw, is_crossed));
 }

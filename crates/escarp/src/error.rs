@@ -138,7 +138,15 @@ pub(crate) fn read_text_in(mounts: &Mounts, path: &Path) -> Result<String, Error
     if read.map_err(|cause| Error::Io { path: path.into(), cause })? as u64 > LONGEST_TEXT {
         return Err(Error::File { path: path.into(), line: None, mistake: "it is over the limit of 256 MB".into() });
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    // encoding_rs would bring the tables of every other encoding, which are much of a browser's download.
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit)))
+    };
+    Ok(match &bytes[..] {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    })
 }
 
 /// Replaces any file at `path` only once the new one is whole.

@@ -48,7 +48,7 @@ impl Noise {
         {
             let knots = SIDE / wavelength;
             let lattice: Vec<f32> = (0..knots * knots).map(|_| random.f32() - 0.5).collect();
-            let (shift, amplitude) = (random.usize(..SIDE), ((wavelength >> shear) as f32).sqrt());
+            let (shift, amplitude) = (random.u64(..SIDE as u64) as usize, ((wavelength >> shear) as f32).sqrt());
             let split = |at: usize| (at / wavelength, smooth((at % wavelength) as f32 / wavelength as f32));
             for (index, value) in values.iter_mut().enumerate() {
                 let (x, z) = (index % SIDE + shift, index / SIDE + shift / 3);

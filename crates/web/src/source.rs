@@ -1,18 +1,26 @@
-//! Opens a world: a pack by its URL, or heightmaps from their bytes.
+//! Opens a world: a pack by its URL, or a heightmap that has been read.
 
-use std::path::Path;
 use std::time::Duration;
 
-use escarp::archive::Memory;
+use escarp::heightmap::{Georeference, Heightmap};
 use escarp::stream::{Fetch, LateReader, PackError};
 use escarp::{Error, Flight, LoadOptions, Population, Scheduler, Shading, Terrain, World};
-use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::problem::Problem;
 
 /// Jobs run in slices of this length, in each frame and between frames.
 const SLICE: Duration = Duration::from_millis(4);
+
+/// As `readers` writes it.
+#[derive(serde::Deserialize)]
+struct Description {
+    width: u32,
+    height: u32,
+    cell: [f64; 2],
+    georeference: Option<Georeference>,
+    assumptions: Vec<String>,
+}
 
 /// A world that is ready to be drawn.
 #[wasm_bindgen]
@@ -38,17 +46,14 @@ impl Source {
         Self::new(world, terrain, population, shading, scheduler)
     }
 
-    /// Reads heightmaps with any files that describe them, or a world file with all that it names.
-    #[wasm_bindgen(js_name = fromFiles)]
-    pub fn from_files(names: Vec<String>, contents: Vec<Uint8Array>, shading: &str) -> Result<Source, Problem> {
-        let (scheduler, shading) = (scheduler(), shading_named(shading));
-        let files: Memory = names.iter().zip(contents.iter().map(Uint8Array::to_vec)).collect();
-        let input = match &names[..] {
-            [only] => only,
-            several => several.iter().find(|name| World::is_world_file(Path::new(name))).map_or("", String::as_str),
-        };
-        let world = World::open_in(files, input)?;
-        let terrain = Terrain::load_with(&world, &options(&scheduler))?;
+    /// Takes what the readers have made of some files.
+    #[wasm_bindgen(js_name = fromHeights)]
+    pub fn from_heights(heights: Vec<f32>, description: &str, shading: &str) -> Result<Source, Problem> {
+        let (world, scheduler, shading) = (World::default(), scheduler(), shading_named(shading));
+        let Description { width, height, cell, georeference, assumptions } =
+            serde_json::from_str(description).map_err(|error| Problem(error.to_string()))?;
+        let map = Heightmap { width, height, cell, heights };
+        let terrain = Terrain::imported(map, georeference, assumptions, &world, &options(&scheduler))?;
         let population = world.for_shading(shading).populate(&terrain, None)?;
         Self::new(world, terrain, population, shading, scheduler)
     }
@@ -65,7 +70,7 @@ impl Source {
 
     /// The time of day that it was saved with.
     pub fn hour(&self) -> f32 {
-        self.world.sun.time.unwrap_or(escarp::Sun::DEFAULT_HOUR)
+        self.world.hour_over(&self.terrain)
     }
 }
 

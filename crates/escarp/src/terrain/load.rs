@@ -137,6 +137,18 @@ impl Terrain {
         Self::build(map, Extras::default(), world, options)
     }
 
+    /// From a heightmap that has been read elsewhere, with what its files said and left unsaid.
+    #[doc(hidden)]
+    pub fn imported(
+        map: Heightmap,
+        georeference: Option<Georeference>,
+        assumptions: Vec<String>,
+        world: &World,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
+        Self::build(map, Extras { georeference, assumptions, shows_lakes: true, ..Extras::default() }, world, options)
+    }
+
     /// Streams a pack, such as one in a game's own archive, with everything but its heights and pictures from
     /// `world`. [`World::of_pack`] gives the one that it was baked from.
     pub fn from_pack(pack: Pack, world: &World, options: &LoadOptions) -> Result<Self, Error> {

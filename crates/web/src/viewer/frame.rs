@@ -46,7 +46,7 @@ impl Viewer {
         }
         let seconds = self.last_frame.replace(now).map(|last| now - last);
         let step = seconds.unwrap_or(0.0).min(LONGEST_STEP);
-        self.pilot.advance(step, &self.source.terrain, &self.source.tour);
+        self.pilot.advance_among(step, &self.source.terrain, &self.source.tour, &self.source.population);
         let is_quiet = self.notice_changes(now);
 
         if self.source.shading == Shading::Full && !self.options.is_still {

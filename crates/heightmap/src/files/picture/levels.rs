@@ -73,7 +73,9 @@ fn of_photo(inputs: &[Input]) -> Result<Option<[f32; 2]>, Error> {
     let (mut counted, mut bright, mut rng) = (Vec::new(), 0, fastrand::Rng::with_seed(0));
     scan(inputs, |pixels| {
         // Black is the undeclared margin of many a scene.
-        for pixel in pixels.chunks(stride).map(|run| run[rng.usize(..run.len())]).filter(|pixel| pixel[1] > 0.0) {
+        for pixel in
+            pixels.chunks(stride).map(|run| run[rng.u64(..run.len() as u64) as usize]).filter(|pixel| pixel[1] > 0.0)
+        {
             bright += usize::from(pixel[1] >= dim);
             counted.push(pixel);
         }
