@@ -1,7 +1,7 @@
 // Temporal anti-aliasing, after Karis, "High-Quality Temporal Supersampling" (2014): blends each jittered picture into
 // the history of where its pixels were, once that is clamped to the colours that are around them now.
 
-import package::frame::source::source;
+import package::frame::source::{source, source_sampler, source_texel};
 import package::gpu::colour::linear_from_srgb;
 import package::gpu::screen::screen_corner;
 
@@ -40,26 +40,26 @@ fn vertex(@builtin(vertex_index) index: u32) -> Blending {
     return Blending(screen.position, screen.uv, vec2f(1.0 / f32(number % IS_REPEAT + 1u), f32(number / IS_REPEAT)));
 }
 
-fn history_at(texel: vec2i, last: vec2i) -> vec3f {
-    return textureLoad(history, clamp(texel, vec2i(0), last), 0).rgb;
+fn history_at(uv: vec2f) -> vec3f {
+    return textureSampleLevel(history, source_sampler, uv, 0.0).rgb;
 }
 
-// The quadratic through the nearest texel and five of its neighbours. It is as sharp as a Catmull-Rom filter, and reads
-// 6 texels in place of 20.
-fn past_at(place: vec2f, last: vec2i) -> vec3f {
-    let nearest = vec2i(floor(place));
-    let offset = fract(place) - 0.5;
-    let toward = select(vec2i(-1), vec2i(1), offset > vec2f(0.0));
-    let middle = history_at(nearest, last);
-    let across = history_at(nearest + vec2i(toward.x, 0), last) - middle;
-    let down = history_at(nearest + vec2i(0, toward.y), last) - middle;
-    let twist = history_at(nearest + toward, last) - middle - across - down;
-    let bend_across = history_at(nearest - vec2i(toward.x, 0), last) - middle + across;
-    let bend_down = history_at(nearest - vec2i(0, toward.y), last) - middle + down;
-    let share = abs(offset);
-    let ease = 0.5 * share * (1.0 - share);
-    let bilinear = middle + across * share.x + (down + twist * share.x) * share.y;
-    return bilinear - bend_across * ease.x - bend_down * ease.y;
+// A Catmull-Rom filter, less its corners, in five bilinear samples.
+fn sharp_history(uv: vec2f, texel: vec2f) -> vec3f {
+    let at = uv / texel - 0.5;
+    let past = fract(at);
+    let centre = floor(at) + 0.5;
+    let ease = past * (1.0 - past);
+    let first = -0.5 * ease * (1.0 - past);
+    let last = -0.5 * ease * past;
+    let inner = 1.0 + 0.5 * ease;
+    let between = (centre + (past + ease * (1.5 * past - 0.5)) / inner) * texel;
+    let before = (centre - 1.0) * texel;
+    let after = (centre + 2.0) * texel;
+    let across = history_at(vec2f(before.x, between.y)) * first.x + history_at(vec2f(after.x, between.y)) * last.x;
+    let down = history_at(vec2f(between.x, before.y)) * first.y + history_at(vec2f(between.x, after.y)) * last.y;
+    let sum = history_at(between) * (inner.x * inner.y) + across * inner.y + down * inner.x;
+    return sum / (inner.x + inner.y - inner.x * inner.y);
 }
 
 // Green, and how the others differ from it. A box in this space is tight around hues, however much brightness varies.
@@ -80,25 +80,30 @@ fn faster(one: vec2f, other: vec2f) -> vec2f {
 @fragment
 fn fragment(blending: Blending) -> Resolved {
     let pixel = vec2i(blending.position.xy);
-    let size = vec2i(textureDimensions(source));
     let low = max(pixel - 1, vec2i(0));
-    let high = min(pixel + 1, size - 1);
+    let high = min(pixel + 1, vec2i(textureDimensions(source)) - 1);
     let now = textureLoad(source, pixel, 0).rgb;
-    let left = opposed(textureLoad(source, vec2i(low.x, pixel.y), 0).rgb);
-    let right = opposed(textureLoad(source, vec2i(high.x, pixel.y), 0).rgb);
-    let above = opposed(textureLoad(source, vec2i(pixel.x, low.y), 0).rgb);
-    let below = opposed(textureLoad(source, vec2i(pixel.x, high.y), 0).rgb);
-    let least = min(opposed(now), min(min(left, right), min(above, below)));
-    let most = max(opposed(now), max(max(left, right), max(above, below)));
+    let around = array(
+        vec2i(low.x, pixel.y), vec2i(high.x, pixel.y), vec2i(pixel.x, low.y), vec2i(pixel.x, high.y),
+        low, high, vec2i(low.x, high.y), vec2i(high.x, low.y),
+    );
+    var least = opposed(now);
+    var most = least;
+    for (var index = 0; index < 8; index++) {
+        let colour = opposed(textureLoad(source, around[index], 0).rgb);
+        least = min(least, colour);
+        most = max(most, colour);
+    }
 
     // An edge goes with the nearer side, which is nearly always the faster.
     let beside = faster(textureLoad(motions, low, 0).xy, textureLoad(motions, high, 0).xy);
     let motion = faster(textureLoad(motions, pixel, 0).xy, beside);
-    let speed = length(motion * vec2f(size));
+    let texel = source_texel();
+    let speed = length(motion / texel);
     let was_at = blending.uv - motion;
     let contrast = distance(least, most) + 1e-3;
     let slack = (SLACK.x + SLACK.y * contrast) * saturate(2.0 - speed) + 4.0 * blending.share_and_trust.y;
-    let past = rectified(past_at(blending.position.xy - motion * vec2f(size), size - 1), least, most, slack);
+    let past = rectified(sharp_history(was_at, texel), least, most, slack);
 
     let fresh = min(max(SHARES.x + SHARE_A_PIXEL * speed, UNSEEN / contrast), SHARES.y);
     let share = max(blending.share_and_trust.x, fresh * (1.0 - blending.share_and_trust.y));

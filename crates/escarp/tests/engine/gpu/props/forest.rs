@@ -13,7 +13,7 @@ const SUN: Sun = Sun { azimuth: 250.0, elevation: 35.0 };
 /// The alpine preset's woods, on a patch of a hillside.
 const WOODS: &str = "
     water-level = 'none'
-    layer = [{ texture = 'woodland', colour = [42, 59, 34] }]
+    layer = [{ texture = 'woodland', colour = [40, 57, 33] }]
     [[scatter]]
     model = ['spruce', 'spruce', 'spruce-2', 'spruce-3', 'pine', 'beech']
     density = 150
@@ -68,7 +68,7 @@ fn a_hillside_keeps_its_colour_across_each_change_of_level() {
             worst = worst.max((after.element_sum() / before.element_sum() - 1.0).abs());
         }
     }
-    assert!(worst < 0.06, "{worst}");
+    assert!(worst < 0.03, "{worst}");
 }
 
 #[test]
