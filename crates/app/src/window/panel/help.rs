@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-const KEYS: [(&str, &str); 17] = [
+const KEYS: [(&str, &str); 18] = [
     ("Drag", "Look around. With a tool in hand, use the right button"),
     ("W A S D", "Move, as do the arrows. Shift sprints"),
     ("E, Q", "Rise and sink"),
