@@ -11,16 +11,18 @@ pub struct Canvas {
     /// It keeps to the part of the window that no panel covers.
     pub painter: Painter,
     view: View,
+    /// The view's, in the window's pixels.
+    corner: DVec2,
 }
 
 impl Canvas {
-    pub fn new(context: &egui::Context, room: Rect, view: View) -> Self {
-        Self { painter: context.layer_painter(egui::LayerId::background()).with_clip_rect(room), view }
+    pub fn new(context: &egui::Context, room: Rect, view: View, corner: DVec2) -> Self {
+        Self { painter: context.layer_painter(egui::LayerId::background()).with_clip_rect(room), view, corner }
     }
 
     /// Where a point is drawn, unless it is behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
-        let at = pixel_of(&self.view, point)?.as_vec2() / self.painter.pixels_per_point();
+        let at = (self.corner + pixel_of(&self.view, point)?).as_vec2() / self.painter.pixels_per_point();
         Some(Pos2::new(at.x, at.y))
     }
 

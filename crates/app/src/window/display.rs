@@ -31,9 +31,11 @@ impl Display {
     pub fn open(event_loop: &ActiveEventLoop, args: &SceneArgs) -> Result<Self> {
         // X11 has 16 bits for a side, and no screen is near that.
         let UVec2 { x, y } = args.size().min(UVec2::splat(u16::MAX.into()) / 2);
-        // The usual size is in points, or a dense screen would halve it.
-        let size: Size =
-            if args.size.is_some() { PhysicalSize::new(x, y).into() } else { LogicalSize::new(x, y).into() };
+        // The usual size is in points, or a dense screen would halve it, and no more than the screen has.
+        let screen = event_loop.primary_monitor().map(|it| it.size().to_logical::<u32>(it.scale_factor()));
+        let screen = screen.filter(|size| size.width.min(size.height) > 0).unwrap_or(LogicalSize::new(x, y));
+        let usual = LogicalSize::new(x.min(screen.width), y.min(screen.height));
+        let size: Size = if args.size.is_some() { PhysicalSize::new(x, y).into() } else { usual.into() };
         let attributes = Window::default_attributes().with_title("Escarp").with_inner_size(size);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let handle = Box::new(event_loop.owned_display_handle());

@@ -1,4 +1,4 @@
-//! Stretches a small picture over the window.
+//! A picture that is smaller than the window, and can be stretched over it.
 
 use escarp::glam::UVec2;
 use escarp::{Gpu, wgpu};
@@ -23,7 +23,8 @@ impl Enlarger {
                 dimension: wgpu::TextureDimension::D2,
                 format,
                 usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
+                // As egui reads it.
+                view_formats: &[format.remove_srgb_suffix()],
             });
             let blitter = TextureBlitterBuilder::new(&gpu.device, format).sample_type(wgpu::FilterMode::Linear).build();
             Self { picture: picture.create_view(&Default::default()), blitter }

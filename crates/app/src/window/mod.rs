@@ -23,6 +23,7 @@ mod tab;
 mod tabs;
 mod theme;
 mod viewer;
+mod viewport;
 mod widget_list;
 mod widgets;
 

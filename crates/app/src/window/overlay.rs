@@ -56,6 +56,10 @@ impl Overlay {
         _ = self.input.on_window_event(window, event);
     }
 
+    pub fn pixels_per_point(&self) -> f32 {
+        self.input.egui_ctx().pixels_per_point()
+    }
+
     /// Only typing counts. Any widget that Tab has reached would take every key, and leave the camera with none.
     pub fn wants_keys(&self) -> bool {
         self.input.egui_ctx().text_edit_focused() || self.has_popup()

@@ -113,6 +113,11 @@ impl Scene {
         self.args.source.inputs.first().filter(|input| World::is_world_file(input))
     }
 
+    /// Whether the user has named no file that it could be saved to.
+    pub fn is_unnamed(&self) -> bool {
+        self.world_file().is_none() && self.args.source.edits.is_none()
+    }
+
     /// Its world as the files have it now.
     pub fn reread(&self) -> Result<World> {
         let mut world = self.args.world()?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use egui::Ui;
 use escarp::glam::{DVec2, DVec3};
-use escarp::{Gpu, Terrain, View};
+use escarp::{CameraPath, Gpu, Pilot, PilotMode, Pose, Terrain, View};
 use winit::keyboard::{KeyCode, ModifiersState};
 
 use super::canvas::{Canvas, pixel_of, ray_through};
@@ -12,7 +12,7 @@ use super::dialogs::Dialogs;
 use super::news::News;
 use super::stage::Stage;
 use super::viewer::Action;
-use escarp::Pilot;
+use super::viewport::Viewport;
 
 /// One task's controls. Only the tab on show is called, except where a method says otherwise.
 pub trait Tab {
@@ -71,7 +71,8 @@ pub struct Workspace {
     pub gpu: Gpu,
     /// The camera's, in the latest frame.
     pub view: View,
-    /// In pixels.
+    pub viewport: Viewport,
+    /// In the view's pixels.
     pub cursor: DVec2,
     /// Whether the cursor is in the window, and over no panel.
     pub is_over_scene: bool,
@@ -101,5 +102,18 @@ impl Workspace {
     /// Where a point is drawn, unless it is behind the eye.
     pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
         pixel_of(&self.view, point)
+    }
+
+    /// In points, which are as large on a dense screen as on any other.
+    pub fn distance_to_cursor(&self, pixel: DVec2) -> f64 {
+        pixel.distance(self.cursor) / self.viewport.pixels_per_point
+    }
+
+    /// Flies to `eye`, with `subject` in the middle of what the panels leave of the scene.
+    pub fn look_at(&mut self, eye: DVec3, subject: DVec3) {
+        let Ok(centred) = Pose::new(eye, subject).view(CameraPath::DEFAULT_FOV, self.view.size) else { return };
+        let way = ray_through(&centred, centred.size.as_dvec2() - self.viewport.middle);
+        self.pilot.set_pose(Pose::new(eye, eye + way));
+        self.pilot.mode = PilotMode::Fly;
     }
 }

@@ -45,7 +45,7 @@ fn saved(desktop: &Desktop) -> (World, Terrain) {
     (world, terrain)
 }
 
-fn added(terrain: &Terrain, name: &str) -> Vec<Placement> {
+pub fn added(terrain: &Terrain, name: &str) -> Vec<Placement> {
     let of_name = |alteration| match alteration {
         Alteration::Add { model, placement, .. } if model.starts_with(name) => Some(placement),
         _ => None,

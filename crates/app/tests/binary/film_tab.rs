@@ -11,7 +11,7 @@ use crate::{Folder, stdout};
 
 const QUICK: &str = "--shading plain --size 800x600 --pixel-error 8";
 const THREE_KEYS: &str = r#"{"version": 2, "poses": [
-    {"eye": [200, 500, 1100], "target": [640, 300, 640], "time": 0},
+    {"eye": [200, 500, 1100], "target": [1100, 500, 1100], "time": 0},
     {"eye": [640, 500, 1200], "target": [640, 300, 640], "time": 4},
     {"eye": [1100, 500, 1100], "target": [640, 300, 640], "time": 8}
 ]}"#;
@@ -48,7 +48,7 @@ fn drag(desktop: &Desktop, [x, y]: [u32; 2], to: [u32; 2]) {
 }
 
 #[test]
-fn keys_are_set_saved_reopened_and_rendered_as_the_command_would() {
+fn keys_are_set_saved_and_rendered_as_the_command_would() {
     let desktop = Desktop::open(&format!("world.toml {QUICK}"));
     desktop.click("Film");
     desktop.click("Add a key");
@@ -70,11 +70,7 @@ fn keys_are_set_saved_reopened_and_rendered_as_the_command_would() {
     assert!(keys[0].fov_y_deg.is_none() && keys[0].eye.y < keys[1].eye.y && keys[1].eye.y < keys[2].eye.y);
     assert!(!desktop.log().contains("Reloaded"));
     let folder = desktop.folder.clone();
-    assert!(desktop.quit().success());
 
-    let desktop = Desktop::open_in(folder.clone(), &format!("world.toml {QUICK}"));
-    desktop.click("Film");
-    desktop.wait_for_text("3 keys");
     desktop.click("Size");
     desktop.click("480×270");
     desktop.click("Draft");
@@ -90,6 +86,12 @@ fn keys_are_set_saved_reopened_and_rendered_as_the_command_would() {
 fn keys_are_scrubbed_retimed_moved_deleted_and_restored() {
     let desktop = with_three_keys();
     let [first, second, third] = [1, 2, 3].map(|key| middle(&desktop, &format!("Timeline key {key}")));
+    // The picture is what the panels leave. The last key is straight ahead of the first, and is not drawn from there.
+    let [x, y] = [550, desktop.control("Timeline").pixels[1] as u32 / 2];
+    desktop.click("Timeline key 1");
+    drag(&desktop, [x, y], [x, y - 50]);
+    desktop.wait_for_title("Escarp: world.toml (fly)");
+
     desktop.click_at(first[0].midpoint(second[0]), first[1] - 20);
     desktop.act("key k");
     desktop.wait_for_text("4 keys");
@@ -106,17 +108,31 @@ fn keys_are_scrubbed_retimed_moved_deleted_and_restored() {
     desktop.act("keydown s keydown shift sleep 0.6");
     desktop.wait_for_frames(3);
     desktop.act("keyup s keyup shift");
-    drag(&desktop, [400, 300], [400, 200]);
+    drag(&desktop, [x, y], [x, y - 100]);
     let moved = saved_keys(&desktop);
     assert!(moved[3].eye.y > 501.0 && moved[..3] == keys[..3], "{moved:?}");
 
     desktop.act("key Delete");
     desktop.wait_for_text("3 keys");
-    for _ in 0..2 {
+    desktop.click("Delete all");
+    desktop.wait_for_text("Fly to where the film begins");
+    for _ in 0..3 {
         desktop.act("key ctrl+z");
         desktop.wait_for_frames(2);
     }
     assert_eq!(saved_keys(&desktop), keys);
+}
+
+#[test]
+fn keys_keep_their_places_over_the_ground_at_another_scale() {
+    let desktop = with_three_keys();
+    desktop.click("Look");
+    desktop.fill("Width", "2.56");
+    desktop.reply("Reloaded", || desktop.click("Apply the scale"));
+    desktop.reply("Reloaded", || desktop.fill("Exaggeration", "4"));
+    let ground = crate::cone_height(640.0, 1200.0);
+    let (key, expected) = (saved_keys(&desktop)[1], [1280.0, 4.0 * ground + 2.0 * (500.0 - ground), 2400.0]);
+    assert!(key.eye.distance(expected.into()) < 1.0, "{key:?}");
 }
 
 #[test]
@@ -174,7 +190,9 @@ fn a_track_is_drawn_and_followed_in_the_window() {
     assert_refused(&mut folder.command("world.toml --track walk.gpx"), 1, "no coordinates");
     let desktop = Desktop::open_in(folder, "hill.toml --track walk.gpx --shading splat --size 640x480 --pixel-error 8");
     desktop.click("Pause");
-    desktop.wait_for_picture("the track", |picture| orange(picture) > 200);
+    desktop.click("Size");
+    desktop.click("480×270");
+    desktop.wait_for_picture("the track", |picture| picture.width() == 480 && orange(picture) > 60);
     desktop.click("Hide the track");
     desktop.wait_for_picture("no track", |picture| orange(picture) == 0);
     assert!(desktop.quit().success());

@@ -11,6 +11,8 @@ mod film;
 #[cfg(target_os = "linux")]
 mod film_tab;
 #[cfg(target_os = "linux")]
+mod first_film;
+#[cfg(target_os = "linux")]
 mod game;
 mod meshes;
 #[path = "../../../stream/tests/pack/nginx.rs"]

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use escarp::glam::DVec3;
 use escarp::{Preset, Terrain, World};
 
 use crate::desktop::Desktop;
@@ -12,6 +13,13 @@ const QUICK: &str = "--shading plain --size 640x480 --pixel-error 8";
 /// Every number in `text`.
 fn numbers(text: &str) -> Vec<f64> {
     text.split([' ', ',', '°']).filter_map(|word| word.parse().ok()).collect()
+}
+
+/// As the status bar has it.
+pub fn ground_under_cursor(desktop: &Desktop) -> DVec3 {
+    let places = desktop.texts().into_iter().filter(|it| it.name.ends_with("m high"));
+    let place = numbers(&places.max_by_key(|it| it.pixels[1] as u32).expect("ground under the cursor").name);
+    DVec3::new(place[0], place[2], place[1])
 }
 
 #[test]
@@ -54,13 +62,12 @@ fn exaggeration_keeps_the_camera_as_high_over_the_ground_and_the_cursor_reads_tr
     desktop.click("Measure");
     let [first, second] = [(480, 400), (600, 420)].map(|(x, y)| {
         desktop.click_at(x, y);
-        let status = desktop.texts().into_iter().filter(|it| it.name.ends_with("m high"));
-        let place = numbers(&status.max_by_key(|it| it.pixels[1] as u32).unwrap().name);
-        assert!((place[2] - cone_height(place[0], place[1])).abs() < 1.0, "{place:?}");
+        let place = ground_under_cursor(&desktop);
+        assert!((place.y - cone_height(place.x, place.z)).abs() < 1.0, "{place:?}");
         place
     });
     let distance = numbers(&desktop.wait_for_text("m on the map"))[0];
-    assert!((distance - (first[0] - second[0]).hypot(first[1] - second[1])).abs() < 1.5, "{distance}");
+    assert!((distance - (first - second).with_y(0.0).length()).abs() < 1.5, "{distance}");
 
     desktop.act("key v key v");
     desktop.wait_for_text("Debug view: lod");
@@ -98,6 +105,23 @@ fn saving_under_another_name_spares_the_old_files_and_asks_before_it_replaces_on
     assert!(Terrain::open(desktop.folder.path("other.toml")).unwrap().edits().len() > 100);
     assert_eq!(World::open(desktop.folder.path("other.toml")).unwrap().preset, None);
     assert!(desktop.folder.path("other.edits").exists() && desktop.folder.read("world.toml") == WORLD.as_bytes());
+}
+
+#[test]
+fn on_a_small_dense_screen_the_window_fits_and_quitting_asks_where_to_save() {
+    let folder = Folder::new();
+    let mut command = folder.command(&format!("{CONE} --preset relief --shading plain --pixel-error 8"));
+    command.env("WINIT_X11_SCALE_FACTOR", "2");
+    let mut desktop = Desktop::run(command, folder);
+    assert!(desktop.act("getwindowgeometry WINDOW").contains("800x600"));
+    desktop.click("Edit");
+    desktop.click("Raise");
+    desktop.stroke(700, 460);
+    desktop.act("key Escape Return");
+    desktop.control("File name");
+    desktop.act("type mine");
+    assert!(desktop.quit_with("Return").success());
+    assert!(Terrain::open(desktop.folder.path("mine.toml")).unwrap().edits().len() > 100);
 }
 
 /// With no portal to reach, the desktop's dialog is `zenity`. This one answers at once.

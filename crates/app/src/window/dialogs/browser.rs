@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::task::Poll;
 
-use egui::{Button, Key, Ui};
+use egui::text::CCursorRange;
+use egui::{Button, Key, TextEdit, Ui};
 
 use super::FileKind;
 use crate::window::{theme, widgets};
@@ -116,10 +117,14 @@ impl Browser {
 
     /// Says whether Enter was pressed in it.
     fn name_field(&mut self, ui: &mut Ui) -> bool {
-        let field = egui::TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY);
+        let field = TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY);
         let field = widgets::row(ui, "File name", |ui| ui.add(field));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
             field.request_focus();
+            // Typing replaces the name that was suggested.
+            let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::select_all_str(&self.typed)));
+            state.store(ui.ctx(), field.id);
         }
         field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }

@@ -61,6 +61,11 @@ impl Dialogs {
         self.asking.is_some()
     }
 
+    /// Whether one is open, or its answer is yet to be taken.
+    pub fn is_busy(&self) -> bool {
+        self.is_open() || self.answer.is_some()
+    }
+
     /// Asks for files that exist. [`Self::take`] has the answer.
     pub fn open(&mut self, kind: &FileKind) {
         self.ask(*kind, None);

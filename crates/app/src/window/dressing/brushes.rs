@@ -182,8 +182,7 @@ impl Brushes {
     pub fn draw(&self, brush: Brush, canvas: &Canvas, work: &Workspace) {
         let aim = self.aim.filter(|_| work.is_over_scene || self.work.is_some());
         // While its sliders are in use, it shows in the middle of the picture.
-        let middle =
-            || super::aim::ground_under(&work.terrain().queries(), &work.view, work.view.size.as_dvec2() / 2.0);
+        let middle = || super::aim::ground_under(&work.terrain().queries(), &work.view, work.viewport.middle);
         let centre = aim.map_or_else(middle, |aim| aim.ground_at(&work.terrain().queries(), &work.view, work.cursor));
         let (Some(centre), tip) = (centre, self.tip(brush, work)) else { return };
         marks::ring(canvas, work.terrain(), centre, tip.radius, marks::BOLD);

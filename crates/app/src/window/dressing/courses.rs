@@ -12,8 +12,8 @@ use crate::window::canvas::Canvas;
 use crate::window::tab::Workspace;
 use crate::window::widgets::{note, primary_button, section, slider};
 
-/// A click within this many pixels of the last point ends the course.
-const SAME_PIXELS: f64 = 6.0;
+/// A click within this many points of the last ends the course.
+const SAME_PLACE: f64 = 6.0;
 /// In metres.
 const WIDEST: f64 = 200.0;
 
@@ -44,7 +44,7 @@ impl Course {
 impl Courses {
     pub fn click(&mut self, course: Course, history: &mut History, work: &mut Workspace) -> Result<()> {
         let last = self.points.last().and_then(|&last| work.pixel_of(last));
-        if last.is_some_and(|last| last.distance(work.cursor) <= SAME_PIXELS) {
+        if last.is_some_and(|last| work.distance_to_cursor(last) <= SAME_PLACE) {
             return self.finish(course, history, work);
         }
         self.points.extend(work.ground());

@@ -14,8 +14,10 @@ use crate::window::widgets::{row, slider};
 const SCALES: [f32; 2] = [0.01, 100.0];
 /// Of a light, in metres.
 const RANGES: [f64; 2] = [1.0, 500.0];
-/// A light is picked within this many pixels.
-const LIGHT_PIXELS: f64 = 14.0;
+/// A light is picked within this many points.
+const LIGHT_PICKING: f64 = 14.0;
+/// A thing is looked at from this many times its size away, and half as high.
+const STANDING_BACK: f64 = 3.0;
 /// Down, and a little to the south.
 const SPOT: Vec3 = Vec3::new(0.0, -0.8, 0.6);
 
@@ -46,8 +48,8 @@ impl Selection {
     pub fn under_pointer(work: &Workspace) -> Option<Self> {
         let lights = work.stage.wanted().lights.iter().enumerate();
         let near = lights
-            .filter_map(|(index, light)| Some((index, work.pixel_of(place_of(light, work))?.distance(work.cursor))));
-        let light = near.filter(|&(_, pixels)| pixels <= LIGHT_PIXELS).min_by(|a, b| a.1.total_cmp(&b.1));
+            .filter_map(|(index, light)| Some((index, work.distance_to_cursor(work.pixel_of(place_of(light, work))?))));
+        let light = near.filter(|&(_, miss)| miss <= LIGHT_PICKING).min_by(|a, b| a.1.total_cmp(&b.1));
         let object =
             || work.terrain().queries().pick_object(&work.stage.scene.populace.population, work.view.eye, work.ray());
         light.map(|(index, _)| Self::Light(index)).or_else(|| object().map(Self::Object))
@@ -92,6 +94,28 @@ impl Selection {
             },
         };
         Some(format!("Selected: {}", name.as_deref().unwrap_or("scattered object")))
+    }
+
+    /// On a large map, a house is less than a pixel from where the tour flies.
+    pub fn fly_to(self, work: &mut Workspace) {
+        let (subject, size) = match self.find(work) {
+            Some(Selected::Object(Standing { model, position, basis, .. })) => {
+                let [min, max] = marks::bounds_of(&work.stage.scene.populace.population.model(model));
+                (position + (basis * (min + max) / 2.0).as_dvec3(), (basis * (max - min)).length().into())
+            }
+            Some(Selected::Light(_, light)) => {
+                (place_of(&light, work), light.range.unwrap_or(LightSection::RANGE) / 2.0)
+            }
+            None => return,
+        };
+        let distance = STANDING_BACK * f64::max(size, 1.0);
+        let at = subject.xz() + (work.view.eye - subject).xz().normalize_or(DVec2::Y) * distance;
+        let height = subject.y.max(work.terrain().floor_at(at)) + distance / 2.0;
+        work.look_at(DVec3::new(at.x, height, at.y), subject);
+        // At the speed that suits the whole map, a touch of a key would lose it again.
+        while work.pilot.speed() > distance / 2.0 {
+            work.pilot.scroll(-1.0);
+        }
     }
 
     pub fn change(self, change: Change, history: &mut History, work: &mut Workspace) -> Result<()> {

@@ -20,7 +20,7 @@ use crate::window::widgets::{choice, note, section};
 const MODEL: FileKind = FileKind { title: "Add a model", name: "glTF model", extensions: &["glb", "gltf"] };
 /// The buildings come first in the list.
 const FIRST_MODEL: BuiltIn = BuiltIn::House;
-/// A press is a click until it has moved this many pixels.
+/// A press is a click until it has moved this many points.
 const SLACK: f64 = 5.0;
 /// Metres over the ground.
 const LIGHT_HEIGHT: f64 = 3.0;
@@ -125,7 +125,7 @@ impl Things {
 
     pub fn drag(&mut self, history: &mut History, work: &mut Workspace) -> Result<()> {
         let Some(press) = &mut self.press else { return Ok(()) };
-        press.is_drag |= press.pixel.distance(work.cursor) > SLACK;
+        press.is_drag |= work.distance_to_cursor(press.pixel) > SLACK;
         let Some(selection) = self.selection.filter(|_| press.is_drag) else { return Ok(()) };
         let to_pointer = || Some(turn_of((work.ground()? - selection.foot(work)?).as_vec3()) - selection.turn(work)?);
         let change = match press.grip {
@@ -198,9 +198,14 @@ impl Things {
         let mut outcome = Ok(());
         section(ui, &name, |ui| {
             outcome = selection.controls(ui, history, work);
-            if ui.button("Delete").clicked() {
-                outcome = self.delete(history, work);
-            }
+            ui.horizontal(|ui| {
+                if ui.button("Fly to it").clicked() {
+                    selection.fly_to(work);
+                }
+                if ui.button("Delete").clicked() {
+                    outcome = self.delete(history, work);
+                }
+            });
         });
         outcome
     }

@@ -1,13 +1,13 @@
 //! The panel's controls for the keys.
 
 use egui::{Button, DragValue, Slider, Ui};
-use escarp::Pose;
+use escarp::{CameraPath, Pose, Track};
 
 use super::keys::{LEAST_GAP, LONGEST};
 use super::{EXPORTED, Film, OPENED};
 use crate::window::tab::Workspace;
 use crate::window::viewer::Action;
-use crate::window::widgets::{note, primary_button, row, section, slider};
+use crate::window::widgets::{note, primary_button, row, section, slider, warning};
 
 /// The seconds that one press of the button smooths over.
 const SMOOTHING: f64 = 1.0;
@@ -35,6 +35,9 @@ impl Film {
                 0 => note(ui, "Fly to where the film begins, and add a key. Then fly on, and add another."),
                 1 => note(ui, "1 key. Fly on, and add another."),
                 count => self.flight_controls(ui, count, work),
+            }
+            if let Some(count @ 1..) = self.track.as_ref().map(Track::points_off_the_map) {
+                warning(ui, format!("Points of the track that are off the map are left out: {count} of them."));
             }
             if self.track.is_some() && ui.button("Hide the track").clicked() {
                 (self.track, self.scene_serial) = (None, None);
@@ -69,6 +72,9 @@ impl Film {
                     Err(error) => work.news.fail(error),
                 }
             }
+            if ui.button("Delete all").on_hover_text("Ctrl+Z brings them back").clicked() {
+                self.load(CameraPath::new(Vec::new()), work);
+            }
         });
     }
 
@@ -100,7 +106,7 @@ impl Film {
         });
         if wants_deleting.inner {
             self.delete_key(work);
-        } else if key != before && escarp::CameraPath::new(vec![key]).check().is_ok() {
+        } else if key != before && CameraPath::new(vec![key]).check().is_ok() {
             work.stage.scene.keys.replace(index, key);
             self.go_to_key(index, work);
         }

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Stroke};
 use escarp::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use escarp::{CameraPath, Pose};
 
-use super::Film;
+use super::{Film, Flown};
 use crate::window::canvas::Canvas;
 use crate::window::tab::{Pointer, Workspace};
 use crate::window::theme::ACCENT;
@@ -15,8 +15,8 @@ const PIECES: u32 = 600;
 const MOST_LABELLED: usize = 24;
 /// A key's disc, in points.
 const RADIUS: f32 = 9.0;
-/// How near a press must be to a key, as a share of the picture's height.
-const PICKING: f64 = 0.02;
+/// How near a press must be to a key, in points.
+const PICKING: f64 = 14.0;
 /// A key's camera is drawn this deep, as a share of its distance.
 const CAMERA_DEPTH: f64 = 0.05;
 /// What is nearer the eye than these metres would fill the picture, and is left out.
@@ -32,14 +32,16 @@ pub struct Grab {
 }
 
 impl Film {
+    /// From on the path, the film is seen as it is.
+    pub(super) fn shows_path(&self, work: &Workspace) -> bool {
+        let is_off_it = |flown: &Flown| flown.flight.pose_at(self.playhead).eye.distance(work.view.eye) > NEAREST;
+        !self.is_playing && self.flown.as_ref().is_some_and(is_off_it)
+    }
+
     pub(super) fn draw_path(&self, canvas: &Canvas, work: &Workspace) {
         let Some(flown) = &self.flown else { return };
         let (flight, keys) = (&flown.flight, flown.keys.poses());
         let is_clear = |point: &DVec3| point.distance(work.view.eye) > NEAREST;
-        // From on the path, the film is to be seen as it is.
-        if !is_clear(&flight.pose_at(self.playhead).eye) {
-            return;
-        }
         let eye_at = |piece: u32| flight.pose_at(flight.duration() * f64::from(piece) / f64::from(PIECES)).eye;
         let eyes: Vec<_> = (0..=PIECES).map(eye_at).collect();
         for stroke in [Stroke::new(4.5, Color32::from_black_alpha(110)), Stroke::new(2.5, ACCENT)] {
@@ -69,7 +71,7 @@ impl Film {
     pub(super) fn drag_keys(&mut self, event: Pointer, work: &mut Workspace) -> bool {
         match (event, &self.grab) {
             (Pointer::Press, _) => {
-                self.grab = key_under_cursor(work).filter(|_| !self.is_playing).map(|index| {
+                self.grab = key_under_cursor(work).filter(|_| self.shows_path(work)).map(|index| {
                     let eye = work.stage.scene.keys.poses()[index].eye;
                     let depth = (eye - work.view.eye).dot(work.view.forward().into());
                     Grab { index, depth, offset: eye - under_cursor(work, depth) }
@@ -99,7 +101,7 @@ impl Film {
         let aside = along.normalize_or(DVec2::X).perp();
         let mut eye = middle + DVec3::new(aside.x, 0.8, aside.y) * radius * 2.0;
         eye.y = eye.y.max(work.terrain().floor_at(eye.xz()) + radius / 2.0);
-        work.pilot.set_pose(Pose::new(eye, middle));
+        work.look_at(eye, middle);
         (self.is_playing, self.lens) = (false, None);
     }
 }
@@ -119,7 +121,7 @@ fn draw_camera(canvas: &Canvas, work: &Workspace, key: &Pose, path: &CameraPath,
 fn key_under_cursor(work: &Workspace) -> Option<usize> {
     let miss = |(index, key): (usize, &Pose)| {
         let pixel = work.pixel_of(key.eye).filter(|_| key.eye.distance(work.view.eye) > NEAREST)?;
-        Some((index, pixel.distance(work.cursor) / f64::from(work.view.size.y)))
+        Some((index, work.distance_to_cursor(pixel)))
     };
     let misses = work.stage.scene.keys.poses().iter().enumerate().filter_map(miss);
     misses.filter(|&(_, miss)| miss < PICKING).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)

@@ -101,6 +101,11 @@ impl Film {
         self.lens.map_or(pose, |lens| Pose { eye: pose.eye, target: pose.target, time: None, ..lens })
     }
 
+    /// The video's, in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.video.size()
+    }
+
     pub fn is_rendering(&self) -> bool {
         self.video.is_rendering()
     }
@@ -249,7 +254,7 @@ impl Tab for Film {
     }
 
     fn draw_over(&mut self, canvas: &Canvas, work: &Workspace) {
-        if !self.is_playing {
+        if self.shows_path(work) {
             self.draw_path(canvas, work);
         }
     }

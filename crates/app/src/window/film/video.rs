@@ -45,6 +45,10 @@ impl Default for VideoControls {
 }
 
 impl VideoControls {
+    pub fn size(&self) -> UVec2 {
+        self.format.size
+    }
+
     pub fn is_rendering(&self) -> bool {
         self.export.is_some()
     }

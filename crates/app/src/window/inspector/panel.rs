@@ -15,7 +15,7 @@ const NAME_WIDTH: f32 = 190.0;
 const IN_SIGHT: f32 = 70.0;
 const KEYS: &str = "Left and Right step by draw, Up and Down by pass. I resumes.";
 
-/// Paints the inspected frame as large as fits in `room`, so that the panel hides none of it.
+/// Paints a frame as large as fits in `room`, so that the panel hides none of it.
 pub fn show_picture(context: &egui::Context, picture: SizedTexture, room: Rect) {
     let painter = context.layer_painter(LayerId::background());
     let place = Rect::from_center_size(room.center(), picture.size * (room.size() / picture.size).min_elem());

@@ -6,10 +6,12 @@ mod scale;
 mod sky;
 
 use egui::Ui;
-use escarp::World;
+use escarp::{Terrain, World};
 pub use layers::{layer_colour, layer_name};
 use scale::ScaleForm;
+pub use scale::carried;
 
+use super::scene::Scene;
 use super::tab::{Tab, Workspace};
 use super::widgets::{self, folded, section};
 
@@ -20,6 +22,8 @@ pub struct LookTab {
     layer: usize,
     /// Changes to the world that are still being dragged.
     draft: Option<World>,
+    /// The ground that the film's keys were set over, while the same is loading at another scale.
+    rescaled: Option<Terrain>,
 }
 
 impl Tab for LookTab {
@@ -40,7 +44,19 @@ impl Tab for LookTab {
         if is_dragging && !world.has_same_terrain(stage.wanted()) {
             self.draft = Some(world);
         } else if self.draft.take().is_some() || world != before {
+            if world.import != stage.wanted().import || world.exaggeration != stage.wanted().exaggeration {
+                self.rescaled.get_or_insert_with(|| stage.scene.terrain.clone());
+            }
             stage.change(world);
+        }
+    }
+
+    fn advance(&mut self, _: f64, work: &mut Workspace) {
+        let Some(old) = self.rescaled.take_if(|_| !work.stage.is_loading()) else { return };
+        let Scene { keys, terrain, .. } = &mut work.stage.scene;
+        // A load that has failed leaves the keys as they are.
+        if terrain.extent() != old.extent() || terrain.as_ref().relief != old.as_ref().relief {
+            (0..keys.poses().len()).for_each(|index| keys.replace(index, carried(keys.poses()[index], &old, terrain)));
         }
     }
 

@@ -1,7 +1,8 @@
 //! Shows how large the map was taken to be, and lets the user correct that.
 
 use egui::{DragValue, Response, Ui};
-use escarp::{MapSize, World};
+use escarp::glam::{DVec3, Vec3Swizzles};
+use escarp::{MapSize, Pose, Terrain, World};
 
 use super::slide;
 use crate::window::readouts::length;
@@ -47,12 +48,23 @@ impl ScaleForm {
         if typed == shown {
             return;
         }
+        if !(world.objects.is_empty() && world.lights.is_empty() && world.lakes.is_empty() && world.rivers.is_empty()) {
+            widgets::warning(ui, "Models, lights and water keep their places in metres, and so will shift on the map.");
+        }
         match world.resized(terrain, typed) {
             Err(error) => widgets::warning(ui, error.to_string()),
             Ok(resized) if widgets::primary_button(ui, "Apply the scale").clicked() => *world = resized,
             Ok(_) => {}
         }
     }
+}
+
+/// Over the same spot of a `new` terrain as it was of the `old`, and as high over it for the map's size.
+pub fn carried(pose: Pose, old: &Terrain, new: &Terrain) -> Pose {
+    let (growth, floor) = (new.extent() / old.extent(), old.floor_at(pose.eye.xz()));
+    let at = pose.eye.xz() * growth;
+    let eye = DVec3::new(at.x, new.floor_at(at) + (pose.eye.y - floor) * growth.x, at.y);
+    Pose { eye, target: eye + (pose.target - pose.eye) * growth.x, ..pose }
 }
 
 fn fields(ui: &mut Ui, size: &mut MapSize, has_free_heights: bool) {

@@ -9,7 +9,7 @@ use crate::window::tab::{Pointer, Workspace};
 use crate::window::theme;
 use crate::window::widgets::{note, readout};
 
-/// A press that moves more pixels than this is a drag, to look around.
+/// A press that moves more points than this is a drag, to look around.
 const CLICK_SLOP: f64 = 4.0;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Ruler {
     pub fn pointer(&mut self, event: Pointer, work: &Workspace) {
         match event {
             Pointer::Press => self.pressed_at = Some(work.cursor),
-            Pointer::Move => self.pressed_at = self.pressed_at.filter(|at| at.distance(work.cursor) <= CLICK_SLOP),
+            Pointer::Move => self.pressed_at = self.pressed_at.filter(|&at| work.distance_to_cursor(at) <= CLICK_SLOP),
             Pointer::Release => {
                 let Some(ground) = self.pressed_at.take().and_then(|_| work.ground()) else { return };
                 if self.ends.len() == 2 {

@@ -1,13 +1,13 @@
 //! How the camera moves, what to do next, and what is under the cursor.
 
 use egui::{Align, Label, Layout, RichText, Ui};
+use escarp::PilotMode;
 
 use crate::window::readouts::place;
 use crate::window::tab::Workspace;
 use crate::window::tabs::Tabs;
-use escarp::PilotMode;
 
-const STEERING: &str = "Drag to look. W A S D move, E and Q rise and sink.";
+const STEERING: &str = "Drag to look. W A S D move, E and Q rise and sink. The wheel sets the speed.";
 /// A narrower bar has two rows.
 const ONE_ROW: f32 = 720.0;
 

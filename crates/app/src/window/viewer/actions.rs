@@ -1,7 +1,7 @@
 //! What the keys and buttons do.
 
 use anyhow::Result;
-use escarp::wgpu;
+use escarp::{View, wgpu};
 
 use super::Viewer;
 use crate::files;
@@ -60,7 +60,7 @@ impl Viewer {
 
     /// Draws the last frame again, in full detail and without the panel, since a swap chain cannot always be read.
     fn screenshot(&mut self, path: &std::path::Path) -> Result<()> {
-        let view = self.work.view;
+        let view = View { size: self.film_size().unwrap_or(self.work.view.size), ..self.work.view };
         let target = self.display.gpu.readable_target(view.size, self.display.format);
         self.select(&view, Quality::default());
         self.draw(&view, &target)?;

@@ -15,6 +15,7 @@ use crate::window::measure::{FrameFacts, show_legend};
 use crate::window::panel;
 use crate::window::scene::Scene;
 use crate::window::tabs::Task;
+use crate::window::viewport::Viewport;
 
 /// A longer stall than this, in seconds, does not fling the camera.
 const LONGEST_STEP: f64 = 0.25;
@@ -61,17 +62,18 @@ impl Viewer {
     }
 
     /// Moves the camera, the clock and the tabs, unless the frame is paused. Returns the camera's view.
-    fn advance(&mut self, size: UVec2) -> Result<View> {
+    fn advance(&mut self, window: UVec2) -> Result<View> {
         profiling::scope!("move and edit");
         let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64());
         let (step, is_running) = (seconds.min(LONGEST_STEP), self.inspector.is_none());
+        self.work.viewport = Viewport::new(window, self.room, self.overlay.pixels_per_point(), self.film_size());
         let Scene { args, terrain, populace, tour, .. } = &mut self.work.stage.scene;
         terrain.settings = args.drawing.settings();
         if is_running {
             self.clock += seconds;
             self.work.pilot.advance_among(step, terrain, tour, &populace.population);
         }
-        let view = populace.fit(terrain, self.tabs.film.view(self.work.pilot.pose(), size)?);
+        let view = populace.fit(terrain, self.tabs.film.view(self.work.pilot.pose(), self.work.viewport.size)?);
         terrain.take_errors().into_iter().for_each(|error| self.work.news.fail(error));
         self.work.view = view;
         self.locate_cursor();
@@ -83,6 +85,11 @@ impl Viewer {
             self.govern(seconds);
         }
         Ok(view)
+    }
+
+    /// The video's, while the scene is framed as that will be.
+    pub(super) fn film_size(&self) -> Option<UVec2> {
+        (self.tabs.task() == Task::Film && self.inspector.is_none()).then(|| self.tabs.film.size())
     }
 
     /// Tells the governor how many `seconds` the last frame took.
@@ -104,9 +111,9 @@ impl Viewer {
     }
 
     fn draw_governed(&mut self, view: &View, target: &wgpu::TextureView) -> Result<DrawCounters> {
-        let quality = self.governor.quality;
+        let (quality, is_letterboxed) = (self.governor.quality, self.work.viewport.is_letterboxed);
         self.select(view, quality);
-        if !quality.is_lowered() {
+        if !quality.is_lowered() && !is_letterboxed {
             self.enlarger = None;
             return self.draw(view, target);
         }
@@ -114,7 +121,8 @@ impl Viewer {
         let enlarger = Enlarger::kept(&mut self.enlarger, &self.display.gpu, view.size, self.display.format);
         let picture = enlarger.picture.clone();
         let drawn = self.draw(&view, &picture)?;
-        self.enlarger.iter().for_each(|enlarger| enlarger.show(&self.display.gpu, target));
+        // A letterboxed picture is painted with the panels.
+        self.enlarger.iter().filter(|_| !is_letterboxed).for_each(|enlarger| enlarger.show(&self.display.gpu, target));
         Ok(drawn)
     }
 
@@ -160,14 +168,17 @@ impl Viewer {
         let facts = FrameFacts { drawn, select_ms: self.select_ms, quality, is_frozen };
         self.tabs.measure.counters.record(&self.patches, facts);
         let question = self.question();
-        let picture = self.overlay.set_picture(&self.display.gpu, self.inspector.as_ref().and_then(Inspector::picture));
+        let paused = self.inspector.as_ref().and_then(Inspector::picture);
+        let letterboxed = self.enlarger.as_ref().filter(|_| self.work.viewport.is_letterboxed);
+        let picture =
+            self.overlay.set_picture(&self.display.gpu, paused.or(letterboxed.map(|it| it.picture.texture())));
         let Self { work, tabs, inspector, room, .. } = self;
         self.overlay.draw(&self.display, target, |ui| {
             *room = if self.is_panel_hidden { ui.max_rect() } else { panel::show(ui, tabs, inspector.as_mut(), work) };
             let context = ui.ctx();
-            match picture {
-                Some(picture) => show_picture(context, picture, *room),
-                None => tabs.shown().draw_over(&Canvas::new(context, *room, work.view), work),
+            picture.inspect(|&picture| show_picture(context, picture, *room));
+            if inspector.is_none() {
+                tabs.shown().draw_over(&Canvas::new(context, *room, work.view, work.viewport.corner), work);
             }
             work.stage.scene.args.drawing.debug_view.inspect(|&view| show_legend(context, *room, view));
             work.news.show(context, *room);

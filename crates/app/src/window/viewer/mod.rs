@@ -13,7 +13,7 @@ use std::time::Instant;
 pub use actions::Action;
 use anyhow::{Result, anyhow};
 use escarp::glam::DVec2;
-use escarp::{CameraPath, PatchList, Track, View};
+use escarp::{CameraPath, PatchList, Pilot, Track, View};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
@@ -30,7 +30,7 @@ use super::scene::{Loaded, Scene};
 use super::stage::Stage;
 use super::tab::Workspace;
 use super::tabs::{Tabs, Task};
-use escarp::Pilot;
+use super::viewport::Viewport;
 
 pub enum Flow {
     Continue,
@@ -48,7 +48,7 @@ pub struct Viewer {
     overlay: Overlay,
     display: Display,
     governor: Governor,
-    /// While the governor has lowered the resolution.
+    /// While the governor has lowered the resolution, or the scene is letterboxed.
     enlarger: Option<Enlarger>,
     patches: PatchList,
     /// The view that patches are selected for, while it is not the camera's.
@@ -81,6 +81,7 @@ impl Viewer {
         let pilot = Pilot::new(&scene.terrain, &scene.tour);
         let work = Workspace {
             view: pilot.pose().view(CameraPath::DEFAULT_FOV, scene.args.size())?,
+            viewport: Viewport::new(scene.args.size(), egui::Rect::NOTHING, 1.0, None),
             pilot,
             stage: Stage::new(&display.gpu, display.format, scene),
             gpu: display.gpu.clone(),

@@ -12,6 +12,8 @@ const PIXELS_A_NOTCH: f64 = 40.0;
 pub struct Mouse {
     /// Whether it is over the window.
     pub is_inside: bool,
+    /// In the window's pixels.
+    position: DVec2,
     /// The button that is turning the camera.
     looks_with: Option<MouseButton>,
     /// Whether the tab has had a press, and is owed its release.
@@ -34,7 +36,7 @@ impl Viewer {
     }
 
     pub(super) fn move_cursor(&mut self, to: DVec2) {
-        let from = std::mem::replace(&mut self.work.cursor, to);
+        let from = std::mem::replace(&mut self.mouse.position, to);
         self.mouse.is_inside = true;
         self.locate_cursor();
         if self.mouse.looks_with.is_some() {
@@ -61,7 +63,8 @@ impl Viewer {
     }
 
     pub(super) fn locate_cursor(&mut self) {
-        self.work.is_over_scene = self.mouse.is_inside && self.overlay.is_clear_at(self.work.cursor, self.room);
+        self.work.cursor = self.mouse.position - self.work.viewport.corner;
+        self.work.is_over_scene = self.mouse.is_inside && self.overlay.is_clear_at(self.mouse.position, self.room);
     }
 
     fn release_tab(&mut self) {

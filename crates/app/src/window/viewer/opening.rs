@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use escarp::glam::{DVec3, Vec3Swizzles};
-use escarp::{Pose, Terrain};
+use escarp::{Pilot, PilotMode, Terrain};
 
 use super::Viewer;
 use crate::files;
 use crate::window::dialogs::FileKind;
 use crate::window::inspector::Inspector;
+use crate::window::look::carried;
 use crate::window::stage::Change;
 use crate::window::tabs::Task;
-use escarp::{Pilot, PilotMode};
 
 const INPUT: FileKind = FileKind { title: "Open a heightmap, a world or a pack", name: "Terrain", extensions: &[] };
 const WORLD: FileKind = FileKind { title: "Save the world", name: "World file", extensions: &["toml"] };
@@ -76,12 +75,12 @@ impl Viewer {
 
     /// Keeps it as high over the new ground as it was over the `old`. On a map of another size, its place means nothing.
     fn carry_camera(&mut self, old: &Terrain) {
-        let (new, pose) = (self.work.terrain(), self.work.pilot.pose());
+        let new = self.work.terrain();
         if new.extent() != old.extent() {
             self.restart_tour();
         } else if new.as_ref().relief != old.as_ref().relief && self.work.pilot.mode != PilotMode::Tour {
-            let rise = DVec3::Y * (new.floor_at(pose.eye.xz()) - old.floor_at(pose.eye.xz()));
-            self.work.pilot.set_pose(Pose { eye: pose.eye + rise, target: pose.target + rise, ..pose });
+            let pose = carried(self.work.pilot.pose(), old, new);
+            self.work.pilot.set_pose(pose);
         }
     }
 
@@ -95,7 +94,7 @@ impl Viewer {
         let has_edits = stage.scene.has_unsaved_edits() || stage.scene.edits_file().is_some();
         let edits = has_edits.then(|| stage.save_edits(Some(free_name_for_edits(path)))).transpose()?;
         edits.iter().for_each(|news| self.work.news.tell(news));
-        if stage.scene.has_unsaved_keys() || stage.scene.world.tour.is_some() {
+        if !stage.scene.keys.poses().is_empty() || stage.scene.has_unsaved_keys() {
             stage.save_keys(Some(path))?.into_iter().for_each(|news| self.work.news.tell(news));
         }
         self.work.news.tell(stage.save_world_as(path)?);

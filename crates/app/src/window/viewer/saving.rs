@@ -10,11 +10,14 @@ use crate::window::recovery::RecoveryCopy;
 impl Viewer {
     pub(super) fn question(&self) -> Option<Question> {
         let is_leaving = self.is_quitting || self.work.stage.is_held_back();
-        is_leaving.then_some(Question::Save).or_else(|| self.offers.last().map(|copy| Question::Restore(copy.age())))
+        let restore = || self.offers.last().map(|copy| Question::Restore(copy.age()));
+        is_leaving.then_some(Question::Save).or_else(restore).filter(|_| !self.work.dialogs.is_busy())
     }
 
     pub(super) fn answer(&mut self, answer: Answer) {
         match (self.question(), answer) {
+            // No one would be there to read where it had gone.
+            (Some(Question::Save), Answer::Keep) if self.work.stage.scene.is_unnamed() => self.ask_where_to_save(),
             (Some(Question::Save), Answer::Keep) => self.save(false),
             (Some(Question::Save), Answer::Discard) => self.work.stage.give_up_unsaved(),
             (Some(Question::Save), Answer::Cancel) => {
