@@ -18,8 +18,8 @@ const WIDEST_RADIUS: f32 = 2000.0;
 
 /// Keeps scenes scattered on a terrain around every active 3D camera, as children of its entity.
 ///
-/// The places are the same on every machine. The scenes follow the ground when it is edited, and edits of objects remove
-/// and move them by their [keys](Scattered).
+/// The places are the same on every machine. A scene follows the ground when that is edited under its place, and edits of
+/// objects remove and move it by its [key](Scattered). Otherwise it stays wherever the game moves it.
 #[derive(Component, Clone, Debug)]
 #[require(Spawned)]
 pub struct ScatteredScenes {
@@ -66,7 +66,14 @@ struct Rules {
 struct Square {
     /// Of the terrain, when it was filled.
     revision: u64,
-    entities: HashMap<ObjectKey, Entity>,
+    scenes: HashMap<ObjectKey, Placed>,
+}
+
+#[derive(Clone, Copy)]
+struct Placed {
+    entity: Entity,
+    /// As its rule last had it.
+    transform: Transform,
 }
 
 type ScatteredTerrain =
@@ -135,7 +142,8 @@ impl Spawned {
         let is_stale = |at: &IVec2| self.squares.get(at).is_none_or(|square| square.revision != queries.revision());
         let around = eyes.iter().flat_map(|&eye| squares_around(eye, radius, terrain.extent()));
         let mut stale = Vec::from_iter(around.filter(|at| is_stale(at) && distance(*at) <= radius));
-        stale.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        // Empty ones come first, or an edit in every frame would keep them so.
+        stale.sort_by_cached_key(|&at| (self.squares.contains_key(&at), distance(at) as u32));
         let loaded = stale.into_iter().filter_map(|at| {
             let min = at.as_dvec2() * SQUARE + corner.xz();
             Some((at, queries.objects_in(&rules.population, min, min + SQUARE).ok()?))
@@ -144,15 +152,20 @@ impl Spawned {
             let mut before = self.squares.remove(&at).unwrap_or_default();
             let place = |Standing { key, model, position, basis, .. }| {
                 let (rule, scene) = rules.scenes.get(&model)?.clone();
-                let spawn = || commands.spawn((WorldAssetRoot(scene), Scattered { key, rule }, ChildOf(parent))).id();
-                let entity = before.entities.remove(&key).unwrap_or_else(spawn);
                 let matrix = Mat4::from_mat3_translation(basis, (position - corner).as_vec3());
-                // The game may have despawned it.
-                commands.entity(entity).try_insert(Transform::from_matrix(matrix));
-                Some((key, entity))
+                let transform = Transform::from_matrix(matrix);
+                let entity = match before.scenes.remove(&key) {
+                    Some(placed) if placed.transform == transform => placed.entity,
+                    // The game may have despawned it.
+                    Some(placed) => commands.entity(placed.entity).try_insert(transform).id(),
+                    None => commands
+                        .spawn((WorldAssetRoot(scene), Scattered { key, rule }, transform, ChildOf(parent)))
+                        .id(),
+                };
+                Some((key, Placed { entity, transform }))
             };
-            let entities = objects.filter_map(place).collect();
-            self.squares.insert(at, Square { revision: queries.revision(), entities });
+            let scenes = objects.filter_map(place).collect();
+            self.squares.insert(at, Square { revision: queries.revision(), scenes });
             before.despawn(commands);
         }
     }
@@ -160,7 +173,7 @@ impl Spawned {
 
 impl Square {
     fn despawn(self, commands: &mut Commands) {
-        self.entities.into_values().for_each(|entity| commands.entity(entity).try_despawn());
+        self.scenes.into_values().for_each(|placed| commands.entity(placed.entity).try_despawn());
     }
 }
 

@@ -91,6 +91,7 @@ type MarkedBody<E> = (
     &'static GlobalTransform,
     Option<&'static <E as Engine>::Collider>,
     Has<WaitingForGround>,
+    Has<<E as Engine>::Disabled>,
 );
 
 /// What is kept from frame to frame.
@@ -110,7 +111,7 @@ fn keep_ground<E: Engine>(
 ) {
     let before = std::mem::take(&mut kept.positions);
     let mut bodies = Vec::new();
-    for (entity, needs, transform, collider, _) in &marked {
+    for (entity, needs, transform, collider, ..) in &marked {
         let position = transform.translation();
         let velocity = before.get(&entity).map(|&before| (position - before) / time.delta_secs());
         let ahead = velocity.filter(|it| it.is_finite()).unwrap_or_default() * LOOK_AHEAD;
@@ -134,9 +135,12 @@ fn keep_ground<E: Engine>(
         footings.iter_mut().zip(found).for_each(|(footing, found)| *footing = found.max(*footing));
     }
 
-    for ((entity, .., is_waiting), footing) in marked.iter().zip(footings) {
+    for ((entity, .., is_waiting, is_disabled), footing) in marked.iter().zip(footings) {
         match (is_waiting, matches!(footing, Footing::Unknown | Footing::Late)) {
-            (false, true) => _ = commands.entity(entity).try_insert((WaitingForGround, E::Disabled::default())),
+            // One that the game has disabled is the game's to enable.
+            (false, true) if !is_disabled => {
+                _ = commands.entity(entity).try_insert((WaitingForGround, E::Disabled::default()))
+            }
             (true, false) => release::<E>(commands.entity(entity)),
             _ => {}
         }

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use bevy::app::PluginGroupBuilder;
 use bevy::camera::RenderTarget;
+use bevy::core_pipeline::prepass::ViewPrepassTextures;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::{PipelineCache, TextureFormat, TextureUsages};
+use bevy::render::render_resource::{PipelineCache, TextureFormat, TextureUsages, TextureView};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::sync_world::RenderEntity;
 use bevy::render::texture::GpuImage;
@@ -20,7 +21,7 @@ use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
 use bevy_escarp::TerrainStats;
-use bevy_escarp::escarp::wgpu;
+use bevy_escarp::escarp::wgpu::{self, util::TextureBlitter};
 use bevy_escarp::prelude::*;
 
 use parking_lot::RwLock;
@@ -180,6 +181,28 @@ impl Game {
         self.read(texture).into_iter().map(f32::from_le_bytes).collect()
     }
 
+    /// The red, green and blue of one of its prepasses, if it has no MSAA.
+    pub fn prepass(&self, camera: Entity, which: fn(&ViewPrepassTextures) -> Option<&TextureView>) -> Vec<Vec3> {
+        let view = self.world().get::<RenderEntity>(camera).unwrap().id();
+        let textures = self.render_world().get::<ViewPrepassTextures>(view).unwrap();
+        // Bevy's own cannot be copied from.
+        let (device, format) = (self.world().resource::<RenderDevice>().wgpu_device(), TextureFormat::Rgba32Float);
+        let copy = self.attachment(UVec2::new(textures.size.width, textures.size.height), format);
+        let mut encoder = device.create_command_encoder(&default());
+        TextureBlitter::new(device, format).copy(device, &mut encoder, which(textures).unwrap(), &copy);
+        self.world().resource::<RenderQueue>().submit([encoder.finish()]);
+        let channels = Vec::from_iter(self.read(copy.texture()).into_iter().map(f32::from_le_bytes));
+        channels.chunks(4).map(Vec3::from_slice).collect()
+    }
+
+    /// A texture to draw to and read.
+    pub fn attachment(&self, size: UVec2, format: TextureFormat) -> wgpu::TextureView {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let plain = Image::new_target_texture(size.x, size.y, TextureFormat::R8Unorm, None).texture_descriptor;
+        let device = self.world().resource::<RenderDevice>().wgpu_device();
+        device.create_texture(&wgpu::TextureDescriptor { format, usage, ..plain }).create_view(&default())
+    }
+
     pub fn wait_for_gpu(&self) {
         self.world().resource::<RenderDevice>().poll(wgpu::PollType::wait_indefinitely()).unwrap();
     }
@@ -187,11 +210,12 @@ impl Game {
     /// The texture's width must be a multiple of 64.
     fn read(&self, texture: &wgpu::Texture) -> Vec<[u8; 4]> {
         let device = self.world().resource::<RenderDevice>().wgpu_device();
-        let size = u64::from(4 * texture.width() * texture.height());
+        let row = texture.format().block_copy_size(None).unwrap() * texture.width();
+        let size = u64::from(row * texture.height());
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let buffer =
             &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * texture.width()), ..default() };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..default() };
         let mut encoder = device.create_command_encoder(&default());
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),

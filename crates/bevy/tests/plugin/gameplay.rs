@@ -10,7 +10,7 @@ use bevy_escarp::prelude::*;
 use bevy_escarp::{Scattered, ScatteredScenes, SceneScatter, TerrainEdited, TerrainError};
 
 use crate::game::{Game, height_at};
-use crate::ground::{bare, hills, hills_in};
+use crate::ground::{bare, heightmap, hills, hills_in};
 
 const CORNERS: [Vec3; 2] = [Vec3::new(-64.0, 5.0, -64.0), Vec3::new(1000.0, -30.0, 0.0)];
 
@@ -114,4 +114,23 @@ fn scenes_are_scattered_round_the_camera_and_follow_edits() {
     assert!(near.len() > 50 && near.iter().all(|(key, (_, at))| at.x < CORNERS[1].x + 96.0 && all.contains_key(key)));
     game.entity(terrain).remove::<ScatteredScenes>();
     assert!(scattered(&mut game).is_empty());
+}
+
+#[test]
+fn steady_digging_neither_holds_scenes_back_nor_resets_one_that_the_game_has_moved() {
+    let (mut game, [_, terrain]) = two_of_one();
+    let rule = SceneScatter { scenes: vec![default()], rule: Scatter { density: 200.0, ..default() } };
+    let wide = game.add(TerrainAsset::from_heightmap(heightmap(257, |_| 0.0), bare()).unwrap());
+    game.entity(terrain).insert((Terrain3d(wide), ScatteredScenes { rules: vec![rule], radius: 400.0 }));
+    game.spawn((Camera3d::default(), Transform::from_translation(CORNERS[1])));
+    let dig = || EditTerrain::new(terrain, Edit::Lower(Brush::circle(CORNERS[1].xz().as_dvec2(), 1.5), 0.01));
+    (0..8).for_each(|_| _ = send(&mut game, dig()).result.unwrap());
+    let while_digging = game.world_mut().query::<&Scattered>().iter(game.world()).count();
+    let all = scattered(&mut game);
+    assert!(all.len() > 1000 && while_digging == all.len(), "{while_digging} of {}", all.len());
+
+    let (key, &(entity, at)) = all.iter().find(|(_, (_, at))| at.distance(CORNERS[1]) > 50.0).unwrap();
+    game.entity(entity).get_mut::<Transform>().unwrap().translation.y += 3.0;
+    send(&mut game, dig());
+    assert!(scattered(&mut game)[key].1.abs_diff_eq(at + 3.0 * Vec3::Y, 1e-3));
 }

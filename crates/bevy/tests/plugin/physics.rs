@@ -14,6 +14,7 @@ const CORNER: Vec3 = Vec3::new(100.0, 7.0, -40.0);
 struct Engine {
     plugins: fn(&mut App),
     ball: fn(&mut EntityWorldMut),
+    disable: fn(&mut EntityWorldMut),
 }
 
 impl Engine {
@@ -77,6 +78,9 @@ fn a_ball_waits_for_its_ground_to_stream_in(engine: &Engine) {
     let handle = game.asset_server().load("land.escarp");
     game.spawn(Terrain3d(handle));
     let ball = engine.drop_ball(&mut game, Vec3::new(700.0, ground + 1.0, 900.0));
+    let parked_at = Vec3::new(705.0, ground + 50.0, 900.0);
+    let parked = engine.drop_ball(&mut game, parked_at);
+    (engine.disable)(&mut game.entity(parked));
     game.step(1);
     assert!(game.entity(ball).contains::<WaitingForGround>());
     game.until("it has ground", |world| !world.entity(ball).contains::<WaitingForGround>());
@@ -84,6 +88,7 @@ fn a_ball_waits_for_its_ground_to_stream_in(engine: &Engine) {
     game.step(60);
     let clearance = clearance(&mut game, ball);
     assert!((-0.05..0.3).contains(&clearance), "{clearance} m");
+    assert_eq!(game.entity(parked).get::<Transform>().unwrap().translation, parked_at);
 }
 
 macro_rules! trials {
@@ -107,6 +112,7 @@ mod avian {
     const ENGINE: super::Engine = super::Engine {
         plugins: |app| _ = app.add_plugins((PhysicsPlugins::default(), bevy_escarp::AvianGroundPlugin)),
         ball: |ball| _ = ball.insert((RigidBody::Dynamic, Collider::sphere(super::RADIUS))),
+        disable: |ball| _ = ball.insert(RigidBodyDisabled),
     };
     trials!();
 }
@@ -120,6 +126,7 @@ mod rapier {
             _ = app.add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), bevy_escarp::RapierGroundPlugin))
         },
         ball: |ball| _ = ball.insert((RigidBody::Dynamic, Collider::ball(super::RADIUS))),
+        disable: |ball| _ = ball.insert(RigidBodyDisabled),
     };
     trials!();
 }

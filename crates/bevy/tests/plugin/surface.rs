@@ -3,7 +3,9 @@
 use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{Hdr, ScalingMode, Viewport};
-use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass};
+use bevy::core_pipeline::prepass::{
+    DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass, ViewPrepassTextures,
+};
 use bevy::ecs::system::RunSystemOnce;
 use bevy::light::atmosphere::ScatteringMedium;
 use bevy::light::{Atmosphere, CascadeShadowConfigBuilder, ClusteredDecal, NotShadowCaster, NotShadowReceiver};
@@ -68,6 +70,26 @@ impl Twins {
         drawn
     }
 
+    /// Moves the camera or the ground for some `frames`, over the mesh and then over the terrain.
+    fn slide(&mut self, camera: Entity, moves_camera: bool, frames: usize) -> [LastFrame; 2] {
+        // With the same triangles, only what is made of them can differ.
+        self.game.entity(self.terrain).get_mut::<TerrainSettings>().unwrap().pixel_error = 0.0;
+        [self.mesh, self.terrain].map(|shown| {
+            self.show(shown);
+            self.game.entity(camera).insert(overview());
+            self.game.entity(shown).insert(Transform::from_translation(CORNER));
+            self.game.settle();
+            for _ in 0..frames {
+                let mover = if moves_camera { camera } else { shown };
+                self.game.entity(mover).get_mut::<Transform>().unwrap().translation += Vec3::new(0.35, 0.0, 0.1);
+                self.game.step(1);
+            }
+            let motion = self.game.prepass(camera, ViewPrepassTextures::motion_vectors_view);
+            let in_pixels = motion.into_iter().map(|share| share * SIZE.extend(0).as_vec3());
+            LastFrame { picture: self.game.picture(camera), motion: in_pixels.collect() }
+        })
+    }
+
     fn brightness(&self, camera: Entity, point: Vec3) -> f32 {
         let [lens, at] = [self.game.world().entity(camera); 2];
         let pixel = lens.get::<Camera>().unwrap().world_to_viewport(at.get().unwrap(), point).unwrap();
@@ -79,6 +101,22 @@ impl Twins {
             (self.game.add::<Mesh>(Cuboid::from_length(5.0)), self.game.add::<StandardMaterial>(clay()));
         self.game.spawn((Mesh3d(mesh), MeshMaterial3d(material), Transform::from_translation(centre)))
     }
+}
+
+struct LastFrame {
+    picture: Picture,
+    /// In pixels.
+    motion: Vec<Vec3>,
+}
+
+/// Leaves out one pixel in fifty, for silhouettes.
+#[track_caller]
+fn assert_prepasses_agree(drawn: &[Vec3], expected: &[Vec3], tolerance: f32) {
+    let telling = expected.iter().filter(|value| value.length() > 5.0 * tolerance).count();
+    let wrong =
+        drawn.iter().zip(expected).filter(|(drawn, expected)| !drawn.abs_diff_eq(**expected, tolerance)).count();
+    println!("prepass: {wrong} of {telling} pixels differ");
+    assert!(telling > expected.len() / 3 && wrong < telling / 50, "{wrong} of {telling} pixels differ");
 }
 
 fn ground(x: f32, z: f32) -> Vec3 {
@@ -113,6 +151,7 @@ fn forward_it_matches_a_plain_mesh_under_each_kind_of_light() {
     };
     let over_ridge = Transform::from_translation(ground(20.0, 90.0) + Vec3::Y * 24.0);
     twins.game.spawn((spot, over_ridge.looking_at(ground(70.0, 85.0), Vec3::Y)));
+    twins.game.entity(camera).insert((DepthPrepass, NormalPrepass, MotionVectorPrepass));
     let lamplit = twins.assert_alike(camera, "lamps");
     assert!(lamplit.difference(&sunlit) > 0.2);
 }
@@ -147,6 +186,13 @@ fn with_prepasses_fog_sky_light_ssao_and_a_decal_it_matches_a_plain_mesh() {
     twins.game.spawn((ForwardDecal, MeshMaterial3d(stain), on_ground));
     let picture = twins.assert_alike(camera, "effects");
     assert!(picture.share(|it| it.x.min(it.z) > 1.3 * it.y) > 0.005, "the forward decal does not show");
+
+    let [expected, drawn] = [twins.mesh, twins.terrain].map(|shown| {
+        twins.show(shown);
+        twins.game.settle();
+        twins.game.prepass(camera, ViewPrepassTextures::normal_view)
+    });
+    assert_prepasses_agree(&drawn, &expected, 0.03);
 }
 
 #[test]
@@ -166,6 +212,8 @@ fn deferred_it_matches_a_plain_mesh() {
     let lamp = PointLight { intensity: 4e7, range: 60.0, color: Color::srgb(1.0, 0.5, 0.2), ..default() };
     twins.game.spawn((lamp, Transform::from_translation(ground(60.0, 60.0) + Vec3::Y * 7.0)));
     twins.assert_alike(camera, "deferred");
+    let [of_mesh, of_terrain] = twins.slide(camera, true, 2);
+    assert_prepasses_agree(&of_terrain.motion, &of_mesh.motion, 0.05);
 }
 
 #[test]
@@ -279,22 +327,9 @@ fn assert_depth_agrees(game: &mut Game, camera: Entity) {
 fn nothing_ghosts_under_taa_as_the_camera_or_the_terrain_moves() {
     let mut twins = Twins::new(OpaqueRendererMethod::Forward);
     let camera = twins.game.camera(SIZE, (overview(), Msaa::Off, TemporalAntiAliasing::default()));
-    // With the same triangles, all that can differ is what TAA makes of them.
-    twins.game.entity(twins.terrain).get_mut::<TerrainSettings>().unwrap().pixel_error = 0.0;
-    let slide = Vec3::new(0.35, 0.0, 0.1);
-    for (name, moves_camera) in [("camera", true), ("terrain", false)] {
-        let [of_mesh, of_terrain] = [twins.mesh, twins.terrain].map(|shown| {
-            twins.show(shown);
-            twins.game.entity(camera).insert(overview());
-            twins.game.entity(shown).insert(Transform::from_translation(CORNER));
-            twins.game.settle();
-            for _ in 0..16 {
-                let mover = if moves_camera { camera } else { shown };
-                twins.game.entity(mover).get_mut::<Transform>().unwrap().translation += slide;
-                twins.game.step(1);
-            }
-            twins.game.picture(camera)
-        });
-        of_terrain.assert_looks_like(&of_mesh, 0.02, &format!("taa-{name}"));
+    for (name, moves_camera) in [("taa-camera", true), ("taa-terrain", false)] {
+        let [of_mesh, of_terrain] = twins.slide(camera, moves_camera, 16);
+        assert_prepasses_agree(&of_terrain.motion, &of_mesh.motion, 0.05);
+        of_terrain.picture.assert_looks_like(&of_mesh.picture, 0.02, name);
     }
 }
