@@ -17,6 +17,11 @@ pub struct Hold {
     area: Option<Area>,
 }
 
+/// The first and the last of the finest tiles that hold any of `area`.
+pub(super) fn tiles_touching(area: Area) -> [UVec2; 2] {
+    [area.first.saturating_sub(UVec2::ONE), area.last].map(|at| at / TILE_CELLS)
+}
+
 impl Terrain {
     /// Starts to load the ground within `radius` metres of `centre`, for a teleport or for things that move
     /// out of sight. What is off the map, or NaN, is ready at once.
@@ -39,8 +44,7 @@ impl Hold {
         let at = (centre - self.terrain.position()).xz();
         let area = self.terrain.as_ref().pyramid.layout().area(at - radius, at + radius);
         // Each request is planned for at once, so one is made only when it is for other tiles.
-        let tiles = |area: Area| [area.first.saturating_sub(UVec2::ONE), area.last].map(|at| at / TILE_CELLS);
-        if std::mem::replace(&mut self.area, area).map(tiles) != area.map(tiles) {
+        if std::mem::replace(&mut self.area, area).map(tiles_touching) != area.map(tiles_touching) {
             self.terrain.shared.store.hold(&self.owner, Vec::from_iter(area));
         }
     }

@@ -4,6 +4,7 @@ mod hold;
 mod later;
 mod load;
 mod pictures;
+mod shown;
 mod supplies;
 mod survey;
 mod water;
@@ -14,13 +15,14 @@ use escarp_heightmap::{Georeference, ImportScale};
 use escarp_material::Surface;
 use escarp_quadtree::{Demand, PatchList, Selection, Settings, View};
 use escarp_stream::{Counters, Readiness, Store};
-use escarp_tiles::Pyramid;
+use escarp_tiles::{Pyramid, Summary, TileId};
 use escarp_water::Beds;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 pub use hold::Hold;
 pub use load::LoadOptions;
 use parking_lot::RwLock;
 pub(crate) use pictures::{HoleMask, Pictures};
+use shown::ShownGround;
 #[cfg(feature = "import")]
 pub(crate) use supplies::landscape;
 pub use water::WaterPoint;
@@ -30,6 +32,8 @@ use crate::edit::SharedHistory;
 
 /// Tiles are loaded for where the camera will be in this many seconds.
 const LOOK_AHEAD: f64 = 1.5;
+/// From this urgency up, a picture is short of detail without the tile.
+const NEEDED: f32 = 1.0;
 const FARTHEST_POSITION: f64 = 1e11;
 
 /// A heightmap at every level of detail, with its layers.
@@ -75,7 +79,18 @@ impl Terrain {
         let selection = self.selection(view, view);
         let before = patches.selection().filter(|before| before.now < selection.now);
         let velocity = before.map(|before| (selection.origin - before.origin) / (selection.now - before.now));
-        self.request_tiles(&selection, patches, Some(velocity.unwrap_or_default() * LOOK_AHEAD));
+        self.request_tiles(&selection, patches, (velocity.unwrap_or_default() * LOOK_AHEAD).as_vec3(), |_, _| true);
+        escarp_quadtree::select(selection, patches);
+    }
+
+    /// As [`Self::select`], but loads only the ground that `view` shows: none that is behind it or behind hills, which
+    /// shadows and turns would need. Each call goes one level finer, so the list may seem ready between levels.
+    #[doc(hidden)]
+    pub fn select_without_prefetch(&self, view: &View, patches: &mut PatchList) {
+        self.shared.store.scheduler().run_slice();
+        let selection = self.selection(view, view);
+        let shown = ShownGround::new(&selection);
+        self.request_tiles(&selection, patches, Vec3::ZERO, move |id, urgency| urgency >= NEEDED && shown.admits(id));
         escarp_quadtree::select(selection, patches);
     }
 
@@ -84,7 +99,7 @@ impl Terrain {
     pub fn select_settled(&self, view: &View, patches: &mut PatchList) -> Readiness {
         profiling::scope!("Terrain::select_settled");
         self.catch_up_if_possible();
-        self.request_tiles(&self.selection(view, view), patches, None);
+        self.request_tiles(&self.selection(view, view), patches, Vec3::ZERO, |_, urgency| urgency >= NEEDED);
         let readiness = self.shared.store.wait(patches.identity());
         self.select_resident(view, patches);
         readiness
@@ -116,21 +131,22 @@ impl Terrain {
         }
     }
 
-    /// With no idea of what lies `ahead`, it asks only for what is needed now.
+    /// Of the tiles for a view that will soon have moved by `ahead`, asks for those that it `takes` at their urgency.
     fn request_tiles(
         &self,
         Selection { pyramid, view, settings, .. }: &Selection,
         patches: &PatchList,
-        ahead: Option<DVec3>,
+        ahead: Vec3,
+        takes: impl Fn(TileId, f32) -> bool + Send + Sync + 'static,
     ) {
         if pyramid.is_whole() {
             return;
         }
-        let demand = Demand::new(pyramid, view, settings, ahead.unwrap_or_default().as_vec3());
-        let least = if ahead.is_some() { 0.0 } else { 1.0 };
-        let urgency =
-            move |id, summary: &_| demand.as_ref().map(|it| it.urgency(id, summary)).filter(|&it| it >= least);
-        self.shared.store.renew(patches.identity(), Arc::new(move |id, summary| urgency(id, summary).unwrap_or(0.0)));
+        let demand = Demand::new(pyramid, view, settings, ahead);
+        let urgency = move |id: TileId, summary: &Summary| {
+            demand.as_ref().map(|it| it.urgency(id, summary)).filter(|&urgency| takes(id, urgency)).unwrap_or(0.0)
+        };
+        self.shared.store.renew(patches.identity(), Arc::new(urgency));
     }
 
     /// How far the tiles that `patches` were lately selected for have come. `None` until that has been worked out,
