@@ -125,7 +125,7 @@ class Engine {
       mode: viewer.mode() as Mode,
       progress: viewer.progress(),
       isSettled: viewer.isSettled(),
-      frames: viewer.frames,
+      frames: viewer.frames(),
       memoryBytes: this.memory.buffer.byteLength,
     };
     const text = JSON.stringify(status);

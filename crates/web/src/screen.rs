@@ -25,6 +25,7 @@ pub struct Screen {
     size: UVec2,
     /// Each frame that the GPU has yet to finish holds a clone.
     in_flight: Arc<()>,
+    presented: u64,
     is_lost: Arc<AtomicBool>,
     first_error: Arc<OnceLock<String>>,
 }
@@ -48,8 +49,16 @@ impl Screen {
         let format =
             formats.into_iter().find(|format| [Rgba8Unorm, Bgra8Unorm].contains(format)).ok_or_else(lacking)?;
 
-        let (size, in_flight, is_lost, first_error) = Default::default();
-        let screen = Self { gpu, format, surface, size, in_flight, is_lost, first_error };
+        let screen = Self {
+            gpu,
+            format,
+            surface,
+            size: UVec2::ZERO,
+            in_flight: Arc::default(),
+            presented: 0,
+            is_lost: Arc::default(),
+            first_error: Arc::default(),
+        };
         let (is_lost, first_error) = (screen.is_lost.clone(), screen.first_error.clone());
         screen.gpu.device.set_device_lost_callback(move |_, _| is_lost.store(true, Relaxed));
         screen
@@ -81,8 +90,14 @@ impl Screen {
         Arc::strong_count(&self.in_flight) - 1
     }
 
+    /// How many it has finished.
+    pub(crate) fn finished(&self) -> u64 {
+        self.presented - self.unfinished() as u64
+    }
+
+    /// The first frame goes alone, so that nothing holds it up.
     pub(crate) fn is_busy(&self) -> bool {
-        self.unfinished() >= FRAMES_IN_FLIGHT
+        self.unfinished() >= if self.finished() == 0 { 1 } else { FRAMES_IN_FLIGHT }
     }
 
     /// The nearest to `size` that it can draw, in the same shape.
@@ -105,10 +120,11 @@ impl Screen {
         }
     }
 
-    pub(crate) fn present(&self, encoder: wgpu::CommandEncoder, texture: wgpu::SurfaceTexture) {
+    pub(crate) fn present(&mut self, encoder: wgpu::CommandEncoder, texture: wgpu::SurfaceTexture) {
         self.gpu.queue.submit([encoder.finish()]);
         let frame = self.in_flight.clone();
         self.gpu.queue.on_submitted_work_done(move || drop(frame));
         self.gpu.queue.present(texture);
+        self.presented += 1;
     }
 }

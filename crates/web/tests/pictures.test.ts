@@ -1,7 +1,7 @@
 // What the browser draws, against what `escarp render` does.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -11,13 +11,15 @@ import { bytesBeforeFirstPicture } from "./measure/first-picture.js";
 import { Visit, launch } from "./rig/browser.js";
 import { suite } from "./rig/suite.js";
 import { PACKAGE, escarp, eventually, scratch } from "./rig/tools.js";
-import { CELL, SIDE, assertLooksLike, bakeValley, flip, hills, nativePicture, pictureOf } from "./rig/worlds.js";
+import { CELL, SIDE, assertLooksLike, bakeHills, bakeValley, flip, nativePicture, pictureOf } from "./rig/worlds.js";
 
 const CAMERA: Camera = { eye: [2350, 900, 1150], target: [2700, 800, 1650] };
 
 const { server, browser, visit } = await suite();
 const valley = join(server.root, "valley.escarp");
 bakeValley(valley);
+const large = join(server.root, "large.escarp");
+bakeHills(large, 1025);
 const expected = nativePicture(valley, CAMERA, "480x270");
 const ON_FOOT = onFoot(2450, 1380);
 const expectedOnFoot = nativePicture(valley, ON_FOOT, "480x270");
@@ -69,14 +71,38 @@ test("the time of day moves the sun as it does natively", async () => {
 });
 
 test("the first picture needs little of the pack", async () => {
-  const pack = join(server.root, "large.escarp");
-  const map = join(scratch(), "large.asc");
-  writeFileSync(map, hills(1025));
-  escarp("bake", map, "--out", pack);
-  const bytes = await bytesBeforeFirstPicture(await Visit.blank(browser), 'src="large.escarp" shading="plain"', {
-    server,
+  const bytes = await bytesBeforeFirstPicture(await Visit.blank(browser), server, 'src="large.escarp" shading="plain"');
+  console.log(`${bytes} bytes of ${readFileSync(large).length}`);
+  assert(bytes > 0 && bytes < Math.min(500e3, readFileSync(large).length / 3));
+});
+
+test("hidden ground is fetched only once the camera moves, and the picture lacks nothing", async () => {
+  const fetched = server.counter(/large/);
+  // It faces the whole map from a corner, and hills hide most of it.
+  const page = await visit('src="large.escarp" view="400,520,400,135,-10" no-controls');
+  const picture = await pictureOf(page);
+  const native = nativePicture(large, await page.camera(), "480x270", "--shading", "plain");
+  assertLooksLike("unmoved", picture, native, 0.005);
+  const bytes = fetched();
+  await page.page.mouse.click(200, 100);
+  await page.settled();
+  console.log(`${bytes} bytes at rest, and ${fetched()} once touched`);
+  assert(bytes < 0.75 * fetched());
+  await page.finish();
+});
+
+test("slow frames lower the resolution until the camera rests", async () => {
+  const page = await (await visit('src="large.escarp" no-controls')).drawn();
+  await page.page.workers()[0]?.evaluate(() => {
+    const now = performance.now.bind(performance);
+    performance.now = () => 20 * now();
   });
-  assert(bytes > 0 && bytes < Math.min(500e3, readFileSync(pack).length / 2), `${bytes} bytes`);
+  const width = () => page.page.locator("canvas").evaluate((it: HTMLCanvasElement) => it.width);
+  await eventually("it is lowered", async () => (await width()) < 200);
+  await page.page.evaluate((camera) => (view.camera = camera), CAMERA);
+  const native = nativePicture(large, CAMERA, "480x270", "--shading", "plain");
+  assertLooksLike("sharpened", await pictureOf(page), native, 0.005);
+  await page.finish();
 });
 
 for (const module of ["engine", "readers"])

@@ -144,6 +144,14 @@ test("a copied link brings back the view, the time and the mode", async () => {
   await other.finish();
 });
 
+test("a link to a hollow is not lifted by the coarse ground that loads first", async () => {
+  const eye = [201 * CELL, hillsAt(201, 34) + 1.25, 34 * CELL];
+  assert((hillsAt(200, 34) + hillsAt(202, 34)) / 2 > hillsAt(201, 34) + 0.25);
+  const page = await visit(`src="hills.escarp" view="${eye.join()}"`);
+  assert.deepEqual((await (await page.settled()).camera()).eye, eye);
+  await page.finish();
+});
+
 test("a camera that is set before the pack is kept for it", async () => {
   const page = await visit("");
   await page.page.evaluate(() => {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use escarp::governor::{Governor, Quality};
 use escarp::tiles::Pyramid;
-use escarp::{CameraPath, Pose, Settings, Shading, View, wgpu};
+use escarp::{CameraPath, PilotMode, Pose, Settings, Shading, View, wgpu};
 use wasm_bindgen::prelude::*;
 
 use super::{Options, Viewer, look};
@@ -23,6 +23,7 @@ struct Inputs {
     pose: Pose,
     options: Options,
     settings: Settings,
+    has_moved: bool,
 }
 
 /// How long nothing has changed for.
@@ -32,6 +33,8 @@ pub(super) struct Rest {
     tiles: Weak<Pyramid>,
     since: f64,
     frames: u32,
+    /// Whether it is at full quality in spite of the governor, to load all that its last picture needs.
+    is_sharpening: bool,
     /// Whether a frame has been drawn that more would not better.
     is_settled: bool,
 }
@@ -46,23 +49,26 @@ impl Viewer {
         }
         let seconds = self.last_frame.replace(now).map(|last| now - last);
         let step = seconds.unwrap_or(0.0).min(LONGEST_STEP);
-        self.pilot.advance_among(step, &self.source.terrain, &self.source.tour, &self.source.population);
+        self.move_camera(step);
         let is_quiet = self.notice_changes(now);
 
-        if self.source.shading == Shading::Full && !self.options.is_still {
+        if self.is_animated() {
             self.clock += step;
+        } else if is_quiet && self.quality().is_lowered() {
+            self.rest = Rest { is_sharpening: true, since: now, frames: 0, ..std::mem::take(&mut self.rest) };
+            return Ok(());
         } else if is_quiet {
             // Nothing moves by itself, so one complete picture is the last.
-            let is_drawn = self.rest.is_settled || self.draw(Quality::default(), true)?.is_some();
+            let is_drawn = self.rest.is_settled || self.draw(true)?.is_some();
             self.rest.is_settled = is_drawn;
             return Ok(());
         }
         match seconds {
             _ if self.options.keeps_detail => self.governor = Governor::default(),
-            Some(seconds) => self.governor.observe(seconds),
-            None => {}
+            Some(seconds) if !self.rest.is_sharpening => self.governor.observe(seconds),
+            _ => {}
         }
-        let pending = self.draw(self.governor.quality, false)?;
+        let pending = self.draw(false)?;
         self.rest.is_settled |= is_quiet && pending == Some(0);
         self.rest.frames = self.rest.frames.saturating_add(1);
         Ok(())
@@ -76,14 +82,30 @@ impl Viewer {
     /// Whether the canvas shows the view with all its detail.
     #[wasm_bindgen(js_name = isSettled)]
     pub fn is_settled(&self) -> bool {
-        let is_animated = self.source.shading == Shading::Full && !self.options.is_still;
-        self.rest.is_settled && self.is_unchanged() && (is_animated || self.screen.unfinished() == 0)
+        self.rest.is_settled && self.is_unchanged() && (self.is_animated() || self.screen.unfinished() == 0)
     }
 }
 
 impl Viewer {
+    fn move_camera(&mut self, seconds: f64) {
+        if let Some(pose) = self.placed {
+            self.pilot.set_pose(pose);
+        }
+        self.has_moved |= self.pilot.mode == PilotMode::Tour;
+        self.pilot.advance_among(seconds, &self.source.terrain, &self.source.tour, &self.source.population);
+    }
+
+    fn is_animated(&self) -> bool {
+        self.source.shading == Shading::Full && !self.options.is_still
+    }
+
+    fn quality(&self) -> Quality {
+        if self.rest.is_sharpening { Quality::default() } else { self.governor.quality }
+    }
+
     fn inputs(&self) -> Option<Inputs> {
-        Some(Inputs { pose: self.pilot.pose(), options: self.options, settings: self.source.terrain.settings })
+        let settings = self.source.terrain.settings;
+        Some(Inputs { pose: self.pilot.pose(), options: self.options, settings, has_moved: self.has_moved })
     }
 
     fn is_unchanged(&self) -> bool {
@@ -94,25 +116,23 @@ impl Viewer {
     fn notice_changes(&mut self, now: f64) -> bool {
         if !self.is_unchanged() {
             let tiles = Arc::downgrade(&self.source.terrain.snapshot());
-            self.rest = Rest { inputs: self.inputs(), tiles, since: now, ..Rest::default() };
+            let is_sharpening = self.rest.is_sharpening && self.rest.inputs == self.inputs();
+            self.rest = Rest { inputs: self.inputs(), tiles, since: now, is_sharpening, ..Rest::default() };
         }
         let has_tiles = self.progress() == 1.0;
         has_tiles && now - self.rest.since >= QUIET_SECONDS && self.rest.frames >= QUIET_FRAMES
     }
 
     /// Returns how much the picture still lacks, unless there was nothing to draw in.
-    fn draw(&mut self, quality: Quality, is_complete: bool) -> Result<Option<u32>, Problem> {
+    fn draw(&mut self, is_complete: bool) -> Result<Option<u32>, Problem> {
+        let quality = self.quality();
         let view = quality.applied_to(&self.view()?);
         let Some(texture) = self.screen.acquire(view.size) else { return Ok(None) };
         self.compositor.set_look(look(&self.source, self.options.hour))?;
         self.compositor.set_time(self.clock);
 
-        let Source { terrain, population, .. } = &mut self.source;
-        if is_complete {
-            terrain.select_resident(&view, &mut self.patches);
-        } else {
-            terrain.select(&view, &mut self.patches);
-        }
+        self.select(&view, is_complete);
+        let population = &mut self.source.population;
         population.plant_detail = quality.plant_detail();
         population.update(&[&self.patches]);
         let seen = population.cull(&mut self.patches, &mut self.visible);
@@ -122,8 +142,27 @@ impl Viewer {
         let target = texture.texture.create_view(&Default::default());
         let draw = self.compositor.draw_populated(&mut encoder, &self.patches, seen, &view, &target)?;
         self.screen.present(encoder, texture);
-        self.frames = self.frames.wrapping_add(1);
         Ok(Some(draw.counters.pending))
+    }
+
+    fn select(&mut self, view: &View, is_complete: bool) {
+        // The browsers' software rasteriser, SwiftShader, makes a draw of each instance, so it too is best given runs.
+        let mut advice = self.patches.advice();
+        if self.source.terrain.settings.pixel_error != 2.001 {
+            advice.grain = Default::default();
+        }
+        self.patches.advise(advice);
+
+        let Source { terrain, population, shading, .. } = &self.source;
+        // Hidden ground matters for its shadows, for what stands on it, and for where the camera goes next.
+        let needs_hidden_ground = *shading == Shading::Full || population.props().next().is_some() || self.has_moved;
+        if is_complete {
+            terrain.select_resident(view, &mut self.patches);
+        } else if needs_hidden_ground {
+            terrain.select(view, &mut self.patches);
+        } else {
+            terrain.select_without_prefetch(view, &mut self.patches);
+        }
     }
 
     fn view(&self) -> Result<View, Problem> {

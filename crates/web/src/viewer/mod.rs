@@ -19,6 +19,10 @@ pub struct Viewer {
     source: Source,
     compositor: Compositor,
     pilot: Pilot,
+    /// Where the page put the camera, until it is steered. The pilot alone would stay wherever coarse ground lifted it.
+    placed: Option<Pose>,
+    /// Whether the camera has left its first place.
+    has_moved: bool,
     patches: PatchList,
     visible: Visible,
     governor: Governor,
@@ -28,9 +32,6 @@ pub struct Viewer {
     /// When the last live frame was drawn, unless there has been a pause since.
     last_frame: Option<f64>,
     rest: Rest,
-    /// How many have been drawn.
-    #[wasm_bindgen(readonly)]
-    pub frames: u32,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,6 +50,8 @@ impl Viewer {
         let compositor = Compositor::new(&screen.gpu, &source.terrain, screen.format, look(&source, None))?;
         Ok(Self {
             pilot: Pilot::new(&source.terrain, &source.tour),
+            placed: None,
+            has_moved: false,
             screen,
             source,
             compositor,
@@ -59,7 +62,6 @@ impl Viewer {
             clock: 0.0,
             last_frame: None,
             rest: Rest::default(),
-            frames: 0,
         })
     }
 
@@ -84,7 +86,10 @@ impl Viewer {
     #[wasm_bindgen(js_name = setCamera)]
     pub fn set_camera(&mut self, numbers: &[f64]) {
         if let &[eye, target] = numbers.as_chunks().0 {
-            self.pilot.set_pose(Pose::new(eye.into(), target.into()));
+            let pose = Pose::new(eye.into(), target.into());
+            self.pilot.set_pose(pose);
+            self.placed = Some(pose);
+            self.has_moved |= self.screen.finished() > 0;
         }
     }
 
@@ -97,11 +102,12 @@ impl Viewer {
     #[wasm_bindgen(js_name = setMode)]
     pub fn set_mode(&mut self, name: &str) {
         self.pilot.mode = PilotMode::ALL.into_iter().find(|mode| mode.name() == name).unwrap_or(self.pilot.mode);
+        self.placed.take_if(|_| self.pilot.mode != PilotMode::Fly);
     }
 
     /// Holds a key down, or lets it go.
     pub fn key(&mut self, code: &str, is_down: bool) {
-        if is_down { self.pilot.press(code) } else { self.pilot.release(code) }
+        if is_down { self.steered().press(code) } else { self.pilot.release(code) }
     }
 
     /// As [`Pilot::release_all`].
@@ -112,12 +118,12 @@ impl Viewer {
 
     /// As [`Pilot::turn`].
     pub fn turn(&mut self, right: f64, down: f64) {
-        self.pilot.turn(DVec2::new(right, down));
+        self.steered().turn(DVec2::new(right, down));
     }
 
     /// As [`Pilot::steer`].
     pub fn steer(&mut self, right: f64, up: f64, forward: f64) {
-        self.pilot.steer(DVec3::new(right, up, forward));
+        self.steered().steer(DVec3::new(right, up, forward));
     }
 
     /// As [`Pilot::scroll`].
@@ -125,8 +131,16 @@ impl Viewer {
         self.pilot.scroll(notches);
     }
 
-    /// Runs a slice of the background jobs, and says whether there may be more.
+    /// How many frames the GPU has finished.
+    pub fn frames(&self) -> f64 {
+        self.screen.finished() as f64
+    }
+
+    /// Runs a slice of the background jobs, and says whether there may be more. They wait for the first picture.
     pub fn work(&self) -> bool {
+        if self.screen.finished() == 0 {
+            return false;
+        }
         self.source.scheduler.run_slice();
         self.source.scheduler.run_one()
     }
@@ -150,6 +164,14 @@ impl Viewer {
     #[wasm_bindgen(js_name = isLost)]
     pub fn is_lost(&self) -> bool {
         self.screen.is_lost()
+    }
+}
+
+impl Viewer {
+    fn steered(&mut self) -> &mut Pilot {
+        self.placed = None;
+        self.has_moved = true;
+        &mut self.pilot
     }
 }
 

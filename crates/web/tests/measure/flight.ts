@@ -2,13 +2,15 @@
 
 import type { Browser } from "playwright-core";
 
-import { Visit, launch } from "../rig/browser.js";
+import { Visit } from "../rig/browser.js";
 import { run, sleep } from "../rig/tools.js";
 import { type Setting, serve } from "./setting.js";
 
 const LEGS = 20;
+/** The route repeats, so that each lap needs what the last did. */
+const LEGS_A_LAP = 4;
 
-/** In MB, for each kind of process. */
+/** In MiB, for each kind of process. */
 async function residentMemory(browser: Browser): Promise<Record<string, number>> {
   const session = await browser.newBrowserCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
@@ -17,13 +19,13 @@ async function residentMemory(browser: Browser): Promise<Record<string, number>>
     const ids = processInfo.filter(({ type }) => type === kind).map(({ id }) => id);
     return Math.round(Math.max(...run("ps", "-o", "rss=", "-p", ids.join(",")).trim().split(/\s+/).map(Number)) / 1024);
   };
-  return { "page and worker, MB": sizeOf("renderer"), "GPU process, MB": sizeOf("GPU") };
+  return { "page and worker, MiB": sizeOf("renderer"), "GPU process, MiB": sizeOf("GPU") };
 }
 
-/** Each leg crosses the map in so many `seconds`, 300 m up, on another bearing. */
-function flyLeg({ leg, seconds }: { leg: number; seconds: number }): Promise<void> {
+/** Crosses the middle of the map in so many `seconds`, 300 m up. */
+function flyLeg({ bearing, seconds }: { bearing: number; seconds: number }): Promise<void> {
   const [width = 0, depth = 0] = view.details?.extent ?? [];
-  const [east, south] = [Math.cos(leg * 2.4), Math.sin(leg * 2.4)];
+  const [east, south] = [Math.cos(bearing), Math.sin(bearing)];
   const started = performance.now();
   const step = async (): Promise<void> => {
     const share = (performance.now() - started) / 1e3 / seconds;
@@ -35,11 +37,12 @@ function flyLeg({ leg, seconds }: { leg: number; seconds: number }): Promise<voi
   return step();
 }
 
-export async function flight(setting: Setting, pack: string, seconds: number): Promise<void> {
+export async function flight(setting: Setting, pack: string, backend: string, seconds: number): Promise<void> {
   serve(setting, "world.escarp", pack);
-  const browser = await launch("webgpu");
-  const visit = await Visit.blank(browser, { viewport: setting.viewport });
-  await (await visit.show(setting.server, `src="world.escarp" backend="${setting.backend}" keep-detail`)).drawn();
+  const { server, browser, viewport } = setting;
+  const visit = await Visit.blank(browser, { viewport });
+  const fetched = server.counter(/escarp$/);
+  await (await visit.show(server, `src="world.escarp" backend="${backend}" keep-detail`)).drawn();
   const longTasks = await visit.page.evaluateHandle(() => {
     const durations: number[] = [];
     const observer = new PerformanceObserver((list) =>
@@ -51,13 +54,13 @@ export async function flight(setting: Setting, pack: string, seconds: number): P
 
   const rows = [];
   for (let leg = 0; leg < LEGS; leg++) {
-    await visit.page.evaluate(flyLeg, { leg, seconds: seconds / LEGS });
+    await visit.page.evaluate(flyLeg, { bearing: 2.4 * (leg % LEGS_A_LAP), seconds: seconds / LEGS });
     const { frames, memoryBytes } = await visit.page.evaluate(() => view.statistics);
-    const fetched = Math.round(setting.server.sent(/escarp$/) / 1e6);
-    rows.push({ frames, "fetched, MB": fetched, "engine, MB": memoryBytes >> 20, ...(await residentMemory(browser)) });
+    const engine = { "fetched, MB": Math.round(fetched() / 1e6), "engine, MiB": memoryBytes >> 20 };
+    rows.push({ frames, ...engine, ...(await residentMemory(browser)) });
   }
   console.table(rows);
-  console.log(`Tasks of over 50 ms on the page's thread: ${JSON.stringify(await longTasks.jsonValue())}`);
+  console.log(`${backend}: tasks of over 50 ms on the page's thread: ${JSON.stringify(await longTasks.jsonValue())}`);
 
   // An empty list would mean nothing if the observer were deaf.
   const heard = await longTasks.evaluate((durations) => {
@@ -69,5 +72,4 @@ export async function flight(setting: Setting, pack: string, seconds: number): P
   await sleep(2000);
   if ((await longTasks.jsonValue()).length === heard) throw new Error("the browser does not report long tasks");
   await visit.finish();
-  await browser.close();
 }

@@ -1,13 +1,16 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 
+import type { Browser } from "playwright-core";
+
 import type { Nginx } from "../rig/nginx.js";
 
 /** What all measurements are made with. */
 export interface Setting {
   server: Nginx;
+  browser: Browser;
   viewport: { width: number; height: number };
-  backend: string;
+  backends: string[];
 }
 
 /** Serves a file or a folder as `name`, without copying it. */

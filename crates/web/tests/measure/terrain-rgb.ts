@@ -1,13 +1,13 @@
 // Cuts a map into Terrain-RGB tiles, with a pixel for each sample, so that nothing is resampled.
 
-import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 import { PNG } from "pngjs";
 
-import type { Nginx } from "../rig/nginx.js";
-import { escarp, scratch } from "../rig/tools.js";
+import { KEPT } from "../rig/tools.js";
+import type { Scene } from "./scene.js";
 
 /** MapLibre's default. */
 export const TILE = 512;
@@ -15,6 +15,7 @@ export const EQUATOR = 2 * Math.PI * 6371008.8;
 
 /** The map's north-west corner is on the equator at Greenwich, and it is scaled to fit the pixels of a zoom level. */
 export interface Tiling {
+  folder: string;
   finestZoom: number;
   /** The zoom level at which one tile holds it all. */
   coarsestZoom: number;
@@ -31,24 +32,24 @@ function tile(heightAt: (column: number, row: number) => number): Buffer {
   return PNG.sync.write(png, { colorType: 2, deflateLevel: 9, deflateStrategy: 1 });
 }
 
-/** Writes `tiles/ZOOM/X/Y.png`. The map is square, with 2ⁿ + 1 samples a side and `width` metres. */
-export function writeTiles(server: Nginx, map: string, width: number): Tiling {
-  const raw = join(scratch(), "map.r32");
-  escarp("convert", map, "--out", raw);
-  const heights = readFileSync(raw);
-  const side = Math.sqrt(heights.length / 4);
-  const levels = Math.log2((side - 1) / TILE);
-  assert(Number.isInteger(levels) && levels >= 0, "the map must be square, with 513, 1025, 2049... samples a side");
+/** Writes `ZOOM/X/Y.png`, unless an earlier run has. */
+export function writeTiles(scene: Scene): Tiling {
+  const levels = Math.max(0, Math.ceil(Math.log2((scene.side - 1) / TILE)));
+  const width = TILE * 2 ** levels * scene.cell;
   const coarsestZoom = Math.round(Math.log2(EQUATOR / width));
+  const folder = join(KEPT, `tiles-${createHash("sha256").update(scene.bytes).digest("hex").slice(0, 16)}`);
 
   for (let level = 0; level <= levels; level++) {
     const [zoom, stride] = [coarsestZoom + level, 2 ** (levels - level)];
+    const sample = (tile: number, pixel: number) => (tile * TILE + pixel) * stride + Math.floor(stride / 2);
     for (let index = 0; index < 4 ** level; index++) {
       const [x, y] = [index % 2 ** level, Math.floor(index / 2 ** level)];
-      const sample = (tile: number, pixel: number) => (tile * TILE + pixel) * stride + Math.floor(stride / 2);
-      const png = tile((column, row) => heights.readFloatLE(4 * (sample(y, row) * side + sample(x, column))));
-      server.write(`tiles/${zoom}/${2 ** (zoom - 1) + x}/${2 ** (zoom - 1) + y}.png`, png);
+      const path = join(folder, `${zoom}/${2 ** (zoom - 1) + x}/${2 ** (zoom - 1) + y}.png`);
+      if (existsSync(path)) continue;
+      const png = tile((column, row) => scene.heightAt(sample(x, column), sample(y, row)));
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, png);
     }
   }
-  return { coarsestZoom, finestZoom: coarsestZoom + levels, scale: EQUATOR / 2 ** coarsestZoom / width };
+  return { folder, coarsestZoom, finestZoom: coarsestZoom + levels, scale: EQUATOR / 2 ** coarsestZoom / width };
 }

@@ -70,8 +70,13 @@ export class Nginx {
     writeFileSync(join(this.root, path), contents);
   }
 
-  /** How many bytes it has sent of the files whose paths match. */
-  sent(paths: RegExp): number {
+  /** Counts the bytes that it sends from now on, of the files whose paths match. */
+  counter(paths: RegExp): () => number {
+    const before = this.#sent(paths);
+    return () => this.#sent(paths) - before;
+  }
+
+  #sent(paths: RegExp): number {
     const lines = readFileSync(join(this.#folder, "access.log"), "utf8").split("\n");
     const fields = lines.map((line) => line.split(" ")).filter(([path = ""]) => paths.test(path));
     return fields.reduce((sum, [, bytes]) => sum + Number(bytes), 0);

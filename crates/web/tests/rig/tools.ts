@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 /** This file runs from `crates/web/target/tests/rig`. */
 export const PACKAGE = fileURLToPath(new URL("../../..", import.meta.url));
 export const ROOT = join(PACKAGE, "../..");
+/** Pictures are left here to be looked at. */
+export const KEPT = join(ROOT, "target/tmp/web");
 export const ESCARP = process.env.ESCARP ?? join(ROOT, "target/debug/escarp");
 
 export function run(program: string, ...args: string[]): string {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 
 import type { Camera } from "../../dist/escarp-view.js";
 import type { Visit } from "./browser.js";
-import { ROOT, escarp, example, scratch } from "./tools.js";
+import { KEPT, escarp, example, scratch } from "./tools.js";
 
 export const SIDE = 513;
 export const CELL = 8;
@@ -24,9 +24,9 @@ export function hills(side = SIDE): Buffer {
   return Buffer.from(`ncols ${side}\nnrows ${side}\nxllcorner 0\nyllcorner 0\ncellsize ${CELL}\n${rows.join("\n")}\n`);
 }
 
-export function bakeHills(pack: string): void {
+export function bakeHills(pack: string, side = SIDE): void {
   const map = join(scratch(), "hills.asc");
-  writeFileSync(map, hills());
+  writeFileSync(map, hills(side));
   escarp("bake", map, "--out", pack);
 }
 
@@ -74,10 +74,10 @@ export function flip(reference: string, picture: string): number {
 
 /** Both pictures are left in `target/tmp/web`. */
 export function assertLooksLike(name: string, picture: string, reference: string, limit = 0.04): void {
-  const [kept, error] = [join(ROOT, "target/tmp/web"), flip(reference, picture)];
-  mkdirSync(kept, { recursive: true });
-  copyFileSync(picture, join(kept, `${name}-drawn.png`));
-  copyFileSync(reference, join(kept, `${name}-expected.png`));
+  const error = flip(reference, picture);
+  mkdirSync(KEPT, { recursive: true });
+  copyFileSync(picture, join(KEPT, `${name}-drawn.png`));
+  copyFileSync(reference, join(KEPT, `${name}-expected.png`));
   console.log(`${name}: mean FLIP ${error.toFixed(4)}`);
-  assert(error <= limit, `${name} is off by a FLIP of ${error}; see ${kept}`);
+  assert(error <= limit, `${name} is off by a FLIP of ${error}; see ${KEPT}`);
 }
