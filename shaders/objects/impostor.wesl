@@ -32,13 +32,13 @@ const MERGES_FROM = 0.3;
 const SHRINKS_FROM = 0.62;
 // These five are fitted to the triangles and shadow maps of the alpine preset's woods.
 // How much of the sun a leaf that is edge on to it gets past its own crown, and how fast that rises as it turns.
-const SELF_SHADE = vec2f(0.137, 0.83);
+const SELF_SHADE = vec2f(0.087, 0.96);
 // The optical depth of a closed forest at the ground, for a sun that is 45° up.
-const CANOPY_DEPTH = 2.3;
+const CANOPY_DEPTH = 2.25;
 // The share of its leaves' translucency that a card has, since it shows no leaf behind another.
-const GLOW = 0.81;
+const GLOW = 0.7;
 // In metres. A texel's depth is the mean of several leaves', and so lies under the outermost.
-const LEAF_LIFT = 0.41;
+const LEAF_LIFT = 0.58;
 // Averaged leaves are brighter than leaves, and lose the tree's tip. Temporal anti-aliasing does the averaging instead.
 const MIP_BIAS = -1.5;
 

@@ -18,7 +18,7 @@ const HEIGHT_CONTRAST = 2.2;
 // The last share of the splat range, over which detail fades out.
 const FADE = 0.35;
 // The root of a wood's floor, over that of its treetops and their shade. It shows where that shade is really cast.
-const FLOOR_OVER_CANOPY = vec3f(1.73, 1.38, 1.5);
+const FLOOR_OVER_CANOPY = vec3f(1.6, 1.28, 1.44);
 // The share of the sky that such a floor sees.
 const SKY_UNDER_CANOPY = 0.6;
 

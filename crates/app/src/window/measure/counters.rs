@@ -39,7 +39,7 @@ impl Counters {
         self.latest = facts;
         self.selected = patches.counters();
         self.patches = patches.patch_count() as u64;
-        self.ground_triangles = patches.triangles() as u64;
+        self.ground_triangles = patches.triangles();
         self.pixel_error = patches.pixel_error();
     }
 

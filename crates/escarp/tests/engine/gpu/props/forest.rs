@@ -13,7 +13,7 @@ const SUN: Sun = Sun { azimuth: 250.0, elevation: 35.0 };
 /// The alpine preset's woods, on a patch of a hillside.
 const WOODS: &str = "
     water-level = 'none'
-    layer = [{ texture = 'woodland', colour = [40, 57, 33] }]
+    layer = [{ texture = 'woodland', colour = [42, 58, 34] }]
     [[scatter]]
     model = ['spruce', 'spruce', 'spruce-2', 'spruce-3', 'pine', 'beech']
     density = 150
