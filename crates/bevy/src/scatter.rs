@@ -142,8 +142,8 @@ impl Spawned {
         let is_stale = |at: &IVec2| self.squares.get(at).is_none_or(|square| square.revision != queries.revision());
         let around = eyes.iter().flat_map(|&eye| squares_around(eye, radius, terrain.extent()));
         let mut stale = Vec::from_iter(around.filter(|at| is_stale(at) && distance(*at) <= radius));
-        // Empty ones come first, or an edit in every frame would keep them so.
-        stale.sort_by_cached_key(|&at| (self.squares.contains_key(&at), distance(at) as u32));
+        // Only the nearest come before empty ones, or an edit in every frame would keep those empty.
+        stale.sort_by_cached_key(|&at| (self.squares.contains_key(&at) && distance(at) > SQUARE, distance(at) as u32));
         let loaded = stale.into_iter().filter_map(|at| {
             let min = at.as_dvec2() * SQUARE + corner.xz();
             Some((at, queries.objects_in(&rules.population, min, min + SQUARE).ok()?))

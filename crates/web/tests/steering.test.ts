@@ -144,6 +144,19 @@ test("a copied link brings back the view, the time and the mode", async () => {
   await other.finish();
 });
 
+test("a held key goes on moving a camera that script has placed", async () => {
+  const page = await (await visit(ALOFT)).drawn();
+  await page.page.mouse.click(200, 100);
+  await page.page.keyboard.down("KeyW");
+  await page.page.evaluate(() => (view.camera = { eye: [1000, 900, 3000], target: [1000, 900, 0] }));
+  await eventually("it moves on", async () => {
+    const [x, , z] = (await page.camera()).eye;
+    return Math.abs(x - 1000) < 1 && z < 2995;
+  });
+  await page.page.keyboard.up("KeyW");
+  await page.finish();
+});
+
 test("a link to a hollow is not lifted by the coarse ground that loads first", async () => {
   const eye = [201 * CELL, hillsAt(201, 34) + 1.25, 34 * CELL];
   assert((hillsAt(200, 34) + hillsAt(202, 34)) / 2 > hillsAt(201, 34) + 0.25);

@@ -130,6 +130,8 @@ fn keys_keep_their_places_over_the_ground_at_another_scale() {
     desktop.fill("Width", "2.56");
     desktop.reply("Reloaded", || desktop.click("Apply the scale"));
     desktop.reply("Reloaded", || desktop.fill("Exaggeration", "4"));
+    desktop.click("Film");
+    desktop.act("key ctrl+z");
     let ground = crate::cone_height(640.0, 1200.0);
     let (key, expected) = (saved_keys(&desktop)[1], [1280.0, 4.0 * ground + 2.0 * (500.0 - ground), 2400.0]);
     assert!(key.eye.distance(expected.into()) < 1.0, "{key:?}");

@@ -58,7 +58,8 @@ fn a_saved_path_reads_back_the_same() {
 fn a_path_is_written_in_the_oldest_version_that_holds_it() {
     let file = tempfile::tempdir().unwrap();
     let file = file.path().join("path.json");
-    let changes: [(fn(&mut CameraPath), u32); 5] = [
+    type Change = fn(&mut CameraPath);
+    let changes: [(Change, u32); 5] = [
         (|_| (), 1),
         (|path| path.ease = true, 2),
         (|path| path.poses[1].fov_y_deg = Some(20.0), 2),

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use escarp::glam::Vec3Swizzles;
 use escarp::governor::{Governor, Quality};
 use escarp::tiles::Pyramid;
 use escarp::{CameraPath, PilotMode, Pose, Settings, Shading, View, wgpu};
@@ -93,6 +94,8 @@ impl Viewer {
         }
         self.has_moved |= self.pilot.mode == PilotMode::Tour;
         self.pilot.advance_among(seconds, &self.source.terrain, &self.source.tour, &self.source.population);
+        // A key or a stick may have been held since before it was placed.
+        self.placed.take_if(|placed| placed.eye.xz() != self.pilot.pose().eye.xz());
     }
 
     fn is_animated(&self) -> bool {

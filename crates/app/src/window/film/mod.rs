@@ -37,6 +37,8 @@ const EXPORTED: FileKind = FileKind { title: "Export the camera path", name: "Ca
 #[derive(Default)]
 pub struct Film {
     history: History,
+    /// The width and the relief of the ground that the history's keys were set over.
+    history_scale: Option<(f64, [f32; 2])>,
     /// `None` while there are no keys.
     flown: Option<Flown>,
     selected: Option<usize>,
@@ -124,13 +126,22 @@ impl Film {
 
     /// Takes the poses of a `path` for the keys.
     fn load(&mut self, path: CameraPath, work: &mut Workspace) {
-        self.history.note(&work.stage.scene.keys);
+        self.history(work).note(&work.stage.scene.keys);
         work.stage.scene.keys = path.into();
         (self.selected, self.playhead, self.is_playing) = (None, 0.0, false);
     }
 
+    /// It starts again at another scale, where its keys would be out of place.
+    fn history(&mut self, work: &Workspace) -> &mut History {
+        let scale = (work.terrain().extent().x, work.terrain().as_ref().relief);
+        if self.history_scale.replace(scale) != Some(scale) {
+            self.history = History::default();
+        }
+        &mut self.history
+    }
+
     pub fn retrace(&mut self, is_redo: bool, work: &mut Workspace) {
-        if self.history.retrace(&mut work.stage.scene.keys, is_redo) {
+        if self.history(work).retrace(&mut work.stage.scene.keys, is_redo) {
             self.selected = None;
         }
     }
@@ -283,7 +294,7 @@ impl Tab for Film {
 
     fn advance(&mut self, seconds: f64, work: &mut Workspace) {
         if !self.is_adjusting && self.grab.is_none() {
-            self.history.note(&work.stage.scene.keys);
+            self.history(work).note(&work.stage.scene.keys);
         }
         self.recording.iter_mut().for_each(|recording| recording.follow(work.pilot.pose()));
         self.follow_dialogs(work);
