@@ -4,10 +4,10 @@ use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass};
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
-use bevy_escarp::escarp::DebugView;
 use bevy_escarp::escarp::material::{Generated, Layer};
+use bevy_escarp::escarp::{DebugView, Scatter};
 use bevy_escarp::prelude::*;
-use bevy_escarp::{LayerImage, LayerImages, TerrainDiagnosticsPlugin, TerrainStats};
+use bevy_escarp::{LayerImage, LayerImages, ScatteredScenes, SceneScatter, TerrainDiagnosticsPlugin, TerrainStats};
 
 use crate::game::{Game, SIZE};
 use crate::ground::{bare, clay, heightmap, hills_in, solid};
@@ -123,4 +123,15 @@ fn a_pointer_hits_the_ground_that_its_camera_sees() {
     assert!(hit(&mut game).unwrap().distance(Vec3::new(88.0, 0.0, 72.0)) < 0.01);
     game.entity(terrain).insert(Visibility::Hidden);
     assert_eq!(hit(&mut game), None);
+}
+
+#[test]
+fn the_walkers_world_loads_and_its_gltf_figure_can_be_scattered() {
+    let mut game = Game::drawing();
+    let figure = game.asset_server().load(GltfAssetLabel::Scene(0).from_asset("walker.gltf"));
+    let rule = SceneScatter { scenes: vec![figure], rule: Scatter { density: 50.0, ..default() } };
+    let glade = Terrain3d(game.asset_server().load("glade.toml"));
+    game.spawn((glade, Visibility::Hidden, ScatteredScenes { rules: vec![rule], radius: 40.0 }));
+    game.camera(SIZE, Transform::from_xyz(190.0, 50.0, 215.0));
+    game.until("a figure has its meshes", |world| world.query::<&Mesh3d>().iter(world).next().is_some());
 }
