@@ -112,8 +112,8 @@ export class EscarpView extends HTMLElement {
   get camera(): Camera | undefined {
     return structuredClone(this.#latest()?.camera ?? this.#next?.camera);
   }
-  set camera(camera: Camera) {
-    if (!isPoint(camera.eye) || !isPoint(camera.target)) {
+  set camera(camera: Camera | undefined) {
+    if (!camera || !isPoint(camera.eye) || !isPoint(camera.target)) {
       throw new TypeError("A camera is { eye: [x, y, z], target: [x, y, z] }, in metres");
     }
     this.#place({ eye: [...camera.eye], target: [...camera.target] }, this.mode === "walk" ? "walk" : "fly");

@@ -19,7 +19,7 @@ const damaged = (at: number, length: number) =>
 server.write("hills.escarp.gz", gzipSync(pack));
 server.write("cut.escarp", pack.subarray(0, pack.length - 100));
 server.write("header.escarp", damaged(30, 1));
-server.write("tile.escarp", damaged(pack.length / 2, 100));
+server.write("tile.escarp", damaged(pack.length / 2, pack.length / 4));
 server.write("empty.escarp", "");
 server.write("page.escarp", "<!doctype html><h1>Not found</h1>");
 const gone = new Nginx();

@@ -52,7 +52,7 @@ test("each kind of drop takes the place of the last", async () => {
   const page = await (await visit('src="hills.escarp" still')).drawn();
   await page.drop({ "map.asc.gz": gzipSync(hills(50)) });
   await assertShows(page, 50);
-  await page.drop({ "read me.txt": Buffer.from("Hello"), "map.asc": hills(60) });
+  await page.drop({ "map.asc.aux.xml": Buffer.from("<PAMDataset/>"), "map.asc": hills(60) });
   await assertShows(page, 60);
   await page.drop({ "world.toml": Buffer.from("version = 1") });
   assert.match(await page.error(), /bake it to a pack/);

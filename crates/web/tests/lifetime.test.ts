@@ -90,7 +90,7 @@ for (const backend of ["webgpu", "webgl2"]) {
       () => new Promise<void>((resolve) => view.addEventListener("load", () => resolve())),
     );
     await (await browser.newBrowserCDPSession()).send("Browser.crashGpuProcess");
-    await Promise.race([reloaded, page.error().then(assert.fail, () => undefined)]);
+    assert.equal(await Promise.race([reloaded, page.error().catch(() => undefined)]), undefined);
     assertLooksLike(`lost-${backend}`, await pictureOf(page), before, 0.001);
     assert.equal(await page.page.evaluate(() => view.heightAt(2000, 2000)), hillsAt(250, 250) + 300);
   });

@@ -13,6 +13,8 @@ import { suite } from "./rig/suite.js";
 import { PACKAGE, escarp, eventually, scratch } from "./rig/tools.js";
 import { CELL, SIDE, assertLooksLike, bakeHills, bakeValley, flip, nativePicture, pictureOf } from "./rig/worlds.js";
 
+/** The FLIP that the two rasterisers leave between them. */
+const SAME_TRIANGLES = 0.01;
 const CAMERA: Camera = { eye: [2350, 900, 1150], target: [2700, 800, 1650] };
 
 const { server, browser, visit } = await suite();
@@ -78,11 +80,11 @@ test("the first picture needs little of the pack", async () => {
 
 test("hidden ground is fetched only once the camera moves, and the picture lacks nothing", async () => {
   const fetched = server.counter(/large/);
-  // It faces the whole map from a corner, and hills hide most of it.
-  const page = await visit('src="large.escarp" view="400,520,400,135,-10" no-controls');
+  // It is in a hollow, whose sides hide most of the map.
+  const page = await visit('src="large.escarp" view="5520,130,2760,270,5" no-controls');
   const picture = await pictureOf(page);
   const native = nativePicture(large, await page.camera(), "480x270", "--shading", "plain");
-  assertLooksLike("unmoved", picture, native, 0.005);
+  assertLooksLike("unmoved", picture, native, SAME_TRIANGLES);
   const bytes = fetched();
   await page.page.mouse.click(200, 100);
   await page.settled();
@@ -101,7 +103,7 @@ test("slow frames lower the resolution until the camera rests", async () => {
   await eventually("it is lowered", async () => (await width()) < 200);
   await page.page.evaluate((camera) => (view.camera = camera), CAMERA);
   const native = nativePicture(large, CAMERA, "480x270", "--shading", "plain");
-  assertLooksLike("sharpened", await pictureOf(page), native, 0.005);
+  assertLooksLike("sharpened", await pictureOf(page), native, SAME_TRIANGLES);
   await page.finish();
 });
 
