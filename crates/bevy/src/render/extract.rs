@@ -13,7 +13,7 @@ use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::tasks::Task;
 use bevy::tasks::futures::check_ready;
 use escarp::material::Surface;
-use escarp::{Look, Population, Renderer, Targets, wgpu};
+use escarp::{Look, Optimisation, Population, Renderer, Targets, wgpu};
 use parking_lot::Mutex;
 
 use super::prepare::Stage;
@@ -114,7 +114,10 @@ impl RenderTerrain {
             return;
         }
         self.source = Some(Source { population: loaded.population.clone(), textures: textures.clone() });
-        let (terrain, population, textures) = (loaded.instance(), loaded.population.clone(), textures.clone());
+        let (mut terrain, population, textures) = (loaded.instance(), loaded.population.clone(), textures.clone());
+        // Once Bevy has drawn a mesh, lavapipe cuts multi-draws short. They save a software rasteriser nothing anyway.
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        terrain.settings.optimisations = terrain.settings.optimisations.with(Optimisation::MultiDraw, !is_software);
         let (device, queue) = (device.clone(), queue.clone());
         self.making = Some(in_background(move || {
             let surface = Retextured::new(Surface::clone(terrain.as_ref()), &textures)?;

@@ -135,3 +135,22 @@ fn the_walkers_world_loads_and_its_gltf_figure_can_be_scattered() {
     game.camera(SIZE, Transform::from_xyz(190.0, 50.0, 215.0));
     game.until("a figure has its meshes", |world| world.query::<&Mesh3d>().iter(world).next().is_some());
 }
+
+#[test]
+fn every_kind_of_tree_is_drawn_beside_bevys_meshes_as_without_them() {
+    let mut game = Game::drawing();
+    let text = "version = 1\nwater-level = 'none'\nlayer = [{ colour = [90, 90, 90] }]
+        scatter = [{ model = ['spruce', 'beech', 'pine', 'birch'], density = 80 }]";
+    let world = TerrainWorld::parse(text, "wood.toml".as_ref()).unwrap();
+    let asset = game.add(TerrainAsset::from_heightmap(heightmap(65, |_| 0.0), world).unwrap());
+    game.spawn((Terrain3d(asset), TerrainSettings { distant_light: false, ..default() }));
+    game.spawn(noon());
+    let eye = Transform::from_xyz(32.0, 20.0, 90.0).looking_at(Vec3::new(32.0, 5.0, 32.0), Vec3::Y);
+    let camera = game.camera(SIZE, (eye, Msaa::Off));
+    let alone = game.settled(camera);
+    assert!(alone.share(|it| it.y > 1.1 * it.x) > 0.1);
+
+    let (speck, material) = (game.add::<Mesh>(Cuboid::from_length(0.1)), game.add::<StandardMaterial>(clay()));
+    game.spawn((Mesh3d(speck), MeshMaterial3d(material), Transform::from_xyz(32.0, 5.0, 32.0)));
+    game.settled(camera).assert_looks_like(&alone, 0.04, "beside-meshes");
+}
