@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy_escarp::escarp::DebugView;
 use bevy_escarp::prelude::*;
 
-const START: Vec2 = Vec2::new(190.0, 215.0);
+const START: Vec2 = Vec2::new(188.0, 212.0);
 /// In metres a second.
 const WALK: f32 = 4.0;
 const JUMP: f32 = 5.0;
