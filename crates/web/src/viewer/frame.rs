@@ -151,9 +151,7 @@ impl Viewer {
     fn select(&mut self, view: &View, is_complete: bool) {
         // The browsers' software rasteriser, SwiftShader, makes a draw of each instance, so it too is best given runs.
         let mut advice = self.patches.advice();
-        if self.source.terrain.settings.pixel_error != 2.001 {
-            advice.grain = Default::default();
-        }
+        advice.grain = Default::default();
         self.patches.advise(advice);
 
         let Source { terrain, population, shading, .. } = &self.source;
