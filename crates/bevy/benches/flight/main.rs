@@ -1,6 +1,7 @@
-//! Flies the tour of the built-in 2049² landscape: `cargo bench --bench flight [cpu] [frame]`.
+//! Flies the tour of the built-in 2049² landscape: `cargo bench --bench flight [cpu] [forests] [frame] [shadows]`.
 //!
-//! `cpu` times the plugin beside Escarp alone, and `frame` times Bevy's whole frame beside one with a plain mesh.
+//! `cpu` times the plugin beside Escarp alone, `forests` does so with plants, and `frame` times Bevy's whole frame
+//! beside one with a plain mesh. `shadows` gives the sun Bevy's four cascades.
 //! `WGPU_BACKEND` and wgpu's other variables choose the adapter.
 
 #![expect(dead_code, reason = "the tests use the rest of the modules that they share with this")]
@@ -32,26 +33,25 @@ const SHADOW_MAP: u32 = 2048;
 const FOV_DEGREES: f32 = 45.0;
 /// The flight is so many stretches of the tour, at 60 frames a second.
 const STRETCHES: u32 = 4;
-const CPU_FRAMES: u32 = 20;
+const CPU_FRAMES: u32 = 6;
 /// Fewer, since a mesh takes a software rasteriser seconds.
-const WHOLE_FRAMES: u32 = 2;
+const WHOLE_FRAMES: u32 = 1;
 
 fn main() {
-    let parts = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
-    let is_asked = |part: &str| parts.is_empty() || parts.iter().any(|asked| asked == part);
-    let mut bench = Bench::new(Landscape::new(7, [2049; 2], 8.0).unwrap().heightmap());
+    let words = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let is_asked = |part: &str| words.iter().all(|word| word == "shadows") || words.iter().any(|word| word == part);
+    let shadows = words.iter().any(|word| word == "shadows");
+    let mut bench = Bench::new(Landscape::new(7, [2049; 2], 8.0).unwrap().heightmap(), shadows);
     println!("{}, {}x{}: the median frame", bench.game.world().resource::<RenderAdapterInfo>().name, SIZE.x, SIZE.y);
-    if is_asked("cpu") {
-        bench.compare_cpu(false);
-        bench.compare_cpu(true);
-    }
     if is_asked("frame") {
         bench.compare_frames();
     }
-}
-
-fn described(shadows: bool) -> &'static str {
-    if shadows { "four cascades" } else { "no shadow maps" }
+    if is_asked("cpu") {
+        bench.compare_cpu(false);
+    }
+    if is_asked("forests") {
+        bench.compare_cpu(true);
+    }
 }
 
 fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
@@ -76,18 +76,20 @@ struct Bench {
     flight: Flight,
     camera: Entity,
     sun: Entity,
+    shadows: bool,
 }
 
 impl Bench {
-    fn new(heights: Heightmap) -> Self {
+    fn new(heights: Heightmap, shadows: bool) -> Self {
         let mut game = Game::drawing();
         game.insert_resource(bevy::light::DirectionalLightShadowMap { size: SHADOW_MAP as usize });
         let lens = PerspectiveProjection { fov: FOV_DEGREES.to_radians(), far: 1e5, ..default() };
         let camera = game.camera(SIZE, (Projection::from(lens), Msaa::Off));
-        let sun = game.spawn(Transform::default().looking_to(-Look::default().sun.direction(), Vec3::Y));
+        let sunlight = Transform::default().looking_to(-Look::default().sun.direction(), Vec3::Y);
+        let sun = game.spawn((sunlight, DirectionalLight { shadow_maps_enabled: shadows, ..default() }));
         let asset = TerrainAsset::from_heightmap(heights.clone(), default()).unwrap();
         let flight = Flight::new(&CameraPath::tour(asset.terrain()), asset.terrain(), None).unwrap();
-        Self { game, heights, flight, camera, sun }
+        Self { game, heights, flight, camera, sun, shadows }
     }
 
     fn asset(&self, world: TerrainWorld) -> TerrainAsset {
@@ -100,10 +102,6 @@ impl Bench {
         let poses =
             |stretch| (0..=frames).map(move |frame| self.flight.pose_at(start(stretch) + f64::from(frame) / 60.0));
         (0..STRETCHES).map(|stretch| poses(stretch).collect()).collect()
-    }
-
-    fn set_shadows(&mut self, shadow_maps_enabled: bool) {
-        self.game.entity(self.sun).insert(DirectionalLight { shadow_maps_enabled, ..default() });
     }
 
     fn move_to(&mut self, pose: Pose) {
@@ -126,9 +124,9 @@ impl Bench {
     }
 
     /// Of the last frame.
-    fn cascades(&self, shadows: bool) -> Vec<View> {
+    fn cascades(&self) -> Vec<View> {
         let all = &self.game.world().get::<Cascades>(self.sun).unwrap().cascades;
-        all.get(&self.camera).filter(|_| shadows).into_iter().flatten().map(view_of).collect()
+        all.get(&self.camera).filter(|_| self.shadows).into_iter().flatten().map(view_of).collect()
     }
 
     /// The two take turns at each frame, so that the machine's noise falls on both.
@@ -136,55 +134,41 @@ impl Bench {
         let asset = self.game.add::<TerrainAsset>(self.asset(default()));
         let terrain = self.game.spawn((Terrain3d(asset), TerrainSettings { objects, ..default() }));
         let mut alone = Alone::new(&self.game, &self.asset(default()), objects);
-        for shadows in [false, true] {
-            self.set_shadows(shadows);
-            let (mut with_bevy, mut without) = (Vec::new(), Vec::new());
-            for poses in self.stretches(CPU_FRAMES) {
-                self.settle_at(poses[0]);
-                alone.settle(&self.game, poses[0], &self.cascades(shadows));
-                for &pose in &poses[1..] {
-                    self.frame_at(pose);
-                    with_bevy.push(self.game.entity(terrain).get::<TerrainStats>().unwrap().cpu_time);
-                    without.push(alone.frame(&self.game, pose, &self.cascades(shadows)).cpu_time);
-                }
+        let (mut with_bevy, mut without) = (Vec::new(), Vec::new());
+        for poses in self.stretches(CPU_FRAMES) {
+            self.settle_at(poses[0]);
+            alone.settle(&self.game, poses[0], &self.cascades());
+            for &pose in &poses[1..] {
+                self.frame_at(pose);
+                with_bevy.push(self.game.entity(terrain).get::<TerrainStats>().unwrap().cpu_time);
+                without.push(alone.frame(&self.game, pose, &self.cascades()).cpu_time);
             }
-            let [with_bevy, without] = [with_bevy, without].map(median);
-            let (scene, ratio) = (if objects { "forests" } else { "ground" }, with_bevy.div_duration_f64(without));
-            println!(
-                "CPU, {scene}, {}: {with_bevy:.2?}, and {without:.2?} alone, {ratio:.2} times",
-                described(shadows)
-            );
         }
+        let [with_bevy, without] = [with_bevy, without].map(median);
+        let (scene, ratio) = (if objects { "forests" } else { "ground" }, with_bevy.div_duration_f64(without));
+        println!("CPU, {scene}: {with_bevy:.2?}, and {without:.2?} alone, {ratio:.2} times");
         self.game.entity(terrain).despawn();
     }
 
     fn compare_frames(&mut self) {
         let mesh = Mesh3d(self.game.add(ground::mesh_of(&self.heights)));
         let material = MeshMaterial3d(self.game.add::<StandardMaterial>(ground::clay()));
-        let of_mesh = self.whole_frames((mesh, material));
+        let of_mesh = self.whole_frame((mesh, material));
         for (name, world) in [("one colour", ground::bare()), ("textured", default())] {
             let asset = self.game.add::<TerrainAsset>(self.asset(world));
-            let frames = self.whole_frames((Terrain3d(asset), TerrainSettings { objects: false, ..default() }));
-            for ((shadows, frame), of_mesh) in [false, true].map(described).into_iter().zip(frames).zip(of_mesh) {
-                let ratio = of_mesh.div_duration_f64(frame);
-                println!("Frame, {name}, {shadows}: {frame:.1?}, and {of_mesh:.1?} with a mesh, {ratio:.1} times");
-            }
+            let frame = self.whole_frame((Terrain3d(asset), TerrainSettings { objects: false, ..default() }));
+            let ratio = of_mesh.div_duration_f64(frame);
+            println!("Frame, {name}: {frame:.1?}, and {of_mesh:.1?} with a mesh, {ratio:.1} times");
         }
     }
 
-    /// Without shadow maps, and with them.
-    fn whole_frames(&mut self, ground: impl Bundle) -> [Duration; 2] {
-        let entity = self.game.spawn(ground);
-        let medians = [false, true].map(|shadows| {
-            self.set_shadows(shadows);
-            let mut times = Vec::new();
-            for poses in self.stretches(WHOLE_FRAMES) {
-                self.settle_at(poses[0]);
-                times.extend(poses[1..].iter().map(|&pose| self.frame_at(pose)));
-            }
-            median(times)
-        });
+    fn whole_frame(&mut self, ground: impl Bundle) -> Duration {
+        let (entity, mut times) = (self.game.spawn(ground), Vec::new());
+        for poses in self.stretches(WHOLE_FRAMES) {
+            self.settle_at(poses[0]);
+            times.extend(poses[1..].iter().map(|&pose| self.frame_at(pose)));
+        }
         self.game.entity(entity).despawn();
-        medians
+        median(times)
     }
 }
